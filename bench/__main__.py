@@ -16,7 +16,7 @@ from bench import chart, report
 from bench.parts import bots, cpu, crowd, lone, memory, scale, shapes, watchers
 from bench.processes import CORES, LOAD_CORE
 from bench.trial import BenchError, Figure, Trial
-from velha_protocol.running import run
+from velha_protocol.net.aio import run
 
 PARTS = {
     part.__name__.rpartition(".")[2]: part

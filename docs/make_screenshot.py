@@ -13,11 +13,12 @@ from rich.style import Style
 from rich.terminal_theme import TerminalTheme
 from textual.strip import Strip
 
-from velha_client import Session, plans
+from velha_client import Session
+from velha_client.play import plans
 from velha_client.screen.app import VelhaApp
 from velha_protocol.addresses import Invite
-from velha_protocol.listener import ListenOptions
-from velha_server.server import Settings, serve
+from velha_protocol.net.listener import ListenOptions
+from velha_server.app import Settings, serve
 
 COLUMNS, ROWS = 80, 24
 WIDTH, HEIGHT, MARGIN = 10, 20, 16  # In pixels; the first two are a character's.

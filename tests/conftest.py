@@ -8,9 +8,9 @@ from hypothesis import settings
 
 from tests.support.processes import Process
 from tests.support.wire import Wire
-from velha_client.language import use_language
-from velha_protocol.listener import ListenOptions
-from velha_server.server import Settings, serve
+from velha_client.text.i18n import use_language
+from velha_protocol.net.listener import ListenOptions
+from velha_server.app import Settings, serve
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -7,10 +7,10 @@ from time import thread_time
 
 from bench.processes import output_of
 from bench.trial import Figure, Trial
-from velha_protocol.running import run
+from velha_protocol.net.aio import run
 from velha_server.game import bots
 from velha_server.game.rules import Game, make_rules
-from velha_server.hub.thinker import Thinker
+from velha_server.hub.timeslice import Thinker
 
 CASES = [("perfect", 3), ("medium", 9)]
 

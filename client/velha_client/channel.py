@@ -16,9 +16,9 @@ from websockets.exceptions import ConnectionClosed
 
 from velha_protocol.addresses import Address
 from velha_protocol.codec import BadMessage, check_request, decode_reply, encode
-from velha_protocol.dial import ConnectError, dial
-from velha_protocol.failure import Failure
+from velha_protocol.errors import Failure
 from velha_protocol.limits import CLOSE_REPLACED
+from velha_protocol.net.dial import ConnectError, dial
 from velha_protocol.replies import Answer, Chat, Code, Joined, Ok, Refusal, State
 from velha_protocol.requests import (
     Action,

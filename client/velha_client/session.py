@@ -10,7 +10,7 @@ from typing import Self, TypeVar
 from velha_client.channel import Channel, Event, Refused
 from velha_protocol import replies, requests
 from velha_protocol.addresses import Invite, server_in
-from velha_protocol.failure import Failure
+from velha_protocol.errors import Failure
 from velha_protocol.limits import DEFAULT_PAGE_SIZE
 from velha_protocol.replies import Code, Joined, Ok, Refusal, State
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from urllib.parse import quote, urlsplit
 
-from velha_protocol.failure import Failure
+from velha_protocol.errors import Failure
 from velha_protocol.limits import DEFAULT_PORT
 from velha_protocol.text import excerpt
 

@@ -6,7 +6,7 @@ from prometheus_client import CollectorRegistry, ProcessCollector, generate_late
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from velha_protocol.listener import Listener
+from velha_protocol.net.listener import Listener
 from velha_server.hub.node import Node
 from velha_server.store.base import Change
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from velha_protocol.failure import Failure
+from velha_protocol.errors import Failure
 from velha_protocol.text import excerpt, printable
 from velha_shapes.outlines import KINDS, Kind
 

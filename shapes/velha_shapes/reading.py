@@ -4,7 +4,7 @@ import codecs
 import re
 from collections.abc import Callable, Iterator
 
-from velha_protocol.failure import Failure
+from velha_protocol.errors import Failure
 from velha_shapes.figure import (
     BadDimension,
     BadShape,

@@ -7,8 +7,8 @@ from websockets.exceptions import ConnectionClosed
 
 from velha_protocol.addresses import Address
 from velha_protocol.codec import BadMessage, decode_reply, encode
-from velha_protocol.dial import dial
-from velha_protocol.failure import Failure
+from velha_protocol.errors import Failure
+from velha_protocol.net.dial import dial
 from velha_protocol.replies import Drawing, Refusal
 from velha_protocol.requests import Shape
 from velha_shapes.figure import Figure

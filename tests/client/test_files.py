@@ -4,12 +4,13 @@ from types import SimpleNamespace
 
 import pytest
 
-from velha_client import home as home_folder
-from velha_client import hosting, network, seats
-from velha_client.plain.orders import Order, parse_order
-from velha_client.seats import Hosting, SavedSeat, SeatFile
+from velha_client.plain.commands import Order, parse_order
+from velha_client.play import hosting, network
+from velha_client.storage import home as home_folder
+from velha_client.storage import seats
+from velha_client.storage.seats import Hosting, SavedSeat, SeatFile
 from velha_protocol.addresses import Address
-from velha_protocol.failure import Failure
+from velha_protocol.errors import Failure
 
 
 def save(room):

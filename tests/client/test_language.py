@@ -7,9 +7,9 @@ from string import Formatter
 
 import pytest
 
-from velha_client import wording
-from velha_client.language import tr, use_language
-from velha_client.plain.orders import help_lines, parse_order
+from velha_client.plain.commands import help_lines, parse_order
+from velha_client.text import wording
+from velha_client.text.i18n import tr, use_language
 from velha_protocol.addresses import AddressError, parse_code
 
 ROOT = Path(__file__).parents[2]

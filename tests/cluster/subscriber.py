@@ -9,7 +9,7 @@ import aiomqtt
 
 from tests.support.services import PASSWORDS
 from tests.support.wire import PATIENCE
-from velha_server.bus.client import Client
+from velha_protocol.net.mqtt import Client
 
 
 class Subscriber:

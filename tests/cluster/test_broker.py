@@ -10,14 +10,14 @@ import pytest
 import trustme
 
 from tests.cluster.subscriber import Subscriber
-from tests.support.relay import Relay
+from tests.support.bad_network import Relay
 from tests.support.services import Mosquitto
 from tests.support.wire import PATIENCE, X_WINS, play
-from velha_protocol.failure import Failure
-from velha_protocol.running import run
-from velha_server.bus import broker as broker_module
-from velha_server.bus.broker import MAX_QUEUED, Broker, BrokerAddress
-from velha_server.bus.feed import node_status
+from velha_protocol.errors import Failure
+from velha_protocol.net.aio import run
+from velha_server.cluster import broker as broker_module
+from velha_server.cluster.broker import MAX_QUEUED, Broker, BrokerAddress
+from velha_server.cluster.feed import node_status
 
 STATUS = node_status("test")
 

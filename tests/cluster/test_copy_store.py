@@ -4,7 +4,7 @@ import asyncpg
 import pytest
 
 from tests.support.wire import X_WINS, play
-from velha_protocol.failure import Failure
+from velha_protocol.errors import Failure
 from velha_server.store import open_store, transfer
 from velha_server.store.transfer import copy_to_postgres
 

@@ -4,11 +4,11 @@ import asyncio
 import signal
 
 from tests.cluster.time_travel import pass_time
-from tests.support.relay import Relay
+from tests.support.bad_network import Relay
 from tests.support.services import Balancer, lasting_port
 from tests.support.wire import X_WINS, fetch, play
 from velha_client.session import Session
-from velha_server.bus import broker
+from velha_server.cluster import broker
 from velha_server.store import postgres as postgres_store
 
 

@@ -13,7 +13,7 @@ from random import Random
 import asyncpg
 import pytest
 
-from tests.support.relay import Relay
+from tests.support.bad_network import Relay
 from tests.support.services import Balancer, Mosquitto, Postgres, lasting_port
 from tests.support.soak import Soak
 from tests.support.wire import fetch

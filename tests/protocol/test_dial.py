@@ -8,9 +8,9 @@ import trustme
 from websockets.asyncio.server import serve
 
 from tests.support.processes import free_port
-from velha_protocol import dial as dialling
 from velha_protocol.addresses import Address
-from velha_protocol.dial import ConnectError, choose_proxy, dial
+from velha_protocol.net import dial as dialling
+from velha_protocol.net.dial import ConnectError, choose_proxy, dial
 
 
 async def failure(address, ca_file=None):

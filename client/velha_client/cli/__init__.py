@@ -6,10 +6,10 @@ import sys
 
 import click
 
-from velha_client import wording
 from velha_client.cli import browse, operate, play
-from velha_client.language import use_language
-from velha_protocol.failure import Failure
+from velha_client.text import wording
+from velha_client.text.i18n import use_language
+from velha_protocol.errors import Failure
 
 velha = play.menu
 for command in (*play.COMMANDS, *browse.COMMANDS, *operate.COMMANDS):

@@ -5,18 +5,19 @@ import sys
 import click
 import msgspec
 
-from velha_client import journal
-from velha_client.arrival import look_up
 from velha_client.cli import options
-from velha_client.doctor import examine
-from velha_client.language import tr
-from velha_client.plain import story, tables
-from velha_client.plans import Profile
+from velha_client.cli.doctor import examine
+from velha_client.plain import render
+from velha_client.play.launch import look_up
+from velha_client.play.plans import Profile
+from velha_client.storage import history
+from velha_client.text import tables
+from velha_client.text.i18n import tr
 from velha_protocol.addresses import CODE_LENGTH, Address
-from velha_protocol.dial import ConnectError
-from velha_protocol.failure import Failure
+from velha_protocol.errors import Failure
+from velha_protocol.net.aio import run
+from velha_protocol.net.dial import ConnectError
 from velha_protocol.replies import Games, Ranking, Review, Rooms
-from velha_protocol.running import run
 
 _here = click.option("--here", is_flag=True, help="Use this machine's games, not a server's.")
 
@@ -40,7 +41,7 @@ def _print_page(
 
 def _history(server: Address | None, profile: Profile, page: int, limit: int) -> Games:
     if server is None:
-        return journal.page(page, limit)
+        return history.page(page, limit)
     return run(look_up(server, profile, lambda session: session.history(page=page, limit=limit)))
 
 
@@ -64,12 +65,12 @@ def top(server: Address, page: int, limit: int, as_json: bool, profile: Profile)
     _print_page(answer, tables.ranking(answer), page, as_json)
 
 
-@click.command(epilog="Example: velha history --page 2")
+@click.command("history", epilog="Example: velha history --page 2")
 @options.server(required=False)
 @_here
 @options.paging
 @options.browsing
-def history(
+def list_history(
     server: Address | None, here: bool, page: int, limit: int, as_json: bool, profile: Profile
 ) -> None:
     """List your finished games, here or on a server."""
@@ -103,7 +104,7 @@ def replay(
         _print_json(review)
         return
     is_stepping = not plain and sys.stdin.isatty() and sys.stdout.isatty()
-    for number, page in enumerate(story.review_pages(review)):
+    for number, page in enumerate(render.review_pages(review)):
         if is_stepping and 1 < number <= len(review.steps):
             print(tr("Press Enter for the next move."), end="", flush=True)
             sys.stdin.readline()
@@ -128,7 +129,7 @@ def _find_review(
             return run(look_up(server, profile, lambda session: session.replay(room, game)))
         except ConnectError as error:
             failure = error  # A friend's server stops when they quit, but the game is kept here.
-    if review := journal.find(room, game):
+    if review := history.find(room, game):
         return review
     raise failure
 
@@ -154,4 +155,4 @@ def doctor(server: Address, profile: Profile) -> None:
     run(report())
 
 
-COMMANDS = (rooms, top, history, replay, doctor)
+COMMANDS = (rooms, top, list_history, replay, doctor)

@@ -7,13 +7,13 @@ from typing import Any
 
 import click
 
-from velha_client import home
 from velha_client.cli import options
+from velha_client.storage import home
 from velha_protocol.addresses import Address
-from velha_protocol.http import Network
 from velha_protocol.limits import DEFAULT_PORT
-from velha_protocol.listener import ListenOptions
-from velha_protocol.running import run
+from velha_protocol.net.aio import run
+from velha_protocol.net.http import Network
+from velha_protocol.net.listener import ListenOptions
 
 
 def _setting(flag: str, **attributes: Any) -> options.Decorator:
@@ -105,8 +105,8 @@ def serve(
     no_limits: bool,
 ) -> None:
     """Run a server for rooms and shapes."""
+    from velha_server.app import Settings, serve_until_terminated
     from velha_server.logs import log_to_stderr
-    from velha_server.server import Settings, serve_until_terminated
 
     log_to_stderr(log_format)
     settings = Settings(

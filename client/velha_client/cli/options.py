@@ -8,9 +8,10 @@ from typing import Any, get_args
 
 import click
 
-from velha_client import home, wording
-from velha_client.language import LANGUAGES, tr, use_language
-from velha_client.plans import Profile
+from velha_client.play.plans import Profile
+from velha_client.storage import home
+from velha_client.text import wording
+from velha_client.text.i18n import LANGUAGES, tr, use_language
 from velha_protocol import limits
 from velha_protocol.addresses import Address, AddressError, Invite, room_in, server_in
 from velha_protocol.requests import BotLevel, Create, Diagonals

@@ -5,13 +5,14 @@ import sys
 
 import click
 
-from velha_client import plans, seats
 from velha_client.cli import options
-from velha_client.language import tr
-from velha_client.plans import Plan, Profile
+from velha_client.play import plans
+from velha_client.play.plans import Plan, Profile
+from velha_client.storage import seats
+from velha_client.text.i18n import tr
 from velha_protocol.addresses import Address
+from velha_protocol.net.aio import first_of, run, termination
 from velha_protocol.requests import Create
-from velha_protocol.running import first_of, run, termination
 
 TERMINATED = 143
 

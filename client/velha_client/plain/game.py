@@ -4,18 +4,18 @@ import asyncio
 import sys
 from collections.abc import Callable
 
-from velha_client import wording
-from velha_client.arrival import sit
 from velha_client.channel import SeatLost
-from velha_client.language import tr
-from velha_client.plain import story
+from velha_client.plain import render
+from velha_client.plain.commands import Order, help_lines, parse_order
 from velha_client.plain.console import Console
-from velha_client.plain.orders import Order, help_lines, parse_order
-from velha_client.plans import Plan, Profile
-from velha_client.sitting import Sitting
-from velha_protocol.failure import Failure
+from velha_client.play.controller import Sitting
+from velha_client.play.launch import sit
+from velha_client.play.plans import Plan, Profile
+from velha_client.text import wording
+from velha_client.text.i18n import tr
+from velha_protocol.errors import Failure
+from velha_protocol.net.aio import Tasks, first_of
 from velha_protocol.replies import Chat, State
-from velha_protocol.running import Tasks, first_of
 
 MAX_SPARE_MOVES = 81  # Piped moves that outlast their game are skipped; more means no end.
 
@@ -68,7 +68,7 @@ class PlainGame:
 
     def _show_state(self, state: State) -> None:
         before, self._shown = self._shown, state
-        self._console.say(*story.news(before, self._sitting))
+        self._console.say(*render.news(before, self._sitting))
         if self._console.is_interactive and self._sitting.seats:
             if before is None:
                 self._console.say(tr("Type help for the commands."))
@@ -171,10 +171,10 @@ class PlainGame:
                     sitting.is_muted = order.verb == "mute"
                     say(tr("Chat is muted.") if sitting.is_muted else tr("Chat is shown."))
                 case "review":
-                    for page in story.review_pages(await sitting.review()):
+                    for page in render.review_pages(await sitting.review()):
                         say(*page)
                 case "board":
-                    say(*story.position(sitting))
+                    say(*render.position(sitting))
                 case "help":
                     say(*help_lines())
                 case _:

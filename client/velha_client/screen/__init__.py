@@ -4,9 +4,9 @@ import asyncio
 import signal
 import sys
 
-from velha_client.plans import Plan, Profile
+from velha_client.play.plans import Plan, Profile
 from velha_client.screen.app import VelhaApp
-from velha_protocol.running import run
+from velha_protocol.net.aio import run
 
 
 def open_screen(plan: Plan | None, profile: Profile) -> int:

@@ -9,17 +9,17 @@ from textual.app import App
 from textual.filter import LineFilter
 from textual.screen import Screen
 
-from velha_client import wording
-from velha_client.arrival import sit
 from velha_client.channel import SeatLost
-from velha_client.plans import Plan, Profile
+from velha_client.play.launch import sit
+from velha_client.play.plans import Plan, Profile
 from velha_client.screen.charset import AsciiFilter, needs_ascii
 from velha_client.screen.game import Connecting, Game
-from velha_client.screen.memory import Memory
 from velha_client.screen.menu import Menu
 from velha_client.screen.page import Keyed, Page
-from velha_protocol.failure import Failure
-from velha_protocol.running import first_of
+from velha_client.storage.preferences import Memory
+from velha_client.text import wording
+from velha_protocol.errors import Failure
+from velha_protocol.net.aio import first_of
 
 
 class VelhaApp(App[None]):

@@ -11,11 +11,11 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Input
 
-from velha_client import wording
-from velha_client.language import tr
 from velha_client.screen.page import Key, Page
 from velha_client.screen.widgets import Text
-from velha_protocol.failure import Failure
+from velha_client.text import wording
+from velha_client.text.i18n import tr
+from velha_protocol.errors import Failure
 
 T = TypeVar("T")
 

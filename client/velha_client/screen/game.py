@@ -11,19 +11,19 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.widgets import Input
 
-from velha_client import wording
 from velha_client.channel import Reconnecting, Refused
-from velha_client.language import tr
-from velha_client.screen.aim import Aim
+from velha_client.play.controller import Sitting, moment
 from velha_client.screen.board import Board, Position, smallest_window
+from velha_client.screen.cursor import Aim
 from velha_client.screen.invite import Invitation
 from velha_client.screen.marks import ink
 from velha_client.screen.page import Dialog, Key, Page, title
 from velha_client.screen.panels import Players, Talk, seconds_left
 from velha_client.screen.review import ReviewPage
 from velha_client.screen.widgets import WARNING
-from velha_client.sitting import Sitting, moment
-from velha_protocol.failure import Failure
+from velha_client.text import wording
+from velha_client.text.i18n import tr
+from velha_protocol.errors import Failure
 from velha_protocol.replies import Cell, Chat, State
 
 TICK_SECONDS = 0.2  # Often enough that a countdown seems even.

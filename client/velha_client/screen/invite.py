@@ -6,11 +6,11 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 
-from velha_client import wording
-from velha_client.language import tr
+from velha_client.play.controller import Sitting
 from velha_client.screen.charset import needs_ascii
 from velha_client.screen.widgets import Text, lines
-from velha_client.sitting import Sitting
+from velha_client.text import wording
+from velha_client.text.i18n import tr
 
 NOTES_WIDTH = 24  # The least that the notes beside a QR code can be read in.
 

@@ -10,15 +10,16 @@ from textual.app import ComposeResult
 from textual.content import Content
 from textual.widgets import OptionList
 
-from velha_client import journal, plans, seats, wording
-from velha_client.arrival import look_up
-from velha_client.language import tr
-from velha_client.plain import tables
+from velha_client.play import plans
+from velha_client.play.launch import look_up
 from velha_client.screen.page import Key, Page
 from velha_client.screen.review import ReviewPage
 from velha_client.screen.widgets import Picker, Text
+from velha_client.storage import history, seats
+from velha_client.text import tables, wording
+from velha_client.text.i18n import tr
 from velha_protocol.addresses import Address, Invite
-from velha_protocol.failure import Failure
+from velha_protocol.errors import Failure
 from velha_protocol.replies import GameSummary, RoomSummary
 
 PAGE_SIZE = 100
@@ -108,13 +109,13 @@ def ratings(server: Address, profile: plans.Profile) -> Listing:
     return Listing(f"{tr('Ratings')} · {server}", fetch)
 
 
-def history(show: Callable[[Page], object]) -> Listing:
+def finished_games(show: Callable[[Page], object]) -> Listing:
     def review(game: GameSummary) -> None:
-        if found := journal.find(game.room, game.game):
+        if found := history.find(game.room, game.game):
             show(ReviewPage(found))
 
     async def fetch(page: int) -> Sheet:
-        found = await asyncio.to_thread(journal.page, page, PAGE_SIZE)
+        found = await asyncio.to_thread(history.page, page, PAGE_SIZE)
         return Sheet(tables.games(found, first=(page - 1) * PAGE_SIZE + 1), found.games, found.more)
 
     return Listing(tr("History"), fetch, tr("review"), review)

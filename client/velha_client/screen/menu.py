@@ -10,16 +10,16 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import OptionList
 
-from velha_client.language import tr
-from velha_client.plans import Plan
+from velha_client.play.plans import Plan
 from velha_client.screen import lists
 from velha_client.screen.charset import needs_ascii
+from velha_client.screen.fields import Questions
 from velha_client.screen.form import Form
 from velha_client.screen.marks import ink
-from velha_client.screen.memory import Memory
 from velha_client.screen.page import Key, Page
-from velha_client.screen.questions import Questions
 from velha_client.screen.widgets import Picker, Text
+from velha_client.storage.preferences import Memory
+from velha_client.text.i18n import tr
 
 LOGO = """\
 █   █ █▀▀▀ █    █  █ ▄▀▀▄
@@ -92,7 +92,7 @@ class Menu(Page):
         yield Item(
             tr("History"),
             tr("Go over your finished games, move by move."),
-            lambda name, ask: lists.history(self.app.push_screen),
+            lambda name, ask: lists.finished_games(self.app.push_screen),
         )
         yield Item(
             tr("Ratings"),

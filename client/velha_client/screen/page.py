@@ -12,8 +12,8 @@ from textual.geometry import Size
 from textual.screen import ModalScreen, Screen
 from textual.style import Style
 
-from velha_client.language import tr
 from velha_client.screen.widgets import ACCENT, WARNING, Text, lines
+from velha_client.text.i18n import tr
 
 
 class Key(NamedTuple):

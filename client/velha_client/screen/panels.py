@@ -9,10 +9,10 @@ from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
 from textual.widgets import Input
 
-from velha_client.language import tr
 from velha_client.screen.board import SIDE_WIDTH
 from velha_client.screen.marks import ink
 from velha_client.screen.widgets import WARNING, Text, lines
+from velha_client.text.i18n import tr
 from velha_protocol.limits import MAX_CHAT
 from velha_protocol.replies import Player, State
 

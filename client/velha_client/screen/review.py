@@ -7,12 +7,12 @@ from textual.app import ComposeResult
 from textual.content import Content
 from textual.widgets import OptionList
 
-from velha_client import wording
-from velha_client.language import tr
 from velha_client.screen.board import Board, Position, smallest_window
 from velha_client.screen.marks import ink
 from velha_client.screen.page import Key, Page
 from velha_client.screen.widgets import WARNING, Picker
+from velha_client.text import wording
+from velha_client.text.i18n import tr
 from velha_protocol.replies import Review, Step
 
 

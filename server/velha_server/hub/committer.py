@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import Callable
 
-from velha_protocol.running import Tasks
+from velha_protocol.net.aio import Tasks
 from velha_server.hub.health import Health
 from velha_server.store.base import Change, Store, StoreError
 

@@ -4,8 +4,8 @@ import asyncio
 import hashlib
 
 from velha_protocol.addresses import Address
+from velha_protocol.net.ratelimit import Buckets
 from velha_protocol.replies import Code, Refusal
-from velha_protocol.throttle import Buckets
 from velha_server.hub.node import Node
 from velha_server.hub.quotas import Quotas
 

@@ -5,15 +5,15 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager, suppress
 from random import Random
 
-from velha_protocol.caller import frame
+from velha_protocol.net.aio import Tasks
+from velha_protocol.net.handler import frame
 from velha_protocol.replies import Chat
-from velha_protocol.running import Tasks
 from velha_server.game.room import Room
 from velha_server.hub.clock import Clock
 from velha_server.hub.committer import Committer
 from velha_server.hub.health import Health
-from velha_server.hub.table import Table
-from velha_server.hub.thinker import Thinker
+from velha_server.hub.live_room import Table
+from velha_server.hub.timeslice import Thinker
 from velha_server.store.base import Change, Pulse, Store, StoreError
 
 BEAT_SECONDS = 1.0

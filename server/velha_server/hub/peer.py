@@ -3,23 +3,23 @@
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from velha_protocol import http
-from velha_protocol.caller import Caller, frame
 from velha_protocol.limits import CLOSE_REPLACED
-from velha_protocol.link import Link
+from velha_protocol.net import http
+from velha_protocol.net.connection import Link
+from velha_protocol.net.handler import Caller, frame
+from velha_protocol.net.ratelimit import Bucket
 from velha_protocol.replies import Answer, Chat, Code, Joined, Ok, Refusal
 from velha_protocol.requests import Action, Entry, Leave, Ping, Query, Rematch, Request, Say, Shape
-from velha_protocol.throttle import Bucket
 from velha_server.game import actions
 from velha_server.game.room import Room
-from velha_server.hub import archive
-from velha_server.hub.entrance import Entrance
-from velha_server.hub.keeper import Job
+from velha_server.hub import queries
+from velha_server.hub.admission import Entrance
+from velha_server.hub.live_room import Table
 from velha_server.hub.lobby import Lobby
 from velha_server.hub.quotas import Quotas
-from velha_server.hub.table import Table
+from velha_server.hub.room_writer import Job
 from velha_server.store.base import StoreError
-from velha_shapes.easel import Easel
+from velha_shapes.service import Easel
 
 _NOT_SEATED = Refusal(Code.NOT_SEATED, "Take a seat in a room first.")
 _ALREADY_IN_ROOM = Refusal(Code.ALREADY_IN_ROOM, "This connection is in a room. Leave it first.")
@@ -58,7 +58,7 @@ class Peer(Caller):
         elif isinstance(request, Entry):
             self._ask_store(request, Entrance(self._lobby, self, request).enter)
         elif isinstance(request, Query):
-            self._ask_store(request, partial(archive.look_up, self._lobby, self.address, request))
+            self._ask_store(request, partial(queries.look_up, self._lobby, self.address, request))
         elif isinstance(request, Shape):
             self.answer_later(request, self._easel.draw(request, self.link))
         elif isinstance(request, Ping):

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from velha_protocol.caller import MESSAGE_RATE
-from velha_protocol.throttle import Rate
+from velha_protocol.net.handler import MESSAGE_RATE
+from velha_protocol.net.ratelimit import Rate
 
 
 class Quotas(NamedTuple):

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from velha_protocol.failure import Failure
+from velha_protocol.errors import Failure
 from velha_server.store.base import Store
 from velha_server.store.sqlite import SqliteStore
 

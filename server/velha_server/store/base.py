@@ -7,9 +7,9 @@ from typing import Any, ClassVar, NamedTuple, TypeVar
 import msgspec
 
 from velha_protocol.replies import Value
+from velha_server.game.reconcile import Census
 from velha_server.game.record import Record
 from velha_server.game.room import Room
-from velha_server.game.upkeep import Census
 from velha_server.store import rows
 
 T = TypeVar("T")

@@ -10,10 +10,10 @@ from urllib.parse import urlsplit
 
 import asyncpg
 
-from velha_protocol.failure import Failure
+from velha_protocol.errors import Failure
+from velha_server.game.reconcile import Census
 from velha_server.game.record import Record, finished_game
 from velha_server.game.room import Room
-from velha_server.game.upkeep import Census
 from velha_server.store import rows, schema
 from velha_server.store.base import MAX_GAP_MS, Change, Pulse, Store, StoreError
 

@@ -9,8 +9,8 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
+from velha_server.game.reconcile import Census
 from velha_server.game.record import Record, finished_game
-from velha_server.game.upkeep import Census
 from velha_server.store import rows, schema, sqlite_file
 from velha_server.store.base import MAX_GAP_MS, Change, Pulse, Store, StoreError
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from velha_protocol.failure import Failure
+from velha_protocol.errors import Failure
 from velha_server.store.schema import pending_migrations
 
 FILE_NAME = "velha.db"

@@ -4,7 +4,7 @@ from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
-from velha_protocol.failure import Failure
+from velha_protocol.errors import Failure
 from velha_server.store import open_store
 from velha_server.store.base import Store, StoreError
 from velha_server.store.sqlite_file import FILE_NAME

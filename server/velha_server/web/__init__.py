@@ -6,7 +6,7 @@ from importlib import resources
 
 from websockets.http11 import Response
 
-from velha_protocol import http
+from velha_protocol.net import http
 
 _MODULES = (
     "board", "channel", "chat", "dom", "home", "language", "main", "memory", "players", "pt-BR",

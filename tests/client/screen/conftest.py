@@ -4,7 +4,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from tests.support.wire import PATIENCE
-from velha_client import plans
+from velha_client.play import plans
 from velha_client.screen.app import VelhaApp
 from velha_protocol.addresses import Address, Invite
 

@@ -3,9 +3,10 @@
 import re
 
 from tests.support.wire import X_WINS, play
-from velha_client import journal, plans, seats
 from velha_client.channel import SeatLost
+from velha_client.play import plans
 from velha_client.screen.invite import qr_rows
+from velha_client.storage import history, seats
 from velha_protocol.addresses import Address, Invite
 from velha_protocol.requests import Create
 from velha_server.game import actions
@@ -50,7 +51,7 @@ async def test_a_game_by_cursor_digits_and_mouse_then_a_review_and_a_rematch(ver
         await bia.see("Game 2", "Your turn, Bia (X).")
         bia.press("up", "up", "h", "j", "enter")
         assert (await rui.until(game=2, ply=1))["last"] == [1, 0]
-    assert [game.you for game in journal.page(1, 10).games] == ["O"]
+    assert [game.you for game in history.page(1, 10).games] == ["O"]
 
 
 async def test_names_and_chat_are_never_markup_and_wide_characters_stay_aligned(versus):
@@ -123,7 +124,7 @@ async def test_quitting_keeps_the_seat_unless_it_is_given_up(versus, terminal):
         await bia.exited()
     assert (await rui.until(lambda state: state["players"][-1]["left"]))["result"]["winner"] == "X"
     assert (bia.app.farewell, seats.free_seats()) == (None, [])
-    assert len(journal.page(1, 10).games) == 1
+    assert len(history.page(1, 10).games) == 1
 
 
 async def test_a_seat_taken_elsewhere_ends_with_that_news_and_no_farewell(

@@ -6,10 +6,10 @@ from importlib import resources
 import pytest
 from textual.geometry import Size
 
-from velha_client import plans
-from velha_client.language import use_language
+from velha_client.play import plans
 from velha_client.screen import charset
 from velha_client.screen.board import smallest_window
+from velha_client.text.i18n import use_language
 from velha_protocol.requests import Create
 
 

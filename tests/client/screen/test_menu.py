@@ -4,7 +4,7 @@ import re
 import socket
 
 from tests.support.processes import free_port
-from velha_client import home as files
+from velha_client.storage import home as files
 
 
 async def test_hosting_with_chosen_options_and_resuming(terminal):

@@ -6,7 +6,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 
 from velha_protocol.replies import Refusal
 from velha_protocol.requests import Claim, Leave, Move, Rematch, Resign
-from velha_server.game import actions, seating, upkeep, view
+from velha_server.game import actions, reconcile, seating, view
 from velha_server.game.rules import make_rules
 from velha_server.store import rows
 
@@ -85,9 +85,9 @@ class RoomMachine(RuleBasedStateMachine):
         self.expect(actions.apply(self.room, seat, action, self.now), code)
 
     def settle(self):
-        census = upkeep.Census(self.node, frozenset([self.node]), self.node, self.started_at)
-        self.expect(upkeep.settle(self.room, self.now, census, self.connections, 0), None)
-        assert upkeep.settle(self.room, self.now, census, self.connections, 0) is self.room
+        census = reconcile.Census(self.node, frozenset([self.node]), self.node, self.started_at)
+        self.expect(reconcile.settle(self.room, self.now, census, self.connections, 0), None)
+        assert reconcile.settle(self.room, self.now, census, self.connections, 0) is self.room
 
     @rule(seat=seats)
     def join_or_come_back(self, seat):

@@ -1,0 +1,57 @@
+"""What a player may type."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+from velha_client.text.i18n import tr
+from velha_protocol.replies import Cell
+
+_WORDS = {
+    "help": ("help", "?", "h", "ajuda"),
+    "board": ("board", "tabuleiro"),
+    "say": ("say", "chat", "dizer"),
+    "mute": ("mute", "silenciar"),
+    "unmute": ("unmute", "ouvir"),
+    "resign": ("resign", "desistir"),
+    "rematch": ("rematch", "revanche"),
+    "claim": ("claim", "reivindicar"),
+    "review": ("review", "revisar"),
+    "leave": ("leave", "abandonar"),
+    "quit": ("quit", "exit", "q", "sair"),
+}
+_VERBS = {word: verb for verb, words in _WORDS.items() for word in words}
+_CELL = re.compile(r"([-+]?\d{1,9})(?:\s*[,;]\s*|\s+)([-+]?\d{1,9})|(\d)(\d)")
+
+
+class Order(NamedTuple):
+    """`verb` is `move`, `unreadable`, or a command."""
+
+    verb: str
+    text: str = ""
+    cell: Cell = (0, 0)
+
+
+def parse_order(line: str) -> Order:
+    word, *rest = line.split(maxsplit=1)
+    verb = _VERBS.get(word.lower().removeprefix("/"))
+    if verb and (verb == "say" or not rest):
+        return Order(verb, " ".join("".join(rest).split()))
+    if match := _CELL.fullmatch(unicodedata.normalize("NFKC", line).strip().strip("()[] ")):
+        row, col = (int(number) for number in match.groups() if number)
+        return Order("move", cell=(row, col))
+    return Order("unreadable")
+
+
+def help_lines() -> list[str]:
+    return [
+        tr("ROW COL    mark a cell, such as 1 2"),
+        tr("board      show the board again"),
+        tr("say TEXT   chat; mute and unmute hide and show your opponent's"),
+        tr("resign     give up this game"),
+        tr("rematch    play again"),
+        tr("claim      win when your opponent has been offline for a minute"),
+        tr("review     go over the game that has just ended"),
+        tr("quit       stop for now; an unfinished game is kept"),
+        tr("leave      give up your seat for good"),
+    ]

@@ -1,0 +1,99 @@
+"""A game as lines of text: one sentence for each event, and the board."""
+
+import math
+from collections.abc import Collection, Iterator, Sequence
+
+from velha_client.play.controller import Sitting, moment
+from velha_client.text import wording
+from velha_client.text.i18n import tr
+from velha_protocol.replies import Cell, Review, State
+
+
+def board_lines(rows: Sequence[str], winning: Collection[Cell] | None = None) -> list[str]:
+    def cell(row: int, col: int) -> str:
+        return f"[{rows[row][col]}]" if (row, col) in (winning or ()) else f" {rows[row][col]} "
+
+    numbers = range(len(rows))
+    heading = "    " + "".join(f" {col} " for col in numbers)
+    body = [f"  {row} " + "".join(cell(row, col) for col in numbers) for row in numbers]
+    return [line.rstrip() for line in (heading, *body)]
+
+
+def news(before: State | None, sitting: Sitting) -> Iterator[str]:
+    """Tell what changed between `before` and the sitting's state."""
+    state = sitting.state
+    yield from wording.presence_news(before, state, sitting.seats)
+    if before is None or moment(before) != moment(state):
+        is_new_game = before is None or before.game != state.game or before.status == "waiting"
+        if is_new_game and len(state.players) == 2:
+            yield _line_up(state)
+        if state.last and (is_new_game or (before and before.ply != state.ply)):
+            mark = "X" if state.ply % 2 else "O"
+            yield wording.describe_move(wording.name_of(state.players, mark), mark, state.last)
+        yield from position(sitting)
+    if state.watchers != (before.watchers if before else 0) and state.watchers is not None:
+        yield tr("Watching: {count}.", count=state.watchers)
+
+
+def position(sitting: Sitting) -> Iterator[str]:
+    state = sitting.state
+    if state.status == "waiting":
+        yield from _waiting(sitting)
+        return
+    yield from board_lines(state.board, state.result.line if state.result else None)
+    if state.result:
+        yield wording.verdict(state.result, state.players)
+        score = ", ".join(
+            f"{player.name} ({player.mark}) {player.wins}" for player in state.players
+        )
+        yield tr("Score: {score}.", score=score)
+    else:
+        yield _turn(sitting)
+
+
+def review_pages(review: Review) -> Iterator[list[str]]:
+    """Yield the lines of each move in turn."""
+    game = review.summary
+    x, o = (wording.name_of(game.players, mark) for mark in "XO")
+    yield [_heading(game.game, x, o, wording.describe_rules(game.rules))]
+    for number, step in enumerate(review.steps, 1):
+        move = wording.describe_move(x if step.mark == "X" else o, step.mark, step.cell)
+        board = board_lines(step.board, game.result.line if number == len(review.steps) else None)
+        yield [f"{number}. {move}", *board, *filter(None, [wording.describe_mistake(step)])]
+    yield [wording.verdict(game.result, game.players)]
+
+
+def _heading(number: int, x: str, o: str, rules: str) -> str:
+    return tr(
+        "Game {number}: {x} (X) against {o} (O); {rules}.", number=number, x=x, o=o, rules=rules
+    )
+
+
+def _line_up(state: State) -> str:
+    x, o = (wording.name_of(state.players, mark) for mark in "XO")
+    return _heading(state.game, x, o, wording.describe_room(state))
+
+
+def _waiting(sitting: Sitting) -> Iterator[str]:
+    if sitting.invite and sitting.seats:
+        yield tr("Send your opponent this line (the link also opens in a browser):")
+        yield from ("", f"    velha join {sitting.invite}", "")
+        if note := wording.reach_note(sitting.reach):
+            yield note
+            yield tr("To play over the internet, see --public-url in docs/hosting.md.")
+    yield tr("Waiting for an opponent.")
+
+
+def _turn(sitting: Sitting) -> str:
+    state = sitting.state
+    name, mark = wording.name_of(state.players, state.turn), state.turn
+    if not sitting.is_my_turn:
+        return tr("Waiting for {name} ({mark}).", name=name, mark=mark)
+    if state.remaining_ms is None:
+        return tr("Your turn, {name} ({mark}): type a row and a column.", name=name, mark=mark)
+    return tr(
+        "Your turn, {name} ({mark}), with {seconds} s: type a row and a column.",
+        name=name,
+        mark=mark,
+        seconds=math.ceil(state.remaining_ms / 1000),
+    )

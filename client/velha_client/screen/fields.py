@@ -1,0 +1,120 @@
+"""The fields of the menu's forms, and how their answers become plans."""
+
+import os
+
+from textual.widget import Widget
+
+from velha_client.play import plans
+from velha_client.screen.form import Choice, entry
+from velha_client.storage.preferences import Memory
+from velha_client.text.i18n import tr
+from velha_protocol import limits
+from velha_protocol.addresses import Address, Invite, room_in, server_in
+from velha_protocol.errors import Failure
+from velha_protocol.requests import BotLevel, Create, Diagonals
+from velha_protocol.text import check_text
+
+CLOCKS = (10, 30, 60, 300)
+
+
+class Questions:
+    """A fresh set of fields. A form shows some of them; the rest keep their defaults."""
+
+    def __init__(self, memory: Memory) -> None:
+        self._memory = memory
+        sizes = range(limits.MIN_SIZE, limits.MAX_SIZE + 1)
+        self._name = entry(memory.profile.name, tr("optional"), limits.MAX_NAME)
+        self._opponent = entry(None, tr("optional"), limits.MAX_NAME)
+        self._server = entry(memory.server, tr("HOST, HOST:PORT or a URL"))
+        self._invite = entry(None, tr("paste the link, or type the code"))
+        self._is_watching = Choice({False: tr("play"), True: tr("watch")})
+        self._size = Choice({size: f"{size}x{size}" for size in sizes})
+        self._line = Choice[int | None](
+            {None: tr("to suit the board")} | {n: str(n) for n in sizes}
+        )
+        self._diagonals = Choice[Diagonals]({"both": tr("both"), "main": tr("main diagonal only")})
+        clocks = {seconds: tr("{seconds} s a move", seconds=seconds) for seconds in CLOCKS}
+        self._clock = Choice[int | None]({None: tr("no clock")} | clocks)
+        self._is_public = Choice({False: tr("by invite only"), True: tr("public")})
+        self._bot = Choice[BotLevel](
+            {"medium": tr("medium"), "perfect": tr("perfect (3x3 only)"), "easy": tr("easy")}
+        )
+
+        self.name: dict[str, Widget] = {tr("Your name"): self._name}
+        self.opponent: dict[str, Widget] = {tr("Second player"): self._opponent}
+        self.server: dict[str, Widget] = {tr("Server"): self._server}
+        self.level: dict[str, Widget] = {tr("Level"): self._bot}
+        self.access: dict[str, Widget] = {tr("Room"): self._is_public}
+        self.invite: dict[str, Widget] = {tr("Invite"): self._invite, tr("To"): self._is_watching}
+        self.rules: dict[str, Widget] = {
+            tr("Board"): self._size,
+            tr("In a row"): self._line,
+            tr("Diagonals"): self._diagonals,
+            tr("Clock"): self._clock,
+        }
+
+    def keep_name(self) -> None:
+        self._memory.keep_name(_name(self._name.value))
+
+    def address(self) -> Address:
+        if not (text := self._server.value.strip()):
+            raise Failure("This needs a server's address. `velha serve` runs one.")
+        server = server_in(text)
+        self._memory.keep_server(text)
+        return server
+
+    def host(self) -> plans.Plan:
+        """The variables that `velha host` obeys hold here too."""
+        port, url = os.getenv("VELHA_PORT"), os.getenv("VELHA_PUBLIC_URL")
+        if port and not (port.isdecimal() and int(port) < 2**16):
+            raise Failure("VELHA_PORT must be a number from 0 to 65535.")
+        return plans.Host(
+            self._room(),
+            os.getenv("VELHA_HOST") or None,
+            int(port) if port else None,
+            Address.parse(url) if url else None,
+        )
+
+    def join(self) -> plans.Plan:
+        text = self._invite.value.strip().removeprefix("velha join ")
+        if text:
+            server, code = room_in(text)
+            invite = Invite(server or self.address(), code)
+        else:
+            invite = Invite.parse(text)  # Its refusal shows what an invite looks like.
+        return plans.Watch(invite) if self._is_watching.value else plans.Join(invite)
+
+    def quick(self) -> plans.Plan:
+        return plans.Quick(self.address())
+
+    def new(self) -> plans.Plan:
+        return plans.New(self.address(), self._room())
+
+    def computer(self) -> plans.Plan:
+        return plans.Local(self._room(self._bot.value))
+
+    def two_players(self) -> plans.Plan:
+        return plans.Local(self._room(), _name(self._opponent.value))
+
+    def _room(self, bot: BotLevel | None = None) -> Create:
+        try:
+            return Create(
+                size=self._size.value,
+                line=self._line.value,
+                diagonals=self._diagonals.value,
+                clock=self._clock.value,
+                public=self._is_public.value,
+                bot=bot,
+            )
+        except ValueError:
+            raise Failure("The line must fit the board, and the perfect bot needs 3x3.") from None
+
+
+def _name(text: str) -> str | None:
+    if not (name := text.strip()):
+        return None
+    try:
+        check_text("name", name, limits.MAX_NAME)
+    except ValueError:
+        raise Failure("A name cannot have control characters.") from None
+    return name

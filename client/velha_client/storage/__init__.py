@@ -1,0 +1,1 @@
+"""The player's own files: identity, preferences, seats and finished games."""

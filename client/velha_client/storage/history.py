@@ -1,0 +1,47 @@
+"""This player's finished games, from every server. A host's server is gone once they quit."""
+
+import hashlib
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from velha_client.storage import home
+from velha_protocol.codec import BadMessage, decode_reply, encode
+from velha_protocol.replies import Games, Review
+
+
+def save(review: Review) -> None:
+    """Keep a `review` message as it is on the wire, named so that files sort by age."""
+    game = review.summary
+    room = hashlib.sha256(game.room.encode()).hexdigest()[:8]  # A server's text is not a path.
+    name = f"{game.ended_at:012}-{game.game:06}-{room}.json"
+    home.write_private(
+        home.folder("games") / name, encode(msgspec.structs.replace(review, id=None))
+    )
+
+
+def page(number: int, limit: int) -> Games:
+    paths = _newest_first()[(number - 1) * limit :]
+    return Games([review.summary for review in _read(paths[:limit])], more=len(paths) > limit)
+
+
+def find(room: str, game: int | None) -> Review | None:
+    for path in _newest_first():
+        for review in _read([path]):
+            if review.summary.room == room and game in (None, review.summary.game):
+                return review
+    return None
+
+
+def _newest_first() -> list[Path]:
+    return sorted((home.home() / "games").glob("*.json"), reverse=True)
+
+
+def _read(paths: list[Path]) -> list[Review]:
+    reviews = []
+    for path in paths:
+        with suppress(OSError, BadMessage):
+            if isinstance(review := decode_reply(path.read_bytes()), Review):
+                reviews.append(review)
+    return reviews

@@ -1,0 +1,1 @@
+"""What both views say, in the player's language."""

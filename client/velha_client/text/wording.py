@@ -1,0 +1,191 @@
+"""States, refusals and finished games in the player's language. Both views use these sentences."""
+
+import math
+from collections.abc import Collection, Iterator
+from datetime import datetime
+
+from velha_client.channel import Reconnected, Reconnecting, Refused
+from velha_client.play.network import Reach
+from velha_client.text.i18n import tr
+from velha_protocol.errors import Failure
+from velha_protocol.replies import (
+    Code,
+    GamePlayer,
+    GameSummary,
+    Player,
+    Result,
+    Rules,
+    State,
+    Step,
+)
+
+Players = Collection[Player] | Collection[GamePlayer]
+
+
+def explain(failure: Failure, state: State | None = None) -> str:
+    """Say what went wrong. `state` is the room's, if the player is in one."""
+    if not isinstance(failure, Refused):
+        return tr(failure.template, **failure.details)
+    if failure.code == Code.OCCUPIED and (cell := failure.suggestion):
+        return tr("That cell is taken; try {row} {col}.", row=cell[0], col=cell[1])
+    if failure.code == Code.OUT_OF_RANGE and state:
+        return valid_range(state.rules)
+    if failure.code == Code.NOT_ALLOWED and state:
+        return _why_not_allowed(state)
+    if failure.code == Code.RATE_LIMITED:
+        seconds = math.ceil(min(failure.retry_after or 1, 3600))
+        return tr("That is too fast for the server; wait {seconds} s.", seconds=seconds)
+    known: dict[str, str] = {
+        Code.NO_SUCH_ROOM: tr("There is no such room on that server. Check the invite."),
+        Code.ROOM_FULL: tr(
+            "That room is full. `velha watch` follows it, and `velha resume` returns to your seat."
+        ),
+        Code.NO_SUCH_GAME: tr("That server has no such finished game."),
+        Code.NOT_SEATED: tr("You are watching; only players can do that."),
+        Code.NOT_YOUR_TURN: tr("It is not your turn."),
+        Code.NOT_PLAYING: tr("No game is in play."),
+        Code.STALE: tr("The game moved on before that arrived."),
+        Code.UNAVAILABLE: tr("The server cannot reach its storage. Try again in a moment."),
+    }
+    return known.get(failure.code, str(failure))
+
+
+def _why_not_allowed(state: State) -> str:
+    if any(player.left for player in state.players):
+        return tr("Your opponent has left.")
+    if state.status == "over":
+        return tr("No game is in play.")
+    return tr("Not yet: a rematch follows a game, and a claim follows a minute's absence.")
+
+
+def valid_range(rules: Rules) -> str:
+    return tr("Type a row and a column, each from 0 to {last}, such as 1 2.", last=rules.size - 1)
+
+
+def link_news(event: Reconnecting | Reconnected) -> str:
+    if isinstance(event, Reconnected):
+        return tr("Reconnected.")
+    if event.cause == "server":
+        return tr("The server cannot save right now; trying again.")
+    return tr("Connection lost; reconnecting.")
+
+
+def reach_note(reach: Reach) -> str | None:
+    return {
+        "machine": tr("This invite works on this machine only."),
+        "network": tr("This invite works on the same network only."),
+    }.get(reach)
+
+
+def describe_rules(rules: Rules) -> str:
+    parts = [tr("{size}x{size}, {line} in a row", size=rules.size, line=rules.line)]
+    if rules.diagonals == "main":
+        parts.append(tr("main diagonal only"))
+    if rules.clock:
+        parts.append(tr("{seconds} s a move", seconds=rules.clock))
+    return ", ".join(parts)
+
+
+def describe_room(state: State) -> str:
+    rules = describe_rules(state.rules)
+    return tr("{rules}, rated", rules=rules) if state.rated else rules
+
+
+def name_of(players: Players, mark: str | None) -> str:
+    return next((player.name for player in players if player.mark == mark), mark or "?")
+
+
+def verdict(result: Result, players: Players) -> str:
+    if result.winner is None:
+        return tr("It is a draw.") if result.reason == "full" else tr("The game has no winner.")
+    winner = f"{name_of(players, result.winner)} ({result.winner})"
+    loser = name_of(players, "O" if result.winner == "X" else "X")
+    match result.reason:
+        case "line" if result.line:
+            (a, b), (c, d) = result.line[0], result.line[-1]
+            ends = {"start": f"{a} {b}", "end": f"{c} {d}"}
+            return tr("{winner} wins with the line from {start} to {end}.", winner=winner, **ends)
+        case "resign":
+            return tr("{winner} wins: {loser} resigned.", winner=winner, loser=loser)
+        case "timeout":
+            return tr("{winner} wins: {loser} ran out of time.", winner=winner, loser=loser)
+        case "abandoned":
+            return tr("{winner} wins: {loser} did not come back.", winner=winner, loser=loser)
+        case _:
+            return tr("{winner} wins.", winner=winner)
+
+
+def presence_news(before: State | None, state: State, seats: Collection[int]) -> Iterator[str]:
+    """Say who came, went or wants a rematch. `seats` are the ones at this terminal."""
+    for seat, player in enumerate(state.players):
+        was = before.players[seat] if before and seat < len(before.players) else None
+        name = player.name
+        if player.rematch and not (was and was.rematch) and len(seats) < 2:
+            asked = tr("You asked for a rematch.")
+            yield asked if seat in seats else tr("{name} wants a rematch.", name=name)
+        if seat in seats:
+            continue
+        if player.left:
+            if not (was and was.left):
+                yield tr("{name} has left.", name=name)
+        elif not player.online and (was is None or was.online):
+            yield _absence(player, is_opponent=bool(seats))
+        elif player.online and was and not was.online:
+            yield tr("{name} is back.", name=name)
+        elif before and was is None:
+            yield tr("{name} joined.", name=name)
+
+
+def _absence(player: Player, is_opponent: bool) -> str:
+    if player.claim_in_ms is None or not is_opponent:
+        return tr("{name} is offline.", name=player.name)
+    return tr(
+        "{name} is offline; you may claim the game in {seconds} s.",
+        name=player.name,
+        seconds=math.ceil(player.claim_in_ms / 1000),
+    )
+
+
+def describe_move(name: str, mark: str, cell: tuple[int, int]) -> str:
+    return tr("{name} ({mark}) played {row} {col}.", name=name, mark=mark, row=cell[0], col=cell[1])
+
+
+def describe_mistake(step: Step) -> str | None:
+    if not (mistake := step.mistake):
+        return None
+    row, col = mistake.better
+    if mistake.before == "draw":
+        return tr("That turned a draw into a loss; {row} {col} was better.", row=row, col=col)
+    if mistake.after == "draw":
+        return tr("That turned a win into a draw; {row} {col} was better.", row=row, col=col)
+    return tr("That turned a win into a loss; {row} {col} was better.", row=row, col=col)
+
+
+def outcome(game: GameSummary) -> str:
+    """A word or two for a list: how the game went for this player, and what it did to a rating."""
+    winner = game.result.winner
+    if winner is None:
+        word = tr("draw")
+    elif game.you:
+        word = tr("won") if winner == game.you else tr("lost")
+    else:
+        word = tr("{mark} won", mark=winner)
+    change = next((side.rating_change for side in game.players if side.mark == game.you), None)
+    return word if change is None else f"{word} ({change:+})"
+
+
+def when(game: GameSummary) -> str:
+    try:
+        return f"{datetime.fromtimestamp(game.ended_at):%Y-%m-%d %H:%M}"
+    except (OverflowError, OSError, ValueError):
+        return "?"
+
+
+def room_status(status: str) -> str:
+    return {"waiting": tr("waiting"), "playing": tr("playing")}.get(status, status)
+
+
+def farewell(is_hosting_others: bool) -> str:
+    if is_hosting_others:
+        return tr("Your seat is kept: `velha resume` starts the server again and returns to it.")
+    return tr("Your seat is kept: `velha resume` returns to the game.")

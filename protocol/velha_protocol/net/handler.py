@@ -1,0 +1,66 @@
+"""The server's side of a conversation: decodes requests, limits their rate, and answers each."""
+
+import logging
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable
+
+from msgspec.structs import replace
+from websockets.frames import CloseCode
+
+from velha_protocol.codec import BadMessage, decode_request, encode
+from velha_protocol.net.aio import Tasks
+from velha_protocol.net.connection import Link, text_frame
+from velha_protocol.net.ratelimit import Bucket, Rate
+from velha_protocol.replies import Answer, Code, Refusal, Reply
+from velha_protocol.requests import Request
+
+# Far beyond any person. Stored moves are not counted, so the fastest bot stays under it too.
+MESSAGE_RATE = Rate("messages", burst=200, per_second=50)
+
+log = logging.getLogger("velha.caller")
+
+
+def frame(reply: Reply) -> bytes:
+    return text_frame(encode(reply))
+
+
+class Caller(ABC):
+    __slots__ = ("_allowance", "_tasks", "link")
+
+    def __init__(self, link: Link, tasks: Tasks, rate: Rate | None) -> None:
+        self.link = link
+        self._tasks = tasks
+        self._allowance = Bucket(rate) if rate else None
+
+    @abstractmethod
+    def handle(self, request: Request) -> None: ...
+
+    def received(self, message: str | bytes) -> None:
+        too_fast = self._allowance.take() if self._allowance else None
+        try:
+            request = decode_request(message)
+        except BadMessage as error:
+            self.answer(error.request_id, too_fast or Refusal(Code.BAD_MESSAGE, str(error)))
+            return
+        if too_fast:
+            self.answer(request.id, too_fast)
+        else:
+            self.handle(request)
+
+    def answer(self, request_id: int | str | None, answer: Answer) -> None:
+        self.link.send(frame(answer if request_id is None else replace(answer, id=request_id)))
+
+    def answer_later(self, request: Request, work: Awaitable[Answer | None]) -> None:
+        """Hold back later requests until `work` is done. None means no answer is due."""
+        self.link.hold()
+        self._tasks.start(self._answer_when_done(request, work))
+
+    async def _answer_when_done(self, request: Request, work: Awaitable[Answer | None]) -> None:
+        try:
+            if answer := await work:
+                self.answer(request.id, answer)
+        except Exception:
+            log.exception("a request failed")
+            self.link.close(CloseCode.INTERNAL_ERROR, "internal error")
+        finally:
+            self.link.release()

@@ -1,0 +1,186 @@
+"""Accepts connections: decides who gets in, answers plain HTTP, and keeps links alive."""
+
+import asyncio
+import ssl
+from collections import Counter
+from collections.abc import AsyncIterator, Callable, Collection, Sequence
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from websockets.exceptions import NegotiationError
+from websockets.frames import CloseCode
+from websockets.http11 import Request, Response
+from websockets.server import ServerProtocol
+from websockets.typing import Subprotocol
+
+from velha_protocol.addresses import Address
+from velha_protocol.errors import Failure
+from velha_protocol.limits import DEFAULT_PORT, SUBPROTOCOL
+from velha_protocol.net import http, sockets
+from velha_protocol.net.connection import HANDSHAKE_TICKS, Handler, Link
+
+SPARE = 64  # Links past a limit that are still heard, to be told why or to probe health.
+TICK_SLICE = 250  # Links to tick in one turn of the event loop.
+
+
+@dataclass(frozen=True)
+class ListenOptions:
+    host: str | None = None
+    port: int = DEFAULT_PORT
+    tls_cert: Path | None = None
+    tls_key: Path | None = None
+    origins: Collection[str] = ()
+    trusted_proxies: Collection[http.Network] = ()
+    max_links: int = 20_000  # The benchmark fills about two thirds of a core with 15,000.
+    max_links_per_address: int = 1000  # A school behind one address, with tabs to spare.
+
+
+class Listener:
+    def __init__(
+        self,
+        options: ListenOptions,
+        new_handler: Callable[[Link], Handler],
+        route: Callable[[str], Response | None],
+    ) -> None:
+        self.address: Address
+        self.links: set[Link] = set()
+        self._options = options
+        self._new_handler = new_handler
+        self._route = route
+        self._max_links = min(options.max_links, sockets.raise_file_limit() - 2 * SPARE)
+        self._per_address: Counter[str] = Counter()
+        self._emptied = asyncio.Event()
+
+    @asynccontextmanager
+    async def listening(self) -> AsyncIterator[None]:
+        """Accept connections; on the way out, close them all with 1001."""
+        tls = _tls_context(self._options)
+        bound = sockets.bind(self._options.host, self._options.port)
+        self.address = Address(
+            sockets.dialable_host(bound[0]), bound[0].getsockname()[1], bool(tls)
+        )
+        servers = [
+            await asyncio.get_running_loop().create_server(
+                lambda: Link(self),
+                sock=sock,
+                backlog=sockets.BACKLOG,
+                ssl=tls,
+                ssl_handshake_timeout=HANDSHAKE_TICKS if tls else None,
+            )
+            for sock in bound
+        ]
+        ticking = asyncio.create_task(self._keep_ticking())
+        try:
+            yield
+        finally:
+            ticking.cancel()
+            for server in servers:
+                server.close()
+            await self._close_links()
+
+    @property
+    def ready_line(self) -> str:
+        scheme = "wss" if self.address.is_secure else "ws"
+        return f"listening on {scheme}://{self.address.host_and_port}"
+
+    async def _keep_ticking(self) -> None:
+        while True:
+            links = list(self.links)
+            starts = range(0, len(links) or 1, TICK_SLICE)
+            began = asyncio.get_running_loop().time()
+            for turn, start in enumerate(starts, 1):
+                await asyncio.sleep(began + turn / len(starts) - asyncio.get_running_loop().time())
+                for link in links[start : start + TICK_SLICE]:
+                    if link in self.links:
+                        link.tick()
+
+    async def _close_links(self) -> None:
+        self._emptied.clear()
+        for link in list(self.links):
+            link.close(CloseCode.GOING_AWAY, "the server is stopping")
+        if self.links:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._emptied.wait(), 1)
+        for link in list(self.links):
+            link.abort()
+
+    # What a link asks of its door.
+
+    def arrived(self, link: Link) -> bool:
+        self.links.add(link)
+        self._per_address[http.subscriber(link.address)] += 1
+        return self._refuse_if_crowded(link, SPARE) is None
+
+    def answer(self, link: Link, request: Request, websocket: ServerProtocol) -> Response:
+        path = request.path.partition("?")[0]
+        if "Upgrade" in request.headers and "Sec-WebSocket-Key" in request.headers:
+            return self._refuse_upgrade(link, request, path) or _accept(request, websocket)
+        if request.method not in ("GET", "HEAD"):
+            return http.respond(405, "Only GET and HEAD.\n", headers={"Allow": "GET, HEAD"})
+        response = self._route(path) or http.respond(404, "Not found.\n")
+        if request.method == "HEAD":
+            response.body = b""
+        return response
+
+    def opened(self, link: Link) -> Handler:
+        return self._new_handler(link)
+
+    def departed(self, link: Link) -> None:
+        if link in self.links:
+            self.links.remove(link)
+            self._uncount(link)
+        if not self.links:
+            self._emptied.set()
+
+    def _uncount(self, link: Link) -> None:
+        subscriber = http.subscriber(link.address)
+        self._per_address[subscriber] -= 1
+        if not self._per_address[subscriber]:
+            del self._per_address[subscriber]
+
+    def _refuse_upgrade(self, link: Link, request: Request, path: str) -> Response | None:
+        if path != "/":
+            return http.respond(404, "The websocket is at /.\n")
+        if not http.is_origin_allowed(request, self._options.origins):
+            return http.respond(403, "This origin is not allowed; see --allow-origin.\n")
+        self._uncount(link)
+        link.address = http.client_ip(link.address, request, self._options.trusted_proxies)
+        self._per_address[http.subscriber(link.address)] += 1
+        return self._refuse_if_crowded(link, 0)
+
+    def _refuse_if_crowded(self, link: Link, spare: int) -> Response | None:
+        later = {"Retry-After": "10"}
+        if len(self.links) > self._max_links + spare:
+            return http.respond(503, "The server is full.\n", headers=later)
+        count = self._per_address[http.subscriber(link.address)]
+        is_crowded = count > self._options.max_links_per_address + spare
+        if is_crowded and not http.is_trusted(link.address, self._options.trusted_proxies):
+            return http.respond(429, "Too many connections from your address.\n", headers=later)
+        return None
+
+
+def _accept(request: Request, websocket: ServerProtocol) -> Response:
+    websocket.select_subprotocol = _select_subprotocol  # type: ignore[method-assign]
+    return websocket.accept(request)
+
+
+def _select_subprotocol(subprotocols: Sequence[Subprotocol]) -> Subprotocol | None:
+    if subprotocols and SUBPROTOCOL not in subprotocols:
+        raise NegotiationError(f"this server speaks {SUBPROTOCOL}")
+    return Subprotocol(SUBPROTOCOL) if subprotocols else None
+
+
+def _tls_context(options: ListenOptions) -> ssl.SSLContext | None:
+    if options.tls_cert is None:
+        return None
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    try:
+        context.load_cert_chain(options.tls_cert, options.tls_key, password="")
+    except OSError as error:
+        raise Failure(
+            "Cannot use --tls-cert and --tls-key ({cause}). "
+            "They take a PEM certificate and its own key, with no password.",
+            cause=error.strerror,
+        ) from error
+    return context

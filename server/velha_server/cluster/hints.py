@@ -1,0 +1,73 @@
+"""Tells other nodes which rooms to read again, and carries chat.
+
+A room records the nodes that have connections in it, so each hint goes only where it is needed.
+A hint carries no state: whatever the broker does, players see only what the store has.
+"""
+
+import asyncio
+from collections import defaultdict
+
+import msgspec
+
+from velha_protocol.codec import UNREADABLE
+from velha_protocol.replies import Chat
+from velha_protocol.text import printable
+from velha_server.cluster.broker import Broker
+from velha_server.game.room import Room
+from velha_server.hub.node import Node
+from velha_server.store.base import Change
+
+
+class Hint(msgspec.Struct, omit_defaults=True):
+    changed: list[str] = []
+    chats: list[tuple[str, Chat]] = []
+
+
+class Hints:
+    def __init__(self, node: Node, broker: Broker) -> None:
+        self._node = node
+        self._broker = broker
+        self._me = node.clock.census.me
+        self._unsent: defaultdict[int, Hint] = defaultdict(Hint)
+
+    def start(self) -> None:
+        self._node.on_change.append(self._changed)
+        self._node.on_chat.append(self._said)
+        self._broker.listen(self._topic(self._me), self._received)
+
+    def _topic(self, node: int) -> str:
+        # Outside velha/, where the feed's readers could see the codes of private rooms.
+        return f"velha-nodes/v1/{self._node.store.cluster}/{node}"
+
+    def _changed(self, change: Change) -> None:
+        if change.before:
+            for hint in self._hints_for(change.before.nodes):
+                hint.changed.append(change.after.code)
+
+    def _said(self, room: Room, chat: Chat) -> None:
+        for hint in self._hints_for(room.nodes):
+            hint.chats.append((room.code, chat))
+
+    def _hints_for(self, nodes: set[int]) -> list[Hint]:
+        """Everything from one turn of the event loop shares a message."""
+        others = nodes - {self._me}
+        if others and not self._unsent:
+            asyncio.get_running_loop().call_soon(self._send)
+        return [self._unsent[node] for node in others]
+
+    def _send(self) -> None:
+        for node, hint in self._unsent.items():
+            self._broker.publish(self._topic(node), msgspec.json.encode(hint), is_urgent=True)
+        self._unsent.clear()
+
+    def _received(self, payload: bytes | None) -> None:
+        if payload is None:
+            self._node.follow(self._node.tables)
+            return
+        try:
+            hint = msgspec.json.decode(payload, type=Hint)
+        except UNREADABLE:
+            return
+        self._node.follow(hint.changed)
+        for code, chat in hint.chats:
+            self._node.hear(code, Chat(printable(chat.name), printable(chat.text), chat.seat))

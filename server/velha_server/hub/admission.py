@@ -1,0 +1,138 @@
+"""The ways into a room: create, join, quick, resume and watch."""
+
+import secrets
+from collections.abc import Callable
+from functools import partial
+from typing import Protocol
+
+from velha_protocol.addresses import CODE_ALPHABET, CODE_LENGTH, Invite, tidy_code
+from velha_protocol.replies import Code, Joined, Refusal, Rules
+from velha_protocol.requests import Create, Entry, Join, Quick, Resume, Watch
+from velha_server.game import seating
+from velha_server.game.room import Room
+from velha_server.game.rules import make_rules
+from velha_server.game.seating import NO_SUCH_ROOM, Guest
+from velha_server.hub.health import UNAVAILABLE
+from velha_server.hub.live_room import Table
+from velha_server.hub.lobby import Lobby, digest
+
+QUICK_RULES = make_rules(clock=30)
+MAX_ATTEMPTS = 50  # An attempt is lost only to someone else's success.
+
+_LOST_RACE = (Code.NO_SUCH_ROOM, Code.BAD_TOKEN, Code.ROOM_FULL)
+
+
+class Visitor(Protocol):
+    address: str
+
+    def entered(self, table: Table, room: Room, joined: Joined) -> None: ...
+
+
+class Entrance:
+    """One request to enter. Each way in gives the room, with the visitor inside, or a refusal."""
+
+    def __init__(self, lobby: Lobby, visitor: Visitor, request: Entry) -> None:
+        self._lobby = lobby
+        self._node = lobby.node
+        self._visitor = visitor
+        self._request = request
+        token = None if isinstance(request, Watch) else request.token
+        self._token = secrets.token_urlsafe(16) if token is None else token
+        self._guest = _guest(request, self._token, self._node.clock.census.me)
+
+    async def enter(self) -> Refusal | None:
+        request = self._request
+        if isinstance(request, Create | Quick):
+            outcome = await self._unnamed_room(request)
+            return outcome if isinstance(outcome, Refusal) else None
+        outcome = await self._named_room(request)
+        if isinstance(outcome, Refusal):
+            return self._lobby.judge_guess(self._visitor.address, outcome)
+        return None
+
+    async def _named_room(self, request: Join | Resume | Watch) -> Room | Refusal:
+        code = tidy_code(request.room)
+        if code is None:
+            return NO_SUCH_ROOM
+        if isinstance(request, Watch):
+            table = self._node.table(code)
+            return await table.run(
+                lambda room, now: self._barred() or table.with_watcher(room, now),
+                partial(self._arrive, table),
+            )
+        return await self._sit(code, seating.resume if isinstance(request, Resume) else self._join)
+
+    async def _unnamed_room(self, request: Create | Quick) -> Room | Refusal:
+        for _ in range(MAX_ATTEMPTS):
+            if request.token and (code := await self._node.store.room_of(self._guest.token)):
+                if isinstance(request, Quick) and request.rejoin:
+                    await self._give_way(code)
+                outcome = await self._sit(code, seating.resume)
+            elif isinstance(request, Create):
+                rules = make_rules(request.size, request.line, request.diagonals, request.clock)
+                outcome = await self._open(rules, bot=request.bot, is_public=request.public)
+            else:
+                outcome = await self._quick()
+            if isinstance(outcome, Room) or outcome.code not in _LOST_RACE:
+                return outcome
+        return UNAVAILABLE
+
+    def _barred(self) -> Refusal | None:
+        return self._lobby.guesses.check(self._visitor.address)
+
+    def _join(self, room: Room, guest: Guest, now: int) -> Room | Refusal:
+        is_guess = room.seat_of(guest.token) is None
+        return (is_guess and self._barred()) or seating.join(room, guest, now)
+
+    async def _quick(self) -> Room | Refusal:
+        async with self._lobby.queue_turn:
+            if code := await self._node.store.first_in_queue():
+                return await self._sit(code, seating.pair)
+            return await self._open(QUICK_RULES, is_quick=True)
+
+    async def _give_way(self, code: str) -> None:
+        """Someone who queued while the guest was away waits in another room; go there instead."""
+        if await self._node.store.first_in_queue() not in (None, code):
+            await self._node.table(code).run(
+                lambda room, now: seating.unqueue(room, self._guest, now)
+            )
+
+    async def _open(
+        self, rules: Rules, bot: str | None = None, is_public: bool = False, is_quick: bool = False
+    ) -> Room | Refusal:
+        if refusal := self._lobby.allow_room(self._visitor.address):
+            return refusal
+        code = "".join(secrets.choice(CODE_ALPHABET) for _ in range(CODE_LENGTH))
+        if code in self._node.tables:
+            return NO_SUCH_ROOM
+        now = self._node.clock.now()
+        room = seating.open_room(
+            code, self._guest, rules, now, bot=bot, is_public=is_public, is_quick=is_quick
+        )
+        table = self._node.table(code)
+        return await table.create(room, partial(self._arrive, table))
+
+    async def _sit(
+        self, code: str, way: Callable[[Room, Guest, int], Room | Refusal]
+    ) -> Room | Refusal:
+        table = self._node.table(code)
+        return await table.run(
+            lambda room, now: way(room, self._guest, now), partial(self._arrive, table)
+        )
+
+    def _arrive(self, table: Table, room: Room) -> None:
+        seat, public_url = room.seat_of(self._guest.token), self._lobby.public_url
+        token = None if seat is None else self._token
+        invite = str(Invite(public_url, room.code)) if public_url else None
+        joined = Joined(room.code, seat, token, invite, id=self._request.id)
+        self._visitor.entered(table, room, joined)
+
+
+def _guest(request: Entry, token: str, node: int) -> Guest:
+    if isinstance(request, Watch):
+        return Guest(digest(token), node)
+    name, secret = (None, None) if isinstance(request, Resume) else (request.name, request.secret)
+    player = digest(secret) if secret else None
+    return Guest(
+        digest(token), node, name, player, request.session, request.attempt, request.rejoin
+    )

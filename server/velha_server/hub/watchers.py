@@ -1,0 +1,36 @@
+"""A room's watchers on this node. A crowd is served a slice at a time, between other work."""
+
+import asyncio
+
+from velha_protocol.net.connection import Link
+
+SLICE = 32  # Sends in one turn of the event loop: a third of a millisecond.
+REST_SECONDS = 0.001  # Between slices. A loop that never rests starves the store's thread.
+MAX_BACKLOG = 16  # Frames. A crowd that cannot keep up skips the oldest; each state is whole.
+
+
+class Audience:
+    def __init__(self) -> None:
+        self.links: set[Link] = set()
+        self._backlog: list[tuple[bytes, set[Link]]] = []  # Frames, and who has yet to get each.
+
+    def send(self, frame: bytes) -> None:
+        self._backlog.append((frame, self.links.copy()))
+        if len(self._backlog) == 1:
+            self._send_slice()
+        elif len(self._backlog) > MAX_BACKLOG:
+            del self._backlog[1]
+
+    def remove(self, link: Link) -> None:
+        self.links.discard(link)
+        for _, waiting in self._backlog:
+            waiting.discard(link)
+
+    def _send_slice(self) -> None:
+        frame, waiting = self._backlog[0]
+        for _ in range(min(SLICE, len(waiting))):
+            waiting.pop().send(frame)
+        if not waiting:
+            del self._backlog[0]
+        if self._backlog:
+            asyncio.get_running_loop().call_later(REST_SECONDS, self._send_slice)

@@ -1,0 +1,47 @@
+"""`shapes serve`: a server that draws, and hosts no games."""
+
+from websockets.http11 import Response
+
+from velha_protocol.net import http
+from velha_protocol.net.aio import Tasks, termination
+from velha_protocol.net.connection import Link
+from velha_protocol.net.handler import MESSAGE_RATE, Caller
+from velha_protocol.net.listener import Listener, ListenOptions
+from velha_protocol.replies import Code, Ok, Refusal
+from velha_protocol.requests import Ping, Request, Shape
+from velha_shapes.service import Easel
+
+_NO_GAMES = Refusal(Code.NOT_ALLOWED, "This server only draws. `velha serve` hosts games too.")
+
+
+class Customer(Caller):
+    may_idle = False
+
+    def __init__(self, link: Link, tasks: Tasks, easel: Easel) -> None:
+        super().__init__(link, tasks, MESSAGE_RATE)
+        self._easel = easel
+
+    def handle(self, request: Request) -> None:
+        if isinstance(request, Shape):
+            self.answer_later(request, self._easel.draw(request, self.link))
+        elif not isinstance(request, Ping):
+            self.answer(request.id, _NO_GAMES)
+        elif request.id is not None:
+            self.answer(request.id, Ok())
+
+    def closed(self) -> None:
+        """A customer leaves nothing behind."""
+
+
+def _route(path: str) -> Response | None:
+    return http.respond(200, "ok\n") if path == "/healthz" else None
+
+
+async def serve(host: str | None, port: int) -> None:
+    tasks, easel, terminated = Tasks(), Easel(), termination()
+    listener = Listener(
+        ListenOptions(host, port), lambda link: Customer(link, tasks, easel), _route
+    )
+    async with listener.listening():
+        print(listener.ready_line, flush=True)
+        await terminated.wait()

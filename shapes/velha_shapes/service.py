@@ -1,0 +1,60 @@
+"""Answers `shape` requests, at a pace that leaves the server free for its games."""
+
+import asyncio
+
+from velha_protocol.net.connection import Link
+from velha_protocol.replies import Code, Drawing, Refusal
+from velha_protocol.requests import Shape
+from velha_shapes.figure import (
+    MAX_SERVED_SIZE,
+    BadCharacter,
+    BadDimension,
+    BadShape,
+    Figure,
+    parse_size,
+    unknown_shape,
+)
+from velha_shapes.outlines import KINDS
+
+SMALL_SIZE = 25  # Up to here a drawing costs about as much as a move, and does not queue.
+# A reader that stops is dropped within 20 seconds, so all of them together hold 160 MB at most.
+BYTES_PER_SECOND = 8_000_000
+
+_CODES = {
+    BadShape: Code.BAD_SHAPE,
+    BadDimension: Code.BAD_DIMENSION,
+    BadCharacter: Code.BAD_CHARACTER,
+}
+
+
+class Easel:
+    def __init__(self) -> None:
+        self._turn = asyncio.Lock()
+        self._rest = 0.0
+
+    async def draw(self, request: Shape, link: Link) -> Drawing | Refusal | None:
+        try:
+            figure = _figure(request)
+            if max(figure.sizes) <= SMALL_SIZE:
+                return Drawing(figure.draw())
+            async with self._turn:
+                if not link.is_open:
+                    return None  # What a departed client asked for must not hold up the queue.
+                await asyncio.sleep(self._rest)
+                text = figure.draw()
+                self._rest = len(text.encode()) / BYTES_PER_SECOND
+                return Drawing(text)
+        except (BadShape, BadDimension, BadCharacter) as error:
+            return Refusal(_CODES[type(error)], str(error))
+
+
+def _figure(request: Shape) -> Figure:
+    kind = next((kind for kind in KINDS if kind.name == request.kind), None)
+    if kind is None:
+        raise unknown_shape(request.kind, ", ".join(kind.name for kind in KINDS))
+    given = {name: getattr(request, name) for name in kind.dimensions}
+    sizes = tuple(
+        parse_size(name, None if size is None else str(size), MAX_SERVED_SIZE)
+        for name, size in given.items()
+    )
+    return Figure(kind, request.char, sizes)

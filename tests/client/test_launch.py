@@ -1,0 +1,97 @@
+"""Seats outlive lost answers, other servers and new addresses."""
+
+import asyncio
+
+import pytest
+
+from velha_client import channel
+from velha_client.play import plans
+from velha_client.play.launch import sit
+from velha_client.play.plans import Profile
+from velha_client.storage import seats
+from velha_protocol.addresses import Invite
+from velha_protocol.errors import Failure
+
+
+async def join_and_quit(server, connect):
+    ana = await connect(server)
+    await ana.do("create")
+    async with sit(plans.Join(Invite(server.listener.address, ana.room)), Profile()):
+        return ana.room
+
+
+async def resumed(*arguments):
+    async with sit(plans.Resume(*arguments), Profile()) as sitting:
+        return sitting.state.room
+
+
+async def test_a_join_whose_answer_never_came_can_be_resumed(server, connect, monkeypatch):
+    ana = await connect(server)
+    await ana.do("create")
+    with monkeypatch.context() as deafness:
+        deafness.setattr(channel.Channel, "_receive", lambda self, message: None)
+        joining = sit(plans.Join(Invite(server.listener.address, ana.room)), Profile())
+        waiting = asyncio.create_task(joining.__aenter__())
+        await ana.until(status="playing")
+        waiting.cancel()
+        await asyncio.wait([waiting])
+    assert await resumed() == ana.room
+
+
+async def test_a_refused_join_leaves_no_seat(server, home):
+    with pytest.raises(Failure):
+        async with sit(plans.Join(Invite(server.listener.address, "222222")), Profile()):
+            pass
+    assert list((home / "seats").iterdir()) == []
+
+
+async def test_a_seat_outlives_another_server_at_its_address(start_server, connect, tmp_path):
+    server = await start_server()
+    room = await join_and_quit(server, connect)
+    await server.stop()
+    await start_server(port=server.port, data=tmp_path / "other")
+    with pytest.raises(Failure, match=f"does not have your game.*--forget {room}"):
+        await resumed()
+    moved = await start_server()
+    assert await resumed(room, moved.listener.address) == room
+    assert await resumed() == room
+
+
+async def test_an_unreachable_seat_gives_way_to_the_others(start_server, connect, tmp_path, run):
+    staying, going = await start_server(), await start_server(data=tmp_path / "other")
+    older, newer = await join_and_quit(staying, connect), await join_and_quit(going, connect)
+    await going.stop()
+    with pytest.raises(Failure, match="refused"):
+        await resumed()
+    assert await resumed() == older
+    assert (await run("velha", "resume", "--forget", newer)).status == 0
+    assert [seat.room for seat in seats.free_seats()] == [older]
+
+
+async def test_two_who_queued_across_an_outage_play_each_other(start_server, connect, monkeypatch):
+    server, has_queued, dial = await start_server(), asyncio.Event(), channel.dial
+
+    async def dial_second(*arguments):
+        await has_queued.wait()
+        return await dial(*arguments)
+
+    async with sit(plans.Quick(server.listener.address), Profile()) as sitting:
+        monkeypatch.setattr(channel, "dial", dial_second)
+        await server.stop()
+        rui = await connect(await start_server(port=server.port))
+        await rui.do("quick")
+        has_queued.set()
+        async for _ in sitting.events():
+            if sitting.state.status == "playing":
+                break
+        assert (sitting.state.room, sitting.seats) == (rui.room, {1})
+    assert await resumed() == rui.room
+
+
+async def test_leaving_does_not_wait_for_a_dead_link(server, connect, monkeypatch):
+    monkeypatch.setattr("velha_client.play.controller.PARTING_SECONDS", 0.01)
+    await join_and_quit(server, connect)
+    async with sit(plans.Resume(), Profile()) as sitting:
+        await server.stop()
+        await sitting.leave()
+    assert seats.free_seats() == []
