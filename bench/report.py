@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 
 from rich import box
-from rich.table import Column, Table
+from rich.table import Column, LiveRoom
 
 from bench.trial import Figure
 
 
-def table(results: Mapping[str, list[Figure]]) -> Table:
+def table(results: Mapping[str, list[Figure]]) -> LiveRoom:
     numbers = (Column(name, justify="right", no_wrap=True) for name in ("Measured", "Target"))
-    report = Table("Part", "Figure", *numbers, "Met", box=box.SIMPLE_HEAD, pad_edge=False)
+    report = LiveRoom("Part", "Figure", *numbers, "Met", box=box.SIMPLE_HEAD, pad_edge=False)
     for part, figures in results.items():
         for index, figure in enumerate(figures):
             target = verdict = ""

@@ -1,4 +1,4 @@
-"""The longest turn of the event loop while bots play each other through the server's thinker."""
+"""The longest turn of the event loop while bots play each other through the server's slicer."""
 
 import asyncio
 import sys
@@ -10,7 +10,7 @@ from bench.trial import Figure, Trial
 from velha_protocol.net.aio import run
 from velha_server.game import bots
 from velha_server.game.rules import Game, make_rules
-from velha_server.hub.timeslice import Thinker
+from velha_server.hub.timeslice import TimeSlicer
 
 CASES = [("perfect", 3), ("medium", 9)]
 
@@ -26,12 +26,12 @@ async def measure(trial: Trial) -> list[Figure]:
 
 
 async def _longest_stall(level: str, size: int, games: int) -> float:
-    thinker = Thinker()
+    slicer = TimeSlicer()
 
     async def play(chance: Random) -> None:
         game = Game.start(make_rules(size))
         while not game.result:
-            game = game.after(await thinker.run(bots.choose(level, game, chance)))
+            game = game.after(await slicer.run(bots.choose(level, game, chance)))
 
     playing = asyncio.gather(*(play(Random(number)) for number in range(games)))
     longest = 0.0

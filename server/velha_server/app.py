@@ -23,7 +23,7 @@ from velha_server.hub.peer import Peer
 from velha_server.hub.quotas import NO_QUOTAS, Quotas
 from velha_server.store import open_store
 from velha_server.store.base import Change, StoreError
-from velha_shapes.service import Easel
+from velha_shapes.service import ShapeService
 
 log = logging.getLogger("velha.server")
 
@@ -39,19 +39,21 @@ class Settings:
     node_name: str | None = None
 
     def unlimited(self) -> "Settings":
-        listen = replace(self.listen, max_links=sys.maxsize, max_links_per_address=sys.maxsize)
+        listen = replace(
+            self.listen, max_connections=sys.maxsize, max_connections_per_address=sys.maxsize
+        )
         return replace(self, listen=listen, quotas=NO_QUOTAS)
 
 
 class Server:
     def __init__(self, node: Node, settings: Settings) -> None:
-        lobby, easel = Lobby(node, settings.quotas, settings.public_url), Easel()
+        lobby, shapes = Lobby(node, settings.quotas, settings.public_url), ShapeService()
         listen = settings.listen
         if settings.public_url:
             listen = replace(listen, origins=(*listen.origins, settings.public_url.origin))
         self.node = node
         self.listener = Listener(
-            listen, lambda link: Peer(link, lobby, easel, settings.quotas), self._route
+            listen, lambda connection: Peer(connection, lobby, shapes, settings.quotas), self._route
         )
         self._metrics = metrics.Metrics(node, self.listener)
 
@@ -69,7 +71,7 @@ class Server:
 
 @asynccontextmanager
 async def serve(settings: Settings) -> AsyncIterator[Server]:
-    """Run a server. Stopping finishes pending writes first, and then closes links with 1001."""
+    """Run a server. Stopping finishes pending writes first, and then closes connections with 1001."""
     async with AsyncExitStack() as stack:
         try:
             store = await open_store(settings.store_url, settings.data)
@@ -95,7 +97,7 @@ async def serve_until_terminated(settings: Settings) -> None:
     gc.set_threshold(50_000)
     async with serve(settings) as server:
         print(server.listener.ready_line, flush=True)
-        log.info("started as node %d", server.node.clock.census.me)
+        log.info("started as node %d", server.node.clock.membership.me)
         await terminated.wait()
         log.info("stopping")
 

@@ -29,8 +29,8 @@ class Metrics(Collector):
 
     def collect(self) -> Iterator[Metric]:
         node, gauge, counter = self._node, GaugeMetricFamily, CounterMetricFamily
-        yield gauge("velha_connections", "Open connections.", len(self._listener.links))
-        yield gauge("velha_rooms", "Rooms in memory.", len(node.tables))
+        yield gauge("velha_connections", "Open connections.", len(self._listener.connections))
+        yield gauge("velha_rooms", "Rooms in memory.", len(node.rooms))
         yield gauge("velha_tasks", "Requests and writes under way.", len(node.tasks))
         yield gauge("velha_store_up", "1 while the store works.", node.health.is_good)
         yield counter("velha_moves", "Moves stored.", self._moves)

@@ -4,26 +4,26 @@ from websockets.http11 import Response
 
 from velha_protocol.net import http
 from velha_protocol.net.aio import Tasks, termination
-from velha_protocol.net.connection import Link
-from velha_protocol.net.handler import MESSAGE_RATE, Caller
+from velha_protocol.net.connection import WebSocketConnection
+from velha_protocol.net.handler import MESSAGE_RATE, RequestHandler
 from velha_protocol.net.listener import Listener, ListenOptions
 from velha_protocol.replies import Code, Ok, Refusal
 from velha_protocol.requests import Ping, Request, Shape
-from velha_shapes.service import Easel
+from velha_shapes.service import ShapeService
 
 _NO_GAMES = Refusal(Code.NOT_ALLOWED, "This server only draws. `velha serve` hosts games too.")
 
 
-class Customer(Caller):
+class ShapesHandler(RequestHandler):
     may_idle = False
 
-    def __init__(self, link: Link, tasks: Tasks, easel: Easel) -> None:
-        super().__init__(link, tasks, MESSAGE_RATE)
-        self._easel = easel
+    def __init__(self, connection: WebSocketConnection, tasks: Tasks, shapes: ShapeService) -> None:
+        super().__init__(connection, tasks, MESSAGE_RATE)
+        self._shapes = shapes
 
     def handle(self, request: Request) -> None:
         if isinstance(request, Shape):
-            self.answer_later(request, self._easel.draw(request, self.link))
+            self.answer_later(request, self._shapes.draw(request, self.connection))
         elif not isinstance(request, Ping):
             self.answer(request.id, _NO_GAMES)
         elif request.id is not None:
@@ -38,9 +38,11 @@ def _route(path: str) -> Response | None:
 
 
 async def serve(host: str | None, port: int) -> None:
-    tasks, easel, terminated = Tasks(), Easel(), termination()
+    tasks, shapes, terminated = Tasks(), ShapeService(), termination()
     listener = Listener(
-        ListenOptions(host, port), lambda link: Customer(link, tasks, easel), _route
+        ListenOptions(host, port),
+        lambda connection: ShapesHandler(connection, tasks, shapes),
+        _route,
     )
     async with listener.listening():
         print(listener.ready_line, flush=True)

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from velha_protocol.net.connection import Link
+from velha_protocol.net.connection import WebSocketConnection
 from velha_protocol.replies import Code, Drawing, Refusal
 from velha_protocol.requests import Shape
 from velha_shapes.figure import (
@@ -27,18 +27,20 @@ _CODES = {
 }
 
 
-class Easel:
+class ShapeService:
     def __init__(self) -> None:
         self._turn = asyncio.Lock()
         self._rest = 0.0
 
-    async def draw(self, request: Shape, link: Link) -> Drawing | Refusal | None:
+    async def draw(
+        self, request: Shape, connection: WebSocketConnection
+    ) -> Drawing | Refusal | None:
         try:
             figure = _figure(request)
             if max(figure.sizes) <= SMALL_SIZE:
                 return Drawing(figure.draw())
             async with self._turn:
-                if not link.is_open:
+                if not connection.is_open:
                     return None  # What a departed client asked for must not hold up the queue.
                 await asyncio.sleep(self._rest)
                 text = figure.draw()

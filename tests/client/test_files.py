@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from velha_client.plain.commands import Order, parse_order
+from velha_client.plain.commands import Command, parse_command
 from velha_client.play import hosting, network
 from velha_client.storage import home as home_folder
 from velha_client.storage import seats
@@ -82,15 +82,15 @@ def test_the_invite_prefers_the_real_networks_address(monkeypatch):
     "line", ["1 2", "1,2", "(1, 2)", "12", " 1\t2\r\n", "[1;2]", "\uff11 \uff12"]
 )
 def test_moves_as_people_type_them(line):
-    assert parse_order(line) == Order("move", cell=(1, 2))
+    assert parse_command(line) == Command("move", cell=(1, 2))
 
 
 @pytest.mark.parametrize("line", ["1", "123", "1 2 3", "a b", "1.2", "9" * 5000 + " 1", "quit now"])
 def test_unreadable_lines(line):
-    assert parse_order(line).verb == "unreadable"
+    assert parse_command(line).verb == "unreadable"
 
 
 def test_commands():
-    assert parse_order("-1 0").cell == (-1, 0)
-    assert [parse_order(line).verb for line in ("QUIT\n", "/revanche")] == ["quit", "rematch"]
-    assert parse_order("say Olá,\tRui\r\n") == Order("say", "Olá, Rui")
+    assert parse_command("-1 0").cell == (-1, 0)
+    assert [parse_command(line).verb for line in ("QUIT\n", "/revanche")] == ["quit", "rematch"]
+    assert parse_command("say Olá,\tRui\r\n") == Command("say", "Olá, Rui")

@@ -7,7 +7,7 @@ from string import Formatter
 
 import pytest
 
-from velha_client.plain.commands import help_lines, parse_order
+from velha_client.plain.commands import help_lines, parse_command
 from velha_client.text import wording
 from velha_client.text.i18n import tr, use_language
 from velha_protocol.addresses import AddressError, parse_code
@@ -103,6 +103,6 @@ def test_a_failure_is_translated_and_its_details_are_left_alone():
 
 
 def test_the_portuguese_help_names_commands_that_exist():
-    english = [parse_order(line.split()[0]).verb for line in help_lines()]
+    english = [parse_command(line.split()[0]).verb for line in help_lines()]
     use_language("pt")
-    assert [parse_order(line.split()[0]).verb for line in help_lines()] == english
+    assert [parse_command(line.split()[0]).verb for line in help_lines()] == english

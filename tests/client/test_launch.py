@@ -6,7 +6,7 @@ import pytest
 
 from velha_client import channel
 from velha_client.play import plans
-from velha_client.play.launch import sit
+from velha_client.play.launch import launch
 from velha_client.play.plans import Profile
 from velha_client.storage import seats
 from velha_protocol.addresses import Invite
@@ -16,13 +16,13 @@ from velha_protocol.errors import Failure
 async def join_and_quit(server, connect):
     ana = await connect(server)
     await ana.do("create")
-    async with sit(plans.Join(Invite(server.listener.address, ana.room)), Profile()):
+    async with launch(plans.Join(Invite(server.listener.address, ana.room)), Profile()):
         return ana.room
 
 
 async def resumed(*arguments):
-    async with sit(plans.Resume(*arguments), Profile()) as sitting:
-        return sitting.state.room
+    async with launch(plans.Resume(*arguments), Profile()) as controller:
+        return controller.state.room
 
 
 async def test_a_join_whose_answer_never_came_can_be_resumed(server, connect, monkeypatch):
@@ -30,7 +30,7 @@ async def test_a_join_whose_answer_never_came_can_be_resumed(server, connect, mo
     await ana.do("create")
     with monkeypatch.context() as deafness:
         deafness.setattr(channel.Channel, "_receive", lambda self, message: None)
-        joining = sit(plans.Join(Invite(server.listener.address, ana.room)), Profile())
+        joining = launch(plans.Join(Invite(server.listener.address, ana.room)), Profile())
         waiting = asyncio.create_task(joining.__aenter__())
         await ana.until(status="playing")
         waiting.cancel()
@@ -40,7 +40,7 @@ async def test_a_join_whose_answer_never_came_can_be_resumed(server, connect, mo
 
 async def test_a_refused_join_leaves_no_seat(server, home):
     with pytest.raises(Failure):
-        async with sit(plans.Join(Invite(server.listener.address, "222222")), Profile()):
+        async with launch(plans.Join(Invite(server.listener.address, "222222")), Profile()):
             pass
     assert list((home / "seats").iterdir()) == []
 
@@ -75,23 +75,23 @@ async def test_two_who_queued_across_an_outage_play_each_other(start_server, con
         await has_queued.wait()
         return await dial(*arguments)
 
-    async with sit(plans.Quick(server.listener.address), Profile()) as sitting:
+    async with launch(plans.Quick(server.listener.address), Profile()) as controller:
         monkeypatch.setattr(channel, "dial", dial_second)
         await server.stop()
         rui = await connect(await start_server(port=server.port))
         await rui.do("quick")
         has_queued.set()
-        async for _ in sitting.events():
-            if sitting.state.status == "playing":
+        async for _ in controller.events():
+            if controller.state.status == "playing":
                 break
-        assert (sitting.state.room, sitting.seats) == (rui.room, {1})
+        assert (controller.state.room, controller.seats) == (rui.room, {1})
     assert await resumed() == rui.room
 
 
 async def test_leaving_does_not_wait_for_a_dead_link(server, connect, monkeypatch):
     monkeypatch.setattr("velha_client.play.controller.PARTING_SECONDS", 0.01)
     await join_and_quit(server, connect)
-    async with sit(plans.Resume(), Profile()) as sitting:
+    async with launch(plans.Resume(), Profile()) as controller:
         await server.stop()
-        await sitting.leave()
+        await controller.leave()
     assert seats.free_seats() == []

@@ -135,7 +135,7 @@ async def test_a_silent_link_is_noticed(server, session, monkeypatch):
     monkeypatch.setattr(dialling, "PING_TIMEOUT", 0.2)
     ana = await session(server)
     await ana.create()
-    (link,) = server.listener.links
+    (link,) = server.listener.connections
     link._transport.pause_reading()
     assert await next_event(ana, Reconnecting) == Reconnecting("link")
     link.abort()

@@ -108,5 +108,5 @@ async def test_a_restart_keeps_the_rooms_and_the_clock_and_is_a_new_node(url, tm
     assert await store.load("A") == room
     await store.close()
     assert after.now >= before.now >= 2**40
-    assert after.census.is_dead(before.census.me)
-    assert not after.census.is_dead(after.census.me)
+    assert after.membership.is_dead(before.membership.me)
+    assert not after.membership.is_dead(after.membership.me)

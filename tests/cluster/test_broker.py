@@ -10,7 +10,7 @@ import pytest
 import trustme
 
 from tests.cluster.subscriber import Subscriber
-from tests.support.bad_network import Relay
+from tests.support.bad_network import BadNetwork
 from tests.support.services import Mosquitto
 from tests.support.wire import PATIENCE, X_WINS, play
 from velha_protocol.errors import Failure
@@ -86,12 +86,12 @@ async def test_a_broker_that_stops_reading_is_given_up_on_and_costs_no_memory(
 ):
     monkeypatch.setattr(broker_module, "TIMEOUT", 0.5)
     monkeypatch.setattr(broker_module, "RETRY_SECONDS", 0.05)
-    relay = await stack.enter_async_context(Relay(mosquitto.port))
-    broker, _ = await start_broker(mosquitto.url.replace(f":{mosquitto.port}", f":{relay.port}"))
+    network = await stack.enter_async_context(BadNetwork(mosquitto.port))
+    broker, _ = await start_broker(mosquitto.url.replace(f":{mosquitto.port}", f":{network.port}"))
     status = await subscribe(STATUS.topic)
     await status.until(status="online")
 
-    relay.flowing.clear()
+    network.flowing.clear()
     payload = bytes(100_000)
     for _ in range(MAX_QUEUED):  # Far more than the sockets' buffers hold.
         broker.publish("velha-nodes/flood", payload)
@@ -99,7 +99,7 @@ async def test_a_broker_that_stops_reading_is_given_up_on_and_costs_no_memory(
     broker.publish("velha-nodes/flood", payload)
     assert broker.backlog == 0
 
-    relay.flowing.set()
+    network.flowing.set()
     assert not (await status.until(status="online")).retain
 
 

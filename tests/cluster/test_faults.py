@@ -4,7 +4,7 @@ import asyncio
 import signal
 
 from tests.cluster.time_travel import pass_time
-from tests.support.bad_network import Relay
+from tests.support.bad_network import BadNetwork
 from tests.support.services import Balancer, lasting_port
 from tests.support.wire import X_WINS, fetch, play
 from velha_client.session import Session
@@ -24,7 +24,7 @@ async def test_a_killed_nodes_player_is_moved_by_the_balancer(
     ana, rui = await stack.enter_async_context(Session(balancer.url)), await connect(survivor)
     await rui.do("join", room=(await ana.create()).room)
     await ana.move(0, 0)
-    assert len(survivor.listener.links) == 1  # So Ana is on the other.
+    assert len(survivor.listener.connections) == 1  # So Ana is on the other.
 
     assert " ERROR " not in (await doomed.kill()).err
     await rui.do("move", row=1, col=0)
@@ -43,7 +43,7 @@ async def test_a_node_that_comes_back_gets_its_share_of_new_players(start_node, 
     returned = await start_node(port=port)
     for _ in range(10):
         await stack.enter_async_context(Session(balancer.url))
-    assert len(returned.listener.links) >= 4
+    assert len(returned.listener.connections) >= 4
 
 
 async def test_a_killed_node_is_missed_by_the_feed_the_queue_and_the_room(
@@ -116,7 +116,7 @@ async def test_a_database_that_crashes_is_unavailable_until_it_is_back(
         assert await newcomer.refusal(kind) == "unavailable"
     assert (await fetch(nodes[0].port, "/healthz"))[0] == 503
     await node.tasks.finish()
-    assert (list(node.tables), ana.state["ply"]) == ([ana.room], 2)
+    assert (list(node.rooms), ana.state["ply"]) == ([ana.room], 2)
 
     await asyncio.to_thread(postgres.start)
     await node.beat()
@@ -129,11 +129,11 @@ async def test_a_database_that_goes_silent_is_given_up_on_and_a_late_write_count
 ):
     # asyncpg leaves the second behind when a time-out lands while it is dialling.
     expected_errors += ["the store is failing", "unexpected connection_lost"]
-    relay = await stack.enter_async_context(Relay(postgres.port))
-    server = await start_node(store_url=database.replace(f":{postgres.port}/", f":{relay.port}/"))
+    network = await stack.enter_async_context(BadNetwork(postgres.port))
+    server = await start_node(store_url=database.replace(f":{postgres.port}/", f":{network.port}/"))
     ana, rui = await pair(server)
 
-    relay.flowing.clear()
+    network.flowing.clear()
     with monkeypatch.context() as impatient:
         impatient.setattr(postgres_store, "TIMEOUT", 0.2)
         assert await ana.refusal("move", row=0, col=0, game=1, ply=0) == "unavailable"
@@ -141,6 +141,6 @@ async def test_a_database_that_goes_silent_is_given_up_on_and_a_late_write_count
         await asyncio.gather(*(server.node.beat() for _ in range(10)))
     assert (await fetch(server.port, "/healthz"))[0] == 503
 
-    relay.flowing.set()
+    network.flowing.set()
     await ana.do("move", row=0, col=0, game=1, ply=0)
     assert (await play(rui, ana, X_WINS[1:]))["ply"] == 5

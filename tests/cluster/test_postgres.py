@@ -25,9 +25,9 @@ def open_node(database, stack):
 async def test_nodes_that_start_together_set_up_one_schema(open_node):
     stores = await asyncio.gather(*(open_node() for _ in range(6)))
 
-    censuses = [(await store.beat()).census for store in stores]
-    assert sorted(census.me for census in censuses) == [1, 2, 3, 4, 5, 6]
-    assert censuses[-1].alive >= {census.me for census in censuses}
+    censuses = [(await store.beat()).membership for store in stores]
+    assert sorted(membership.me for membership in censuses) == [1, 2, 3, 4, 5, 6]
+    assert censuses[-1].alive >= {membership.me for membership in censuses}
     assert len({store.cluster for store in stores}) == 1
     assert await stores[0].query("SELECT version FROM cluster") == [(len(schema.MIGRATIONS),)]
 
@@ -59,7 +59,7 @@ async def test_downtime_is_left_out_of_the_clock(open_node):
 
     after = await first.beat()
     assert after.now == before.now
-    assert not after.census.is_dead((await second.beat()).census.me)
+    assert not after.membership.is_dead((await second.beat()).membership.me)
 
 
 async def test_batches_that_meet_head_on_do_not_deadlock_and_one_wins(open_node):

@@ -5,7 +5,7 @@ import asyncio
 
 async def pass_time(servers, seconds):
     """These servers keep their leases meanwhile. Any other node loses its own."""
-    living = [server.node.clock.census.me for server in servers]
+    living = [server.node.clock.membership.me for server in servers]
     sql = """
         WITH renewed AS (UPDATE nodes SET seen = seen + $1, lease = lease + $1 WHERE id = ANY($2))
         UPDATE clock SET ms = ms + $1

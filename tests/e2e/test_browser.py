@@ -35,7 +35,7 @@ pytestmark = pytest.mark.asyncio(loop_scope="module")
 async_fixture = pytest_asyncio.fixture(loop_scope="module")
 
 
-class Relay:
+class Proxy:
     """A proxy that serves a port under /games/velha/, and can deafen or cut its websockets."""
 
     PREFIX = b"/games/velha"
@@ -98,13 +98,13 @@ async def server(start_server):
 
 
 @async_fixture
-async def relay(server, stack):
-    relay = Relay(server.port)
-    listening = await asyncio.start_server(relay.carry, "127.0.0.1", 0)
+async def proxy(server, stack):
+    proxy = Proxy(server.port)
+    listening = await asyncio.start_server(proxy.carry, "127.0.0.1", 0)
     stack.callback(listening.close)
-    stack.callback(relay.cut)
-    relay.home = f"http://127.0.0.1:{listening.sockets[0].getsockname()[1]}/games/velha/"
-    return relay
+    stack.callback(proxy.cut)
+    proxy.home = f"http://127.0.0.1:{listening.sockets[0].getsockname()[1]}/games/velha/"
+    return proxy
 
 
 @async_fixture
@@ -223,33 +223,33 @@ async def test_an_invite_takes_no_seat_and_a_full_room_can_be_watched(server, co
 
 
 async def test_under_a_prefix_a_link_that_drops_or_falls_silent_is_mended(
-    server, relay, connect, visit
+    server, proxy, connect, visit
 ):
-    page, rui = await visit(relay.home), await connect(server)
+    page, rui = await visit(proxy.home), await connect(server)
     await page.get_by_label("List it in the public rooms").check()
     await expect(page.get_by_text("None right now.")).to_be_visible()
     await button(page, "Start a game").click()
-    await expect(page).to_have_url(re.compile(f"{relay.home}r/......$"))
+    await expect(page).to_have_url(re.compile(f"{proxy.home}r/......$"))
     await expect(page.locator("#invite")).to_have_value(page.url)
     await shows(page, invitation="works on this machine only")
     code = page.url[-6:]
-    await page.goto(f"{relay.home}r/{code.lower()}/")
+    await page.goto(f"{proxy.home}r/{code.lower()}/")
     await rui.do("join", name="Rui", room=code)
     await shows(page, status="Your turn.")
 
-    relay.is_deaf = True
+    proxy.is_deaf = True
     await cell(page, 0, 0).click()
     await rui.until(ply=1)
-    relay.cut()
+    proxy.cut()
     await rui.do("move", row=1, col=1)
     await shows(page, news="Rui played row 1, column 1. Your turn.")
     await expect(page.locator(".pending")).to_have_count(0)
     await expect(page.locator("#notice")).to_be_empty()
 
-    relay.is_deaf = True
+    proxy.is_deaf = True
     await page.clock.run_for(20_000)
     assert "Connection lost" in await page.locator("#trouble").inner_text()
-    relay.cut()
+    proxy.cut()
     await move(page, 0, 1)
     assert (await rui.until(ply=3))["board"] == ["XX.", ".O.", "..."]
 
@@ -370,33 +370,33 @@ async def test_home_leads_to_codes_public_rooms_quick_match_and_bots(server, con
 
 
 async def test_a_quick_match_that_queued_across_a_cut_finds_the_other(
-    server, relay, connect, visit
+    server, proxy, connect, visit
 ):
-    page, eva = await visit(relay.home), await connect(server)
+    page, eva = await visit(proxy.home), await connect(server)
     await button(page, "Quick match").click()
     await page.wait_for_url("**/r/*")
     await eva.do("watch", room=page.url[-6:])
-    relay.is_open.clear()
-    relay.cut()
+    proxy.is_open.clear()
+    proxy.cut()
     await eva.until(lambda state: not state["players"][0]["online"])
     await eva.do("leave")
     await eva.do("quick", name="Eva")
-    relay.is_open.set()
+    proxy.is_open.set()
     await shows(page, status="Waiting for Eva.", facts=eva.room)
 
 
-async def test_a_host_who_leaves_closes_the_room_without_an_alarm(server, relay, connect, visit):
+async def test_a_host_who_leaves_closes_the_room_without_an_alarm(server, proxy, connect, visit):
     ana = await connect(server)
     await ana.do("create", name="Ana")
-    page = await visit(f"{relay.home}r/{ana.room}")
+    page = await visit(f"{proxy.home}r/{ana.room}")
     await button(page, "Take the seat").click()
     await ana.until(status="playing")
     await ana.do("leave")
     await shows(page, status="Ana resigned.")
-    relay.is_open.clear()
-    relay.cut()
+    proxy.is_open.clear()
+    proxy.cut()
     await shows(page, trouble="The room has closed.")
-    relay.is_open.set()
+    proxy.is_open.set()
 
 
 async def test_the_browsers_language_and_the_servers_public_invite(start_server, visit):

@@ -13,7 +13,7 @@ from random import Random
 import asyncpg
 import pytest
 
-from tests.support.bad_network import Relay
+from tests.support.bad_network import BadNetwork
 from tests.support.services import Balancer, Mosquitto, Postgres, lasting_port
 from tests.support.soak import Soak
 from tests.support.wire import fetch
@@ -55,23 +55,23 @@ def report(soak, **counts):
 async def test_one_server_killed_again_and_again_behind_a_bad_network(serve):
     chance, kills, interrupted = Random(SEED), 100 if IS_FULL else 3, []
     server = await serve()
-    async with Relay(server.port) as relay:
-        soak = Soak(relay.url, SEED)
+    async with BadNetwork(server.port) as network:
+        soak = Soak(network.url, SEED)
         async with soak.playing():
             # A client takes 16 seconds to notice a silence, which is too long for the short form.
-            relay.misbehave(Random(SEED), cut=0.01, stall=0.01, silence=0.0001 if IS_FULL else 0)
+            network.misbehave(Random(SEED), cut=0.01, stall=0.01, silence=0.0001 if IS_FULL else 0)
             for _ in range(kills):
                 await soak.progress(share=chance.uniform(0.5, 0.8), moves=chance.randint(1, 3))
                 await soak.until(lambda: soak.moves_in_flight > 0)
                 interrupted.append(soak.moves_in_flight)
                 assert (await server.kill()).status == -signal.SIGKILL
                 server = await serve()
-                relay.target = server.port
+                network.target = server.port
     await server.kill()  # The audit must read the disk, not the memory of the last server.
     await soak.audit((await serve()).url)
 
-    report(soak, kills=kills, moves_in_flight_at_kills=sum(interrupted), **relay.mishaps)
-    assert relay.mishaps["cut"] and relay.mishaps["stall"]
+    report(soak, kills=kills, moves_in_flight_at_kills=sum(interrupted), **network.mishaps)
+    assert network.mishaps["cut"] and network.mishaps["stall"]
     assert logged_errors(serve.processes) == []
 
 

@@ -8,7 +8,7 @@ from websockets.exceptions import InvalidStatus
 from websockets.frames import CONT, PING, PONG, TEXT, Frame
 
 from tests.support.wire import Wire, fetch
-from velha_protocol.net import connection as links
+from velha_protocol.net import connection as connections
 from velha_protocol.net import http
 from velha_protocol.net.listener import Listener, ListenOptions
 
@@ -21,13 +21,13 @@ UPGRADE = (
 class Recorder:
     may_idle = False
 
-    def __init__(self, link):
-        self.link = link
+    def __init__(self, connection):
+        self.connection = connection
         self.heard = asyncio.Queue()
 
     def received(self, message):
         if message == "hold":
-            self.link.hold()
+            self.connection.hold()
         elif message == "crash":
             raise RuntimeError("a bug")
         self.heard.put_nowait(message)
@@ -37,9 +37,9 @@ class Recorder:
 
 
 @pytest.fixture
-async def door(stack, monkeypatch):
-    def welcome(link):
-        listener.handler = Recorder(link)
+async def listener(stack, monkeypatch):
+    def welcome(connection):
+        listener.handler = Recorder(connection)
         return listener.handler
 
     def route(path):
@@ -53,9 +53,9 @@ async def door(stack, monkeypatch):
 
 
 @pytest.fixture
-def raw(door, stack):
+def raw(listener, stack):
     async def open_raw(opening=UPGRADE):
-        reader, writer = await asyncio.open_connection("127.0.0.1", door.port)
+        reader, writer = await asyncio.open_connection("127.0.0.1", listener.port)
         stack.callback(writer.transport.abort)
         writer.write(opening)
         if opening == UPGRADE:
@@ -69,15 +69,15 @@ def masked(opcode, data, fin=True):
     return Frame(opcode, data, fin).serialize(mask=True)
 
 
-def tick(link, seconds):
+def tick(connection, seconds):
     for _ in range(seconds):
-        link.tick()
+        connection.tick()
 
 
-async def test_fragments_join_up_even_inside_a_character_and_around_a_ping(door, raw):
+async def test_fragments_join_up_even_inside_a_character_and_around_a_ping(listener, raw):
     reader, writer = await raw()
     writer.write(masked(TEXT, b"ol\xc3", False) + masked(PING, b"p") + masked(CONT, b"\xa1"))
-    assert await door.handler.heard.get() == "olá"
+    assert await listener.handler.heard.get() == "olá"
     assert await reader.readexactly(3) == b"\x8a\x01p"
 
 
@@ -92,133 +92,139 @@ async def test_fragments_join_up_even_inside_a_character_and_around_a_ping(door,
     ],
     ids=["large", "large in fragments", "not UTF-8", "unmasked", "stray"],
 )
-async def test_a_bad_frame_closes_with_its_code(door, raw, data, code):
+async def test_a_bad_frame_closes_with_its_code(listener, raw, data, code):
     reader, writer = await raw()
     writer.write(data)
     closing = await reader.read()
     assert (closing[0], int.from_bytes(closing[2:4])) == (0x88, code)
-    tick(door.handler.link, links.CLOSING_TICKS + 1)
-    assert await door.handler.heard.get() is None
+    tick(listener.handler.connection, connections.CLOSING_TICKS + 1)
+    assert await listener.handler.heard.get() is None
 
 
-async def test_a_hold_keeps_a_flood_in_order_and_out_of_memory(door, raw):
+async def test_a_hold_keeps_a_flood_in_order_and_out_of_memory(listener, raw):
     _, writer = await raw()
     messages = ["hold", *map(str, range(20_000)), "x" * 4096]
     writer.write(b"".join(masked(TEXT, text.encode()) for text in messages))
-    handler = door.handler
+    handler = listener.handler
     assert await handler.heard.get() == "hold"
-    await fetch(door.port, "/page")
+    await fetch(listener.port, "/page")
     assert handler.heard.empty()
-    assert not handler.link._transport.is_reading()
-    tick(handler.link, 100)
-    handler.link.release()
+    assert not handler.connection._transport.is_reading()
+    tick(handler.connection, 100)
+    handler.connection.release()
     assert [await handler.heard.get() for _ in messages[1:]] == messages[1:]
 
 
-@pytest.mark.parametrize("end", [lambda link: link.release(), lambda link: link.close(1001, "")])
-async def test_corked_frames_wait_and_are_never_lost(door, connect, end):
-    wire = await connect(door)
-    link = door.handler.link
-    link.hold(cork=True)
+@pytest.mark.parametrize(
+    "end", [lambda connection: connection.release(), lambda connection: connection.close(1001, "")]
+)
+async def test_corked_frames_wait_and_are_never_lost(listener, connect, end):
+    wire = await connect(listener)
+    connection = listener.handler.connection
+    connection.hold(cork=True)
     for payload in (b"state", b"ok"):
-        link.send(links.text_frame(payload))
+        connection.send(connections.text_frame(payload))
     await (await wire.socket.ping())
     assert len(wire.socket.recv_messages.frames) == 0
-    end(link)
+    end(connection)
     assert [await wire.socket.recv() for _ in range(2)] == ["state", "ok"]
 
 
-async def test_closed_waits_for_the_hold_and_for_what_was_sent(door, connect):
-    wire = await connect(door)
+async def test_closed_waits_for_the_hold_and_for_what_was_sent(listener, connect):
+    wire = await connect(listener)
     await wire.socket.send("hold")
     await wire.socket.send("last")
     await wire.close()
-    await fetch(door.port, "/page")
-    assert door.handler.heard.qsize() == 1
-    door.handler.link.release()
-    assert [await door.handler.heard.get() for _ in range(3)] == ["hold", "last", None]
+    await fetch(listener.port, "/page")
+    assert listener.handler.heard.qsize() == 1
+    listener.handler.connection.release()
+    assert [await listener.handler.heard.get() for _ in range(3)] == ["hold", "last", None]
 
 
-async def test_a_silent_link_is_pinged_and_dropped_within_20_seconds(door, raw):
+async def test_a_silent_link_is_pinged_and_dropped_within_20_seconds(listener, raw):
     reader, _ = await raw()
-    door.handler.may_idle = True
-    tick(door.handler.link, 5)
+    listener.handler.may_idle = True
+    tick(listener.handler.connection, 5)
     assert await reader.readexactly(2) == b"\x89\x00"
-    tick(door.handler.link, 13)
-    assert await door.handler.heard.get() is None
+    tick(listener.handler.connection, 13)
+    assert await listener.handler.heard.get() is None
 
 
 @pytest.mark.parametrize("may_idle", [True, False])
-async def test_a_live_link_may_idle_only_in_a_room(door, connect, may_idle):
-    wire = await connect(door)
-    door.handler.may_idle = may_idle
+async def test_a_live_link_may_idle_only_in_a_room(listener, connect, may_idle):
+    wire = await connect(listener)
+    listener.handler.may_idle = may_idle
     for _ in range(6):
-        tick(door.handler.link, 10)
+        tick(listener.handler.connection, 10)
         await (await wire.socket.ping())
-    tick(door.handler.link, 1)
-    door.handler.link.close(1000, "")
+    tick(listener.handler.connection, 1)
+    listener.handler.connection.close(1000, "")
     assert await wire.close_code() == (1000 if may_idle else 1008)
 
 
-async def test_a_slow_handshake_is_ended(door, raw):
+async def test_a_slow_handshake_is_ended(listener, raw):
     reader, _ = await raw(b"GET / HT")
-    await fetch(door.port, "/page")
-    for link in list(door.links):
-        tick(link, links.HANDSHAKE_TICKS + 1)
+    await fetch(listener.port, "/page")
+    for connection in list(listener.connections):
+        tick(connection, connections.HANDSHAKE_TICKS + 1)
     assert (await reader.read()).startswith(b"HTTP/1.1 408")
 
 
-async def test_a_reader_that_stops_is_dropped_at_a_bounded_cost(door, raw):
+async def test_a_reader_that_stops_is_dropped_at_a_bounded_cost(listener, raw):
     _, writer = await raw()
     writer.transport.pause_reading()
-    link, frame = door.handler.link, links.text_frame(b"x" * 1000)
-    link._transport.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 4096)
+    connection, frame = listener.handler.connection, connections.text_frame(b"x" * 1000)
+    connection._transport.get_extra_info("socket").setsockopt(
+        socket.SOL_SOCKET, socket.SO_SNDBUF, 4096
+    )
     most = 0
     for _ in range(20_000):
-        link.send(frame)
-        most = max(most, link._transport.get_write_buffer_size())
-    assert await door.handler.heard.get() is None
+        connection.send(frame)
+        most = max(most, connection._transport.get_write_buffer_size())
+    assert await listener.handler.heard.get() is None
     assert 0 < most < 260 * 1024
 
 
-async def test_a_reader_that_stops_is_dropped_even_if_it_keeps_talking(door, raw):
+async def test_a_reader_that_stops_is_dropped_even_if_it_keeps_talking(listener, raw):
     _, writer = await raw()
     writer.transport.pause_reading()
-    link = door.handler.link
-    link.send(b"x" * 20_000_000)
-    for _ in range(links.SILENCE_TICKS + 1):
-        link.data_received(masked(PONG, b""))
-        link.tick()
-    assert await door.handler.heard.get() is None
+    connection = listener.handler.connection
+    connection.send(b"x" * 20_000_000)
+    for _ in range(connections.SILENCE_TICKS + 1):
+        connection.data_received(masked(PONG, b""))
+        connection.tick()
+    assert await listener.handler.heard.get() is None
 
 
-async def test_a_crashing_handler_costs_only_its_own_link(door, connect, expected_errors):
+async def test_a_crashing_handler_costs_only_its_own_link(listener, connect, expected_errors):
     expected_errors.append("a bug")
-    other, wire = await connect(door), await connect(door)
+    other, wire = await connect(listener), await connect(listener)
     await wire.socket.send("crash")
     assert await wire.close_code() == 1011
     await (await other.socket.ping())
 
 
-async def test_small_writes_are_not_held_back(door, connect):
-    await connect(door)
-    accepted = door.handler.link._transport.get_extra_info("socket")
+async def test_small_writes_are_not_held_back(listener, connect):
+    await connect(listener)
+    accepted = listener.handler.connection._transport.get_extra_info("socket")
     assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
 
 
-async def test_subprotocols(door, connect):
-    assert (await connect(door, subprotocols=["chat", "velha.v1"])).socket.subprotocol == "velha.v1"
+async def test_subprotocols(listener, connect):
+    assert (
+        await connect(listener, subprotocols=["chat", "velha.v1"])
+    ).socket.subprotocol == "velha.v1"
     with pytest.raises(InvalidStatus) as refused:
-        await Wire.open(door.url, subprotocols=["velha.v2"])
+        await Wire.open(listener.url, subprotocols=["velha.v2"])
     assert refused.value.response.status_code == 400
     assert b"velha.v1" in refused.value.response.body
 
 
-async def test_plain_http(door):
-    assert (await fetch(door.port, "/page?x=1"))[::2] == (200, "here")
-    assert (await fetch(door.port, "/page", "HEAD"))[::2] == (200, "")
-    assert (await fetch(door.port, "/page", "POST"))[0] == 405
-    assert (await fetch(door.port, "/other"))[0] == 404
+async def test_plain_http(listener):
+    assert (await fetch(listener.port, "/page?x=1"))[::2] == (200, "here")
+    assert (await fetch(listener.port, "/page", "HEAD"))[::2] == (200, "")
+    assert (await fetch(listener.port, "/page", "POST"))[0] == 405
+    assert (await fetch(listener.port, "/other"))[0] == 404
 
 
 @pytest.mark.parametrize(
@@ -236,10 +242,10 @@ async def test_plain_http(door):
     ],
     ids=range(9),
 )
-async def test_scans_log_no_error_and_leave_no_link(door, raw, probe):
+async def test_scans_log_no_error_and_leave_no_link(listener, raw, probe):
     reader, writer = await raw(probe)
     writer.write_eof()
     await reader.read()
-    async with asyncio.timeout(links.CLOSING_TICKS):
-        await door._emptied.wait()
-    assert (await fetch(door.port, "/page"))[0] == 200
+    async with asyncio.timeout(connections.CLOSING_TICKS):
+        await listener._emptied.wait()
+    assert (await fetch(listener.port, "/page"))[0] == 200

@@ -73,7 +73,9 @@ async def test_guessing_stops_telling_right_from_wrong_but_never_blocks_resume(
     await eve.do("resume", room=ana.room, token=ana.token)
 
 
-@pytest.mark.parametrize(("limit", "status"), [("max_links", 503), ("max_links_per_address", 429)])
+@pytest.mark.parametrize(
+    ("limit", "status"), [("max_connections", 503), ("max_connections_per_address", 429)]
+)
 async def test_connections_are_limited_and_probes_still_pass(
     start_server, upgrade_status, limit, status
 ):
@@ -116,10 +118,16 @@ async def test_a_flood_of_large_drawings_that_nobody_reads_holds_one_each(server
             await flood.send("shape", kind="cross", char="👨‍👩‍👧‍👦", side=200)
     assert (await play(*await pair(server), DRAW))["status"] == "over"
     probe = await connect(server)
-    while sum(link._overflow is not None for link in server.listener.links) < 2:
+    while sum(connection._overflow is not None for connection in server.listener.connections) < 2:
         await probe.do("shape", kind="square", char="*", side=200)
     await probe.do("shape", kind="square", char="*", side=200)
-    assert max(link._transport.get_write_buffer_size() for link in server.listener.links) < 2**20
+    assert (
+        max(
+            connection._transport.get_write_buffer_size()
+            for connection in server.listener.connections
+        )
+        < 2**20
+    )
 
 
 async def test_metrics_are_totals_only(server, pair):

@@ -113,14 +113,14 @@ async def test_a_thousand_abandoned_rooms_leave_nothing_behind(start_server, mon
         await asyncio.gather(*(abandon(server, room % 10) for room in range(50)))
     count = "SELECT count(*) FROM rooms"
     assert await server.node.store.query(count) == [(1000,)]
-    while server.listener.links or server.node.tasks:
+    while server.listener.connections or server.node.tasks:
         await server.node.beat()
-    assert server.node.tables == {}
+    assert server.node.rooms == {}
 
     for _ in range(10):
         await pass_time(server, 8 * DAY)
     assert await server.node.store.query(count) == [(0,)]
-    assert server.node.tables == {}
+    assert server.node.rooms == {}
     assert alarms
     assert all(alarm.cancelled() or alarm.when() <= loop.time() for alarm in alarms)
     assert asyncio.all_tasks() == tasks

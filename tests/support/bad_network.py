@@ -1,11 +1,11 @@
-"""A TCP relay on loopback that behaves like a bad network."""
+"""A TCP proxy on loopback that behaves like a bad network."""
 
 import asyncio
 from collections import Counter
 from contextlib import suppress
 
 
-class Relay:
+class BadNetwork:
     """Runs inside `async with`. `target` is a port, and may change."""
 
     def __init__(self, target):

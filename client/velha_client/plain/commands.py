@@ -24,7 +24,7 @@ _VERBS = {word: verb for verb, words in _WORDS.items() for word in words}
 _CELL = re.compile(r"([-+]?\d{1,9})(?:\s*[,;]\s*|\s+)([-+]?\d{1,9})|(\d)(\d)")
 
 
-class Order(NamedTuple):
+class Command(NamedTuple):
     """`verb` is `move`, `unreadable`, or a command."""
 
     verb: str
@@ -32,15 +32,15 @@ class Order(NamedTuple):
     cell: Cell = (0, 0)
 
 
-def parse_order(line: str) -> Order:
+def parse_command(line: str) -> Command:
     word, *rest = line.split(maxsplit=1)
     verb = _VERBS.get(word.lower().removeprefix("/"))
     if verb and (verb == "say" or not rest):
-        return Order(verb, " ".join("".join(rest).split()))
+        return Command(verb, " ".join("".join(rest).split()))
     if match := _CELL.fullmatch(unicodedata.normalize("NFKC", line).strip().strip("()[] ")):
         row, col = (int(number) for number in match.groups() if number)
-        return Order("move", cell=(row, col))
-    return Order("unreadable")
+        return Command("move", cell=(row, col))
+    return Command("unreadable")
 
 
 def help_lines() -> list[str]:

@@ -1,4 +1,4 @@
-"""Plays a sitting in plain mode. Typed lines act at once; piped lines wait until they can."""
+"""Plays a controller in plain mode. Typed lines act at once; piped lines wait until they can."""
 
 import asyncio
 import sys
@@ -6,10 +6,10 @@ from collections.abc import Callable
 
 from velha_client.channel import SeatLost
 from velha_client.plain import render
-from velha_client.plain.commands import Order, help_lines, parse_order
+from velha_client.plain.commands import Command, help_lines, parse_command
 from velha_client.plain.console import Console
-from velha_client.play.controller import Sitting
-from velha_client.play.launch import sit
+from velha_client.play.controller import Controller
+from velha_client.play.launch import launch
 from velha_client.play.plans import Plan, Profile
 from velha_client.text import wording
 from velha_client.text.i18n import tr
@@ -21,45 +21,45 @@ MAX_SPARE_MOVES = 81  # Piped moves that outlast their game are skipped; more me
 
 
 async def play(plan: Plan, profile: Profile) -> None:
-    async with sit(plan, profile) as sitting:
+    async with launch(plan, profile) as controller:
         console = Console()
         try:
             with console.reading():
-                await PlainGame(sitting, console).run()
+                await PlainGame(controller, console).run()
         except SeatLost:
             raise
         except BaseException:
-            _say_how_to_return(sitting)
+            _say_how_to_return(controller)
             raise
-        _say_how_to_return(sitting)
+        _say_how_to_return(controller)
 
 
-def _say_how_to_return(sitting: Sitting) -> None:
-    if sitting.is_resumable:
-        print(wording.farewell(sitting.is_hosting and bool(sitting.invite)), file=sys.stderr)
+def _say_how_to_return(controller: Controller) -> None:
+    if controller.is_resumable:
+        print(wording.farewell(controller.is_hosting and bool(controller.invite)), file=sys.stderr)
 
 
 class PlainGame:
-    def __init__(self, sitting: Sitting, console: Console) -> None:
-        self._sitting = sitting
+    def __init__(self, controller: Controller, console: Console) -> None:
+        self._controller = controller
         self._console = console
         self._shown: State | None = None
         self._has_shown = asyncio.Event()
         self._claim_reminder: asyncio.TimerHandle | None = None
 
     async def run(self) -> None:
-        orders = self._take_typed if self._console.is_interactive else self._take_piped
+        commands = self._take_typed if self._console.is_interactive else self._take_piped
         try:
-            await first_of(self._show_events(), orders())
+            await first_of(self._show_events(), commands())
         finally:
             if self._claim_reminder:
                 self._claim_reminder.cancel()
 
     async def _show_events(self) -> None:
-        async for event in self._sitting.events():
+        async for event in self._controller.events():
             if isinstance(event, State):
                 self._show_state(event)
-                if self._console.is_interactive and self._sitting.is_deserted:
+                if self._console.is_interactive and self._controller.is_deserted:
                     return
             elif isinstance(event, Chat):
                 self._console.say(tr("{name} says: {text}", name=event.name, text=event.text))
@@ -68,11 +68,11 @@ class PlainGame:
 
     def _show_state(self, state: State) -> None:
         before, self._shown = self._shown, state
-        self._console.say(*render.news(before, self._sitting))
-        if self._console.is_interactive and self._sitting.seats:
+        self._console.say(*render.news(before, self._controller))
+        if self._console.is_interactive and self._controller.seats:
             if before is None:
                 self._console.say(tr("Type help for the commands."))
-            if state.result and not (before and before.result) and not self._sitting.is_deserted:
+            if state.result and not (before and before.result) and not self._controller.is_deserted:
                 self._console.say(tr("Type rematch, review or quit."))
         self._remind_of_claim(state)
         self._has_shown.set()
@@ -81,16 +81,16 @@ class PlainGame:
         if self._claim_reminder:
             self._claim_reminder.cancel()
         for player in state.players:
-            if player.claim_in_ms is not None and self._sitting.seats:
+            if player.claim_in_ms is not None and self._controller.seats:
                 reminder = tr("{name} is still offline; type claim to win.", name=player.name)
                 self._claim_reminder = asyncio.get_running_loop().call_later(
                     player.claim_in_ms / 1000, self._console.say, reminder
                 )
 
-    async def _next_order(self) -> Order | None:
+    async def _next_command(self) -> Command | None:
         while (line := await self._console.read()) is not None:
             if line.strip():
-                return parse_order(line)
+                return parse_command(line)
         return None
 
     async def _take_typed(self) -> None:
@@ -98,34 +98,34 @@ class PlainGame:
         under_way = Tasks()
         try:
             await self._until(lambda state: True)
-            while (order := await self._next_order()) and order.verb != "quit":
-                if order.verb == "leave":
+            while (command := await self._next_command()) and command.verb != "quit":
+                if command.verb == "leave":
                     await self._leave()
                     return
                 await under_way.finish(seconds=1)
-                under_way.start(self._obey(order))
+                under_way.start(self._obey(command))
             await under_way.finish(seconds=1)
         finally:
             await under_way.cancel()
 
     async def _take_piped(self) -> None:
         spare_moves = 0
-        while spare_moves <= MAX_SPARE_MOVES and (order := await self._next_order()):
-            state = await self._until(self._moment_for(order))
-            if order.verb == "quit":
+        while spare_moves <= MAX_SPARE_MOVES and (command := await self._next_command()):
+            state = await self._until(self._moment_for(command))
+            if command.verb == "quit":
                 return
-            if order.verb == "leave":
+            if command.verb == "leave":
                 await self._leave()
                 return
-            if order.verb in ("move", "unreadable") and state.status == "over":
+            if command.verb in ("move", "unreadable") and state.status == "over":
                 spare_moves += 1
             else:
-                await self._obey(order)
+                await self._obey(command)
         if (await self._until(self._is_stuck)).status != "over":
             raise Failure("The input ran out before the game did.")
 
-    def _moment_for(self, order: Order) -> Callable[[State], bool]:
-        match order.verb:
+    def _moment_for(self, command: Command) -> Callable[[State], bool]:
+        match command.verb:
             case "move" | "unreadable":
                 return lambda state: self._is_stuck(state) and not self._awaits_rematch(state)
             case "rematch" | "review":
@@ -137,49 +137,49 @@ class PlainGame:
 
     def _is_stuck(self, state: State) -> bool:
         """Whether the game can go no further without this terminal."""
-        return state.status == "over" or self._sitting.is_my_turn
+        return state.status == "over" or self._controller.is_my_turn
 
     def _awaits_rematch(self, state: State) -> bool:
-        has_asked = any(state.players[seat].rematch for seat in self._sitting.seats)
-        return has_asked and not self._sitting.is_deserted
+        has_asked = any(state.players[seat].rematch for seat in self._controller.seats)
+        return has_asked and not self._controller.is_deserted
 
     async def _until(self, condition: Callable[[State], bool]) -> State:
-        while not (self._shown and self._sitting.is_up_to_date and condition(self._shown)):
+        while not (self._shown and self._controller.is_up_to_date and condition(self._shown)):
             self._has_shown.clear()
             await self._has_shown.wait()
         return self._shown
 
     async def _leave(self) -> None:
-        await self._sitting.leave()
+        await self._controller.leave()
         await self._until(lambda state: True)
 
-    async def _obey(self, order: Order) -> None:
-        sitting, say = self._sitting, self._console.say
+    async def _obey(self, command: Command) -> None:
+        controller, say = self._controller, self._console.say
         try:
-            match order.verb:
+            match command.verb:
                 case "move":
-                    await sitting.move(*order.cell)
+                    await controller.move(*command.cell)
                 case "resign":
-                    await sitting.resign()
+                    await controller.resign()
                 case "rematch":
-                    await sitting.rematch()
+                    await controller.rematch()
                 case "claim":
-                    await sitting.claim()
+                    await controller.claim()
                 case "say":
-                    await sitting.chat(order.text)
+                    await controller.chat(command.text)
                 case "mute" | "unmute":
-                    sitting.is_muted = order.verb == "mute"
-                    say(tr("Chat is muted.") if sitting.is_muted else tr("Chat is shown."))
+                    controller.is_muted = command.verb == "mute"
+                    say(tr("Chat is muted.") if controller.is_muted else tr("Chat is shown."))
                 case "review":
-                    for page in render.review_pages(await sitting.review()):
+                    for page in render.review_pages(await controller.review()):
                         say(*page)
                 case "board":
-                    say(*render.position(sitting))
+                    say(*render.position(controller))
                 case "help":
                     say(*help_lines())
                 case _:
-                    say(wording.valid_range(sitting.state.rules))
+                    say(wording.valid_range(controller.state.rules))
         except SeatLost:
             pass  # The events end with the same news.
         except Failure as failure:
-            say(wording.explain(failure, sitting.state))
+            say(wording.explain(failure, controller.state))

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Iterator, Sequence
 
-from velha_client.play.controller import Sitting, moment
+from velha_client.play.controller import Controller, moment
 from velha_client.text import wording
 from velha_client.text.i18n import tr
 from velha_protocol.replies import Cell, Review, State
@@ -19,10 +19,10 @@ def board_lines(rows: Sequence[str], winning: Collection[Cell] | None = None) ->
     return [line.rstrip() for line in (heading, *body)]
 
 
-def news(before: State | None, sitting: Sitting) -> Iterator[str]:
-    """Tell what changed between `before` and the sitting's state."""
-    state = sitting.state
-    yield from wording.presence_news(before, state, sitting.seats)
+def news(before: State | None, controller: Controller) -> Iterator[str]:
+    """Tell what changed between `before` and the controller's state."""
+    state = controller.state
+    yield from wording.presence_news(before, state, controller.seats)
     if before is None or moment(before) != moment(state):
         is_new_game = before is None or before.game != state.game or before.status == "waiting"
         if is_new_game and len(state.players) == 2:
@@ -30,15 +30,15 @@ def news(before: State | None, sitting: Sitting) -> Iterator[str]:
         if state.last and (is_new_game or (before and before.ply != state.ply)):
             mark = "X" if state.ply % 2 else "O"
             yield wording.describe_move(wording.name_of(state.players, mark), mark, state.last)
-        yield from position(sitting)
+        yield from position(controller)
     if state.watchers != (before.watchers if before else 0) and state.watchers is not None:
         yield tr("Watching: {count}.", count=state.watchers)
 
 
-def position(sitting: Sitting) -> Iterator[str]:
-    state = sitting.state
+def position(controller: Controller) -> Iterator[str]:
+    state = controller.state
     if state.status == "waiting":
-        yield from _waiting(sitting)
+        yield from _waiting(controller)
         return
     yield from board_lines(state.board, state.result.line if state.result else None)
     if state.result:
@@ -48,7 +48,7 @@ def position(sitting: Sitting) -> Iterator[str]:
         )
         yield tr("Score: {score}.", score=score)
     else:
-        yield _turn(sitting)
+        yield _turn(controller)
 
 
 def review_pages(review: Review) -> Iterator[list[str]]:
@@ -74,20 +74,20 @@ def _line_up(state: State) -> str:
     return _heading(state.game, x, o, wording.describe_room(state))
 
 
-def _waiting(sitting: Sitting) -> Iterator[str]:
-    if sitting.invite and sitting.seats:
+def _waiting(controller: Controller) -> Iterator[str]:
+    if controller.invite and controller.seats:
         yield tr("Send your opponent this line (the link also opens in a browser):")
-        yield from ("", f"    velha join {sitting.invite}", "")
-        if note := wording.reach_note(sitting.reach):
+        yield from ("", f"    velha join {controller.invite}", "")
+        if note := wording.reach_note(controller.reach):
             yield note
             yield tr("To play over the internet, see --public-url in docs/hosting.md.")
     yield tr("Waiting for an opponent.")
 
 
-def _turn(sitting: Sitting) -> str:
-    state = sitting.state
+def _turn(controller: Controller) -> str:
+    state = controller.state
     name, mark = wording.name_of(state.players, state.turn), state.turn
-    if not sitting.is_my_turn:
+    if not controller.is_my_turn:
         return tr("Waiting for {name} ({mark}).", name=name, mark=mark)
     if state.remaining_ms is None:
         return tr("Your turn, {name} ({mark}): type a row and a column.", name=name, mark=mark)

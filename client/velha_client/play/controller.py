@@ -16,7 +16,7 @@ from velha_protocol.replies import Chat, Review, State
 PARTING_SECONDS = 2.0  # For each courtesy on the way out; a dead link must not hold up quitting.
 
 
-class Sitting:
+class Controller:
     def __init__(
         self,
         sessions: list[Session],
@@ -71,7 +71,7 @@ class Sitting:
                     self.seats = _seats(self._sessions)
                     self._save_seat()
                 elif event.seq < self._first_seq:
-                    continue  # From while the sitting was being set up.
+                    continue  # From while the controller was being set up.
                 self.state, self._first_seq = event, 0
                 if event.status == "over" and self.seats:
                     self._fetch_review(event)

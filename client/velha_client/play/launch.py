@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from velha_client.channel import Refused, room_missing
 from velha_client.play import hosting, network, plans
-from velha_client.play.controller import Sitting
+from velha_client.play.controller import Controller
 from velha_client.play.plans import Plan, Profile
 from velha_client.session import Session, new_token
 from velha_client.storage import home, seats
@@ -27,17 +27,17 @@ LOOK_UP_SECONDS = 10
 
 
 @asynccontextmanager
-async def sit(plan: Plan, profile: Profile) -> AsyncIterator[Sitting]:
+async def launch(plan: Plan, profile: Profile) -> AsyncIterator[Controller]:
     """Yield once in the room. However the block ends, an unfinished game can be resumed."""
     async with AsyncExitStack() as stack:
-        arrival = _Arrival(stack, profile)
-        sitting = await arrival.enter(plan)
+        launcher = _Launcher(stack, profile)
+        controller = await launcher.enter(plan)
         try:
-            yield sitting
+            yield controller
         finally:
-            await sitting.finish()
-            if arrival.file and not sitting.is_resumable:
-                arrival.file.forget()
+            await controller.finish()
+            if launcher.file and not controller.is_resumable:
+                launcher.file.forget()
 
 
 async def look_up(server: Address, profile: Profile, ask: Callable[[Session], Awaitable[T]]) -> T:
@@ -55,7 +55,7 @@ def new_session(server: Address, profile: Profile) -> Session:
     return Session(str(server), name=profile.name, secret=secret, ca_file=profile.ca_file)
 
 
-class _Arrival:
+class _Launcher:
     def __init__(self, stack: AsyncExitStack, profile: Profile) -> None:
         self.file: SeatFile | None = None
         self._stack = stack
@@ -65,7 +65,7 @@ class _Arrival:
         self._hosting: Hosting | None = None
         self._server: Address
 
-    async def enter(self, plan: Plan) -> Sitting:
+    async def enter(self, plan: Plan) -> Controller:
         if isinstance(plan, plans.Watch):
             await (await self._connect(plan.invite.server)).watch(plan.invite.code)
         elif isinstance(plan, plans.Resume):
@@ -76,7 +76,7 @@ class _Arrival:
         is_quick = isinstance(plan, plans.Quick)
         invite = self._invite()
         is_closed = is_quick or (self._hosting is not None and self._hosting.is_local)
-        return Sitting(
+        return Controller(
             self._sessions,
             None if is_closed else str(invite),
             network.reach(invite.server.host),

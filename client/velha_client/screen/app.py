@@ -1,4 +1,4 @@
-"""The application: it owns the sitting, so that every way out gives the seat its proper ending."""
+"""The application. It owns the controller, so that every way out saves or gives up the seat."""
 
 import asyncio
 import signal
@@ -10,13 +10,13 @@ from textual.filter import LineFilter
 from textual.screen import Screen
 
 from velha_client.channel import SeatLost
-from velha_client.play.launch import sit
+from velha_client.play.launch import launch
 from velha_client.play.plans import Plan, Profile
 from velha_client.screen.charset import AsciiFilter, needs_ascii
 from velha_client.screen.game import Connecting, Game
 from velha_client.screen.menu import Menu
 from velha_client.screen.page import Keyed, Page
-from velha_client.storage.preferences import Memory
+from velha_client.storage.preferences import FormDefaults
 from velha_client.text import wording
 from velha_protocol.errors import Failure
 from velha_protocol.net.aio import first_of
@@ -34,13 +34,13 @@ class VelhaApp(App[None]):
         self.farewell: str | None = None
         self.error: Exception | None = None
         self._plan = plan
-        self._memory = Memory(profile)
+        self._defaults = FormDefaults(profile)
         self._fallback = [AsciiFilter()] if needs_ascii() else []
         self._stop = asyncio.Event()
         self._playing: asyncio.Task[None] | None = None
 
     def get_default_screen(self) -> Screen[None]:
-        return Page("") if self._plan else Menu(self._memory, self.play)
+        return Page("") if self._plan else Menu(self._defaults, self.play)
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [*super().get_line_filters(), *self._fallback]
@@ -82,7 +82,7 @@ class VelhaApp(App[None]):
         pages = [screen for screen in self.screen_stack if isinstance(screen, Page)]
         origin, self.farewell = pages[-1], None
         try:
-            await first_of(self._sit(plan), self._until_stopped())
+            await first_of(self._launch(plan), self._until_stopped())
         except Exception as error:
             self.error = error
         if self._plan or not self.is_running or not isinstance(self.error, Failure | None):
@@ -98,16 +98,18 @@ class VelhaApp(App[None]):
     async def _until_stopped(self) -> None:
         await self._stop.wait()
 
-    async def _sit(self, plan: Plan) -> None:
+    async def _launch(self, plan: Plan) -> None:
         self.push_screen(Connecting(self._stop.set))
-        async with sit(plan, self._memory.profile) as sitting:
-            farewell: str | None = wording.farewell(sitting.is_hosting and bool(sitting.invite))
+        async with launch(plan, self._defaults.profile) as controller:
+            farewell: str | None = wording.farewell(
+                controller.is_hosting and bool(controller.invite)
+            )
             try:
-                game = Game(sitting, self._stop.set)
+                game = Game(controller, self._stop.set)
                 await asyncio.shield(self.push_screen(game))
                 await game.follow()
             except SeatLost:
                 farewell = None
                 raise
             finally:
-                self.farewell = farewell if sitting.is_resumable else None
+                self.farewell = farewell if controller.is_resumable else None

@@ -10,7 +10,7 @@ from velha_protocol.replies import Cell
 _STEPS = {"left h": (0, -1), "down j": (1, 0), "up k": (-1, 0), "right l": (0, 1)}
 
 
-class Aim:
+class Cursor:
     def __init__(
         self, size: int, move: Callable[[Cell], None], tell: Callable[[str], None]
     ) -> None:

@@ -6,7 +6,7 @@ from textual.widget import Widget
 
 from velha_client.play import plans
 from velha_client.screen.form import Choice, entry
-from velha_client.storage.preferences import Memory
+from velha_client.storage.preferences import FormDefaults
 from velha_client.text.i18n import tr
 from velha_protocol import limits
 from velha_protocol.addresses import Address, Invite, room_in, server_in
@@ -17,15 +17,15 @@ from velha_protocol.text import check_text
 CLOCKS = (10, 30, 60, 300)
 
 
-class Questions:
+class Fields:
     """A fresh set of fields. A form shows some of them; the rest keep their defaults."""
 
-    def __init__(self, memory: Memory) -> None:
-        self._memory = memory
+    def __init__(self, defaults: FormDefaults) -> None:
+        self._defaults = defaults
         sizes = range(limits.MIN_SIZE, limits.MAX_SIZE + 1)
-        self._name = entry(memory.profile.name, tr("optional"), limits.MAX_NAME)
+        self._name = entry(defaults.profile.name, tr("optional"), limits.MAX_NAME)
         self._opponent = entry(None, tr("optional"), limits.MAX_NAME)
-        self._server = entry(memory.server, tr("HOST, HOST:PORT or a URL"))
+        self._server = entry(defaults.server, tr("HOST, HOST:PORT or a URL"))
         self._invite = entry(None, tr("paste the link, or type the code"))
         self._is_watching = Choice({False: tr("play"), True: tr("watch")})
         self._size = Choice({size: f"{size}x{size}" for size in sizes})
@@ -54,13 +54,13 @@ class Questions:
         }
 
     def keep_name(self) -> None:
-        self._memory.keep_name(_name(self._name.value))
+        self._defaults.keep_name(_name(self._name.value))
 
     def address(self) -> Address:
         if not (text := self._server.value.strip()):
             raise Failure("This needs a server's address. `velha serve` runs one.")
         server = server_in(text)
-        self._memory.keep_server(text)
+        self._defaults.keep_server(text)
         return server
 
     def host(self) -> plans.Plan:

@@ -1,4 +1,4 @@
-"""A sitting on the screen. It draws what the server says, and sends what the player asks."""
+"""A controller on the screen. It draws what the server says, and sends what the player asks."""
 
 import asyncio
 import time
@@ -12,9 +12,9 @@ from textual.content import Content
 from textual.widgets import Input
 
 from velha_client.channel import Reconnecting, Refused
-from velha_client.play.controller import Sitting, moment
+from velha_client.play.controller import Controller, moment
 from velha_client.screen.board import Board, Position, smallest_window
-from velha_client.screen.cursor import Aim
+from velha_client.screen.cursor import Cursor
 from velha_client.screen.invite import Invitation
 from velha_client.screen.marks import ink
 from velha_client.screen.page import Dialog, Key, Page, title
@@ -42,22 +42,22 @@ class Connecting(Page):
 class Game(Page):
     AUTO_FOCUS = ""
 
-    def __init__(self, sitting: Sitting, stop: Callable[[], None]) -> None:
+    def __init__(self, controller: Controller, stop: Callable[[], None]) -> None:
         super().__init__("")
-        size = sitting.state.rules.size
+        size = controller.state.rules.size
         self.smallest = smallest_window(size)
-        self._sitting = sitting
+        self._controller = controller
         self._stop = stop
         self._shown: State | None = None
         self._shown_at = time.monotonic()
         self._trouble: Reconnecting | None = None
         self._in_order = asyncio.Lock()
-        self._aim = Aim(size, self._move, self.tell)
-        has_bot = any(player.bot for player in sitting.state.players)
-        self._has_company = len(sitting.seats) < 2 and not has_bot
+        self._cursor = Cursor(size, self._move, self.tell)
+        has_bot = any(player.bot for player in controller.state.players)
+        self._has_company = len(controller.seats) < 2 and not has_bot
         self._board, self._players = Board(), Players()
-        self._talk = Talk(may_chat=self._has_company and bool(sitting.seats))
-        self._invitation = Invitation(sitting)
+        self._talk = Talk(may_chat=self._has_company and bool(controller.seats))
+        self._invitation = Invitation(controller)
 
     def body(self) -> ComposeResult:
         yield from (self._invitation, self._board, Vertical(self._players, self._talk, id="side"))
@@ -70,17 +70,17 @@ class Game(Page):
 
     async def follow(self) -> None:
         """Show what happens. It ends only by raising Failure."""
-        async for event in self._sitting.events():
+        async for event in self._controller.events():
             if isinstance(event, State):
                 self._announce(self._shown, event)
                 self._shown, self._shown_at = event, time.monotonic()
             elif isinstance(event, Chat):
-                marks = {seat: p.mark for seat, p in enumerate(self._sitting.state.players)}
+                marks = {seat: p.mark for seat, p in enumerate(self._controller.state.players)}
                 mark = None if event.seat is None else marks.get(event.seat)
                 self._talk.quote(event.name, mark, event.text)
             else:
                 self._trouble = event if isinstance(event, Reconnecting) else None
-                if not self._sitting.is_deserted:  # A host's server stops when they leave.
+                if not self._controller.is_deserted:  # A host's server stops when they leave.
                     (self.warn if self._trouble else self.tell)(wording.link_news(event))
             self._draw()
 
@@ -92,34 +92,34 @@ class Game(Page):
             mark = state.board[state.last[0]][state.last[1]]
             name = wording.name_of(state.players, mark)
             self._talk.note(wording.describe_move(name, mark, state.last))
-        for news in wording.presence_news(before, state, self._sitting.seats):
+        for news in wording.presence_news(before, state, self._controller.seats):
             self._talk.note(news)
         if before and before.game != state.game:
             self._talk.note(tr("Game {number}", number=state.game))
-            self._aim.centre()
+            self._cursor.centre()
             self.come_back()  # A clock may be running behind the review.
-        if before and has_moved_on and self._sitting.is_my_turn and self._has_company:
+        if before and has_moved_on and self._controller.is_my_turn and self._has_company:
             self.app.bell()
 
     def _draw(self) -> None:
-        sitting, state = self._sitting, self._sitting.state
-        room = state.room if sitting.invite else ""
+        controller, state = self._controller, self._controller.state
+        room = state.room if controller.invite else ""
         self.heading.show(title(room, wording.describe_room(state)))
         self.corner.show(self._link())
         self.set_class(self._is_inviting, "inviting")
-        cursor = self._aim.cell if self._may_move else None
+        cursor = self._cursor.cell if self._may_move else None
         winning = state.result.line if state.result else None
         self._board.position = Position(state.board, state.last, winning, cursor)
-        self._players.show_state(state, sitting.seats, time.monotonic() - self._shown_at)
+        self._players.show_state(state, controller.seats, time.monotonic() - self._shown_at)
         self.status.show(self._status(state))
         self.show_keys()
 
     def _link(self) -> Content:
-        if self._trouble and self._sitting.is_deserted:
+        if self._trouble and self._controller.is_deserted:
             return Content.styled(f"○ {tr('room closed')}", "dim")
         if self._trouble:
             return Content.styled(f"○ {tr('reconnecting')}", WARNING)
-        word = tr("connected") if self._sitting.seats else tr("watching")
+        word = tr("connected") if self._controller.seats else tr("watching")
         return Content.assemble(("● ", "ansi_green"), (word, "dim"))
 
     def _status(self, state: State) -> Content:
@@ -130,7 +130,7 @@ class Game(Page):
         if state.turn is None:
             return Content(tr("Waiting for an opponent."))
         name, mark = wording.name_of(state.players, state.turn), state.turn
-        if self._sitting.is_my_turn:
+        if self._controller.is_my_turn:
             return Content.styled(
                 tr("Your turn, {name} ({mark}).", name=name, mark=mark), ink(mark)
             )
@@ -138,12 +138,12 @@ class Game(Page):
 
     @property
     def _may_move(self) -> bool:
-        return bool(self._sitting.seats) and self._sitting.state.status == "playing"
+        return bool(self._controller.seats) and self._controller.state.status == "playing"
 
     @property
     def _is_inviting(self) -> bool:
-        sitting = self._sitting
-        return bool(sitting.invite and sitting.seats) and sitting.state.status == "waiting"
+        controller = self._controller
+        return bool(controller.invite and controller.seats) and controller.state.status == "waiting"
 
     # From the player.
 
@@ -157,10 +157,10 @@ class Game(Page):
             yield Key("enter", tr("send"))
             yield Key("escape", tr("back to the board"), partial(self.set_focus, None))
             return
-        yield from self._game_keys(self._sitting.state)
-        if self._talk.entry.display and not (self._is_inviting or self._sitting.is_deserted):
+        yield from self._game_keys(self._controller.state)
+        if self._talk.entry.display and not (self._is_inviting or self._controller.is_deserted):
             yield Key("t", tr("chat"), partial(self.set_focus, self._talk.entry))
-        if self._sitting.invite:
+        if self._controller.invite:
             yield Key("c", tr("copy the invite") if self._is_inviting else "", self._copy)
         yield Key("m", act=self._toggle_mute)
         yield Key("pageup", act=self._talk.scroller.scroll_page_up)
@@ -169,35 +169,35 @@ class Game(Page):
         yield Key("q", tr("quit"), self._ask_to_quit)
 
     def _game_keys(self, state: State) -> Iterator[Key]:
-        sitting, elapsed = self._sitting, time.monotonic() - self._shown_at
+        controller, elapsed = self._controller, time.monotonic() - self._shown_at
         if self._may_move:
-            yield from self._aim.keys()
+            yield from self._cursor.keys()
             waits = [p.claim_in_ms for p in state.players if p.claim_in_ms is not None]
             is_open = any(seconds_left(wait, elapsed) == 0 for wait in waits)
-            yield Key("w", tr("claim") if is_open else "", partial(self._send, sitting.claim))
+            yield Key("w", tr("claim") if is_open else "", partial(self._send, controller.claim))
             yield Key("g", tr("resign"), self._ask_to_resign)
         elif state.status == "over":
-            if sitting.seats and not sitting.is_deserted:
-                yield Key("r", tr("rematch"), partial(self._send, sitting.rematch))
+            if controller.seats and not controller.is_deserted:
+                yield Key("r", tr("rematch"), partial(self._send, controller.rematch))
             yield Key("v", tr("review"), partial(self._send, self._review))
 
     def on_click(self, event: events.Click) -> None:
         if (cell := event.style.meta.get("cell")) and self._may_move:
             self.set_focus(None)
-            self._aim.play(cell)
+            self._cursor.play(cell)
         self._draw()
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         event.input.clear()
         self.set_focus(None)
         if text := " ".join(event.value.split()):
-            self._send(partial(self._sitting.chat, text))
+            self._send(partial(self._controller.chat, text))
         self._draw()
 
     def _move(self, cell: Cell) -> None:
         # One move may wait for the link. More would be played on boards that nobody has seen.
         if not (self._trouble and self._in_order.locked()):
-            self._send(partial(self._sitting.move, *cell))
+            self._send(partial(self._controller.move, *cell))
 
     @work
     async def _send(self, request: Callable[[], Awaitable[None]]) -> None:
@@ -207,12 +207,12 @@ class Game(Page):
                 await request()
         except Failure as failure:
             if isinstance(failure, Refused) and failure.suggestion:
-                self._aim.point_at(failure.suggestion)
-            self.warn(wording.explain(failure, self._sitting.state))
+                self._cursor.point_at(failure.suggestion)
+            self.warn(wording.explain(failure, self._controller.state))
             self._draw()
 
     async def _review(self) -> None:
-        review = await self._sitting.review()
+        review = await self._controller.review()
         if self.is_active:
             self.app.push_screen(ReviewPage(review))
 
@@ -221,16 +221,16 @@ class Game(Page):
         self.tell(tr("Copied, if your terminal allows it. If not, hold Shift and select."))
 
     def _toggle_mute(self) -> None:
-        self._sitting.is_muted = not self._sitting.is_muted
-        self.tell(tr("Chat is muted.") if self._sitting.is_muted else tr("Chat is shown."))
+        self._controller.is_muted = not self._controller.is_muted
+        self.tell(tr("Chat is muted.") if self._controller.is_muted else tr("Chat is shown."))
 
     def _ask_to_resign(self) -> None:
-        resign = Key(tr("y s"), tr("resign"), partial(self._send, self._sitting.resign))
+        resign = Key(tr("y s"), tr("resign"), partial(self._send, self._controller.resign))
         stay = Key("escape n q", tr("play on"))
         self.app.push_screen(Dialog(tr("Resign this game?"), resign, stay))
 
     def _ask_to_quit(self) -> None:
-        if not self._sitting.is_resumable:
+        if not self._controller.is_resumable:
             self._stop()
             return
         question = tr("Keep your seat for later? Giving it up resigns a game in play.")
@@ -240,7 +240,7 @@ class Game(Page):
 
     @work
     async def _leave(self) -> None:
-        await self._sitting.leave()
+        await self._controller.leave()
         self._stop()
 
 

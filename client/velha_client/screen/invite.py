@@ -6,7 +6,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 
-from velha_client.play.controller import Sitting
+from velha_client.play.controller import Controller
 from velha_client.screen.charset import needs_ascii
 from velha_client.screen.widgets import Text, lines
 from velha_client.text import wording
@@ -20,10 +20,10 @@ class Selectable(Text):
 
 
 class Invitation(Vertical):
-    def __init__(self, sitting: Sitting) -> None:
+    def __init__(self, controller: Controller) -> None:
         super().__init__()
-        self.line = f"velha join {sitting.invite}"
-        self._sitting = sitting
+        self.line = f"velha join {controller.invite}"
+        self._controller = controller
         self._qr = Text(id="qr")
 
     def compose(self) -> ComposeResult:
@@ -31,13 +31,13 @@ class Invitation(Vertical):
         yield Selectable(self.line, id="invite")  # On a row of its own, with no frame to copy.
         with Horizontal(id="under-invite"):
             yield self._qr
-            if note := wording.reach_note(self._sitting.reach):
+            if note := wording.reach_note(self._controller.reach):
                 pointer = tr("To play over the internet, see --public-url in docs/hosting.md.")
                 yield Text(lines([note, pointer]), id="notes")
 
     def on_resize(self) -> None:
-        is_useful = self._sitting.reach != "machine" and not needs_ascii()
-        rows = qr_rows(self._sitting.invite or "") if is_useful else []
+        is_useful = self._controller.reach != "machine" and not needs_ascii()
+        rows = qr_rows(self._controller.invite or "") if is_useful else []
         width, height = self.size
         above = 3 + (len(self.line) - 1) // max(1, width)
         fits = bool(rows) and len(rows) + above <= height and len(rows[0]) + NOTES_WIDTH <= width

@@ -13,12 +13,12 @@ from textual.widgets import OptionList
 from velha_client.play.plans import Plan
 from velha_client.screen import lists
 from velha_client.screen.charset import needs_ascii
-from velha_client.screen.fields import Questions
+from velha_client.screen.fields import Fields
 from velha_client.screen.form import Form
 from velha_client.screen.marks import ink
 from velha_client.screen.page import Key, Page
 from velha_client.screen.widgets import Picker, Text
-from velha_client.storage.preferences import Memory
+from velha_client.storage.preferences import FormDefaults
 from velha_client.text.i18n import tr
 
 LOGO = """\
@@ -32,13 +32,13 @@ class Item(NamedTuple):
 
     name: str
     about: str
-    page: Callable[[str, Questions], Page]
+    page: Callable[[str, Fields], Page]
 
 
 class Menu(Page):
-    def __init__(self, memory: Memory, play: lists.Play) -> None:
+    def __init__(self, defaults: FormDefaults, play: lists.Play) -> None:
         super().__init__(tr("tic-tac-toe between terminals"))
-        self._memory = memory
+        self._defaults = defaults
         self._play = play
         self._items = list(self._all_items())
         names = [f" {number % 10}  {item.name}" for number, item in enumerate(self._items, 1)]
@@ -129,10 +129,10 @@ class Menu(Page):
     def _open(self, index: int) -> None:
         self._list.highlighted, item = index, self._items[index]
         self.tell("")
-        self.app.push_screen(item.page(item.name, Questions(self._memory)))
+        self.app.push_screen(item.page(item.name, Fields(self._defaults)))
 
     def _form(
-        self, name: str, ask: Questions, fields: dict[str, Widget], plan: Callable[[], Plan]
+        self, name: str, ask: Fields, fields: dict[str, Widget], plan: Callable[[], Plan]
     ) -> Form:
         def submit() -> None:
             ask.keep_name()
@@ -140,9 +140,9 @@ class Menu(Page):
 
         return Form(name, fields, submit)
 
-    def _show_rooms(self, ask: Questions) -> None:
+    def _show_rooms(self, ask: Fields) -> None:
         ask.keep_name()
-        self.app.push_screen(lists.rooms(ask.address(), self._memory.profile, self._play))
+        self.app.push_screen(lists.rooms(ask.address(), self._defaults.profile, self._play))
 
-    def _show_ratings(self, ask: Questions) -> None:
-        self.app.push_screen(lists.ratings(ask.address(), self._memory.profile))
+    def _show_ratings(self, ask: Fields) -> None:
+        self.app.push_screen(lists.ratings(ask.address(), self._defaults.profile))

@@ -9,7 +9,7 @@ from velha_client.play.plans import Profile
 from velha_client.storage import home
 
 
-class Memory:
+class FormDefaults:
     def __init__(self, profile: Profile) -> None:
         self.profile = profile
         self.server = os.getenv("VELHA_SERVER") or home.load_preferences().server or ""

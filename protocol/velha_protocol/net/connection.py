@@ -33,7 +33,7 @@ CLOSING_TICKS = 5
 
 _TLS_HELLO = b"\x16\x03"
 
-log = logging.getLogger("velha.link")
+log = logging.getLogger("velha.connection")
 # Below this level the library logs each connection, and each frame with its tokens.
 _library_log = logging.getLogger("velha.websockets")
 _library_log.setLevel(logging.WARNING)
@@ -46,17 +46,19 @@ class Handler(Protocol):
     def closed(self) -> None: ...
 
 
-class Door(Protocol):
-    def arrived(self, link: "Link") -> bool:
-        """Note a new link. False drops it unheard."""
+class Acceptor(Protocol):
+    def arrived(self, connection: "WebSocketConnection") -> bool:
+        """Note a new connection. False drops it unheard."""
 
-    def answer(self, link: "Link", request: Request, websocket: ServerProtocol) -> Response: ...
-    def opened(self, link: "Link") -> Handler: ...
-    def departed(self, link: "Link") -> None: ...
+    def answer(
+        self, connection: "WebSocketConnection", request: Request, websocket: ServerProtocol
+    ) -> Response: ...
+    def opened(self, connection: "WebSocketConnection") -> Handler: ...
+    def departed(self, connection: "WebSocketConnection") -> None: ...
 
 
 def text_frame(payload: bytes) -> bytes:
-    """Frame a message once, for any number of links."""
+    """Frame a message once, for any number of connections."""
     return _text_header(len(payload)) + payload
 
 
@@ -65,16 +67,31 @@ def _text_header(length: int) -> bytes:
     return Frame(TEXT, bytes(length)).serialize(mask=False)[: -length or None]
 
 
-class Link(asyncio.Protocol):
+class WebSocketConnection(asyncio.Protocol):
     __slots__ = (
-        "_corked", "_door", "_handler", "_handshake_bytes", "_idle_ticks", "_is_held", "_is_lost",
-        "_is_open", "_is_paused", "_is_scheduled", "_overflow", "_partial", "_silent_ticks",
-        "_transport", "_unread", "_waiting", "_websocket", "address",
+        "_acceptor",
+        "_corked",
+        "_handler",
+        "_handshake_bytes",
+        "_idle_ticks",
+        "_is_held",
+        "_is_lost",
+        "_is_open",
+        "_is_paused",
+        "_is_scheduled",
+        "_overflow",
+        "_partial",
+        "_silent_ticks",
+        "_transport",
+        "_unread",
+        "_waiting",
+        "_websocket",
+        "address",
     )  # fmt: skip
 
-    def __init__(self, door: Door) -> None:
+    def __init__(self, acceptor: Acceptor) -> None:
         self.address = ""
-        self._door = door
+        self._acceptor = acceptor
         self._websocket = ServerProtocol(max_size=MAX_REQUEST_BYTES, logger=_library_log)
         self._transport: asyncio.Transport
         self._handler: Handler | None = None
@@ -136,7 +153,7 @@ class Link(asyncio.Protocol):
         self._transport.abort()
 
     def tick(self) -> None:
-        """Keep the link alive, or end it if it is overdue. Call this once a second."""
+        """Keep the connection alive, or end it if it is overdue. Call this once a second."""
         self._idle_ticks += 1
         if not self._is_open:
             is_opening = self._websocket.state is CONNECTING
@@ -168,7 +185,7 @@ class Link(asyncio.Protocol):
         self._transport.set_write_buffer_limits(WRITE_BUFFER)
         peer = transport.get_extra_info("peername")
         self.address = peer[0] if peer else ""
-        if not peer or not self._door.arrived(self):
+        if not peer or not self._acceptor.arrived(self):
             self.abort()
 
     def data_received(self, data: bytes) -> None:
@@ -198,7 +215,7 @@ class Link(asyncio.Protocol):
         self._overflow = None
         self._unread = b""
         self._websocket.receive_eof()
-        self._door.departed(self)
+        self._acceptor.departed(self)
         self._continue()
 
     # Reading.
@@ -247,16 +264,16 @@ class Link(asyncio.Protocol):
     def _shake_hands(self, request: Request) -> None:
         if self._websocket.eof_sent:
             return  # What followed the request was not a frame.
-        response = self._door.answer(self, request, self._websocket)
-        request.headers.clear()  # The parser would keep them for the life of the link.
+        response = self._acceptor.answer(self, request, self._websocket)
+        request.headers.clear()  # The parser would keep them for the life of the connection.
         self._websocket.send_response(response)
         self._flush()
         if response.status_code == 101:
             self._is_open = True
-            self._handler = self._door.opened(self)
+            self._handler = self._acceptor.opened(self)
 
     def _collect(self, frame: Frame) -> bool:
-        """Gather a message from its frames. False means that the link has failed."""
+        """Gather a message from its frames. False means that the connection has failed."""
         if first := self._partial:
             frame = Frame(first.opcode, b"".join((first.data, frame.data)), frame.fin)
         self._partial = None if frame.fin else frame
@@ -301,7 +318,7 @@ class Link(asyncio.Protocol):
             self.send(frames)
 
     def _half_close(self) -> None:
-        # A full close with input unread resets the link, and may lose our last words.
+        # A full close with input unread resets the connection, and may lose our last words.
         try:
             self._transport.write_eof()
         except OSError:

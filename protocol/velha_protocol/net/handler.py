@@ -9,7 +9,7 @@ from websockets.frames import CloseCode
 
 from velha_protocol.codec import BadMessage, decode_request, encode
 from velha_protocol.net.aio import Tasks
-from velha_protocol.net.connection import Link, text_frame
+from velha_protocol.net.connection import WebSocketConnection, text_frame
 from velha_protocol.net.ratelimit import Bucket, Rate
 from velha_protocol.replies import Answer, Code, Refusal, Reply
 from velha_protocol.requests import Request
@@ -17,18 +17,18 @@ from velha_protocol.requests import Request
 # Far beyond any person. Stored moves are not counted, so the fastest bot stays under it too.
 MESSAGE_RATE = Rate("messages", burst=200, per_second=50)
 
-log = logging.getLogger("velha.caller")
+log = logging.getLogger("velha.handler")
 
 
 def frame(reply: Reply) -> bytes:
     return text_frame(encode(reply))
 
 
-class Caller(ABC):
-    __slots__ = ("_allowance", "_tasks", "link")
+class RequestHandler(ABC):
+    __slots__ = ("_allowance", "_tasks", "connection")
 
-    def __init__(self, link: Link, tasks: Tasks, rate: Rate | None) -> None:
-        self.link = link
+    def __init__(self, connection: WebSocketConnection, tasks: Tasks, rate: Rate | None) -> None:
+        self.connection = connection
         self._tasks = tasks
         self._allowance = Bucket(rate) if rate else None
 
@@ -48,11 +48,13 @@ class Caller(ABC):
             self.handle(request)
 
     def answer(self, request_id: int | str | None, answer: Answer) -> None:
-        self.link.send(frame(answer if request_id is None else replace(answer, id=request_id)))
+        self.connection.send(
+            frame(answer if request_id is None else replace(answer, id=request_id))
+        )
 
     def answer_later(self, request: Request, work: Awaitable[Answer | None]) -> None:
         """Hold back later requests until `work` is done. None means no answer is due."""
-        self.link.hold()
+        self.connection.hold()
         self._tasks.start(self._answer_when_done(request, work))
 
     async def _answer_when_done(self, request: Request, work: Awaitable[Answer | None]) -> None:
@@ -61,6 +63,6 @@ class Caller(ABC):
                 self.answer(request.id, answer)
         except Exception:
             log.exception("a request failed")
-            self.link.close(CloseCode.INTERNAL_ERROR, "internal error")
+            self.connection.close(CloseCode.INTERNAL_ERROR, "internal error")
         finally:
-            self.link.release()
+            self.connection.release()

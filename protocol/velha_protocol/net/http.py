@@ -55,7 +55,7 @@ def client_ip(peer_ip: str, request: Request, proxies: Collection[Network]) -> s
     return ip
 
 
-def subscriber(ip: str) -> str:
+def quota_key(ip: str) -> str:
     """Return what limits count by: an IPv4 address, or the /64 that an IPv6 user has whole."""
     if ":" not in ip:
         return ip

@@ -1,4 +1,4 @@
-"""Accepts connections: decides who gets in, answers plain HTTP, and keeps links alive."""
+"""Accepts connections: decides who gets in, answers plain HTTP, and keeps connections alive."""
 
 import asyncio
 import ssl
@@ -18,7 +18,7 @@ from velha_protocol.addresses import Address
 from velha_protocol.errors import Failure
 from velha_protocol.limits import DEFAULT_PORT, SUBPROTOCOL
 from velha_protocol.net import http, sockets
-from velha_protocol.net.connection import HANDSHAKE_TICKS, Handler, Link
+from velha_protocol.net.connection import HANDSHAKE_TICKS, Handler, WebSocketConnection
 
 SPARE = 64  # Links past a limit that are still heard, to be told why or to probe health.
 TICK_SLICE = 250  # Links to tick in one turn of the event loop.
@@ -32,23 +32,23 @@ class ListenOptions:
     tls_key: Path | None = None
     origins: Collection[str] = ()
     trusted_proxies: Collection[http.Network] = ()
-    max_links: int = 20_000  # The benchmark fills about two thirds of a core with 15,000.
-    max_links_per_address: int = 1000  # A school behind one address, with tabs to spare.
+    max_connections: int = 20_000  # The benchmark fills about two thirds of a core with 15,000.
+    max_connections_per_address: int = 1000  # A school behind one address, with tabs to spare.
 
 
 class Listener:
     def __init__(
         self,
         options: ListenOptions,
-        new_handler: Callable[[Link], Handler],
+        new_handler: Callable[[WebSocketConnection], Handler],
         route: Callable[[str], Response | None],
     ) -> None:
         self.address: Address
-        self.links: set[Link] = set()
+        self.connections: set[WebSocketConnection] = set()
         self._options = options
         self._new_handler = new_handler
         self._route = route
-        self._max_links = min(options.max_links, sockets.raise_file_limit() - 2 * SPARE)
+        self._max_connections = min(options.max_connections, sockets.raise_file_limit() - 2 * SPARE)
         self._per_address: Counter[str] = Counter()
         self._emptied = asyncio.Event()
 
@@ -62,7 +62,7 @@ class Listener:
         )
         servers = [
             await asyncio.get_running_loop().create_server(
-                lambda: Link(self),
+                lambda: WebSocketConnection(self),
                 sock=sock,
                 backlog=sockets.BACKLOG,
                 ssl=tls,
@@ -77,7 +77,7 @@ class Listener:
             ticking.cancel()
             for server in servers:
                 server.close()
-            await self._close_links()
+            await self._close_connections()
 
     @property
     def ready_line(self) -> str:
@@ -86,36 +86,38 @@ class Listener:
 
     async def _keep_ticking(self) -> None:
         while True:
-            links = list(self.links)
-            starts = range(0, len(links) or 1, TICK_SLICE)
+            connections = list(self.connections)
+            starts = range(0, len(connections) or 1, TICK_SLICE)
             began = asyncio.get_running_loop().time()
             for turn, start in enumerate(starts, 1):
                 await asyncio.sleep(began + turn / len(starts) - asyncio.get_running_loop().time())
-                for link in links[start : start + TICK_SLICE]:
-                    if link in self.links:
-                        link.tick()
+                for connection in connections[start : start + TICK_SLICE]:
+                    if connection in self.connections:
+                        connection.tick()
 
-    async def _close_links(self) -> None:
+    async def _close_connections(self) -> None:
         self._emptied.clear()
-        for link in list(self.links):
-            link.close(CloseCode.GOING_AWAY, "the server is stopping")
-        if self.links:
+        for connection in list(self.connections):
+            connection.close(CloseCode.GOING_AWAY, "the server is stopping")
+        if self.connections:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._emptied.wait(), 1)
-        for link in list(self.links):
-            link.abort()
+        for connection in list(self.connections):
+            connection.abort()
 
-    # What a link asks of its door.
+    # What a connection asks of its acceptor.
 
-    def arrived(self, link: Link) -> bool:
-        self.links.add(link)
-        self._per_address[http.subscriber(link.address)] += 1
-        return self._refuse_if_crowded(link, SPARE) is None
+    def arrived(self, connection: WebSocketConnection) -> bool:
+        self.connections.add(connection)
+        self._per_address[http.quota_key(connection.address)] += 1
+        return self._refuse_if_crowded(connection, SPARE) is None
 
-    def answer(self, link: Link, request: Request, websocket: ServerProtocol) -> Response:
+    def answer(
+        self, connection: WebSocketConnection, request: Request, websocket: ServerProtocol
+    ) -> Response:
         path = request.path.partition("?")[0]
         if "Upgrade" in request.headers and "Sec-WebSocket-Key" in request.headers:
-            return self._refuse_upgrade(link, request, path) or _accept(request, websocket)
+            return self._refuse_upgrade(connection, request, path) or _accept(request, websocket)
         if request.method not in ("GET", "HEAD"):
             return http.respond(405, "Only GET and HEAD.\n", headers={"Allow": "GET, HEAD"})
         response = self._route(path) or http.respond(404, "Not found.\n")
@@ -123,39 +125,43 @@ class Listener:
             response.body = b""
         return response
 
-    def opened(self, link: Link) -> Handler:
-        return self._new_handler(link)
+    def opened(self, connection: WebSocketConnection) -> Handler:
+        return self._new_handler(connection)
 
-    def departed(self, link: Link) -> None:
-        if link in self.links:
-            self.links.remove(link)
-            self._uncount(link)
-        if not self.links:
+    def departed(self, connection: WebSocketConnection) -> None:
+        if connection in self.connections:
+            self.connections.remove(connection)
+            self._uncount(connection)
+        if not self.connections:
             self._emptied.set()
 
-    def _uncount(self, link: Link) -> None:
-        subscriber = http.subscriber(link.address)
-        self._per_address[subscriber] -= 1
-        if not self._per_address[subscriber]:
-            del self._per_address[subscriber]
+    def _uncount(self, connection: WebSocketConnection) -> None:
+        quota_key = http.quota_key(connection.address)
+        self._per_address[quota_key] -= 1
+        if not self._per_address[quota_key]:
+            del self._per_address[quota_key]
 
-    def _refuse_upgrade(self, link: Link, request: Request, path: str) -> Response | None:
+    def _refuse_upgrade(
+        self, connection: WebSocketConnection, request: Request, path: str
+    ) -> Response | None:
         if path != "/":
             return http.respond(404, "The websocket is at /.\n")
         if not http.is_origin_allowed(request, self._options.origins):
             return http.respond(403, "This origin is not allowed; see --allow-origin.\n")
-        self._uncount(link)
-        link.address = http.client_ip(link.address, request, self._options.trusted_proxies)
-        self._per_address[http.subscriber(link.address)] += 1
-        return self._refuse_if_crowded(link, 0)
+        self._uncount(connection)
+        connection.address = http.client_ip(
+            connection.address, request, self._options.trusted_proxies
+        )
+        self._per_address[http.quota_key(connection.address)] += 1
+        return self._refuse_if_crowded(connection, 0)
 
-    def _refuse_if_crowded(self, link: Link, spare: int) -> Response | None:
+    def _refuse_if_crowded(self, connection: WebSocketConnection, spare: int) -> Response | None:
         later = {"Retry-After": "10"}
-        if len(self.links) > self._max_links + spare:
+        if len(self.connections) > self._max_connections + spare:
             return http.respond(503, "The server is full.\n", headers=later)
-        count = self._per_address[http.subscriber(link.address)]
-        is_crowded = count > self._options.max_links_per_address + spare
-        if is_crowded and not http.is_trusted(link.address, self._options.trusted_proxies):
+        count = self._per_address[http.quota_key(connection.address)]
+        is_crowded = count > self._options.max_connections_per_address + spare
+        if is_crowded and not http.is_trusted(connection.address, self._options.trusted_proxies):
             return http.respond(429, "Too many connections from your address.\n", headers=later)
         return None
 

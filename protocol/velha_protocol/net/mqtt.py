@@ -7,7 +7,7 @@ import aiomqtt
 from paho.mqtt.client import Client as PahoClient
 
 
-class Letter(NamedTuple):
+class Publication(NamedTuple):
     topic: str
     payload: bytes
     qos: int = 0
@@ -15,11 +15,11 @@ class Letter(NamedTuple):
 
 
 class Client(aiomqtt.Client):
-    async def publish_all(self, letters: Sequence[Letter]) -> None:
+    async def publish_all(self, publications: Sequence[Publication]) -> None:
         """They leave in order, so waiting for the last one waits for them all."""
-        for letter in letters[:-1]:
-            self._client.publish(*letter)
-        await self.publish(*letters[-1])
+        for publication in publications[:-1]:
+            self._client.publish(*publication)
+        await self.publish(*publications[-1])
 
     async def __aenter__(self) -> Self:
         # It dials in a thread, which a stopping server has to wait for.

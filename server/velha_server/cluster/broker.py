@@ -14,7 +14,7 @@ from urllib.parse import unquote, urlsplit
 import aiomqtt
 
 from velha_protocol.errors import Failure
-from velha_protocol.net.mqtt import Client, Letter
+from velha_protocol.net.mqtt import Client, Publication
 
 MAX_QUEUED = 2000  # Urgent messages, and as many others. Past this the oldest go unsent.
 BATCH = 64  # Messages sent together: the most that an urgent one waits behind.
@@ -67,8 +67,8 @@ class Broker:
         # The same on every connection, so that the broker drops one that was left half open.
         self._identifier = f"velha{secrets.token_hex(8)}"
         self._tls = ssl.create_default_context() if address.is_secure else None
-        self._urgent: deque[Letter] = deque(maxlen=MAX_QUEUED)
-        self._ordinary: deque[Letter] = deque(maxlen=MAX_QUEUED)
+        self._urgent: deque[Publication] = deque(maxlen=MAX_QUEUED)
+        self._ordinary: deque[Publication] = deque(maxlen=MAX_QUEUED)
         self._has_mail = asyncio.Event()
         self._inbox: tuple[str, Callable[[bytes | None], None]] | None = None
         self._is_leaving = False
@@ -84,7 +84,7 @@ class Broker:
     def publish(self, topic: str, payload: bytes, *, is_urgent: bool = False) -> None:
         """Urgent messages overtake the others, and are never dropped to make room for them."""
         if self.is_connected:
-            (self._urgent if is_urgent else self._ordinary).append(Letter(topic, payload))
+            (self._urgent if is_urgent else self._ordinary).append(Publication(topic, payload))
             self._has_mail.set()
 
     @asynccontextmanager
@@ -146,17 +146,17 @@ class Broker:
             await client.subscribe(self._inbox[0])
             self._inbox[1](None)
         self.is_connected = True
-        await client.publish(*self._status_letter(self._status.online))
+        await client.publish(*self._status_publication(self._status.online))
         log.info("connected to the MQTT broker")
         async with asyncio.TaskGroup() as group:
             # No message comes this way, but a lost connection raises here.
             watching = group.create_task(anext(client.messages))
             await self._send(client)
-            await client.publish(*self._status_letter(self._status.offline))
+            await client.publish(*self._status_publication(self._status.offline))
             watching.cancel()
 
-    def _status_letter(self, payload: bytes) -> Letter:
-        return Letter(self._status.topic, payload, qos=1, retain=True)
+    def _status_publication(self, payload: bytes) -> Publication:
+        return Publication(self._status.topic, payload, qos=1, retain=True)
 
     def _deliver(self, message: aiomqtt.Message) -> None:
         if message.topic.value != self._status.topic:
@@ -164,14 +164,14 @@ class Broker:
                 self._inbox[1](message.payload)
         elif message.payload == self._status.offline and self.is_connected and not self._is_leaving:
             # The late will of an earlier process with this name, whose machine went silent.
-            self._urgent.append(self._status_letter(self._status.online))
+            self._urgent.append(self._status_publication(self._status.online))
             self._has_mail.set()
 
     async def _send(self, client: Client) -> None:
         while self.backlog or not self._is_leaving:
             if count := min(BATCH, self.backlog):
-                letters = [(self._urgent or self._ordinary).popleft() for _ in range(count)]
-                await client.publish_all(letters)
+                publications = [(self._urgent or self._ordinary).popleft() for _ in range(count)]
+                await client.publish_all(publications)
             else:
                 self._has_mail.clear()
                 await self._has_mail.wait()

@@ -27,7 +27,7 @@ class Hints:
     def __init__(self, node: Node, broker: Broker) -> None:
         self._node = node
         self._broker = broker
-        self._me = node.clock.census.me
+        self._me = node.clock.membership.me
         self._unsent: defaultdict[int, Hint] = defaultdict(Hint)
 
     def start(self) -> None:
@@ -62,7 +62,7 @@ class Hints:
 
     def _received(self, payload: bytes | None) -> None:
         if payload is None:
-            self._node.follow(self._node.tables)
+            self._node.follow(self._node.rooms)
             return
         try:
             hint = msgspec.json.decode(payload, type=Hint)

@@ -6,14 +6,14 @@ from random import Random
 
 from velha_server.game import grid
 from velha_server.game.rules import FREE, MARKS, Game
-from velha_server.game.solver import Thinking, move_scores
+from velha_server.game.solver import Sliceable, move_scores
 
 
-def choose(level: str, game: Game, chance: Random) -> Thinking[int]:
+def choose(level: str, game: Game, chance: Random) -> Sliceable[int]:
     return chance.choice((yield from candidates(level, game)))
 
 
-def candidates(level: str, game: Game) -> Thinking[list[int]]:
+def candidates(level: str, game: Game) -> Sliceable[list[int]]:
     if level == "perfect":
         return _best((yield from move_scores(game)))
     mine = _Chances(game, game.turn)

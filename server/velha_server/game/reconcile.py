@@ -13,27 +13,27 @@ from velha_server.game.actions import forfeit
 from velha_server.game.room import Room, Seat
 
 
-class Census(Value, frozen=True):
+class Membership(Value, frozen=True):
     """Which nodes are running. Every start of a server is a new node, with a higher number."""
 
     me: int
     alive: frozenset[int]
-    newest: int  # A node above this one has started since the census was taken.
+    newest: int  # A node above this one has started since the membership was taken.
     last_death: int  # No dead node was seen after this time.
 
     def is_dead(self, node: int) -> bool:
         return node <= self.newest and node not in self.alive
 
 
-def settle(
-    room: Room, now: int, census: Census, connections: Sequence[int | None], watching: int
+def reconcile(
+    room: Room, now: int, membership: Membership, connections: Sequence[int | None], watching: int
 ) -> Room:
     """`connections` has the number of each seat's connection to this node, if there is one."""
     seats = tuple(
-        _presence(seat, connection, now, census)
+        _presence(seat, connection, now, membership)
         for seat, connection in zip(room.seats, connections, strict=False)
     )
-    watchers = _watchers(room, watching, census)
+    watchers = _watchers(room, watching, membership)
     loser = room.seat_to_move
     if loser is not None and room.is_overdue(now):
         return forfeit(replace(room, seats=seats, watchers=watchers), loser, "timeout", now)
@@ -43,27 +43,29 @@ def settle(
     return room
 
 
-def without_the_dead(room: Room, census: Census) -> Room:
+def without_dead_nodes(room: Room, membership: Membership) -> Room:
     """Show a room that nobody has read since its players' node stopped."""
-    seats = tuple(_unless_dead(seat, census) for seat in room.seats)
-    watchers = tuple(count for count in room.watchers if not census.is_dead(count[0]))
+    seats = tuple(_unless_dead(seat, membership) for seat in room.seats)
+    watchers = tuple(count for count in room.watchers if not membership.is_dead(count[0]))
     return replace(room, seats=seats, watchers=watchers)
 
 
-def _presence(seat: Seat, connection: int | None, now: int, census: Census) -> Seat:
+def _presence(seat: Seat, connection: int | None, now: int, membership: Membership) -> Seat:
     if connection == seat.connection and not seat.has_left:
-        return replace(seat, node=census.me, offline_since=None)
-    if seat.node == census.me:
+        return replace(seat, node=membership.me, offline_since=None)
+    if seat.node == membership.me:
         return replace(seat, node=None, offline_since=now)
-    return _unless_dead(seat, census)
+    return _unless_dead(seat, membership)
 
 
-def _unless_dead(seat: Seat, census: Census) -> Seat:
-    if seat.node is not None and census.is_dead(seat.node):
-        return replace(seat, node=None, offline_since=census.last_death)
+def _unless_dead(seat: Seat, membership: Membership) -> Seat:
+    if seat.node is not None and membership.is_dead(seat.node):
+        return replace(seat, node=None, offline_since=membership.last_death)
     return seat
 
 
-def _watchers(room: Room, here: int, census: Census) -> tuple[tuple[int, int], ...]:
-    counts = {**dict(room.watchers), census.me: here}
-    return tuple((node, n) for node, n in sorted(counts.items()) if n and not census.is_dead(node))
+def _watchers(room: Room, here: int, membership: Membership) -> tuple[tuple[int, int], ...]:
+    counts = {**dict(room.watchers), membership.me: here}
+    return tuple(
+        (node, n) for node, n in sorted(counts.items()) if n and not membership.is_dead(node)
+    )

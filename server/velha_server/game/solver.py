@@ -9,12 +9,12 @@ from velha_server.game.rules import FREE, Game
 
 T = TypeVar("T")
 # Work that yields often, so that whoever runs it can do other things in between.
-Thinking = Generator[None, None, T]
+Sliceable = Generator[None, None, T]
 
 _scores: dict[tuple[str, str], int] = {}  # By diagonal rule and board: about 11,000 in all.
 
 
-def move_scores(game: Game) -> Thinking[dict[int, int]]:
+def move_scores(game: Game) -> Sliceable[dict[int, int]]:
     """Score each free cell for the mover: a win is above zero, and higher when it is sooner."""
     scores = {}
     for cell in game.free_cells:
@@ -22,7 +22,7 @@ def move_scores(game: Game) -> Thinking[dict[int, int]]:
     return scores
 
 
-def _score_for_last_mover(game: Game) -> Thinking[int]:
+def _score_for_last_mover(game: Game) -> Sliceable[int]:
     if game.result:
         return 1 + game.board.count(FREE) if game.result.winner else 0
     key = (game.rules.diagonals, game.board)
@@ -32,7 +32,7 @@ def _score_for_last_mover(game: Game) -> Thinking[int]:
     return _scores[key]
 
 
-def review(record: Record) -> Thinking[Review]:
+def review(record: Record) -> Sliceable[Review]:
     game, steps = Game.start(record.rules), []
     for cell in record.moves:
         mistake = (yield from _mistake(game, cell)) if record.rules.size == 3 else None
@@ -41,7 +41,7 @@ def review(record: Record) -> Thinking[Review]:
     return Review(record.summary(), steps)
 
 
-def _mistake(game: Game, played: int) -> Thinking[Mistake | None]:
+def _mistake(game: Game, played: int) -> Sliceable[Mistake | None]:
     scores = yield from move_scores(game)
     best = max(scores, key=scores.__getitem__)
     before, after = _prospect(scores[best]), _prospect(scores[played])

@@ -13,7 +13,7 @@ from velha_server.game.room import Room
 from velha_server.game.rules import make_rules
 from velha_server.game.seating import NO_SUCH_ROOM, Guest
 from velha_server.hub.health import UNAVAILABLE
-from velha_server.hub.live_room import Table
+from velha_server.hub.live_room import LiveRoom
 from velha_server.hub.lobby import Lobby, digest
 
 QUICK_RULES = make_rules(clock=30)
@@ -25,10 +25,10 @@ _LOST_RACE = (Code.NO_SUCH_ROOM, Code.BAD_TOKEN, Code.ROOM_FULL)
 class Visitor(Protocol):
     address: str
 
-    def entered(self, table: Table, room: Room, joined: Joined) -> None: ...
+    def entered(self, table: LiveRoom, room: Room, joined: Joined) -> None: ...
 
 
-class Entrance:
+class Admission:
     """One request to enter. Each way in gives the room, with the visitor inside, or a refusal."""
 
     def __init__(self, lobby: Lobby, visitor: Visitor, request: Entry) -> None:
@@ -38,7 +38,7 @@ class Entrance:
         self._request = request
         token = None if isinstance(request, Watch) else request.token
         self._token = secrets.token_urlsafe(16) if token is None else token
-        self._guest = _guest(request, self._token, self._node.clock.census.me)
+        self._guest = _guest(request, self._token, self._node.clock.membership.me)
 
     async def enter(self) -> Refusal | None:
         request = self._request
@@ -103,7 +103,7 @@ class Entrance:
         if refusal := self._lobby.allow_room(self._visitor.address):
             return refusal
         code = "".join(secrets.choice(CODE_ALPHABET) for _ in range(CODE_LENGTH))
-        if code in self._node.tables:
+        if code in self._node.rooms:
             return NO_SUCH_ROOM
         now = self._node.clock.now()
         room = seating.open_room(
@@ -120,7 +120,7 @@ class Entrance:
             lambda room, now: way(room, self._guest, now), partial(self._arrive, table)
         )
 
-    def _arrive(self, table: Table, room: Room) -> None:
+    def _arrive(self, table: LiveRoom, room: Room) -> None:
         seat, public_url = room.seat_of(self._guest.token), self._lobby.public_url
         token = None if seat is None else self._token
         invite = str(Invite(public_url, room.code)) if public_url else None

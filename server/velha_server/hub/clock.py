@@ -2,17 +2,17 @@
 
 import time
 
-from velha_server.store.base import MAX_GAP_MS, Pulse
+from velha_server.store.base import MAX_GAP_MS, Heartbeat
 
 
 class Clock:
     """Runs on from the last beat. If the next one is late, the gap is downtime and is left out."""
 
-    def __init__(self, pulse: Pulse) -> None:
-        self.set(pulse)
+    def __init__(self, heartbeat: Heartbeat) -> None:
+        self.set(heartbeat)
 
-    def set(self, pulse: Pulse) -> None:
-        self._beat_ms, self.census = pulse
+    def set(self, heartbeat: Heartbeat) -> None:
+        self._beat_ms, self.membership = heartbeat
         self._beat_at = time.monotonic()
 
     def now(self) -> int:

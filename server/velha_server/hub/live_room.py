@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Protocol
 
 from websockets.frames import CloseCode
 
-from velha_protocol.net.connection import Link
+from velha_protocol.net.connection import WebSocketConnection
 from velha_protocol.net.handler import frame
 from velha_protocol.replies import Refusal
 from velha_protocol.requests import Move
 from velha_server.game import actions, bots, reconcile, view
 from velha_server.game.room import Room
-from velha_server.hub.room_writer import Job, Keeper
-from velha_server.hub.watchers import Audience
+from velha_server.hub.room_writer import Job, RoomWriter
+from velha_server.hub.watchers import Watchers
 
 if TYPE_CHECKING:
     from velha_server.hub.node import Node
@@ -24,26 +24,26 @@ RETRY_SECONDS = 1.0
 
 
 class Sitter(Protocol):
-    link: Link
-    connection: int
+    connection: WebSocketConnection
+    connection_number: int
 
     def unseated(self, has_left: bool) -> None: ...
 
 
-class Table(Keeper):
-    __slots__ = ("_alarm", "_audience", "_is_thinking", "_settle_at", "_sitters")
+class LiveRoom(RoomWriter):
+    __slots__ = ("_alarm", "_is_thinking", "_settle_at", "_sitters", "_watchers")
 
     def __init__(self, node: "Node", code: str) -> None:
         super().__init__(node, code)
         self._sitters: list[Sitter | None] = [None, None]
-        self._audience: Audience | None = None
+        self._watchers: Watchers | None = None
         self._alarm: asyncio.TimerHandle | None = None
         self._settle_at: int | None = None
         self._is_thinking = False
 
     @property
     def watching(self) -> int:
-        return len(self._audience.links) if self._audience else 0
+        return len(self._watchers.connections) if self._watchers else 0
 
     def sit(self, seat: int, sitter: Sitter) -> None:
         self._sitters[seat] = sitter
@@ -59,15 +59,15 @@ class Table(Keeper):
     def with_watcher(self, room: Room, now: int) -> Room:
         return self.settled(room, now, arriving=1) if self.watching < CROWD else room
 
-    def add_watcher(self, link: Link) -> None:
-        self._audience = self._audience or Audience()
-        self._audience.links.add(link)
+    def add_watcher(self, connection: WebSocketConnection) -> None:
+        self._watchers = self._watchers or Watchers()
+        self._watchers.connections.add(connection)
         if self.watching > CROWD:
             self._settle_soon()
 
-    def remove_watcher(self, link: Link) -> None:
-        if self._audience:
-            self._audience.remove(link)
+    def remove_watcher(self, connection: WebSocketConnection) -> None:
+        if self._watchers:
+            self._watchers.remove(connection)
         if self.watching < CROWD:
             self.settle()
         else:
@@ -76,18 +76,18 @@ class Table(Keeper):
     def broadcast(self, data: bytes) -> None:
         for sitter in self._sitters:
             if sitter:
-                sitter.link.send(data)
-        if self._audience:
-            self._audience.send(data)
+                sitter.connection.send(data)
+        if self._watchers:
+            self._watchers.send(data)
 
     def state_frame(self, room: Room) -> bytes:
         return frame(view.state(room, self.node.clock.now()))
 
     def settled(self, room: Room, now: int, arriving: int = 0) -> Room:
         self._settle_at = None
-        connections = [sitter.connection if sitter else None for sitter in self._sitters]
-        census = self.node.clock.census
-        return reconcile.settle(room, now, census, connections, self.watching + arriving)
+        connections = [sitter.connection_number if sitter else None for sitter in self._sitters]
+        membership = self.node.clock.membership
+        return reconcile.reconcile(room, now, membership, connections, self.watching + arriving)
 
     def offer(self, room: Room) -> None:
         # Another node may have taken this one for dead. Answering at once would start a quarrel
@@ -99,16 +99,16 @@ class Table(Keeper):
         for index, sitter in enumerate(self._sitters):
             if sitter:
                 seat = room.seats[index]
-                if seat.has_left or seat.connection != sitter.connection:
+                if seat.has_left or seat.connection != sitter.connection_number:
                     self._sitters[index] = None
-                    sitter.unseated(has_left=seat.connection == sitter.connection)
+                    sitter.unseated(has_left=seat.connection == sitter.connection_number)
         self.broadcast(self.state_frame(room))
 
     def dismiss(self) -> None:
-        links = [sitter.link for sitter in self._sitters if sitter]
+        connections = [sitter.connection for sitter in self._sitters if sitter]
         self._sitters = [None, None]
-        for link in (*links, *(self._audience.links if self._audience else ())):
-            link.close(CloseCode.SERVICE_RESTART, "the room was restored")
+        for connection in (*connections, *(self._watchers.connections if self._watchers else ())):
+            connection.close(CloseCode.SERVICE_RESTART, "the room was restored")
 
     def rest(self, is_current: bool) -> None:
         room = self.room
@@ -143,7 +143,7 @@ class Table(Keeper):
                 self.rest(self._is_current)
 
     async def _play_bot(self, level: str, room: Room) -> None:
-        cell = await self.node.thinker.run(bots.choose(level, room.game, self.node.chance))
+        cell = await self.node.slicer.run(bots.choose(level, room.game, self.node.chance))
         # With its game and ply, the move counts once however many nodes think of one.
         move = Move(*divmod(cell, room.game.rules.size), room.number, len(room.game.moves))
 

@@ -18,7 +18,7 @@ async def look_up(lobby: Lobby, address: str, request: Query) -> Answer:
     match request:
         case List():
             rooms, clock = await store.public_rooms(offset, limit + 1), lobby.node.clock
-            shown = (reconcile.without_the_dead(room, clock.census) for room in rooms[:limit])
+            shown = (reconcile.without_dead_nodes(room, clock.membership) for room in rooms[:limit])
             return Rooms([view.summary(room, clock.now()) for room in shown], len(rooms) > limit)
         case History():
             asker = digest(request.secret)
@@ -41,4 +41,4 @@ async def _replay(lobby: Lobby, address: str, request: Replay) -> Answer:
     record = await lobby.node.store.record(code, request.game) if code else None
     if record is None:
         return lobby.judge_guess(address, _NO_SUCH_GAME)
-    return lobby.guesses.check(address) or await lobby.node.thinker.run(solver.review(record))
+    return lobby.guesses.check(address) or await lobby.node.slicer.run(solver.review(record))

@@ -38,7 +38,7 @@ class Job(Struct):
     is_fresh: bool = False  # Whether the room was read since the job came.
 
 
-class Keeper(ABC):
+class RoomWriter(ABC):
     __slots__ = ("_is_busy", "_is_current", "_jobs", "_newer", "code", "node", "room")
 
     def __init__(self, node: "Node", code: str) -> None:

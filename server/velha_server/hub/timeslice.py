@@ -4,18 +4,18 @@ import asyncio
 import time
 from typing import TypeVar, cast
 
-from velha_server.game.solver import Thinking
+from velha_server.game.solver import Sliceable
 
 T = TypeVar("T")
 
 SLICE_SECONDS = 0.001
 
 
-class Thinker:
+class TimeSlicer:
     def __init__(self) -> None:
         self._turn = asyncio.Lock()  # However many are thinking, a turn of the loop has one slice.
 
-    async def run(self, thinking: Thinking[T]) -> T:
+    async def run(self, thinking: Sliceable[T]) -> T:
         while True:
             async with self._turn:
                 await asyncio.sleep(0)

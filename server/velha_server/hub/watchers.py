@@ -2,29 +2,30 @@
 
 import asyncio
 
-from velha_protocol.net.connection import Link
+from velha_protocol.net.connection import WebSocketConnection
 
 SLICE = 32  # Sends in one turn of the event loop: a third of a millisecond.
 REST_SECONDS = 0.001  # Between slices. A loop that never rests starves the store's thread.
 MAX_BACKLOG = 16  # Frames. A crowd that cannot keep up skips the oldest; each state is whole.
 
 
-class Audience:
+class Watchers:
     def __init__(self) -> None:
-        self.links: set[Link] = set()
-        self._backlog: list[tuple[bytes, set[Link]]] = []  # Frames, and who has yet to get each.
+        self.connections: set[WebSocketConnection] = set()
+        # Frames, and who has yet to get each.
+        self._backlog: list[tuple[bytes, set[WebSocketConnection]]] = []
 
     def send(self, frame: bytes) -> None:
-        self._backlog.append((frame, self.links.copy()))
+        self._backlog.append((frame, self.connections.copy()))
         if len(self._backlog) == 1:
             self._send_slice()
         elif len(self._backlog) > MAX_BACKLOG:
             del self._backlog[1]
 
-    def remove(self, link: Link) -> None:
-        self.links.discard(link)
+    def remove(self, connection: WebSocketConnection) -> None:
+        self.connections.discard(connection)
         for _, waiting in self._backlog:
-            waiting.discard(link)
+            waiting.discard(connection)
 
     def _send_slice(self) -> None:
         frame, waiting = self._backlog[0]

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple, TypeVar
 import msgspec
 
 from velha_protocol.replies import Value
-from velha_server.game.reconcile import Census
+from velha_server.game.reconcile import Membership
 from velha_server.game.record import Record
 from velha_server.game.room import Room
 from velha_server.store import rows
@@ -29,9 +29,9 @@ class Change(Value, frozen=True):
     after: Room
 
 
-class Pulse(NamedTuple):
+class Heartbeat(NamedTuple):
     now: int
-    census: Census
+    membership: Membership
 
 
 class Rating(NamedTuple):
@@ -53,7 +53,7 @@ class Store(ABC):
         """
 
     @abstractmethod
-    async def beat(self) -> Pulse:
+    async def beat(self) -> Heartbeat:
         """Move the clock on, and renew this node's lease."""
 
     @abstractmethod

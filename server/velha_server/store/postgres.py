@@ -11,11 +11,11 @@ from urllib.parse import urlsplit
 import asyncpg
 
 from velha_protocol.errors import Failure
-from velha_server.game.reconcile import Census
+from velha_server.game.reconcile import Membership
 from velha_server.game.record import Record, finished_game
 from velha_server.game.room import Room
 from velha_server.store import rows, schema
-from velha_server.store.base import MAX_GAP_MS, Change, Pulse, Store, StoreError
+from velha_server.store.base import MAX_GAP_MS, Change, Heartbeat, Store, StoreError
 
 if TYPE_CHECKING:
     Connection = asyncpg.pool.PoolConnectionProxy[asyncpg.Record]
@@ -131,9 +131,11 @@ class PostgresStore(Store):
             await _archive(db, [record for record in records if record.room in written])
         return {change.after.code for change in changes} - written
 
-    async def beat(self) -> Pulse:
+    async def beat(self) -> Heartbeat:
         ((now, newest, alive, last_death),) = await self.query(_BEAT, self._me, LEASE_MS)
-        return Pulse(now, Census(self._me, frozenset([self._me, *alive]), newest, last_death or 0))
+        return Heartbeat(
+            now, Membership(self._me, frozenset([self._me, *alive]), newest, last_death or 0)
+        )
 
     async def newer(self, versions: Mapping[str, int]) -> list[Room]:
         return await self._read(rows.decode_room, _NEWER_ROOMS, [*versions], [*versions.values()])

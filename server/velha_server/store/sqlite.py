@@ -9,10 +9,10 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
-from velha_server.game.reconcile import Census
+from velha_server.game.reconcile import Membership
 from velha_server.game.record import Record, finished_game
 from velha_server.store import rows, schema, sqlite_file
-from velha_server.store.base import MAX_GAP_MS, Change, Pulse, Store, StoreError
+from velha_server.store.base import MAX_GAP_MS, Change, Heartbeat, Store, StoreError
 
 T = TypeVar("T")
 
@@ -29,7 +29,7 @@ class SqliteStore(Store):
         self._thread = ThreadPoolExecutor(1, "velha-store")
         self._resources = ExitStack()
         self._db: sqlite3.Connection
-        self._census: Census
+        self._membership: Membership
         self._beat_at = time.monotonic()
 
     @classmethod
@@ -45,7 +45,7 @@ class SqliteStore(Store):
     async def write(self, changes: Sequence[Change]) -> set[str]:
         return await self._run(self._write, changes)
 
-    async def beat(self) -> Pulse:
+    async def beat(self) -> Heartbeat:
         return await self._run(self._beat)
 
     async def query(self, sql: str, *arguments: object) -> Sequence[Any]:
@@ -71,16 +71,16 @@ class SqliteStore(Store):
         self._db = self._resources.enter_context(sqlite_file.connected(folder))
         self._execute("UPDATE clock SET last_node = last_node + 1")
         now, me = self._execute("SELECT ms, last_node FROM clock").fetchone()
-        self._census = Census(me, frozenset([me]), newest=me, last_death=now)
+        self._membership = Membership(me, frozenset([me]), newest=me, last_death=now)
         self._beat_at = time.monotonic()
 
-    def _beat(self) -> Pulse:
+    def _beat(self) -> Heartbeat:
         at = time.monotonic()
         gap = round((at - self._beat_at) * 1000)
         # Never zero: SQLite would skip the write, and a beat also tests that writes work.
         self._execute("UPDATE clock SET ms = ms + $1", gap if 0 < gap <= MAX_GAP_MS else 1)
         self._beat_at = at
-        return Pulse(self._execute("SELECT ms FROM clock").fetchone()[0], self._census)
+        return Heartbeat(self._execute("SELECT ms FROM clock").fetchone()[0], self._membership)
 
     def _write(self, changes: Sequence[Change]) -> set[str]:
         self._execute("BEGIN IMMEDIATE")

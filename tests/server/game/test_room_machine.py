@@ -85,9 +85,13 @@ class RoomMachine(RuleBasedStateMachine):
         self.expect(actions.apply(self.room, seat, action, self.now), code)
 
     def settle(self):
-        census = reconcile.Census(self.node, frozenset([self.node]), self.node, self.started_at)
-        self.expect(reconcile.settle(self.room, self.now, census, self.connections, 0), None)
-        assert reconcile.settle(self.room, self.now, census, self.connections, 0) is self.room
+        membership = reconcile.Membership(
+            self.node, frozenset([self.node]), self.node, self.started_at
+        )
+        self.expect(reconcile.reconcile(self.room, self.now, membership, self.connections, 0), None)
+        assert (
+            reconcile.reconcile(self.room, self.now, membership, self.connections, 0) is self.room
+        )
 
     @rule(seat=seats)
     def join_or_come_back(self, seat):
