@@ -10,7 +10,7 @@ from velha_protocol.addresses import CODE_ALPHABET, CODE_LENGTH
 from velha_server.game.record import finished_game
 from velha_server.game.room import Room, Seat
 from velha_server.game.rules import Game, make_rules
-from velha_server.hub.lobby import digest
+from velha_server.game.seating import digest
 from velha_server.store import rows, schema, sqlite_file
 
 GAMES_A_ROOM = 4

@@ -4,7 +4,7 @@ import gc
 import logging
 import socket
 import sys
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -17,10 +17,10 @@ from velha_protocol.net import http
 from velha_protocol.net.aio import termination
 from velha_protocol.net.listener import Listener, ListenOptions
 from velha_server import metrics, web
-from velha_server.hub.lobby import Lobby
+from velha_server.hub.admission import Lobby
 from velha_server.hub.node import Node
 from velha_server.hub.peer import Peer
-from velha_server.hub.quotas import NO_QUOTAS, Quotas
+from velha_server.hub.quotas import NO_QUOTAS, Limiter, Quotas
 from velha_server.store import open_store
 from velha_server.store.base import Change, StoreError
 from velha_shapes.service import ShapeService
@@ -47,19 +47,19 @@ class Settings:
 
 class Server:
     def __init__(self, node: Node, settings: Settings) -> None:
-        lobby, shapes = Lobby(node, settings.quotas, settings.public_url), ShapeService()
+        lobby, shapes = Lobby(node, Limiter(settings.quotas), settings.public_url), ShapeService()
         listen = settings.listen
         if settings.public_url:
             listen = replace(listen, origins=(*listen.origins, settings.public_url.origin))
         self.node = node
         self.listener = Listener(
-            listen, lambda connection: Peer(connection, lobby, shapes, settings.quotas), self._route
+            listen, lambda connection: Peer(connection, lobby, shapes), self._route
         )
         self._metrics = metrics.Metrics(node, self.listener)
 
     def _route(self, path: str) -> Response | None:
         match path:
-            case "/healthz" if self.node.health.is_good:
+            case "/healthz" if self.node.store.health.is_good:
                 return http.respond(200, "ok\n")
             case "/healthz":
                 return http.respond(503, "unavailable: the store is failing; see the log\n")
@@ -71,7 +71,7 @@ class Server:
 
 @asynccontextmanager
 async def serve(settings: Settings) -> AsyncIterator[Server]:
-    """Run a server. Stopping finishes pending writes first, and then closes connections with 1001."""
+    """Run a server. Stopping finishes pending writes first, then closes connections."""
     async with AsyncExitStack() as stack:
         try:
             store = await open_store(settings.store_url, settings.data)
@@ -82,7 +82,7 @@ async def serve(settings: Settings) -> AsyncIterator[Server]:
         await stack.enter_async_context(server.listener.listening())
         if settings.mqtt_url:
             await stack.enter_async_context(
-                _on_the_bus(server, settings.mqtt_url, settings.node_name)
+                _connected_to_broker(server, settings.mqtt_url, settings.node_name)
             )
         elif store.is_shared:
             log.warning("without --mqtt, moves cross between nodes slowly and chat does not")
@@ -103,7 +103,7 @@ async def serve_until_terminated(settings: Settings) -> None:
 
 
 @asynccontextmanager
-async def _on_the_bus(server: Server, url: str, name: str | None) -> AsyncIterator[None]:
+async def _connected_to_broker(server: Server, url: str, name: str | None) -> AsyncIterator[None]:
     # Imported here, so that a lone server does not load an MQTT client.
     from velha_server.cluster import feed
     from velha_server.cluster.broker import Broker, BrokerAddress
@@ -112,9 +112,10 @@ async def _on_the_bus(server: Server, url: str, name: str | None) -> AsyncIterat
     name = name or f"{socket.gethostname()}-{server.listener.address.port}"
     broker = Broker(BrokerAddress.parse(url), feed.node_status(name))
 
-    def publish_events(change: Change) -> None:
-        for topic, payload in feed.events(change):
-            broker.publish(topic, payload)
+    def publish_events(changes: Sequence[Change]) -> None:
+        for change in changes:
+            for topic, payload in feed.events(change):
+                broker.publish(topic, payload)
 
     server.node.on_change.append(publish_events)
     if server.node.store.is_shared:

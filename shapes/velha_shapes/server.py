@@ -7,7 +7,7 @@ from velha_protocol.net.aio import Tasks, termination
 from velha_protocol.net.connection import WebSocketConnection
 from velha_protocol.net.handler import MESSAGE_RATE, RequestHandler
 from velha_protocol.net.listener import Listener, ListenOptions
-from velha_protocol.replies import Code, Ok, Refusal
+from velha_protocol.replies import Code, Refusal
 from velha_protocol.requests import Ping, Request, Shape
 from velha_shapes.service import ShapeService
 
@@ -24,13 +24,13 @@ class ShapesHandler(RequestHandler):
     def handle(self, request: Request) -> None:
         if isinstance(request, Shape):
             self.answer_later(request, self._shapes.draw(request, self.connection))
-        elif not isinstance(request, Ping):
+        elif isinstance(request, Ping):
+            self.confirm(request)
+        else:
             self.answer(request.id, _NO_GAMES)
-        elif request.id is not None:
-            self.answer(request.id, Ok())
 
     def closed(self) -> None:
-        """A customer leaves nothing behind."""
+        """There is nothing to clean up."""
 
 
 def _route(path: str) -> Response | None:

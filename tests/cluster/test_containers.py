@@ -58,7 +58,7 @@ async def test_the_images_health_check_follows_healthz(
         return (await run("python", DEPLOY / "healthcheck.py", env=env)).status
 
     assert await status() == 0
-    server.node.health.failed(StoreError("the disk is full"))
+    server.node.store.health.failed(StoreError("the disk is full"))
     assert await status() == 1
     await server.stop()
     assert await status() == 1

@@ -9,7 +9,7 @@ from websockets.frames import CONT, PING, PONG, TEXT, Frame
 
 from tests.support.wire import Wire, fetch
 from velha_protocol.net import connection as connections
-from velha_protocol.net import http
+from velha_protocol.net import frames, http
 from velha_protocol.net.listener import Listener, ListenOptions
 
 UPGRADE = (
@@ -123,7 +123,7 @@ async def test_corked_frames_wait_and_are_never_lost(listener, connect, end):
     connection = listener.handler.connection
     connection.hold(cork=True)
     for payload in (b"state", b"ok"):
-        connection.send(connections.text_frame(payload))
+        connection.send(frames.text_frame(payload))
     await (await wire.socket.ping())
     assert len(wire.socket.recv_messages.frames) == 0
     end(connection)
@@ -173,7 +173,7 @@ async def test_a_slow_handshake_is_ended(listener, raw):
 async def test_a_reader_that_stops_is_dropped_at_a_bounded_cost(listener, raw):
     _, writer = await raw()
     writer.transport.pause_reading()
-    connection, frame = listener.handler.connection, connections.text_frame(b"x" * 1000)
+    connection, frame = listener.handler.connection, frames.text_frame(b"x" * 1000)
     connection._transport.get_extra_info("socket").setsockopt(
         socket.SOL_SOCKET, socket.SO_SNDBUF, 4096
     )

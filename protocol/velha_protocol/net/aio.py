@@ -4,11 +4,12 @@ import asyncio
 import logging
 import signal
 import sys
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any, TypeVar, TypeVarTuple
 
 T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
 
 log = logging.getLogger("velha.tasks")
 
@@ -41,6 +42,14 @@ async def first_of(*works: Coroutine[Any, Any, T]) -> T:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
     return next(task for task in tasks if task in done).result()
+
+
+def call_safely(callback: Callable[[*Arguments], object], *arguments: *Arguments) -> None:
+    """Log a callback's failure, so that it cannot leave its caller's work half done."""
+    try:
+        callback(*arguments)
+    except Exception:
+        log.exception("a callback failed")
 
 
 class Tasks:

@@ -8,15 +8,18 @@
 
 import asyncio
 import logging
-from functools import lru_cache
+from collections.abc import Sequence
 from typing import Protocol, cast
 
+from websockets.exceptions import NegotiationError
 from websockets.frames import CLOSE, TEXT, CloseCode, Frame
 from websockets.http11 import Request, Response
 from websockets.protocol import CONNECTING, OPEN
 from websockets.server import ServerProtocol
+from websockets.typing import Subprotocol
 
-from velha_protocol.limits import MAX_REQUEST_BYTES
+from velha_protocol.limits import MAX_REQUEST_BYTES, SUBPROTOCOL
+from velha_protocol.net import frames, http
 
 READ_SLICE = 2048  # At most a few hundred frames, or a couple of milliseconds.
 MAX_WAITING = 16  # Messages; past this, TCP pushes back on the sender.
@@ -24,7 +27,7 @@ MAX_HANDSHAKE_BYTES = 32 * 1024  # Room for a browser's cookies.
 WRITE_BUFFER = 64 * 1024  # Past this, the reader's own requests wait...
 MAX_OVERFLOW = 192 * 1024  # ...and after this much more, it is dropped.
 
-# Time is counted in ticks of a second, so a server that was suspended blames nobody.
+# Time is counted in ticks of a second, so that a server that was suspended drops nobody on waking.
 HANDSHAKE_TICKS = 10
 PING_TICKS = 5
 SILENCE_TICKS = 17
@@ -48,7 +51,7 @@ class Handler(Protocol):
 
 class Acceptor(Protocol):
     def arrived(self, connection: "WebSocketConnection") -> bool:
-        """Note a new connection. False drops it unheard."""
+        """Note a new connection. False drops it without an answer."""
 
     def answer(
         self, connection: "WebSocketConnection", request: Request, websocket: ServerProtocol
@@ -57,46 +60,32 @@ class Acceptor(Protocol):
     def departed(self, connection: "WebSocketConnection") -> None: ...
 
 
-def text_frame(payload: bytes) -> bytes:
-    """Frame a message once, for any number of connections."""
-    return _text_header(len(payload)) + payload
-
-
-@lru_cache(1024)
-def _text_header(length: int) -> bytes:
-    return Frame(TEXT, bytes(length)).serialize(mask=False)[: -length or None]
+def _select_subprotocol(_: ServerProtocol, offered: Sequence[Subprotocol]) -> Subprotocol | None:
+    if offered and SUBPROTOCOL not in offered:
+        raise NegotiationError(f"this server speaks {SUBPROTOCOL}")
+    return Subprotocol(SUBPROTOCOL) if offered else None
 
 
 class WebSocketConnection(asyncio.Protocol):
     __slots__ = (
-        "_acceptor",
-        "_corked",
-        "_handler",
-        "_handshake_bytes",
-        "_idle_ticks",
-        "_is_held",
-        "_is_lost",
-        "_is_open",
-        "_is_paused",
-        "_is_scheduled",
-        "_overflow",
-        "_partial",
-        "_silent_ticks",
-        "_transport",
-        "_unread",
-        "_waiting",
-        "_websocket",
-        "address",
+        "_acceptor", "_corked", "_handler", "_handshake", "_idle_ticks", "_is_held", "_is_lost",
+        "_is_open", "_is_paused", "_is_scheduled", "_overflow", "_partial", "_silent_ticks",
+        "_transport", "_unframed", "_unread", "_waiting", "_websocket", "ip", "quota_key",
     )  # fmt: skip
 
-    def __init__(self, acceptor: Acceptor) -> None:
-        self.address = ""
+    def __init__(self, acceptor: Acceptor, quota_key: str | None = None) -> None:
+        """Limits count by `quota_key`. For a TCP socket leave it out: it comes from the `ip`."""
+        self.ip: str | None = None
+        self.quota_key = quota_key or ""
         self._acceptor = acceptor
-        self._websocket = ServerProtocol(max_size=MAX_REQUEST_BYTES, logger=_library_log)
+        self._websocket = ServerProtocol(
+            select_subprotocol=_select_subprotocol, max_size=MAX_REQUEST_BYTES, logger=_library_log
+        )
         self._transport: asyncio.Transport
         self._handler: Handler | None = None
         self._unread = b""
-        self._handshake_bytes = 0
+        self._handshake = b""
+        self._unframed = 0  # Bytes that the parser has taken and not yet given back as frames.
         self._partial: Frame | None = None
         self._waiting: list[str | bytes] = []
         self._corked: bytes | None = None
@@ -161,7 +150,7 @@ class WebSocketConnection(asyncio.Protocol):
                 self._give_up()
             return
         if self._is_held and self._is_paused and self._overflow is None:
-            return  # The silence is ours.
+            return  # We paused reading, so the peer's silence does not count.
         self._silent_ticks += 1
         if self._silent_ticks > SILENCE_TICKS:
             self.abort()
@@ -183,19 +172,24 @@ class WebSocketConnection(asyncio.Protocol):
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
         self._transport.set_write_buffer_limits(WRITE_BUFFER)
-        peer = transport.get_extra_info("peername")
-        self.address = peer[0] if peer else ""
-        if not peer or not self._acceptor.arrived(self):
+        if not self.quota_key and (peer := transport.get_extra_info("peername")):
+            self.ip, self.quota_key = peer[0], http.quota_key(peer[0])
+        # With neither a key nor a peer, the client has already reset the connection.
+        if not self.quota_key or not self._acceptor.arrived(self):
             self.abort()
 
     def data_received(self, data: bytes) -> None:
-        if self._overflow is None:  # Talking does not excuse not listening.
+        if self._overflow is None:  # A peer that has stopped reading counts as silent.
             self._silent_ticks = 0
         if self._unread or len(data) > READ_SLICE:
             self._unread += data
             self._continue_soon()
         else:
-            self._parse(data)
+            is_between_messages = self._is_open and not (self._unframed or self._partial)
+            if is_between_messages and (text := frames.short_text(data)):
+                self._waiting.append(text)
+            else:
+                self._parse(data)
             self._deliver()
         if (self._unread or len(self._waiting) >= MAX_WAITING) and not self._is_paused:
             self._is_paused = True
@@ -244,24 +238,29 @@ class WebSocketConnection(asyncio.Protocol):
 
     def _parse(self, data: bytes) -> None:
         websocket = self._websocket
-        is_heard = self._is_open
+        is_accepted = self._is_open
+        self._unframed += len(data)
+        if websocket.state is CONNECTING and not websocket.eof_sent:
+            self._handshake += data
         websocket.receive_data(data)
         for event in websocket.events_received():
-            if not isinstance(event, Frame):
-                self._shake_hands(cast(Request, event))
-                is_heard = self._is_open
-            elif is_heard and event.opcode < CLOSE:
-                is_heard = self._collect(event)
-        if self._handler is None:
-            if self._handshake_bytes == 0 and data.startswith(_TLS_HELLO):
-                self.abort()  # Both sides would wait for the other to go on.
-            self._handshake_bytes += len(data)
-            if self._handshake_bytes > MAX_HANDSHAKE_BYTES and not websocket.eof_sent:
-                websocket.send_response(websocket.reject(431, "The request is too large.\n"))
+            if isinstance(event, Frame):
+                self._unframed -= frames.least_size(event)
+                if is_accepted and event.opcode < CLOSE:
+                    is_accepted = self._collect(event)
+            else:
+                self._unframed = len(self._handshake.partition(b"\r\n\r\n")[2])
+                self._handshake = b""
+                self._answer_handshake(cast(Request, event))
+                is_accepted = self._is_open
+        if self._handshake.startswith(_TLS_HELLO):
+            self.abort()  # The client expects TLS, so each side would wait for the other.
+        elif len(self._handshake) > MAX_HANDSHAKE_BYTES and not websocket.eof_sent:
+            websocket.send_response(websocket.reject(431, "The request is too large.\n"))
         if websocket.writes:
             self._flush()
 
-    def _shake_hands(self, request: Request) -> None:
+    def _answer_handshake(self, request: Request) -> None:
         if self._websocket.eof_sent:
             return  # What followed the request was not a frame.
         response = self._acceptor.answer(self, request, self._websocket)
@@ -313,12 +312,12 @@ class WebSocketConnection(asyncio.Protocol):
             self._idle_ticks = 0
 
     def _uncork(self) -> None:
-        frames, self._corked = self._corked, None
-        if frames:
-            self.send(frames)
+        corked, self._corked = self._corked, None
+        if corked:
+            self.send(corked)
 
     def _half_close(self) -> None:
-        # A full close with input unread resets the connection, and may lose our last words.
+        # A full close with input unread resets the connection, and may lose what we sent last.
         try:
             self._transport.write_eof()
         except OSError:

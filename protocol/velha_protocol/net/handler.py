@@ -9,9 +9,10 @@ from websockets.frames import CloseCode
 
 from velha_protocol.codec import BadMessage, decode_request, encode
 from velha_protocol.net.aio import Tasks
-from velha_protocol.net.connection import WebSocketConnection, text_frame
+from velha_protocol.net.connection import WebSocketConnection
+from velha_protocol.net.frames import text_frame
 from velha_protocol.net.ratelimit import Bucket, Rate
-from velha_protocol.replies import Answer, Code, Refusal, Reply
+from velha_protocol.replies import Answer, Code, Ok, Refusal, Reply
 from velha_protocol.requests import Request
 
 # Far beyond any person. Stored moves are not counted, so the fastest bot stays under it too.
@@ -51,6 +52,10 @@ class RequestHandler(ABC):
         self.connection.send(
             frame(answer if request_id is None else replace(answer, id=request_id))
         )
+
+    def confirm(self, request: Request) -> None:
+        if request.id is not None:
+            self.connection.send(frame(Ok(id=request.id)))
 
     def answer_later(self, request: Request, work: Awaitable[Answer | None]) -> None:
         """Hold back later requests until `work` is done. None means no answer is due."""

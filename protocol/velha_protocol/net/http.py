@@ -39,8 +39,8 @@ def is_origin_allowed(request: Request, allowed: Collection[str]) -> bool:
     return "*" in allowed or all(origin in own or origin in allowed for origin in origins)
 
 
-def is_trusted(ip: str, proxies: Collection[Network]) -> bool:
-    return any(ipaddress.ip_address(ip) in network for network in proxies)
+def is_trusted(ip: str | None, proxies: Collection[Network]) -> bool:
+    return ip is not None and any(ipaddress.ip_address(ip) in network for network in proxies)
 
 
 def client_ip(peer_ip: str, request: Request, proxies: Collection[Network]) -> str:

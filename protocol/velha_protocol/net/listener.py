@@ -1,27 +1,26 @@
 """Accepts connections: decides who gets in, answers plain HTTP, and keeps connections alive."""
 
 import asyncio
+import socket
 import ssl
 from collections import Counter
-from collections.abc import AsyncIterator, Callable, Collection, Sequence
+from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from websockets.exceptions import NegotiationError
 from websockets.frames import CloseCode
 from websockets.http11 import Request, Response
 from websockets.server import ServerProtocol
-from websockets.typing import Subprotocol
 
 from velha_protocol.addresses import Address
 from velha_protocol.errors import Failure
-from velha_protocol.limits import DEFAULT_PORT, SUBPROTOCOL
+from velha_protocol.limits import DEFAULT_PORT
 from velha_protocol.net import http, sockets
 from velha_protocol.net.connection import HANDSHAKE_TICKS, Handler, WebSocketConnection
 
-SPARE = 64  # Links past a limit that are still heard, to be told why or to probe health.
-TICK_SLICE = 250  # Links to tick in one turn of the event loop.
+SPARE = 64  # Connections past a limit that are still read, to be told why or to probe health.
+TICK_SLICE = 250  # Connections to tick in one turn of the event loop.
 
 
 @dataclass(frozen=True)
@@ -79,6 +78,17 @@ class Listener:
                 server.close()
             await self._close_connections()
 
+    async def accept(
+        self, stream: socket.socket, quota_key: str, tls: ssl.SSLContext | None = None
+    ) -> None:
+        """Serve a byte stream that came some other way, such as one end of a socket pair."""
+        await asyncio.get_running_loop().connect_accepted_socket(
+            lambda: WebSocketConnection(self, quota_key),
+            stream,
+            ssl=tls,
+            ssl_handshake_timeout=HANDSHAKE_TICKS if tls else None,
+        )
+
     @property
     def ready_line(self) -> str:
         scheme = "wss" if self.address.is_secure else "ws"
@@ -105,11 +115,11 @@ class Listener:
         for connection in list(self.connections):
             connection.abort()
 
-    # What a connection asks of its acceptor.
+    # The Acceptor that each connection reports to.
 
     def arrived(self, connection: WebSocketConnection) -> bool:
         self.connections.add(connection)
-        self._per_address[http.quota_key(connection.address)] += 1
+        self._per_address[connection.quota_key] += 1
         return self._refuse_if_crowded(connection, SPARE) is None
 
     def answer(
@@ -117,7 +127,7 @@ class Listener:
     ) -> Response:
         path = request.path.partition("?")[0]
         if "Upgrade" in request.headers and "Sec-WebSocket-Key" in request.headers:
-            return self._refuse_upgrade(connection, request, path) or _accept(request, websocket)
+            return self._refuse_upgrade(connection, request, path) or websocket.accept(request)
         if request.method not in ("GET", "HEAD"):
             return http.respond(405, "Only GET and HEAD.\n", headers={"Allow": "GET, HEAD"})
         response = self._route(path) or http.respond(404, "Not found.\n")
@@ -136,7 +146,7 @@ class Listener:
             self._emptied.set()
 
     def _uncount(self, connection: WebSocketConnection) -> None:
-        quota_key = http.quota_key(connection.address)
+        quota_key = connection.quota_key
         self._per_address[quota_key] -= 1
         if not self._per_address[quota_key]:
             del self._per_address[quota_key]
@@ -148,33 +158,22 @@ class Listener:
             return http.respond(404, "The websocket is at /.\n")
         if not http.is_origin_allowed(request, self._options.origins):
             return http.respond(403, "This origin is not allowed; see --allow-origin.\n")
-        self._uncount(connection)
-        connection.address = http.client_ip(
-            connection.address, request, self._options.trusted_proxies
-        )
-        self._per_address[http.quota_key(connection.address)] += 1
+        if connection.ip:
+            self._uncount(connection)
+            connection.ip = http.client_ip(connection.ip, request, self._options.trusted_proxies)
+            connection.quota_key = http.quota_key(connection.ip)
+            self._per_address[connection.quota_key] += 1
         return self._refuse_if_crowded(connection, 0)
 
     def _refuse_if_crowded(self, connection: WebSocketConnection, spare: int) -> Response | None:
         later = {"Retry-After": "10"}
         if len(self.connections) > self._max_connections + spare:
             return http.respond(503, "The server is full.\n", headers=later)
-        count = self._per_address[http.quota_key(connection.address)]
+        count = self._per_address[connection.quota_key]
         is_crowded = count > self._options.max_connections_per_address + spare
-        if is_crowded and not http.is_trusted(connection.address, self._options.trusted_proxies):
+        if is_crowded and not http.is_trusted(connection.ip, self._options.trusted_proxies):
             return http.respond(429, "Too many connections from your address.\n", headers=later)
         return None
-
-
-def _accept(request: Request, websocket: ServerProtocol) -> Response:
-    websocket.select_subprotocol = _select_subprotocol  # type: ignore[method-assign]
-    return websocket.accept(request)
-
-
-def _select_subprotocol(subprotocols: Sequence[Subprotocol]) -> Subprotocol | None:
-    if subprotocols and SUBPROTOCOL not in subprotocols:
-        raise NegotiationError(f"this server speaks {SUBPROTOCOL}")
-    return Subprotocol(SUBPROTOCOL) if subprotocols else None
 
 
 def _tls_context(options: ListenOptions) -> ssl.SSLContext | None:

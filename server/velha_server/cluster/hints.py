@@ -6,6 +6,7 @@ A hint carries no state: whatever the broker does, players see only what the sto
 
 import asyncio
 from collections import defaultdict
+from collections.abc import Sequence
 
 import msgspec
 
@@ -39,9 +40,9 @@ class Hints:
         # Outside velha/, where the feed's readers could see the codes of private rooms.
         return f"velha-nodes/v1/{self._node.store.cluster}/{node}"
 
-    def _changed(self, change: Change) -> None:
-        if change.before:
-            for hint in self._hints_for(change.before.nodes):
+    def _changed(self, changes: Sequence[Change]) -> None:
+        for change in changes:
+            for hint in self._hints_for(change.before.nodes if change.before else set()):
                 hint.changed.append(change.after.code)
 
     def _said(self, room: Room, chat: Chat) -> None:
@@ -70,4 +71,6 @@ class Hints:
             return
         self._node.follow(hint.changed)
         for code, chat in hint.chats:
-            self._node.hear(code, Chat(printable(chat.name), printable(chat.text), chat.seat))
+            self._node.deliver_chat(
+                code, Chat(printable(chat.name), printable(chat.text), chat.seat)
+            )

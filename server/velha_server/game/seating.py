@@ -1,5 +1,7 @@
 """Taking a seat, and taking it back."""
 
+import hashlib
+
 from msgspec.structs import replace
 
 from velha_protocol.replies import Code, Refusal, Rules, Value
@@ -12,6 +14,11 @@ NO_SUCH_ROOM = Refusal(Code.NO_SUCH_ROOM, "There is no such room here. Check the
 _BAD_TOKEN = Refusal(Code.BAD_TOKEN, "That token holds no seat in this room.")
 _REPLACED = Refusal(Code.REPLACED, "A newer connection has that seat.")
 _ROOM_FULL = Refusal(Code.ROOM_FULL, "That room has no free seat. You can still watch.")
+
+
+def digest(secret: str) -> str:
+    """Hash a token or secret for storage. They are long and random, so a fast hash is safe."""
+    return hashlib.sha256(secret.encode()).hexdigest()[:32]
 
 
 class Guest(Value, frozen=True):

@@ -1,31 +1,46 @@
 """The ways into a room: create, join, quick, resume and watch."""
 
+import asyncio
 import secrets
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Protocol
 
-from velha_protocol.addresses import CODE_ALPHABET, CODE_LENGTH, Invite, tidy_code
+from velha_protocol.addresses import CODE_ALPHABET, CODE_LENGTH, Address, Invite, tidy_code
+from velha_protocol.net.connection import WebSocketConnection
 from velha_protocol.replies import Code, Joined, Refusal, Rules
 from velha_protocol.requests import Create, Entry, Join, Quick, Resume, Watch
 from velha_server.game import seating
 from velha_server.game.room import Room
 from velha_server.game.rules import make_rules
-from velha_server.game.seating import NO_SUCH_ROOM, Guest
-from velha_server.hub.health import UNAVAILABLE
+from velha_server.game.seating import NO_SUCH_ROOM, Guest, digest
 from velha_server.hub.live_room import LiveRoom
-from velha_server.hub.lobby import Lobby, digest
+from velha_server.hub.node import Node
+from velha_server.hub.quotas import Limiter
+from velha_server.store.base import UNAVAILABLE
 
 QUICK_RULES = make_rules(clock=30)
-MAX_ATTEMPTS = 50  # An attempt is lost only to someone else's success.
+MAX_ATTEMPTS = 50  # Each retry means that someone else got the seat or the code first.
 
 _LOST_RACE = (Code.NO_SUCH_ROOM, Code.BAD_TOKEN, Code.ROOM_FULL)
 
 
-class Visitor(Protocol):
-    address: str
+@dataclass
+class Lobby:
+    """What all the connections to a node share."""
 
-    def entered(self, table: LiveRoom, room: Room, joined: Joined) -> None: ...
+    node: Node
+    limiter: Limiter
+    public_url: Address | None
+    # One quick match is arranged at a time, so that this node's players do not race each other.
+    queue_lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
+class Visitor(Protocol):
+    connection: WebSocketConnection
+
+    def entered(self, live: LiveRoom, room: Room, joined: Joined) -> None: ...
 
 
 class Admission:
@@ -35,6 +50,7 @@ class Admission:
         self._lobby = lobby
         self._node = lobby.node
         self._visitor = visitor
+        self._quota_key = visitor.connection.quota_key
         self._request = request
         token = None if isinstance(request, Watch) else request.token
         self._token = secrets.token_urlsafe(16) if token is None else token
@@ -47,7 +63,7 @@ class Admission:
             return outcome if isinstance(outcome, Refusal) else None
         outcome = await self._named_room(request)
         if isinstance(outcome, Refusal):
-            return self._lobby.judge_guess(self._visitor.address, outcome)
+            return self._lobby.limiter.count_guess(self._quota_key, outcome)
         return None
 
     async def _named_room(self, request: Join | Resume | Watch) -> Room | Refusal:
@@ -55,19 +71,21 @@ class Admission:
         if code is None:
             return NO_SUCH_ROOM
         if isinstance(request, Watch):
-            table = self._node.table(code)
-            return await table.run(
-                lambda room, now: self._barred() or table.with_watcher(room, now),
-                partial(self._arrive, table),
+            live = self._node.room(code)
+            return await live.writer.run(
+                lambda room, now: self._guess_limit() or live.with_watcher(room, now),
+                partial(self._arrive, live),
             )
-        return await self._sit(code, seating.resume if isinstance(request, Resume) else self._join)
+        return await self._take_seat(
+            code, seating.resume if isinstance(request, Resume) else self._join
+        )
 
     async def _unnamed_room(self, request: Create | Quick) -> Room | Refusal:
         for _ in range(MAX_ATTEMPTS):
             if request.token and (code := await self._node.store.room_of(self._guest.token)):
                 if isinstance(request, Quick) and request.rejoin:
-                    await self._give_way(code)
-                outcome = await self._sit(code, seating.resume)
+                    await self._move_to_other_waiter(code)
+                outcome = await self._take_seat(code, seating.resume)
             elif isinstance(request, Create):
                 rules = make_rules(request.size, request.line, request.diagonals, request.clock)
                 outcome = await self._open(rules, bot=request.bot, is_public=request.public)
@@ -77,30 +95,30 @@ class Admission:
                 return outcome
         return UNAVAILABLE
 
-    def _barred(self) -> Refusal | None:
-        return self._lobby.guesses.check(self._visitor.address)
+    def _guess_limit(self) -> Refusal | None:
+        return self._lobby.limiter.guesses.check(self._quota_key)
 
     def _join(self, room: Room, guest: Guest, now: int) -> Room | Refusal:
         is_guess = room.seat_of(guest.token) is None
-        return (is_guess and self._barred()) or seating.join(room, guest, now)
+        return (is_guess and self._guess_limit()) or seating.join(room, guest, now)
 
     async def _quick(self) -> Room | Refusal:
-        async with self._lobby.queue_turn:
+        async with self._lobby.queue_lock:
             if code := await self._node.store.first_in_queue():
-                return await self._sit(code, seating.pair)
+                return await self._take_seat(code, seating.pair)
             return await self._open(QUICK_RULES, is_quick=True)
 
-    async def _give_way(self, code: str) -> None:
+    async def _move_to_other_waiter(self, code: str) -> None:
         """Someone who queued while the guest was away waits in another room; go there instead."""
         if await self._node.store.first_in_queue() not in (None, code):
-            await self._node.table(code).run(
+            await self._node.room(code).writer.run(
                 lambda room, now: seating.unqueue(room, self._guest, now)
             )
 
     async def _open(
         self, rules: Rules, bot: str | None = None, is_public: bool = False, is_quick: bool = False
     ) -> Room | Refusal:
-        if refusal := self._lobby.allow_room(self._visitor.address):
+        if refusal := self._lobby.limiter.take_room(self._quota_key):
             return refusal
         code = "".join(secrets.choice(CODE_ALPHABET) for _ in range(CODE_LENGTH))
         if code in self._node.rooms:
@@ -109,23 +127,23 @@ class Admission:
         room = seating.open_room(
             code, self._guest, rules, now, bot=bot, is_public=is_public, is_quick=is_quick
         )
-        table = self._node.table(code)
-        return await table.create(room, partial(self._arrive, table))
+        live = self._node.room(code)
+        return await live.writer.create(room, partial(self._arrive, live))
 
-    async def _sit(
+    async def _take_seat(
         self, code: str, way: Callable[[Room, Guest, int], Room | Refusal]
     ) -> Room | Refusal:
-        table = self._node.table(code)
-        return await table.run(
-            lambda room, now: way(room, self._guest, now), partial(self._arrive, table)
+        live = self._node.room(code)
+        return await live.writer.run(
+            lambda room, now: way(room, self._guest, now), partial(self._arrive, live)
         )
 
-    def _arrive(self, table: LiveRoom, room: Room) -> None:
+    def _arrive(self, live: LiveRoom, room: Room) -> None:
         seat, public_url = room.seat_of(self._guest.token), self._lobby.public_url
         token = None if seat is None else self._token
         invite = str(Invite(public_url, room.code)) if public_url else None
         joined = Joined(room.code, seat, token, invite, id=self._request.id)
-        self._visitor.entered(table, room, joined)
+        self._visitor.entered(live, room, joined)
 
 
 def _guest(request: Entry, token: str, node: int) -> Guest:

@@ -2,10 +2,10 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from enum import Enum, auto
 
-from velha_protocol.net.aio import Tasks
-from velha_server.hub.health import Health
+from velha_protocol.net.aio import Tasks, call_safely
 from velha_server.store.base import Change, Store, StoreError
 
 # A commit costs as much as several moves. Once this many share one, the server is busy enough
@@ -13,55 +13,56 @@ from velha_server.store.base import Change, Store, StoreError
 BUSY_BATCH = 4
 GATHER_SECONDS = 0.001
 
-# Gets whether the change was stored: False after a conflict, and None if nobody knows.
-Written = Callable[[Change, bool | None], None]
-
 log = logging.getLogger("velha.store")
 
 
+class Outcome(Enum):
+    STORED = auto()
+    CONFLICT = auto()  # The stored room was not the expected version, and was left alone.
+    UNKNOWN = auto()  # The store failed, before or after keeping the change.
+
+
+STORED, CONFLICT, UNKNOWN = Outcome  # Python 3.11 is slow to find a member through its class.
+
+OnOutcome = Callable[[Change, Outcome], None]
+
+
 class Committer:
-    def __init__(self, store: Store, health: Health, tasks: Tasks) -> None:
-        self.commits = 0
-        self.changes = 0
+    def __init__(self, store: Store, tasks: Tasks) -> None:
+        self.on_change: list[Callable[[Sequence[Change]], None]] = []  # Given what a commit stored.
         self._store = store
-        self._health = health
         self._tasks = tasks
-        self._pending: list[Change] = []
-        self._waiting: list[Written] = []
+        self._pending: list[tuple[Change, OnOutcome]] = []
         self._is_committing = False
 
-    def write(self, change: Change, written: Written) -> None:
-        self._pending.append(change)
-        self._waiting.append(written)
+    def write(self, change: Change, on_outcome: OnOutcome) -> None:
+        self._pending.append((change, on_outcome))
         if not self._is_committing:
             self._is_committing = True
             self._tasks.start(self._commit_all())
 
     async def _commit_all(self) -> None:
         while self._pending:
-            changes, waiting, self._pending, self._waiting = self._pending, self._waiting, [], []
-            conflicts = await self._commit(changes)
-            for change, written in zip(changes, waiting, strict=True):
-                try:
-                    written(
-                        change, None if conflicts is None else change.after.code not in conflicts
-                    )
-                except Exception:
-                    log.exception("telling a room of its change failed")
-            if len(changes) >= BUSY_BATCH:
+            batch, self._pending = self._pending, []
+            not_stored = await self._commit([change for change, _ in batch])
+            for change, on_outcome in batch:
+                call_safely(on_outcome, change, not_stored.get(change.after.code, STORED))
+            if stored := [change for change, _ in batch if change.after.code not in not_stored]:
+                for listener in self.on_change:
+                    call_safely(listener, stored)
+            if len(batch) >= BUSY_BATCH:
                 await asyncio.sleep(GATHER_SECONDS)
         self._is_committing = False
 
-    async def _commit(self, changes: list[Change]) -> set[str] | None:
+    async def _commit(self, changes: list[Change]) -> dict[str, Outcome]:
+        """Return the outcome, by room code, of each change that is not known to be stored."""
         try:
             conflicts = await self._store.write(changes)
         except StoreError as error:
-            self._health.failed(error)
-            return None
+            self._store.health.failed(error)
         except Exception:
             log.exception("a commit failed")
-            return None
-        self._health.recovered()
-        self.commits += 1
-        self.changes += len(changes) - len(conflicts)
-        return conflicts
+        else:
+            self._store.health.recovered()
+            return dict.fromkeys(conflicts, CONFLICT)
+        return {change.after.code: UNKNOWN for change in changes}

@@ -1,153 +1,216 @@
-"""A room in memory: who is at it on this node, its timer and its bot."""
+"""A room in memory: its connections on this node, its timer and its bot.
+
+`LiveRoom.play` and `LiveRoom.on_commit` show a move from its arrival to its broadcast.
+"""
 
 import asyncio
-from typing import TYPE_CHECKING, Protocol
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from random import Random
+from typing import Protocol
 
 from websockets.frames import CloseCode
 
+from velha_protocol.codec import encode
+from velha_protocol.net.aio import Tasks
 from velha_protocol.net.connection import WebSocketConnection
-from velha_protocol.net.handler import frame
-from velha_protocol.replies import Refusal
-from velha_protocol.requests import Move
+from velha_protocol.net.frames import text_frame
+from velha_protocol.replies import Code, Refusal
+from velha_protocol.requests import Action, Move
 from velha_server.game import actions, bots, reconcile, view
 from velha_server.game.room import Room
-from velha_server.hub.room_writer import Job, RoomWriter
+from velha_server.hub.committer import Committer
+from velha_server.hub.room_writer import IDLE, STALE, Job, RoomWriter, Verdict
+from velha_server.hub.timeslice import TimeSlicer
 from velha_server.hub.watchers import Watchers
-
-if TYPE_CHECKING:
-    from velha_server.hub.node import Node
+from velha_server.store.base import Clock, Store
 
 # Each new count of watchers goes to all of them, so a crowd is recounted once a second at most.
 CROWD = 20
-SETTLE_DELAY_MS = 1000
+RECONCILE_DELAY_MS = 1000
 RETRY_SECONDS = 1.0
 
+NOT_SEATED = Refusal(Code.NOT_SEATED, "Take a seat in a room first.")
 
-class Sitter(Protocol):
+
+@dataclass
+class Services:
+    """What all the rooms of a node share."""
+
+    store: Store
+    committer: Committer
+    clock: Clock
+    tasks: Tasks
+    slicer: TimeSlicer
+    on_empty: Callable[["LiveRoom"], None]
+    chance: Random = field(default_factory=Random)
+    is_stopping: bool = False
+
+
+class Player(Protocol):
     connection: WebSocketConnection
-    connection_number: int
+    connection_number: int  # The seat is this player's while it has the same number.
 
+    def finish_action(self, action: Action, refusal: Refusal | None, is_stored: bool) -> None: ...
     def unseated(self, has_left: bool) -> None: ...
 
 
-class LiveRoom(RoomWriter):
-    __slots__ = ("_alarm", "_is_thinking", "_settle_at", "_sitters", "_watchers")
-
-    def __init__(self, node: "Node", code: str) -> None:
-        super().__init__(node, code)
-        self._sitters: list[Sitter | None] = [None, None]
+class LiveRoom:
+    def __init__(self, code: str, services: Services) -> None:
+        self.code = code
+        self.writer = RoomWriter(
+            code, self, services.store, services.committer, services.clock, services.tasks
+        )
+        self._services = services
+        self._players: list[Player | None] = [None, None]
         self._watchers: Watchers | None = None
-        self._alarm: asyncio.TimerHandle | None = None
-        self._settle_at: int | None = None
-        self._is_thinking = False
+        self._timer: asyncio.TimerHandle | None = None
+        self._reconcile_at: int | None = None
+        self._is_bot_thinking = False
+
+    def play(self, player: Player, seat: int, action: Action) -> None:
+        """Judge a move or another action, store it, show it to everyone, and answer the player."""
+
+        # 1. When its turn comes, the rules judge it on the latest stored room.
+        def judge(room: Room, now: int) -> Verdict:
+            if self._players[seat] is not player:
+                return NOT_SEATED  # Another connection took the seat while this waited.
+            return actions.apply(room, seat, action, now)
+
+        # 2. The writer stores the new room, and then calls `on_commit`, below.
+
+        # 3. The player is answered. A repeated move changed nothing, so it gets the state here.
+        def answer(verdict: Verdict, is_stored: bool) -> None:
+            if not is_stored and isinstance(verdict, Room):
+                player.connection.send(self.state_frame(verdict))
+            player.finish_action(action, verdict if type(verdict) is Refusal else None, is_stored)
+
+        self.writer.submit(Job(judge, answer))
+
+    def on_commit(self, room: Room) -> None:
+        """Send the new state to everyone who still has a place in the room."""
+        frame = self.state_frame(room)
+        for index, player in enumerate(self._players):
+            if player:
+                seat = room.seats[index]
+                if seat.connection == player.connection_number and not seat.has_left:
+                    player.connection.send(frame)
+                else:
+                    self._players[index] = None
+                    player.unseated(has_left=seat.connection == player.connection_number)
+        if self._watchers:
+            self._watchers.send(frame)
+
+    def state_frame(self, room: Room) -> bytes:
+        return text_frame(encode(view.state(room, self._services.clock.now())))
+
+    def broadcast(self, frame: bytes) -> None:
+        for player in filter(None, self._players):
+            player.connection.send(frame)
+        if self._watchers:
+            self._watchers.send(frame)
+
+    def on_rollback(self) -> None:
+        connections = [player.connection for player in self._players if player]
+        self._players = [None, None]
+        for connection in (*connections, *(self._watchers.connections if self._watchers else ())):
+            connection.close(CloseCode.SERVICE_RESTART, "the room was restored")
+
+    # Who is here.
 
     @property
     def watching(self) -> int:
         return len(self._watchers.connections) if self._watchers else 0
 
-    def sit(self, seat: int, sitter: Sitter) -> None:
-        self._sitters[seat] = sitter
+    def add_player(self, seat: int, player: Player) -> None:
+        self._players[seat] = player
 
-    def stand(self, sitter: Sitter) -> None:
-        if (seat := self.seat_of(sitter)) is not None:
-            self._sitters[seat] = None
-            self.settle()
-
-    def seat_of(self, sitter: Sitter) -> int | None:
-        return self._sitters.index(sitter) if sitter in self._sitters else None
+    def remove_player(self, seat: int, player: Player) -> None:
+        if self._players[seat] is player:
+            self._players[seat] = None
+            self.reconcile()
 
     def with_watcher(self, room: Room, now: int) -> Room:
-        return self.settled(room, now, arriving=1) if self.watching < CROWD else room
+        return self.reconciled(room, now, arriving=1) if self.watching < CROWD else room
 
     def add_watcher(self, connection: WebSocketConnection) -> None:
         self._watchers = self._watchers or Watchers()
         self._watchers.connections.add(connection)
         if self.watching > CROWD:
-            self._settle_soon()
+            self._reconcile_soon()
 
     def remove_watcher(self, connection: WebSocketConnection) -> None:
         if self._watchers:
             self._watchers.remove(connection)
         if self.watching < CROWD:
-            self.settle()
+            self.reconcile()
         else:
-            self._settle_soon()
+            self._reconcile_soon()
 
-    def broadcast(self, data: bytes) -> None:
-        for sitter in self._sitters:
-            if sitter:
-                sitter.connection.send(data)
-        if self._watchers:
-            self._watchers.send(data)
+    # Keeping the stored room true.
 
-    def state_frame(self, room: Room) -> bytes:
-        return frame(view.state(room, self.node.clock.now()))
+    def reconcile(self) -> None:
+        # When stopping there is no need: whoever reads the room next sees that this node is gone.
+        if not self._services.is_stopping:
+            self.writer.reconcile()
 
-    def settled(self, room: Room, now: int, arriving: int = 0) -> Room:
-        self._settle_at = None
-        connections = [sitter.connection_number if sitter else None for sitter in self._sitters]
-        membership = self.node.clock.membership
-        return reconcile.reconcile(room, now, membership, connections, self.watching + arriving)
+    def reconciled(self, room: Room, now: int, arriving: int = 0) -> Room:
+        self._reconcile_at = None
+        numbers = [player.connection_number if player else None for player in self._players]
+        membership = self._services.clock.membership
+        return reconcile.reconcile(room, now, membership, numbers, self.watching + arriving)
 
     def offer(self, room: Room) -> None:
-        # Another node may have taken this one for dead. Answering at once would start a quarrel
-        # that lasts until its next beat.
-        self._settle_at = self._settle_at or self.node.clock.now() + SETTLE_DELAY_MS
-        super().offer(room)
+        # The other node may think that this one is dead, and have marked our players offline. If
+        # we corrected that at once, the two would keep overwriting each other until its next beat.
+        self._reconcile_soon()
+        self.writer.offer(room)
 
-    def tell(self, room: Room) -> None:
-        for index, sitter in enumerate(self._sitters):
-            if sitter:
-                seat = room.seats[index]
-                if seat.has_left or seat.connection != sitter.connection_number:
-                    self._sitters[index] = None
-                    sitter.unseated(has_left=seat.connection == sitter.connection_number)
-        self.broadcast(self.state_frame(room))
+    def _reconcile_soon(self) -> None:
+        if self._reconcile_at is None:
+            self._reconcile_at = self._services.clock.now() + RECONCILE_DELAY_MS
+            if self.writer.phase is IDLE:
+                self.on_idle()
 
-    def dismiss(self) -> None:
-        connections = [sitter.connection for sitter in self._sitters if sitter]
-        self._sitters = [None, None]
-        for connection in (*connections, *(self._watchers.connections if self._watchers else ())):
-            connection.close(CloseCode.SERVICE_RESTART, "the room was restored")
+    # What happens with nobody asking.
 
-    def rest(self, is_current: bool) -> None:
-        room = self.room
-        if self._alarm:
-            self.cancel_alarm()
-        if self.node.is_stopping or self._is_thinking:
+    def on_idle(self) -> None:
+        room, services = self.writer.room, self._services
+        if self._timer:
+            self.cancel_timer()
+        if services.is_stopping or self._is_bot_thinking:
             return
-        if room and not is_current:
-            self._wake_in(RETRY_SECONDS)
+        if room and self.writer.phase is STALE:
+            self._reconcile_in(RETRY_SECONDS)
         elif room and room.seats[-1].bot and (level := room.bot_to_move):
-            self._is_thinking = True
-            self.node.tasks.start(self._play_bot(level, room))
-        elif not (any(self._sitters) or self.watching):
-            self.node.forget(self)
-        elif room and (room.deadline or self._settle_at):
-            soonest = min(filter(None, (room.deadline, self._settle_at)))
-            self._wake_in(max(0.01, (soonest - self.node.clock.now()) / 1000))
+            self._is_bot_thinking = True
+            services.tasks.start(self._play_bot(level, room))
+        elif not (any(self._players) or self.watching):
+            services.on_empty(self)
+        elif room and (room.deadline or self._reconcile_at):
+            soonest = min(filter(None, (room.deadline, self._reconcile_at)))
+            self._reconcile_in(max(0.01, (soonest - services.clock.now()) / 1000))
 
-    def cancel_alarm(self) -> None:
-        if self._alarm:
-            self._alarm.cancel()
-            self._alarm = None
+    def cancel_timer(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+            self._timer = None
 
-    def _wake_in(self, seconds: float) -> None:
-        self.cancel_alarm()
-        self._alarm = asyncio.get_running_loop().call_later(seconds, self.settle)
-
-    def _settle_soon(self) -> None:
-        if self._settle_at is None:
-            self._settle_at = self.node.clock.now() + SETTLE_DELAY_MS
-            if not self._is_busy:
-                self.rest(self._is_current)
+    def _reconcile_in(self, seconds: float) -> None:
+        self._timer = asyncio.get_running_loop().call_later(seconds, self.reconcile)
 
     async def _play_bot(self, level: str, room: Room) -> None:
-        cell = await self.node.slicer.run(bots.choose(level, room.game, self.node.chance))
+        def done(verdict: Verdict, is_stored: bool) -> None:
+            self._is_bot_thinking = False
+
+        try:
+            cell = await self._services.slicer.run(
+                bots.choose(level, room.game, self._services.chance)
+            )
+        except Exception:
+            self._is_bot_thinking = False
+            self._reconcile_in(RETRY_SECONDS)
+            raise
         # With its game and ply, the move counts once however many nodes think of one.
         move = Move(*divmod(cell, room.game.rules.size), room.number, len(room.game.moves))
-
-        def done(outcome: Room | Refusal, is_told: bool) -> None:
-            self._is_thinking = False
-
-        self.submit(Job(lambda latest, now: actions.apply(latest, 1, move, now), done))
+        self.writer.submit(Job(lambda latest, now: actions.apply(latest, 1, move, now), done))

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from velha_protocol.net.handler import MESSAGE_RATE
-from velha_protocol.net.ratelimit import Rate
+from velha_protocol.net.ratelimit import Buckets, Rate
+from velha_protocol.replies import Code, Refusal
 
 
 class Quotas(NamedTuple):
@@ -20,3 +21,23 @@ class Quotas(NamedTuple):
 
 
 NO_QUOTAS = Quotas._make(None for _ in Quotas._fields)
+
+_WRONG_GUESS = (Code.NO_SUCH_ROOM, Code.BAD_TOKEN, Code.NO_SUCH_GAME)
+
+
+class Limiter:
+    """What each address has left of its quotas on this node."""
+
+    def __init__(self, quotas: Quotas) -> None:
+        self.quotas = quotas
+        self.guesses = Buckets(quotas.guesses)
+        self.rematches = Buckets(quotas.rematches)
+        self._rooms = Buckets(quotas.rooms)
+        self._all_rooms = Buckets(quotas.all_rooms)
+
+    def take_room(self, key: str) -> Refusal | None:
+        return self._rooms.take(key) or self._all_rooms.take("")
+
+    def count_guess(self, key: str, refusal: Refusal) -> Refusal:
+        """Count a wrong code. Past the limit, wrong and right ones get the same answer."""
+        return (refusal.code in _WRONG_GUESS and self.guesses.take(key)) or refusal

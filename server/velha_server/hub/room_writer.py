@@ -1,183 +1,210 @@
-"""Keeps one room in step with the store. Every change to a room goes through here.
+"""One room's write queue. Its jobs run one at a time, in order, each on the latest stored version.
 
-- Jobs run one at a time, in order, each on the latest committed room.
-- Store, then tell: `room` is only ever a version that the store has confirmed.
-- A write holds only on the version it came from. After a conflict the room is read again and the
-  job runs again; after a failure the room is read again before the next job.
-- Where other nodes write too, a job that changes nothing is judged on a fresh read.
+Phase    Event                                        Next phase
+STALE    a job arrives                                READING
+IDLE     a job arrives                                RUNNING
+RUNNING  the job changes the room                     WRITING
+RUNNING  it does not, and other nodes may have        READING, and the job runs again
+RUNNING  no job is left                               IDLE
+WRITING  stored                                       RUNNING
+WRITING  conflict                                     READING, and the job runs again
+READING  read                                         RUNNING
+any      the store or a job's step fails              STALE, and every job is refused
 """
 
 import asyncio
 import logging
-from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from enum import Enum, auto
+from typing import Protocol
 
 from msgspec import Struct
 
+from velha_protocol.net.aio import Tasks, call_safely
 from velha_protocol.replies import Refusal
 from velha_server.game.room import Room
 from velha_server.game.seating import NO_SUCH_ROOM
-from velha_server.hub.health import UNAVAILABLE
-from velha_server.store.base import Change, StoreError
+from velha_server.hub.committer import CONFLICT, STORED, Committer, Outcome
+from velha_server.store.base import UNAVAILABLE, Change, Clock, Store, StoreError
 
-if TYPE_CHECKING:
-    from velha_server.hub.node import Node
-
-Step = Callable[[Room, int], Room | Refusal]
-# Gets the outcome, and whether it is a change that everyone has just been told.
-Done = Callable[[Room | Refusal, bool], None]
-Then = Callable[[Room], None]
+Verdict = Room | Refusal
+# Given the room and the time. It returns the same room if it has nothing to change.
+Step = Callable[[Room, int], Verdict]
+# Given the verdict, and whether it is a new version, which `on_commit` has just been given too.
+Done = Callable[[Verdict, bool], None]
 
 log = logging.getLogger("velha.room")
 
 
-class Job(Struct):
+class Phase(Enum):
+    STALE = auto()
+    IDLE = auto()
+    RUNNING = auto()
+    WRITING = auto()
+    READING = auto()
+
+
+STALE, IDLE, RUNNING, WRITING, READING = Phase
+
+
+class Job(Struct, gc=False):
     step: Step
     done: Done | None = None
-    is_fresh: bool = False  # Whether the room was read since the job came.
+    is_fresh: bool = False  # Whether the room has been read since the job arrived.
 
 
-class RoomWriter(ABC):
-    __slots__ = ("_is_busy", "_is_current", "_jobs", "_newer", "code", "node", "room")
-
-    def __init__(self, node: "Node", code: str) -> None:
-        self.node = node
-        self.code = code
-        self.room: Room | None = None
-        self._jobs: list[Job] = []
-        self._newer: Room | None = None
-        self._is_busy = False
-        self._is_current = False
-
-    @abstractmethod
-    def settled(self, room: Room, now: int) -> Room:
+class Owner(Protocol):
+    def reconciled(self, room: Room, now: int) -> Room:
         """Return the room with its presence and its clock brought up to date."""
 
-    @abstractmethod
-    def tell(self, room: Room) -> None:
-        """Pass on a committed version."""
+    def on_commit(self, room: Room) -> None:
+        """The store has confirmed this version, which is newer than the last."""
 
-    @abstractmethod
-    def dismiss(self) -> None:
-        """What was passed on no longer holds, so everyone must enter again."""
+    def on_rollback(self) -> None:
+        """The store no longer has the versions that `on_commit` was given, as after a restore."""
 
-    @abstractmethod
-    def rest(self, is_current: bool) -> None:
-        """There is nothing left to do, for now."""
+    def on_idle(self) -> None:
+        """No job is left."""
+
+
+class RoomWriter:
+    def __init__(
+        self,
+        code: str,
+        owner: Owner,
+        store: Store,
+        committer: Committer,
+        clock: Clock,
+        tasks: Tasks,
+    ) -> None:
+        self.room: Room | None = None  # Only ever a version that the store has confirmed.
+        self.phase = STALE
+        self._code = code
+        self._owner = owner
+        self._store = store
+        self._committer = committer
+        self._clock = clock
+        self._tasks = tasks
+        self._jobs: list[Job] = []
+        self._offered: Room | None = None
 
     def submit(self, job: Job) -> None:
         self._jobs.append(job)
-        if not self._is_busy:
-            self._work()
+        if self.phase is IDLE:
+            self._run_jobs()
+        elif self.phase is STALE:
+            self._start_reading()
 
-    def settle(self) -> None:
-        if self.node.is_stopping:
-            return  # The next node to read the room will know that this one is gone.
-        if not any(job.step == self.settled for job in self._jobs[1:]):
-            self.submit(Job(self.settled, is_fresh=True))
-
-    def run(self, step: Step, then: Then | None = None) -> asyncio.Future[Room | Refusal]:
-        """Submit a job to be awaited. `then` runs on success, before anything else can happen."""
-        outcome, done = _promise(then)
+    def run(
+        self, step: Step, then: Callable[[Room], None] | None = None
+    ) -> asyncio.Future[Verdict]:
+        """Submit a job to be awaited. `then` runs on success, before any other job does."""
+        verdict, done = _awaitable(then)
         self.submit(Job(step, done))
-        return outcome
+        return verdict
 
-    def create(self, room: Room, then: Then) -> asyncio.Future[Room | Refusal]:
-        """Store a new room. The outcome is NO_SUCH_ROOM if something else was there first."""
-        outcome, done = _promise(then)
-        self._is_busy = True
+    def create(self, room: Room, then: Callable[[Room], None]) -> asyncio.Future[Verdict]:
+        """Store a new room. The verdict is NO_SUCH_ROOM if its code or its token is taken."""
+        verdict, done = _awaitable(then)
         self._jobs.append(Job(lambda *_: NO_SUCH_ROOM, done))
-        self.node.committer.write(Change(None, room), self._written)
-        return outcome
+        self.phase = WRITING
+        self._committer.write(Change(None, room), self._on_outcome)
+        return verdict
+
+    def reconcile(self) -> None:
+        """Queue the owner's `reconciled`, unless it is already waiting."""
+        if not any(job.step == self._owner.reconciled for job in self._jobs[1:]):
+            self.submit(Job(self._owner.reconciled, is_fresh=True))
 
     def offer(self, room: Room) -> None:
-        """Take in a version that was read from the store, unless ours is as new."""
-        self._newer = room
-        if not self._is_busy:
-            self._work()
+        """Take in a version that another node stored, after any write of ours that is under way."""
+        self._offered = room
+        if self.phase is IDLE:
+            self._run_jobs()
+        elif self.phase is STALE:
+            self._start_reading()
 
-    def _work(self) -> None:
-        self._is_busy = True
-        if self._newer:
-            self._adopt(self._newer)
-            self._newer = None
+    def _run_jobs(self) -> None:
+        self.phase = RUNNING
+        if offered := self._offered:
+            self._offered = None
+            self._adopt(offered)
         while self._jobs:
-            if not self._is_current:
-                self.node.tasks.start(self._reload())
-                return
-            room, now = self.room, self.node.clock.now()
-            if room and room.is_overdue(now) and self._jobs[0].step != self.settled:
-                self._jobs.insert(0, Job(self.settled, is_fresh=True))
-            job = self._jobs[0]
-            outcome = _attempt(job.step, room, now) if room else NO_SUCH_ROOM
-            if outcome is not room and isinstance(outcome, Room):
-                self.node.committer.write(Change(room, outcome), self._written)
-                return
-            if self.node.store.is_shared and not job.is_fresh:
-                self._is_current = False
-            else:
-                self._finish(outcome, False)
-        self._is_busy = False
-        self.rest(self._is_current)
+            room, now, job = self.room, self._clock.now(), self._jobs[0]
+            if room and room.is_overdue(now) and job.step != self._owner.reconciled:
+                job = self._reconcile_first()  # A move that comes too late must find the game over.
+            try:
+                verdict = job.step(room, now) if room else NO_SUCH_ROOM
+            except Exception:
+                log.exception("a change to a room failed")
+                return self._refuse_all()
+            if verdict is not room and isinstance(verdict, Room):
+                self.phase = WRITING
+                return self._committer.write(Change(room, verdict), self._on_outcome)
+            if self._store.is_shared and not job.is_fresh:
+                return self._start_reading()
+            if done := self._jobs.pop(0).done:
+                call_safely(done, verdict, False)
+        self.phase = IDLE
+        return call_safely(self._owner.on_idle)
 
-    def _written(self, change: Change, is_stored: bool | None) -> None:
-        self._is_current = bool(is_stored)
-        if is_stored:
+    def _on_outcome(self, change: Change, outcome: Outcome) -> None:
+        if outcome is STORED:
             self._adopt(change.after)
-            self._finish(change.after, True)
-            self.node.announce(change)
-        elif is_stored is None:
-            self._fail()
-        self._work()
+            if done := self._jobs.pop(0).done:
+                call_safely(done, change.after, True)
+            self._run_jobs()
+        elif outcome is CONFLICT:
+            self._start_reading()
+        else:
+            self._refuse_all()
 
-    async def _reload(self) -> None:
+    def _start_reading(self) -> None:
+        self.phase = READING
+        self._tasks.start(self._read())
+
+    async def _read(self) -> None:
         for job in self._jobs:
             job.is_fresh = True
         try:
-            room = await self.node.store.load(self.code)
+            room = await self._store.load(self._code)
         except StoreError as error:
-            self.node.health.failed(error)
-            self._fail()
-        else:
-            self._is_current = True
-            if self.room and room != self.room and (room is None or room.seq <= self.room.seq):
-                self.room = None  # The store went back in time, as it does in a restore.
-                self.dismiss()
-            if room:
-                self._adopt(room)
-                self._jobs.insert(0, Job(self.settled, is_fresh=True))
-        self._work()
+            self._store.health.failed(error)
+            return self._refuse_all()
+        if self.room and room != self.room and (room is None or room.seq <= self.room.seq):
+            self.room = None
+            call_safely(self._owner.on_rollback)
+        if room:
+            self._adopt(room)
+            self._reconcile_first()
+        return self._run_jobs()
+
+    def _reconcile_first(self) -> Job:
+        self._jobs.insert(0, Job(self._owner.reconciled, is_fresh=True))
+        return self._jobs[0]
 
     def _adopt(self, room: Room) -> None:
         if self.room is None or room.seq > self.room.seq:
             self.room = room
-            self.tell(room)
+            call_safely(self._owner.on_commit, room)
 
-    def _finish(self, outcome: Room | Refusal, is_told: bool) -> None:
-        if done := self._jobs.pop(0).done:
-            done(outcome, is_told)
-
-    def _fail(self) -> None:
-        for _ in range(len(self._jobs)):
-            self._finish(UNAVAILABLE, False)
-
-
-def _promise(then: Then | None) -> tuple[asyncio.Future[Room | Refusal], Done]:
-    promise: asyncio.Future[Room | Refusal] = asyncio.get_running_loop().create_future()
-
-    def done(outcome: Room | Refusal, is_told: bool) -> None:
-        if then and isinstance(outcome, Room):
-            then(outcome)
-        if not promise.cancelled():
-            promise.set_result(outcome)
-
-    return promise, done
+    def _refuse_all(self) -> None:
+        while self._jobs:
+            if done := self._jobs.pop(0).done:
+                call_safely(done, UNAVAILABLE, False)
+        self.phase = STALE
+        call_safely(self._owner.on_idle)
 
 
-def _attempt(step: Step, room: Room, now: int) -> Room | Refusal:
-    try:
-        return step(room, now)
-    except Exception:  # A bug must not leave the room locked for good.
-        log.exception("a change to a room failed")
-        return UNAVAILABLE
+def _awaitable(then: Callable[[Room], None] | None) -> tuple[asyncio.Future[Verdict], Done]:
+    future: asyncio.Future[Verdict] = asyncio.get_running_loop().create_future()
+
+    def done(verdict: Verdict, is_new: bool) -> None:
+        try:
+            if then and isinstance(verdict, Room):
+                then(verdict)
+        finally:
+            if not future.cancelled():
+                future.set_result(verdict)
+
+    return future, done

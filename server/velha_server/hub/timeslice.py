@@ -13,15 +13,15 @@ SLICE_SECONDS = 0.001
 
 class TimeSlicer:
     def __init__(self) -> None:
-        self._turn = asyncio.Lock()  # However many are thinking, a turn of the loop has one slice.
+        self._turn = asyncio.Lock()  # One slice for each turn of the loop, however many wait.
 
-    async def run(self, thinking: Sliceable[T]) -> T:
+    async def run(self, work: Sliceable[T]) -> T:
         while True:
             async with self._turn:
                 await asyncio.sleep(0)
                 until = time.perf_counter() + SLICE_SECONDS
                 try:
                     while time.perf_counter() < until:
-                        next(thinking)
+                        next(work)
                 except StopIteration as finished:
                     return cast(T, finished.value)

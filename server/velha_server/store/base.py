@@ -1,12 +1,14 @@
 """What a hub needs of a store. Reads are the same SQL everywhere; writes are each store's own."""
 
+import logging
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import msgspec
 
-from velha_protocol.replies import Value
+from velha_protocol.replies import Code, Refusal, Value
 from velha_server.game.reconcile import Membership
 from velha_server.game.record import Record
 from velha_server.game.room import Room
@@ -17,9 +19,35 @@ T = TypeVar("T")
 # Nodes beat once a second. A longer gap than this is downtime, and the clock leaves it out.
 MAX_GAP_MS = 2000
 
+UNAVAILABLE = Refusal(
+    Code.UNAVAILABLE, "The server cannot reach its storage. Repeat the request.", retry_after=1
+)
+
+log = logging.getLogger("velha.store")
+
 
 class StoreError(Exception):
     """The store failed. A write may or may not have been kept."""
+
+
+class Health:
+    """Whether the store works. An outage is logged once, however many requests it fails."""
+
+    def __init__(self) -> None:
+        self.is_good = True
+        self.failures = 0
+
+    def failed(self, error: StoreError) -> Refusal:
+        if self.is_good:
+            log.error("the store is failing: %s", error)
+        self.is_good = False
+        self.failures += 1
+        return UNAVAILABLE
+
+    def recovered(self) -> None:
+        if not self.is_good:
+            log.info("the store works again")
+        self.is_good = True
 
 
 class Change(Value, frozen=True):
@@ -34,6 +62,21 @@ class Heartbeat(NamedTuple):
     membership: Membership
 
 
+class Clock:
+    """This node's reading of the store's clock. It runs on from the last heartbeat."""
+
+    def __init__(self, heartbeat: Heartbeat) -> None:
+        self.set(heartbeat)
+
+    def set(self, heartbeat: Heartbeat) -> None:
+        self._beat_ms, self.membership = heartbeat
+        self._beat_at = time.monotonic()
+
+    def now(self) -> int:
+        gap = int((time.monotonic() - self._beat_at) * 1000)
+        return self._beat_ms + gap if gap <= MAX_GAP_MS else self._beat_ms
+
+
 class Rating(NamedTuple):
     player: str
     name: str
@@ -44,6 +87,9 @@ class Rating(NamedTuple):
 class Store(ABC):
     is_shared: ClassVar[bool]  # Whether other nodes may be writing too.
     cluster = ""  # Tells this store's nodes from others that use the same broker.
+
+    def __init__(self) -> None:
+        self.health = Health()
 
     @abstractmethod
     async def write(self, changes: Sequence[Change]) -> set[str]:

@@ -93,6 +93,7 @@ class PostgresStore(Store):
     is_shared = True
 
     def __init__(self, pool: "asyncpg.Pool[asyncpg.Record]", cluster: str, me: int) -> None:
+        super().__init__()
         self.cluster = cluster
         self._pool = pool
         self._me = me
@@ -144,7 +145,7 @@ class PostgresStore(Store):
         async with self._connection() as db:
             return await db.fetch(sql, *arguments)
 
-    async def has_company(self) -> bool:
+    async def has_other_nodes(self) -> bool:
         """Whether another node is running. A lease alone would not say: with every node killed,
         the clock stands still and no lease runs out."""
         sql = """

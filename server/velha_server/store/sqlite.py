@@ -26,6 +26,7 @@ class SqliteStore(Store):
     is_shared = False
 
     def __init__(self) -> None:
+        super().__init__()
         self._thread = ThreadPoolExecutor(1, "velha-store")
         self._resources = ExitStack()
         self._db: sqlite3.Connection

@@ -32,7 +32,7 @@ async def copy_to_postgres(folder: Path, url: str) -> dict[str, int]:
             stack.push_async_callback(source.close)
             target = cast("PostgresStore", await open_store(url, folder))
             stack.push_async_callback(target.close)
-            if await target.has_company():
+            if await target.has_other_nodes():
                 raise Failure("Nodes are running on that database. Stop them, then copy.")
             async with target.transaction(is_long=True) as db:
                 await _carry_clock(source, db)
