@@ -249,24 +249,16 @@ async def _update(db: "Connection", pairs: list[tuple[Room, Room]]) -> set[str]:
 
 
 async def _archive(db: "Connection", records: list[Record]) -> None:
-    rated = await _rate(db, [record for record in records if record.is_rated])
-    if games := [*rated, *(record for record in records if not record.is_rated)]:
-        await db.executemany(schema.INSERT_GAME, map(rows.game_row, games))
-
-
-async def _rate(db: "Connection", records: list[Record]) -> list[Record]:
-    if not records:
-        return []
-    # A new player has no row to lock, so commits with rated games take turns.
-    await db.execute(f"SELECT pg_advisory_xact_lock({_RATINGS_LOCK})")
-    players = [player for record in records for player in record.identities]
-    ratings = {row["player"]: row["rating"] for row in await db.fetch(_SELECT_RATINGS, players)}
-    rated = []
-    for record in records:
-        rated.append(record.rated(ratings))
-        ratings |= {player: rating for player, _, rating in rows.rating_rows(rated[-1])}
-    await db.executemany(schema.SAVE_RATING, [row for r in rated for row in rows.rating_rows(r)])
-    return rated
+    ratings = {}
+    if players := rows.rated_players(records):
+        # A new player has no row to lock, so commits with rated games take turns.
+        await db.execute(f"SELECT pg_advisory_xact_lock({_RATINGS_LOCK})")
+        ratings = {row["player"]: row["rating"] for row in await db.fetch(_SELECT_RATINGS, players)}
+    archive = rows.archive(records, ratings)
+    if archive.ratings:
+        await db.executemany(schema.SAVE_RATING, archive.ratings)
+    if archive.games:
+        await db.executemany(schema.INSERT_GAME, archive.games)
 
 
 def _describe(error: BaseException) -> str:

@@ -1,6 +1,7 @@
 """How rooms and games become rows, in either database."""
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple, cast
 
 import msgspec
 
@@ -52,9 +53,29 @@ def _due(room: Room) -> int:
     return -(-room.deadline // _DEADLINE_STEP_MS) * _DEADLINE_STEP_MS
 
 
-def rating_rows(record: Record) -> list[tuple[str | None, str, int | None]]:
-    sides = zip(record.identities, record.players, strict=True)
-    return [(identity, side.name, side.rating) for identity, side in sides]
+class Archive(NamedTuple):
+    """The rows that finished games add: for `schema.SAVE_RATING` and `schema.INSERT_GAME`."""
+
+    ratings: list[tuple[object, ...]]
+    games: list[tuple[object, ...]]
+
+
+def rated_players(records: Iterable[Record]) -> list[str | None]:
+    """Return whose ratings `archive` needs."""
+    return [player for record in records if record.is_rated for player in record.identities]
+
+
+def archive(records: Iterable[Record], ratings: dict[str | None, int]) -> Archive:
+    """Rate finished games in order. A player may be in several, so `ratings` is kept current."""
+    found = Archive([], [])
+    for record in records:
+        if record.is_rated:
+            record = record.rated(ratings)
+            for player, side in zip(record.identities, record.players, strict=True):
+                ratings[player] = cast(int, side.rating)
+                found.ratings.append((player, side.name, side.rating))
+        found.games.append(game_row(record))
+    return found
 
 
 def game_row(record: Record) -> tuple[object, ...]:

@@ -57,7 +57,6 @@ INSERT_ROOM = """
     ON CONFLICT DO NOTHING
 """
 INSERT_GAME = "INSERT INTO games (room, number, x, o, record) VALUES ($1, $2, $3, $4, $5)"
-SELECT_RATINGS = "SELECT player, rating FROM ratings WHERE player IN ($1, $2)"
 SAVE_RATING = """
     INSERT INTO ratings VALUES ($1, $2, $3, 1) ON CONFLICT (player)
     DO UPDATE SET name = excluded.name, rating = excluded.rating, games = ratings.games + 1

@@ -6,11 +6,13 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
 from velha_server.game.reconcile import Membership
 from velha_server.game.record import Record, finished_game
+from velha_server.game.room import Room
 from velha_server.store import rows, schema, sqlite_file
 from velha_server.store.base import MAX_GAP_MS, Change, Heartbeat, Store, StoreError
 
@@ -18,7 +20,7 @@ T = TypeVar("T")
 
 _UPDATE_STATE = "UPDATE rooms SET seq = ?, state = ? WHERE code = ? AND seq = ?"
 _UPDATE_KEYS = """
-    UPDATE rooms SET due = $1, listed = $2, queued = $3, token0 = $4, token1 = $5 WHERE code = $6
+    UPDATE rooms SET due = ?, listed = ?, queued = ?, token0 = ?, token1 = ? WHERE code = ?
 """
 
 
@@ -84,30 +86,40 @@ class SqliteStore(Store):
         return Heartbeat(self._execute("SELECT ms FROM clock").fetchone()[0], self._membership)
 
     def _write(self, changes: Sequence[Change]) -> set[str]:
+        old = [(change.before, change.after) for change in changes if change.before]
+        new = [change.after for change in changes if not change.before]
         self._execute("BEGIN IMMEDIATE")
         with self._db:
-            conflicts, now = set(), int(time.time())
-            update = self._db.cursor().execute
-            for change in changes:
-                before, after = change.before, change.after
-                if before is None:
-                    if not self._execute(schema.INSERT_ROOM, *rows.new_room_row(after)).rowcount:
-                        conflicts.add(after.code)
-                    continue
-                row = (after.seq, rows.encode(after), after.code, before.seq)
-                if not update(_UPDATE_STATE, row).rowcount:
-                    conflicts.add(after.code)
+            conflicts = self._update(old)
+            for room in new:
+                if not self._execute(schema.INSERT_ROOM, *rows.new_room_row(room)).rowcount:
+                    conflicts.add(room.code)
+            records, now = [], int(time.time())
+            for before, after in old:
+                if after.code in conflicts:
                     continue
                 # SQLite rewrites the index of every column that is set, changed or not.
                 if not rows.has_same_keys(before, after):
-                    self._execute(_UPDATE_KEYS, *rows.keys(after), after.code)
+                    self._db.execute(_UPDATE_KEYS, (*rows.keys(after), after.code))
                 if after.game.result and (record := finished_game(before, after, now)):
-                    self._archive(record)
+                    records.append(record)
+            self._archive(records)
             return conflicts
 
-    def _archive(self, record: Record) -> None:
-        if record.is_rated:
-            record = record.rated(dict(self._execute(schema.SELECT_RATINGS, *record.identities)))
-            for row in rows.rating_rows(record):
-                self._execute(schema.SAVE_RATING, *row)
-        self._execute(schema.INSERT_GAME, *rows.game_row(record))
+    def _update(self, pairs: list[tuple[Room, Room]]) -> set[str]:
+        values = [(new.seq, rows.encode(new), new.code, old.seq) for old, new in pairs]
+        if self._db.executemany(_UPDATE_STATE, values).rowcount == len(values):
+            return set()
+        check = "SELECT 1 FROM rooms WHERE code = $1 AND state = $2"
+        return {
+            code for _, state, code, _ in values if not self._execute(check, code, state).fetchone()
+        }
+
+    def _archive(self, records: list[Record]) -> None:
+        sql = "SELECT player, rating FROM ratings WHERE player = $1"
+        found = (self._execute(sql, player) for player in rows.rated_players(records))
+        archive = rows.archive(records, dict(chain.from_iterable(found)))
+        for row in archive.ratings:
+            self._execute(schema.SAVE_RATING, *row)
+        for row in archive.games:
+            self._execute(schema.INSERT_GAME, *row)
