@@ -1,6 +1,7 @@
 """The Sans-I/O connection, over real sockets. Tests tick its clock themselves."""
 
 import asyncio
+import select
 import socket
 
 import pytest
@@ -118,14 +119,12 @@ async def test_a_hold_keeps_a_flood_in_order_and_out_of_memory(listener, raw):
 @pytest.mark.parametrize(
     "end", [lambda connection: connection.release(), lambda connection: connection.close(1001, "")]
 )
-async def test_corked_frames_wait_and_are_never_lost(listener, connect, end):
+async def test_frames_wait_for_the_end_of_the_turn_and_are_never_lost(listener, connect, end):
     wire = await connect(listener)
     connection = listener.handler.connection
-    connection.hold(cork=True)
     for payload in (b"state", b"ok"):
         connection.send(frames.text_frame(payload))
-    await (await wire.socket.ping())
-    assert len(wire.socket.recv_messages.frames) == 0
+    assert select.select([wire.socket.transport.get_extra_info("socket")], [], [], 0)[0] == []
     end(connection)
     assert [await wire.socket.recv() for _ in range(2)] == ["state", "ok"]
 

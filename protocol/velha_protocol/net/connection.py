@@ -60,6 +60,27 @@ class Acceptor(Protocol):
     def departed(self, connection: "WebSocketConnection") -> None: ...
 
 
+class Outbox:
+    """Writes together all that was sent in one turn of the event loop.
+
+    A state and its `ok` then share a system call, and a run of calls costs less than the same
+    calls with Python in between.
+    """
+
+    def __init__(self) -> None:
+        self._connections: list[WebSocketConnection] = []
+
+    def add(self, connection: "WebSocketConnection") -> None:
+        if not self._connections:
+            asyncio.get_running_loop().call_soon(self._write_all)
+        self._connections.append(connection)
+
+    def _write_all(self) -> None:
+        connections, self._connections = self._connections, []
+        for connection in connections:
+            connection.write_outgoing()
+
+
 def _select_subprotocol(_: ServerProtocol, offered: Sequence[Subprotocol]) -> Subprotocol | None:
     if offered and SUBPROTOCOL not in offered:
         raise NegotiationError(f"this server speaks {SUBPROTOCOL}")
@@ -68,16 +89,18 @@ def _select_subprotocol(_: ServerProtocol, offered: Sequence[Subprotocol]) -> Su
 
 class WebSocketConnection(asyncio.Protocol):
     __slots__ = (
-        "_acceptor", "_corked", "_handler", "_handshake", "_idle_ticks", "_is_held", "_is_lost",
-        "_is_open", "_is_paused", "_is_scheduled", "_overflow", "_partial", "_silent_ticks",
-        "_transport", "_unframed", "_unread", "_waiting", "_websocket", "ip", "quota_key",
+        "_acceptor", "_handler", "_handshake", "_idle_ticks", "_is_held", "_is_lost",
+        "_is_open", "_is_paused", "_is_scheduled", "_outbox", "_outgoing", "_overflow", "_partial",
+        "_silent_ticks", "_transport", "_unframed", "_unread", "_waiting", "_websocket", "ip",
+        "quota_key",
     )  # fmt: skip
 
-    def __init__(self, acceptor: Acceptor, quota_key: str | None = None) -> None:
+    def __init__(self, acceptor: Acceptor, outbox: Outbox, quota_key: str | None = None) -> None:
         """Limits count by `quota_key`. For a TCP socket leave it out: it comes from the `ip`."""
         self.ip: str | None = None
         self.quota_key = quota_key or ""
         self._acceptor = acceptor
+        self._outbox = outbox
         self._websocket = ServerProtocol(
             select_subprotocol=_select_subprotocol, max_size=MAX_REQUEST_BYTES, logger=_library_log
         )
@@ -88,7 +111,7 @@ class WebSocketConnection(asyncio.Protocol):
         self._unframed = 0  # Bytes that the parser has taken and not yet given back as frames.
         self._partial: Frame | None = None
         self._waiting: list[str | bytes] = []
-        self._corked: bytes | None = None
+        self._outgoing = b""
         self._overflow: int | None = None  # Bytes sent since the write buffer filled.
         self._is_open = False
         self._is_held = False
@@ -105,31 +128,24 @@ class WebSocketConnection(asyncio.Protocol):
         return self._is_open
 
     def send(self, frame: bytes) -> None:
-        if not self._is_open:
-            return
-        if self._corked is not None:
-            self._corked += frame
-        elif self._overflow is None:
-            self._transport.write(frame)
-        else:
-            self._write(frame)
+        if self._is_open:
+            if not self._outgoing:
+                self._outbox.add(self)
+            self._outgoing += frame
+            if len(self._outgoing) > WRITE_BUFFER:
+                self.write_outgoing()
 
-    def hold(self, cork: bool = False) -> None:
-        """With `cork`, what is sent until `release` leaves in one system call."""
+    def hold(self) -> None:
         self._is_held = True
-        self._corked = b"" if cork else None
 
     def release(self) -> None:
         self._is_held = False
-        if self._corked is not None:
-            self._uncork()
         if self._waiting or self._is_paused or self._is_lost:
             self._continue_soon()
 
     def close(self, code: int, reason: str) -> None:
         """Start the closing handshake. Nothing more reaches the handler but `closed`."""
         self._waiting.clear()
-        self._uncork()
         if self._is_open:
             self._websocket.send_close(code, reason)
             self._flush()
@@ -297,12 +313,26 @@ class WebSocketConnection(asyncio.Protocol):
 
     # Writing.
 
+    def write_outgoing(self) -> None:
+        outgoing, self._outgoing = self._outgoing, b""
+        if not (outgoing and self._is_open):
+            return
+        if self._overflow is not None:
+            self._overflow += len(outgoing)
+            if self._overflow > MAX_OVERFLOW:
+                log.info("dropped a connection that stopped reading")
+                self.abort()
+                return
+        self._transport.write(outgoing)
+
     def _flush(self) -> None:
+        """Write what the library has to say: a response, a ping, a pong or a close."""
+        self.write_outgoing()
         for data in self._websocket.data_to_send():
             if self._transport.is_closing():
                 break
             if data:
-                self._write(data)
+                self._transport.write(data)
             elif self._transport.can_write_eof():
                 self._half_close()
             else:
@@ -311,23 +341,9 @@ class WebSocketConnection(asyncio.Protocol):
             self._is_open = False
             self._idle_ticks = 0
 
-    def _uncork(self) -> None:
-        corked, self._corked = self._corked, None
-        if corked:
-            self.send(corked)
-
     def _half_close(self) -> None:
         # A full close with input unread resets the connection, and may lose what we sent last.
         try:
             self._transport.write_eof()
         except OSError:
             self.abort()
-
-    def _write(self, data: bytes) -> None:
-        if self._overflow is not None:
-            self._overflow += len(data)
-            if self._overflow > MAX_OVERFLOW:
-                log.info("dropped a connection that stopped reading")
-                self.abort()
-                return
-        self._transport.write(data)

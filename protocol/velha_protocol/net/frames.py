@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from websockets.frames import TEXT, Frame
+from websockets.frames import TEXT, Frame, apply_mask  # type: ignore[attr-defined]
 
 _FINAL_TEXT = 0x81  # The first byte: FIN, no reserved bits, opcode 1.
 _MASKED = 0x80  # In the second byte, whose other bits are a length of up to 125.
@@ -30,10 +30,8 @@ def short_text(data: bytes) -> str | None:
         0 < length <= _LONGEST_SHORT and data[0] == _FINAL_TEXT and data[1] == _MASKED + length
     ):
         return None
-    mask = (data[2:_SHORT_HEADER] * 32)[:length]
-    unmasked = int.from_bytes(data[_SHORT_HEADER:]) ^ int.from_bytes(mask)
     try:
-        return unmasked.to_bytes(length).decode()
+        return apply_mask(data[_SHORT_HEADER:], data[2:_SHORT_HEADER]).decode()
     except UnicodeDecodeError:
         return None
 

@@ -17,7 +17,7 @@ from velha_protocol.addresses import Address
 from velha_protocol.errors import Failure
 from velha_protocol.limits import DEFAULT_PORT
 from velha_protocol.net import http, sockets
-from velha_protocol.net.connection import HANDSHAKE_TICKS, Handler, WebSocketConnection
+from velha_protocol.net.connection import HANDSHAKE_TICKS, Handler, Outbox, WebSocketConnection
 
 SPARE = 64  # Connections past a limit that are still read, to be told why or to probe health.
 TICK_SLICE = 250  # Connections to tick in one turn of the event loop.
@@ -49,6 +49,7 @@ class Listener:
         self._route = route
         self._max_connections = min(options.max_connections, sockets.raise_file_limit() - 2 * SPARE)
         self._per_address: Counter[str] = Counter()
+        self._outbox = Outbox()
         self._emptied = asyncio.Event()
 
     @asynccontextmanager
@@ -61,7 +62,7 @@ class Listener:
         )
         servers = [
             await asyncio.get_running_loop().create_server(
-                lambda: WebSocketConnection(self),
+                lambda: WebSocketConnection(self, self._outbox),
                 sock=sock,
                 backlog=sockets.BACKLOG,
                 ssl=tls,
@@ -83,7 +84,7 @@ class Listener:
     ) -> None:
         """Serve a byte stream that came some other way, such as one end of a socket pair."""
         await asyncio.get_running_loop().connect_accepted_socket(
-            lambda: WebSocketConnection(self, quota_key),
+            lambda: WebSocketConnection(self, self._outbox, quota_key),
             stream,
             ssl=tls,
             ssl_handshake_timeout=HANDSHAKE_TICKS if tls else None,

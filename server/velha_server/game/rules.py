@@ -62,11 +62,14 @@ class Game(Value, frozen=True):
     def after(self, cell: int) -> "Game":
         """Mark a cell that is known to be free, in a game that is known to be in play."""
         rules, moves = self.rules, (*self.moves, cell)
-        board = f"{self.board[:cell]}{self.turn}{self.board[cell + 1 :]}"
-        if len(moves) < 2 * rules.line - 1:  # Nobody has enough marks yet.
-            return Game(rules, board, moves)
-        result = _win(rules, board, cell) or (None if FREE in board else _DRAW)
-        return Game(rules, board, moves, result)
+        mark = self.turn
+        board = f"{self.board[:cell]}{mark}{self.board[cell + 1 :]}"
+        if len(moves) >= 2 * rules.line - 1:  # Before that, nobody has enough marks to win.
+            needed = mark * rules.line
+            for track in grid.slices_through(rules.size, rules.diagonals, cell):
+                if needed in board[track]:
+                    return Game(rules, board, moves, _win(rules, board, track, mark))
+        return Game(rules, board, moves, None if FREE in board else _DRAW)
 
     def ended(self, winner: str | None, reason: str) -> "Game":
         return replace(self, result=Result(winner, reason, None))
@@ -77,14 +80,10 @@ class Game(Value, frozen=True):
         return divmod(min(self.free_cells, key=lambda cell: grid.distance(size, cell, taken)), size)
 
 
-def _win(rules: Rules, board: str, cell: int) -> Result | None:
-    mark = board[cell]
-    needed = mark * rules.line
-    for track in grid.slices_through(rules.size, rules.diagonals, cell):
-        if needed in board[track]:
-            marks = board[track]
-            start = marks.index(needed)
-            end = len(marks) - len(marks[start:].lstrip(mark))
-            run = range(len(board))[track][start:end]
-            return Result(mark, "line", tuple(divmod(each, rules.size) for each in run))
-    return None
+def _win(rules: Rules, board: str, track: slice, mark: str) -> Result:
+    """Return the result for a track that holds a winning run, which may be longer than needed."""
+    marks = board[track]
+    start = marks.index(mark * rules.line)
+    end = len(marks) - len(marks[start:].lstrip(mark))
+    run = range(len(board))[track][start:end]
+    return Result(mark, "line", tuple(divmod(each, rules.size) for each in run))

@@ -3,6 +3,7 @@
 from velha_protocol.replies import Player, RoomSummary, State
 from velha_server.game.actions import claim_in
 from velha_server.game.room import Room
+from velha_server.game.rules import MARKS
 
 
 def state(room: Room, now: int) -> State:
@@ -38,12 +39,15 @@ def summary(room: Room, now: int) -> RoomSummary:
 
 
 def _players(room: Room, now: int) -> list[Player]:
-    players: list[Player] = []
-    for seat, mark in zip(room.seats, room.marks):  # noqa: B905 (a room may have one seat)
-        claim = None if seat.offline_since is None else claim_in(room, len(players), now)
-        online, left, rematch = seat.is_online, seat.has_left, seat.wants_rematch
-        players.append(Player(seat.name, mark, online, left, seat.wins, rematch, seat.bot, claim))
-    return players
+    first = _player(room, 0, now)
+    return [first, _player(room, 1, now)] if len(room.seats) == 2 else [first]
+
+
+def _player(room: Room, index: int, now: int) -> Player:
+    seat, mark = room.seats[index], MARKS[(index + room.number - 1) % 2]
+    claim = None if seat.offline_since is None else claim_in(room, index, now)
+    online, left, rematch = seat.is_online, seat.has_left, seat.wants_rematch
+    return Player(seat.name, mark, online, left, seat.wins, rematch, seat.bot, claim)
 
 
 def _watchers(room: Room) -> int:

@@ -1,19 +1,16 @@
 """Group commit: changes that arrive while one commit is under way share the next."""
 
 import asyncio
-import logging
 from collections.abc import Callable, Sequence
 from enum import Enum, auto
 
 from velha_protocol.net.aio import Tasks, call_safely
-from velha_server.store.base import Change, Store, StoreError
+from velha_server.store.base import Change, Store
 
 # A commit costs as much as several moves. Once this many share one, the server is busy enough
 # that gathering more is worth the wait; a lone game never waits.
 BUSY_BATCH = 4
 GATHER_SECONDS = 0.001
-
-log = logging.getLogger("velha.store")
 
 
 class Outcome(Enum):
@@ -24,7 +21,7 @@ class Outcome(Enum):
 
 STORED, CONFLICT, UNKNOWN = Outcome  # Python 3.11 is slow to find a member through its class.
 
-OnOutcome = Callable[[Change, Outcome], None]
+OnOutcome = Callable[[Change, Outcome], None]  # It must not raise.
 
 
 class Committer:
@@ -46,7 +43,7 @@ class Committer:
             batch, self._pending = self._pending, []
             not_stored = await self._commit([change for change, _ in batch])
             for change, on_outcome in batch:
-                call_safely(on_outcome, change, not_stored.get(change.after.code, STORED))
+                on_outcome(change, not_stored.get(change.after.code, STORED))
             if stored := [change for change, _ in batch if change.after.code not in not_stored]:
                 for listener in self.on_change:
                     call_safely(listener, stored)
@@ -58,10 +55,8 @@ class Committer:
         """Return the outcome, by room code, of each change that is not known to be stored."""
         try:
             conflicts = await self._store.write(changes)
-        except StoreError as error:
+        except Exception as error:
             self._store.health.failed(error)
-        except Exception:
-            log.exception("a commit failed")
         else:
             self._store.health.recovered()
             return dict.fromkeys(conflicts, CONFLICT)

@@ -3,6 +3,8 @@
 `LiveRoom.play` and `LiveRoom.on_commit` show a move from its arrival to its broadcast.
 """
 
+from __future__ import annotations  # Or `play` would evaluate its annotations at every move.
+
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -42,7 +44,7 @@ class Services:
     clock: Clock
     tasks: Tasks
     slicer: TimeSlicer
-    on_empty: Callable[["LiveRoom"], None]
+    on_empty: Callable[[LiveRoom], None]
     chance: Random = field(default_factory=Random)
     is_stopping: bool = False
 

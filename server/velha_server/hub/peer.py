@@ -45,7 +45,7 @@ class Peer(RequestHandler):
             if type(request) is Rematch and (refusal := lobby.limiter.rematches.take(key)):
                 self.answer(request.id, refusal)
             else:
-                self.connection.hold(request.id is not None)  # A state and its `ok` go together.
+                self.connection.hold()  # Until `finish_action`.
                 live.play(self, seat, request)
         elif live and seat is not None and isinstance(request, Say):
             self._say(live, seat, request)

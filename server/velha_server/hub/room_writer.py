@@ -25,7 +25,7 @@ from velha_protocol.replies import Refusal
 from velha_server.game.room import Room
 from velha_server.game.seating import NO_SUCH_ROOM
 from velha_server.hub.committer import CONFLICT, STORED, Committer, Outcome
-from velha_server.store.base import UNAVAILABLE, Change, Clock, Store, StoreError
+from velha_server.store.base import UNAVAILABLE, Change, Clock, Store
 
 Verdict = Room | Refusal
 # Given the room and the time. It returns the same room if it has nothing to change.
@@ -168,7 +168,7 @@ class RoomWriter:
             job.is_fresh = True
         try:
             room = await self._store.load(self._code)
-        except StoreError as error:
+        except Exception as error:
             self._store.health.failed(error)
             return self._refuse_all()
         if self.room and room != self.room and (room is None or room.seq <= self.room.seq):

@@ -37,8 +37,10 @@ class Health:
         self.is_good = True
         self.failures = 0
 
-    def failed(self, error: StoreError) -> Refusal:
-        if self.is_good:
+    def failed(self, error: Exception) -> Refusal:
+        if not isinstance(error, StoreError):
+            log.error("a bug in the store", exc_info=error)
+        elif self.is_good:
             log.error("the store is failing: %s", error)
         self.is_good = False
         self.failures += 1

@@ -12,7 +12,6 @@ from typing import Any, TypeVar
 
 from velha_server.game.reconcile import Membership
 from velha_server.game.record import Record, finished_game
-from velha_server.game.room import Room
 from velha_server.store import rows, schema, sqlite_file
 from velha_server.store.base import MAX_GAP_MS, Change, Heartbeat, Store, StoreError
 
@@ -86,34 +85,27 @@ class SqliteStore(Store):
         return Heartbeat(self._execute("SELECT ms FROM clock").fetchone()[0], self._membership)
 
     def _write(self, changes: Sequence[Change]) -> set[str]:
-        old = [(change.before, change.after) for change in changes if change.before]
-        new = [change.after for change in changes if not change.before]
         self._execute("BEGIN IMMEDIATE")
         with self._db:
-            conflicts = self._update(old)
-            for room in new:
-                if not self._execute(schema.INSERT_ROOM, *rows.new_room_row(room)).rowcount:
-                    conflicts.add(room.code)
-            records, now = [], int(time.time())
-            for before, after in old:
-                if after.code in conflicts:
+            conflicts, records, now = set(), [], int(time.time())
+            update = self._db.cursor().execute
+            for change in changes:
+                before, after = change.before, change.after
+                if before is None:
+                    if not self._execute(schema.INSERT_ROOM, *rows.new_room_row(after)).rowcount:
+                        conflicts.add(after.code)
+                    continue
+                row = (after.seq, rows.encode(after), after.code, before.seq)
+                if not update(_UPDATE_STATE, row).rowcount:
+                    conflicts.add(after.code)
                     continue
                 # SQLite rewrites the index of every column that is set, changed or not.
                 if not rows.has_same_keys(before, after):
-                    self._db.execute(_UPDATE_KEYS, (*rows.keys(after), after.code))
+                    update(_UPDATE_KEYS, (*rows.keys(after), after.code))
                 if after.game.result and (record := finished_game(before, after, now)):
                     records.append(record)
             self._archive(records)
             return conflicts
-
-    def _update(self, pairs: list[tuple[Room, Room]]) -> set[str]:
-        values = [(new.seq, rows.encode(new), new.code, old.seq) for old, new in pairs]
-        if self._db.executemany(_UPDATE_STATE, values).rowcount == len(values):
-            return set()
-        check = "SELECT 1 FROM rooms WHERE code = $1 AND state = $2"
-        return {
-            code for _, state, code, _ in values if not self._execute(check, code, state).fetchone()
-        }
 
     def _archive(self, records: list[Record]) -> None:
         sql = "SELECT player, rating FROM ratings WHERE player = $1"
