@@ -78,7 +78,9 @@ async def photograph(data: Path) -> str:
         async with Session(str(address), name="Rui") as rui, Session(str(address)) as watcher:
             room = (await rui.create(clock=30)).room
             await watcher.watch(room)
-            app = VelhaApp(plans.Join(Invite(address, room)), plans.Profile("Ana"))
+            app = VelhaApp(
+                plans.Join(Invite(address, room)), plans.FormDefaults(plans.Profile("Ana"))
+            )
             async with app.run_test(size=(COLUMNS, ROWS)) as pilot:
 
                 async def wait_for(text: str) -> None:

@@ -1,4 +1,4 @@
-"""A connection that mends itself: it dials again, re-enters its room, and repeats the request."""
+"""A connection that recovers: it dials again, re-enters its room, and repeats the request."""
 
 import asyncio
 import itertools
@@ -85,20 +85,20 @@ def backoff(attempt: int) -> float:
 
 class Channel:
     def __init__(
-        self, server: Address, ca_file: Path | None, tell: Callable[[Event | None], None]
+        self, server: Address, ca_file: Path | None, on_event: Callable[[Event | None], None]
     ) -> None:
-        """`tell` gets each event, and None when the channel has ended with `failure`."""
+        """`on_event` gets each event, and None when the channel has ended with `failure`."""
         self.joined: Joined | None = None
         self.failure: Failure | None = None
         self._server = server
         self._ca_file = ca_file
-        self._tell = tell
+        self._on_event = on_event
         self._session = secrets.token_urlsafe(6)
         self._queued_as: Quick | None = None
         self._ids = itertools.count(1)
         self._turn = asyncio.Lock()
         self._is_ready = asyncio.Event()
-        self._is_troubled = False
+        self._is_in_outage = False
         self._is_leaving = False
         self._awaited: dict[int | str | None, asyncio.Future[Answer | None]] = {}
         self._connection: ClientConnection
@@ -162,7 +162,7 @@ class Channel:
         if not isinstance(answer, Refusal) or isinstance(request, Query):
             return False
         if answer.code == Code.UNAVAILABLE:
-            self._troubled("server")
+            self._report_outage("server")
         elif answer.code != Code.RATE_LIMITED or not isinstance(request, Action):
             return False
         await _retry_after(answer)
@@ -173,8 +173,8 @@ class Channel:
         try:
             while True:
                 began = time.monotonic()
-                await self._converse()
-                self._troubled("link")
+                await self._receive_until_closed()
+                self._report_outage("link")
                 if time.monotonic() - began > STEADY_SECONDS:
                     attempt = 0
                 attempt = await self._redial(attempt)
@@ -185,13 +185,13 @@ class Channel:
         while True:
             await asyncio.sleep(backoff(attempt))
             attempt += 1
-            # Impatient at first: a balancer may have picked a frozen node, and will pick another.
+            # A short timeout at first: a balancer may have picked a frozen node this time.
             with suppress(ConnectError, TimeoutError):
                 async with asyncio.timeout(1 + attempt):
                     self._connection = await dial(self._server, self._ca_file)
                 return attempt
 
-    async def _converse(self) -> None:
+    async def _receive_until_closed(self) -> None:
         entering = asyncio.create_task(self._reenter())
         try:
             while True:
@@ -208,7 +208,7 @@ class Channel:
 
     async def _reenter(self) -> None:
         while self.joined:
-            answer = await self._exchange(self._way_back(self.joined))
+            answer = await self._exchange(self._rejoin_request(self.joined))
             if answer is None:
                 return
             if not isinstance(answer, Refusal):
@@ -223,7 +223,7 @@ class Channel:
         self._recovered()
         self._is_ready.set()
 
-    def _way_back(self, joined: Joined) -> Request:
+    def _rejoin_request(self, joined: Joined) -> Request:
         if self._queued_as and not self._is_leaving:
             return replace(self._queued_as, rejoin=True)
         return (
@@ -235,22 +235,22 @@ class Channel:
         if isinstance(reply, State) and reply.status != "waiting":
             self._queued_as = None
         if isinstance(reply, State | Chat):
-            self._tell(reply)
+            self._on_event(reply)
         elif reply and (answer := self._awaited.get(reply.id)) and not answer.done():
             answer.set_result(reply)
         if isinstance(reply, Joined):
             self.joined = reply
-            self._recovered()  # Before the state that follows, so that news comes in order.
+            self._recovered()  # Before the state that follows, so that events come in order.
 
-    def _troubled(self, cause: str) -> None:
-        if not self._is_troubled:
-            self._is_troubled = True
-            self._tell(Reconnecting(cause))
+    def _report_outage(self, cause: str) -> None:
+        if not self._is_in_outage:
+            self._is_in_outage = True
+            self._on_event(Reconnecting(cause))
 
     def _recovered(self) -> None:
-        if self._is_troubled and not self.failure:
-            self._is_troubled = False
-            self._tell(Reconnected())
+        if self._is_in_outage and not self.failure:
+            self._is_in_outage = False
+            self._on_event(Reconnected())
 
     def _drop_awaited(self) -> None:
         for answer in self._awaited.values():
@@ -262,4 +262,4 @@ class Channel:
             self.failure = failure
             self._supervisor.cancel()
             self._is_ready.set()
-            self._tell(None)
+            self._on_event(None)

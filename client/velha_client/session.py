@@ -42,10 +42,10 @@ class Session:
         self._server = server_in(server)
         self._name = name
         self._secret = secret
-        self._channel = Channel(self._server, Path(ca_file) if ca_file else None, self._heard)
+        self._channel = Channel(self._server, Path(ca_file) if ca_file else None, self._on_event)
         self._state: State | None = None
         self._events: deque[Event] = deque(maxlen=MAX_UNREAD_EVENTS)
-        self._news = asyncio.Event()
+        self._changed = asyncio.Event()
 
     async def __aenter__(self) -> Self:
         await self._channel.open()
@@ -233,17 +233,17 @@ class Session:
         while not condition():
             if self._channel.failure:
                 raise self._channel.failure
-            await self._news.wait()
+            await self._changed.wait()
 
-    def _heard(self, event: Event | None) -> None:
+    def _on_event(self, event: Event | None) -> None:
         if isinstance(event, State):
             if (self.seat or 0) >= len(event.players):
                 raise Failure("The server sent nonsense ({cause}).", cause="no such seat")
             self._state = event
         if event:
             self._events.append(event)
-        self._news.set()
-        self._news.clear()
+        self._changed.set()
+        self._changed.clear()
 
 
 def _code(room: str) -> str:

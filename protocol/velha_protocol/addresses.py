@@ -1,8 +1,9 @@
 """Room codes, server addresses and invites, read as people type and paste them."""
 
 import re
-from dataclasses import dataclass
-from urllib.parse import quote, urlsplit
+from contextlib import suppress
+from dataclasses import dataclass, field
+from urllib.parse import quote, unquote, urlsplit
 
 from velha_protocol.errors import Failure
 from velha_protocol.limits import DEFAULT_PORT
@@ -88,6 +89,32 @@ class Address:
 
     def __str__(self) -> str:
         return self.origin + self.prefix
+
+
+@dataclass(frozen=True)
+class BrokerAddress:
+    """Where an MQTT broker is."""
+
+    host: str
+    port: int
+    is_secure: bool
+    username: str | None
+    password: str | None = field(repr=False)
+
+    @classmethod
+    def parse(cls, text: str) -> "BrokerAddress":
+        with suppress(ValueError):
+            url = urlsplit(text.strip())
+            is_bare = url.path in ("", "/") and not url.query and not url.fragment
+            if url.scheme in ("mqtt", "mqtts") and url.hostname and is_bare:
+                is_secure = url.scheme == "mqtts"
+                user, password = (part and unquote(part) for part in (url.username, url.password))
+                port = url.port or (8883 if is_secure else 1883)
+                return cls(url.hostname.encode("idna").decode(), port, is_secure, user, password)
+        raise AddressError(
+            "The broker is not a URL like mqtt://USER:PASSWORD@HOST:PORT, or mqtts:// for TLS. "
+            "Percent-encode any @ : / ? # in the password."
+        )
 
 
 def room_in(text: str) -> tuple[Address | None, str]:

@@ -1,4 +1,8 @@
-"""What a client may ask. Building or decoding a request checks everything but the game's rules."""
+"""What a client may ask.
+
+Types and the `Meta` bounds are checked when a request is decoded, not when it is built. Building
+one runs only its `__post_init__`. The game's rules are the server's to check.
+"""
 
 from typing import Annotated, Literal
 
@@ -23,7 +27,7 @@ class BaseRequest(
 
 
 class OrderedRequest(BaseRequest, frozen=True, kw_only=True):
-    """A request for a seat, with what tells it from a delayed or replaced client's."""
+    """A request for a seat, with fields that show if it is late, or from a replaced client."""
 
     session: Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]{1,32}$")] | None = None
     attempt: Annotated[int, Meta(ge=0, lt=2**53)] = 0

@@ -1,1 +1,1 @@
-"""The referee. Internal: see `velha_client` for the API."""
+"""The server, and the only judge of the rules. Internal: see `velha_client` for the API."""

@@ -4,14 +4,14 @@ import gc
 import logging
 import socket
 import sys
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from websockets.http11 import Response
 
-from velha_protocol.addresses import Address
+from velha_protocol.addresses import Address, BrokerAddress
 from velha_protocol.errors import Failure
 from velha_protocol.net import http
 from velha_protocol.net.aio import termination
@@ -22,7 +22,7 @@ from velha_server.hub.node import Node
 from velha_server.hub.peer import Peer
 from velha_server.hub.quotas import NO_QUOTAS, Limiter, Quotas
 from velha_server.store import open_store
-from velha_server.store.base import Change, StoreError
+from velha_server.store.base import StoreError
 from velha_shapes.service import ShapeService
 
 log = logging.getLogger("velha.server")
@@ -81,9 +81,11 @@ async def serve(settings: Settings) -> AsyncIterator[Server]:
             raise Failure("The store cannot be used ({cause}).", cause=error) from error
         await stack.enter_async_context(server.listener.listening())
         if settings.mqtt_url:
-            await stack.enter_async_context(
-                _connected_to_broker(server, settings.mqtt_url, settings.node_name)
-            )
+            from velha_server.cluster import broker  # A lone server need not load an MQTT client.
+
+            name = settings.node_name or f"{socket.gethostname()}-{server.listener.address.port}"
+            address = BrokerAddress.parse(settings.mqtt_url)
+            await stack.enter_async_context(broker.connected(server.node, address, name))
         elif store.is_shared:
             log.warning("without --mqtt, moves cross between nodes slowly and chat does not")
         await stack.enter_async_context(server.node.running())
@@ -100,25 +102,3 @@ async def serve_until_terminated(settings: Settings) -> None:
         log.info("started as node %d", server.node.clock.membership.me)
         await terminated.wait()
         log.info("stopping")
-
-
-@asynccontextmanager
-async def _connected_to_broker(server: Server, url: str, name: str | None) -> AsyncIterator[None]:
-    # Imported here, so that a lone server does not load an MQTT client.
-    from velha_server.cluster import feed
-    from velha_server.cluster.broker import Broker, BrokerAddress
-    from velha_server.cluster.hints import Hints
-
-    name = name or f"{socket.gethostname()}-{server.listener.address.port}"
-    broker = Broker(BrokerAddress.parse(url), feed.node_status(name))
-
-    def publish_events(changes: Sequence[Change]) -> None:
-        for change in changes:
-            for topic, payload in feed.events(change):
-                broker.publish(topic, payload)
-
-    server.node.on_change.append(publish_events)
-    if server.node.store.is_shared:
-        Hints(server.node, broker).start()
-    async with broker.connected():
-        yield

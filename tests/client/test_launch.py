@@ -89,7 +89,7 @@ async def test_two_who_queued_across_an_outage_play_each_other(start_server, con
 
 
 async def test_leaving_does_not_wait_for_a_dead_link(server, connect, monkeypatch):
-    monkeypatch.setattr("velha_client.play.controller.PARTING_SECONDS", 0.01)
+    monkeypatch.setattr("velha_client.play.controller.EXIT_TIMEOUT", 0.01)
     await join_and_quit(server, connect)
     async with launch(plans.Resume(), Profile()) as controller:
         await server.stop()

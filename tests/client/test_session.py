@@ -1,4 +1,4 @@
-"""The library, against real servers and links that fail at the worst moment."""
+"""The library, against real servers and links that fail at the worst progress."""
 
 import asyncio
 import json

@@ -9,13 +9,12 @@ import aiomqtt
 
 from tests.support.services import PASSWORDS
 from tests.support.wire import PATIENCE
-from velha_protocol.net.mqtt import Client
 
 
 class Subscriber:
     def __init__(self, broker, topic, user="feed", **options):
         options["logger"] = logging.Logger("silent", logging.CRITICAL)  # Failures also raise.
-        self.client = Client(
+        self.client = aiomqtt.Client(
             "127.0.0.1", broker.port, username=user, password=PASSWORDS.get(user), **options
         )
         self.heard = []
@@ -29,6 +28,9 @@ class Subscriber:
     async def __aexit__(self, *_):
         with suppress(aiomqtt.MqttError):
             await self.client.__aexit__(None, None, None)
+        with suppress(aiomqtt.MqttError):  # Or asyncio would log that nobody asked why it ended.
+            async for _ in self.client.messages:
+                pass
 
     async def until(self, **fields):
         """Return the next message whose JSON has these fields."""

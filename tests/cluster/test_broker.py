@@ -2,10 +2,9 @@
 
 import asyncio
 import logging
-import select
 import ssl
+import threading
 
-import aiomqtt
 import pytest
 import trustme
 
@@ -13,13 +12,14 @@ from tests.cluster.subscriber import Subscriber
 from tests.support.bad_network import BadNetwork
 from tests.support.services import Mosquitto
 from tests.support.wire import PATIENCE, X_WINS, play
+from velha_protocol.addresses import BrokerAddress
 from velha_protocol.errors import Failure
+from velha_protocol.net import mqtt
 from velha_protocol.net.aio import run
+from velha_protocol.net.mqtt import MAX_QUEUED, MqttClient, Publication
 from velha_server.cluster import broker as broker_module
-from velha_server.cluster.broker import MAX_QUEUED, Broker, BrokerAddress
-from velha_server.cluster.feed import node_status
 
-STATUS = node_status("test")
+OFFLINE = broker_module.node_status("test", "offline")
 
 
 @pytest.fixture
@@ -33,10 +33,11 @@ def warning():
 
 
 @pytest.fixture
-def start_broker(mosquitto, subscribe, stack):
+def start_broker(mosquitto, subscribe, stack, server):
     async def start(url=mosquitto.url):
-        reader, broker = await subscribe("velha/#"), Broker(BrokerAddress.parse(url), STATUS)
-        await stack.enter_async_context(broker.connected())
+        reader = await subscribe("velha/#")
+        connected = broker_module.connected(server.node, BrokerAddress.parse(url), "test")
+        broker = await stack.enter_async_context(connected)
         await reader.until(status="online")
         return broker, reader
 
@@ -70,11 +71,14 @@ async def test_a_wrong_password_is_reported_without_it_and_games_go_on(
 
 async def test_a_flood_loses_its_oldest_messages_and_no_urgent_one(start_broker):
     broker, reader = await start_broker()
-    broker.publish("velha/test", b'{"n": "first"}')
-    broker.publish("velha/test", b'{"n": "urgent"}', is_urgent=True)
+    is_filled = threading.Event()
+    broker._loop.call_soon_threadsafe(is_filled.wait)  # Its thread sends nothing meanwhile.
+    broker.publish(Publication("velha/test", b'{"n": "first"}'))
+    broker.publish(Publication("velha/test", b'{"n": "urgent"}'), is_urgent=True)
     for number in range(3 * MAX_QUEUED):
-        broker.publish("velha/test", b'{"n": %d}' % number)
+        broker.publish(Publication("velha/test", b'{"n": %d}' % number))
     assert broker.backlog == MAX_QUEUED + 1
+    is_filled.set()
 
     await reader.until(n=2 * MAX_QUEUED + 1)
     expected = ["urgent", 2 * MAX_QUEUED, 2 * MAX_QUEUED + 1]
@@ -84,19 +88,19 @@ async def test_a_flood_loses_its_oldest_messages_and_no_urgent_one(start_broker)
 async def test_a_broker_that_stops_reading_is_given_up_on_and_costs_no_memory(
     mosquitto, start_broker, subscribe, stack, warning, monkeypatch
 ):
-    monkeypatch.setattr(broker_module, "TIMEOUT", 0.5)
-    monkeypatch.setattr(broker_module, "RETRY_SECONDS", 0.05)
+    monkeypatch.setattr(mqtt, "TIMEOUT", 0.5)
+    monkeypatch.setattr(mqtt, "RETRY_SECONDS", 0.05)
     network = await stack.enter_async_context(BadNetwork(mosquitto.port))
     broker, _ = await start_broker(mosquitto.url.replace(f":{mosquitto.port}", f":{network.port}"))
-    status = await subscribe(STATUS.topic)
+    status = await subscribe(OFFLINE.topic)
     await status.until(status="online")
 
     network.flowing.clear()
     payload = bytes(100_000)
     for _ in range(MAX_QUEUED):  # Far more than the sockets' buffers hold.
-        broker.publish("velha-nodes/flood", payload)
+        broker.publish(Publication("velha-nodes/flood", payload))
     assert "timed out" in await warning()
-    broker.publish("velha-nodes/flood", payload)
+    broker.publish(Publication("velha-nodes/flood", payload))
     assert broker.backlog == 0
 
     network.flowing.set()
@@ -106,10 +110,10 @@ async def test_a_broker_that_stops_reading_is_given_up_on_and_costs_no_memory(
 async def test_the_late_will_of_a_namesake_is_corrected(start_broker, subscribe):
     _, reader = await start_broker()
     namesake = await subscribe("velha-nodes/none", user="node")
-    await namesake.client.publish(STATUS.topic, STATUS.offline, retain=True)
+    await namesake.client.publish(OFFLINE.topic, OFFLINE.payload, retain=True)
     await reader.until(status="offline")
     await reader.until(status="online")
-    assert (await (await subscribe(STATUS.topic)).until(status="online")).retain
+    assert (await (await subscribe(OFFLINE.topic)).until(status="online")).retain
 
 
 async def test_mqtts_needs_a_trusted_certificate(
@@ -133,34 +137,22 @@ async def test_mqtts_needs_a_trusted_certificate(
     assert "doubter" not in repr(reader.events)
 
 
-async def test_a_connection_lost_just_after_a_publish_logs_no_error(mosquitto, subscribe, caplog):
-    client = (await subscribe("velha/#", user="node")).client
-    paho = client._client
-    mosquitto.crash()
-    paho.publish("velha/test")
-    paho.loop_read()  # As the loop does when the news comes in the same turn as the publish.
-
-    with pytest.raises(aiomqtt.MqttError):
-        await anext(client.messages)
-    assert caplog.records == []
-
-
-def test_a_reset_behind_unread_messages_is_noticed_on_the_servers_own_loop(caplog):
-    async def thaw(mosquitto):
-        async with Subscriber(mosquitto, "velha/#", user="node") as subscriber:
-            paho = subscriber.client._client
-            paho.publish("velha/test", b"{}")
-            paho.loop_write()
-            select.select([paho.socket()], [], [], PATIENCE)  # Its echo is there, unread.
-            mosquitto.crash()
-            paho.publish("velha/test", b"{}")  # The answer to this is a reset.
-            paho.loop_write()
-            await subscriber.until()
-
-            paho.publish("velha/test", b"{}")
-            with pytest.raises(aiomqtt.MqttError):
-                await subscriber.until()
+@pytest.mark.parametrize("publishes_first", [0, 1, 50])
+def test_a_broker_that_dies_amid_traffic_is_noticed_and_logs_no_error(publishes_first, caplog):
+    async def talk(mosquitto):
+        client, echo = MqttClient(BrokerAddress.parse(mosquitto.url)), Publication("velha/t", b"{}")
+        events = asyncio.Queue()
+        client.topics.append("velha/#")
+        client.on_connect = lambda: events.put_nowait("connected")
+        client.on_disconnect = lambda cause: events.put_nowait("lost")
+        async with client.running(), asyncio.timeout(PATIENCE):
+            assert await events.get() == "connected"
+            for _ in range(publishes_first):
+                client.publish(echo)
+            mosquitto.crash()  # With echoes still unread.
+            client.publish(echo)
+            assert await events.get() == "lost"
 
     with Mosquitto() as mosquitto:
-        run(thaw(mosquitto))
+        run(talk(mosquitto))  # On the server's own kind of loop.
     assert caplog.records == []

@@ -2,19 +2,19 @@
 
 import json
 import re
-import shutil
 import subprocess
 
 import pytest
 import trustme
 
+from tests.support.programs import works
 from tests.support.services import DEPLOY
 from velha_server.store.base import StoreError
 
 
 def services(*options):
-    plugin = shutil.which("docker") and ["docker", "compose"]
-    command = ["docker-compose"] if shutil.which("docker-compose") else plugin
+    commands = (("docker-compose",), ("docker", "compose"))
+    command = next((c for c in commands if works(*c, "version", says="Compose version")), None)
     if not command:
         pytest.skip("needs Docker Compose 2; for instance: conda install docker-compose")
     file = ("--file", DEPLOY.parent / "compose.yaml")

@@ -8,7 +8,7 @@ from tests.support.bad_network import BadNetwork
 from tests.support.services import Balancer, lasting_port
 from tests.support.wire import X_WINS, fetch, play
 from velha_client.session import Session
-from velha_server.cluster import broker
+from velha_protocol.net import mqtt
 from velha_server.store import postgres as postgres_store
 
 
@@ -86,7 +86,7 @@ async def test_a_thawed_node_overwrites_nothing(start_node, spawn_node, pair, co
 async def test_games_go_on_without_the_broker_and_use_it_again_when_it_returns(
     nodes, pair, mosquitto, subscribe, monkeypatch
 ):
-    monkeypatch.setattr(broker, "RETRY_SECONDS", 0.05)
+    monkeypatch.setattr(mqtt, "RETRY_SECONDS", 0.05)
     ana, rui = await pair(*nodes)
     mosquitto.crash()
     await ana.do("move", row=0, col=0)

@@ -2,19 +2,16 @@
 
 import asyncio
 import re
-import shutil
 from contextlib import AsyncExitStack, suppress
 
 import pytest
 import pytest_asyncio
 from playwright.async_api import async_playwright, expect
 
+from tests.support.programs import find, program
 from tests.support.wire import PATIENCE
 from velha_protocol.addresses import Address
 
-CHROMIUM = next(
-    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-)
 FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -78,10 +75,10 @@ class Proxy:
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
 async def browser():
-    if not CHROMIUM:
-        pytest.skip("Needs Chromium on PATH; on Debian, `sudo apt-get install chromium`.")
+    name = next(filter(find, ["chromium", "chromium-browser", "google-chrome"]), "chromium")
+    chromium = program(name, "chromium")
     async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
+        browser = await playwright.chromium.launch(executable_path=chromium, args=FLAGS)
         yield browser
         await browser.close()
 

@@ -9,8 +9,10 @@ from websockets.exceptions import InvalidStatus
 from websockets.frames import CONT, PING, PONG, TEXT, Frame
 
 from tests.support.wire import Wire, fetch
+from velha_protocol.addresses import Address
 from velha_protocol.net import connection as connections
 from velha_protocol.net import frames, http
+from velha_protocol.net.dial import upgrade
 from velha_protocol.net.listener import Listener, ListenOptions
 
 UPGRADE = (
@@ -248,3 +250,13 @@ async def test_scans_log_no_error_and_leave_no_link(listener, raw, probe):
     async with asyncio.timeout(connections.CLOSING_TICKS):
         await listener._emptied.wait()
     assert (await fetch(listener.port, "/page"))[0] == 200
+
+
+async def test_a_stream_that_is_no_tcp_socket_is_served_under_its_own_quota_key(listener):
+    near, far = socket.socketpair()
+    await listener.accept(far, "elsewhere")
+    async with await upgrade(Address("anything"), sock=near) as client:
+        await client.send("hello")
+        assert await listener.handler.heard.get() == "hello"
+        connection = listener.handler.connection
+        assert (connection.quota_key, connection.ip) == ("elsewhere", None)

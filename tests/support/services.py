@@ -18,8 +18,7 @@ import urllib.request
 from contextlib import suppress
 from pathlib import Path
 
-import pytest
-
+from tests.support.programs import program
 from tests.support.wire import PATIENCE
 
 DEPLOY = Path(__file__).parents[2] / "deploy"
@@ -27,16 +26,6 @@ DEPLOY = Path(__file__).parents[2] / "deploy"
 PASSWORD = "hush@hush/1"
 QUOTED_PASSWORD = "hush%40hush%2F1"
 PASSWORDS = {"node": PASSWORD, "feed": "reader"}  # Of the broker's users.
-
-
-def program(name, package):
-    """Find a program, also where Debian keeps it off a plain user's PATH."""
-    versions = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
-    folders = [os.environ["PATH"], "/usr/sbin", *map(str, versions)]
-    found = shutil.which(name, path=os.pathsep.join(folders))
-    if not found:
-        pytest.skip(f"needs {name}; on Debian or Ubuntu: sudo apt-get install {package}")
-    return Path(found)
 
 
 def lasting_port():
@@ -137,13 +126,14 @@ class Service:
 
 
 class Postgres(Service):
-    user = "postgres"
     crash_signal = signal.SIGQUIT  # No checkpoint, so the next start is a crash recovery.
 
     def __init__(self, *, fsync=False):
         """Without `fsync`, commits still survive the server's crash, but not the machine's."""
         super().__init__()
         self._programs = program("initdb", "postgresql").resolve().parent
+        for name in ("postgres", "psql", "pg_isready"):
+            program(self._programs / name, "postgresql")
         self._fsync = fsync
 
     def url(self, database="postgres"):
@@ -181,7 +171,8 @@ class Mosquitto(Service):
     def __init__(self, certificate=None):
         """With a trustme `certificate`, it speaks TLS."""
         super().__init__()
-        folders = [program(name, "mosquitto").parent for name in ("mosquitto", "mosquitto_passwd")]
+        names = ("mosquitto", "mosquitto_passwd")
+        folders = [program(name, "mosquitto", "-h", says="Usage").parent for name in names]
         self._environment |= {
             "PATH": os.pathsep.join([*map(str, folders), os.defpath]),
             "NODE_PASSWORD": PASSWORDS["node"],
@@ -206,7 +197,7 @@ class Mosquitto(Service):
 class Nginx(Service):
     def __init__(self):
         super().__init__()
-        self._nginx = program("nginx", "nginx-light")
+        self._nginx = program("nginx", "nginx-light", "-v")
 
     async def status(self, path, trust=None):
         """Return the HTTP status of a GET."""

@@ -61,6 +61,7 @@ _data = _setting(
 _listening = options.bundle(
     "listen",
     _listen,
+    "host port tls_cert tls_key allow_origin trusted_proxy",
     options.host,
     _setting("--port", type=options.PORT, default=DEFAULT_PORT, help="By default 7333; 0 for any."),
     _setting("--tls-cert", type=options.FILE, help="Certificate chain (PEM)."),

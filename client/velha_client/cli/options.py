@@ -9,7 +9,7 @@ from typing import Any, get_args
 import click
 
 from velha_client.play.plans import Profile
-from velha_client.storage import home
+from velha_client.storage import preferences
 from velha_client.text import wording
 from velha_client.text.i18n import LANGUAGES, tr, use_language
 from velha_protocol import limits
@@ -63,14 +63,13 @@ def together(*options: Decorator) -> Decorator:
     return lambda command: functools.reduce(lambda c, option: option(c), reversed(options), command)
 
 
-def bundle(name: str, build: Callable[..., object], *options: Decorator) -> Decorator:
-    """Add `options`, and pass the command what `build` makes of those that it names."""
-    wanted = build.__code__.co_varnames[: build.__code__.co_argcount]
+def bundle(name: str, build: Callable[..., object], keys: str, *options: Decorator) -> Decorator:
+    """Add `options`, and pass the command what `build` makes of the values named in `keys`."""
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def call(**values: object) -> object:
-            built = build(**{key: values.pop(key) for key in wanted if key in values})
+            built = build(**{key: values.pop(key) for key in keys.split() if key in values})
             return command(**values, **{name: built})
 
         return together(*options)(call)
@@ -115,8 +114,10 @@ bot = click.option(
 )
 
 
-def _profile(name: str | None = None, ca: Path | None = None, mute: bool = False) -> Profile:
-    return Profile(name or home.load_preferences().name, ca, mute)
+def _profile(
+    name: str | None = None, ca: Path | None = None, mute: bool = False, plain: bool = False
+) -> Profile:
+    return Profile(name or preferences.load().name, ca, mute, plain)
 
 
 def _room(
@@ -136,10 +137,11 @@ def _room(
         raise click.UsageError(re.sub(r"`(line|size)`", r"--\1", f"{error}.")) from None
 
 
-browsing = bundle("profile", _profile, ca, language)
+browsing = bundle("profile", _profile, "ca", ca, language)
 playing = bundle(
     "profile",
     _profile,
+    "name plain mute ca",
     click.option("--name", type=parse_name, envvar="VELHA_NAME", metavar="NAME", help="Your name."),
     click.option("--plain", is_flag=True, envvar="VELHA_PLAIN", help="Lines, not a full screen."),
     click.option("--mute", is_flag=True, help="Hide other people's chat."),
@@ -149,6 +151,7 @@ playing = bundle(
 room = bundle(
     "room",
     _room,
+    "size line diagonals clock public bot",
     click.option("--size", type=SIZE, default=3, help="The board's side."),
     click.option("--line", type=SIZE, help="Marks in a row to win; by default 3, 4 or 5 by size."),
     click.option(

@@ -8,7 +8,7 @@ import click
 from velha_client.cli import options
 from velha_client.play import plans
 from velha_client.play.plans import Plan, Profile
-from velha_client.storage import seats
+from velha_client.storage import preferences, seats
 from velha_client.text.i18n import tr
 from velha_protocol.addresses import Address
 from velha_protocol.net.aio import first_of, run, termination
@@ -30,16 +30,28 @@ Shell completion (bash, zsh or fish):
 """
 
 
-def _has_screen(plain: bool) -> bool:
+def _has_screen(profile: Profile) -> bool:
     is_terminal = all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
-    return is_terminal and not plain and os.getenv("TERM") != "dumb"
+    return is_terminal and not profile.is_plain and os.getenv("TERM") != "dumb"
 
 
-def _play(plan: Plan | None, profile: Profile, plain: bool) -> int:
-    if plan is None or _has_screen(plain):
-        from velha_client.screen import open_screen  # Textual takes a while to load.
+def _open_screen(plan: Plan | None, defaults: plans.FormDefaults) -> int:
+    from velha_client.screen import open_screen  # Textual takes a while to load.
 
-        return open_screen(plan, profile)
+    return open_screen(plan, defaults)
+
+
+def form_defaults(profile: Profile) -> plans.FormDefaults:
+    """The menu obeys the same variables as the commands, so let `host` read them."""
+    given = host.make_context("velha host", []).params
+    server = os.getenv("VELHA_SERVER") or preferences.load().server or ""
+    hosted = plans.Host(Create(), given["host"], given["port"], given["public_url"])
+    return plans.FormDefaults(profile, server, hosted)
+
+
+def _play(plan: Plan, profile: Profile) -> int:
+    if _has_screen(profile):
+        return _open_screen(plan, plans.FormDefaults(profile))
     from velha_client.plain.game import play
 
     async def until_terminated() -> int:
@@ -56,15 +68,15 @@ def _play(plan: Plan | None, profile: Profile, plain: bool) -> int:
 )
 @click.version_option(package_name="velha", message="velha %(version)s")
 @options.playing
-def menu(profile: Profile, plain: bool) -> int:
+def menu(profile: Profile) -> int:
     """Tic-tac-toe between terminals. With no command, opens the menu."""
     context = click.get_current_context()
     if context.invoked_subcommand:
         # Options before the command mean what they would after it.
         given = {name: value for name, value in context.params.items() if value}
         context.default_map = {context.invoked_subcommand: given}
-    elif _has_screen(plain):
-        return _play(None, profile, plain)
+    elif _has_screen(profile):
+        return _open_screen(None, form_defaults(profile))
     else:
         click.echo(context.get_help())
     return 0
@@ -78,15 +90,10 @@ def menu(profile: Profile, plain: bool) -> int:
 @options.room
 @options.playing
 def host(
-    host: str | None,
-    port: int | None,
-    public_url: Address | None,
-    room: Create,
-    profile: Profile,
-    plain: bool,
+    host: str | None, port: int | None, public_url: Address | None, room: Create, profile: Profile
 ) -> int:
     """Start a server, take a seat, and get an invite."""
-    return _play(plans.Host(room, host, port, public_url), profile, plain)
+    return _play(plans.Host(room, host, port, public_url), profile)
 
 
 @click.command(epilog="Example: velha new --server HOST --public")
@@ -95,35 +102,35 @@ def host(
 @options.bot
 @options.room
 @options.playing
-def new(server: Address, room: Create, profile: Profile, plain: bool) -> int:
+def new(server: Address, room: Create, profile: Profile) -> int:
     """Open a room on a running server, and get an invite."""
-    return _play(plans.New(server, room), profile, plain)
+    return _play(plans.New(server, room), profile)
 
 
 @click.command(epilog="Example: velha join K7M2QX --server HOST")
 @click.argument("invite", nargs=-1, required=True, metavar="INVITE")
 @options.server(required=False)
 @options.playing
-def join(invite: tuple[str, ...], server: Address | None, profile: Profile, plain: bool) -> int:
+def join(invite: tuple[str, ...], server: Address | None, profile: Profile) -> int:
     """Take the other seat, by invite or by code."""
-    return _play(plans.Join(options.parse_invite(invite, server)), profile, plain)
+    return _play(plans.Join(options.parse_invite(invite, server)), profile)
 
 
 @click.command(epilog="Example: velha watch http://HOST:7333/r/K7M2QX")
 @click.argument("invite", nargs=-1, required=True, metavar="INVITE")
 @options.server(required=False)
 @options.playing
-def watch(invite: tuple[str, ...], server: Address | None, profile: Profile, plain: bool) -> int:
+def watch(invite: tuple[str, ...], server: Address | None, profile: Profile) -> int:
     """Follow a game, by invite or by code."""
-    return _play(plans.Watch(options.parse_invite(invite, server)), profile, plain)
+    return _play(plans.Watch(options.parse_invite(invite, server)), profile)
 
 
 @click.command(epilog="Example: velha quick --server HOST")
 @options.server(required=True)
 @options.playing
-def quick(server: Address, profile: Profile, plain: bool) -> int:
+def quick(server: Address, profile: Profile) -> int:
     """Play a rated game with a stranger, 30 s a move."""
-    return _play(plans.Quick(server), profile, plain)
+    return _play(plans.Quick(server), profile)
 
 
 @click.command(epilog="Example: velha local --bot perfect")
@@ -131,9 +138,9 @@ def quick(server: Address, profile: Profile, plain: bool) -> int:
 @click.option("--opponent", type=options.parse_name, metavar="NAME", help="The second player.")
 @options.room
 @options.playing
-def local(opponent: str | None, room: Create, profile: Profile, plain: bool) -> int:
+def local(opponent: str | None, room: Create, profile: Profile) -> int:
     """Play at one keyboard, or against the computer."""
-    return _play(plans.Local(room, opponent), profile, plain)
+    return _play(plans.Local(room, opponent), profile)
 
 
 @click.command(epilog="Example: velha resume K7M2QX")
@@ -143,12 +150,7 @@ def local(opponent: str | None, room: Create, profile: Profile, plain: bool) -> 
 @click.option("--port", type=options.PORT, help="For a hosted game whose port is now taken.")
 @options.playing
 def resume(
-    invite: tuple[str, ...],
-    is_listing: bool,
-    forget: bool,
-    port: int | None,
-    profile: Profile,
-    plain: bool,
+    invite: tuple[str, ...], is_listing: bool, forget: bool, port: int | None, profile: Profile
 ) -> int:
     """Return to your last unfinished game.
 
@@ -165,7 +167,7 @@ def resume(
         file.forget()
         file.release()
     else:
-        return _play(plans.Resume(room, server, port), profile, plain)
+        return _play(plans.Resume(room, server, port), profile)
     return 0
 
 

@@ -59,7 +59,7 @@ class PlainGame:
         async for event in self._controller.events():
             if isinstance(event, State):
                 self._show_state(event)
-                if self._console.is_interactive and self._controller.is_deserted:
+                if self._console.is_interactive and self._controller.has_player_left:
                     return
             elif isinstance(event, Chat):
                 self._console.say(tr("{name} says: {text}", name=event.name, text=event.text))
@@ -72,7 +72,11 @@ class PlainGame:
         if self._console.is_interactive and self._controller.seats:
             if before is None:
                 self._console.say(tr("Type help for the commands."))
-            if state.result and not (before and before.result) and not self._controller.is_deserted:
+            if (
+                state.result
+                and not (before and before.result)
+                and not self._controller.has_player_left
+            ):
                 self._console.say(tr("Type rematch, review or quit."))
         self._remind_of_claim(state)
         self._has_shown.set()
@@ -103,7 +107,7 @@ class PlainGame:
                     await self._leave()
                     return
                 await under_way.finish(seconds=1)
-                under_way.start(self._obey(command))
+                under_way.start(self._execute(command))
             await under_way.finish(seconds=1)
         finally:
             await under_way.cancel()
@@ -120,7 +124,7 @@ class PlainGame:
             if command.verb in ("move", "unreadable") and state.status == "over":
                 spare_moves += 1
             else:
-                await self._obey(command)
+                await self._execute(command)
         if (await self._until(self._is_stuck)).status != "over":
             raise Failure("The input ran out before the game did.")
 
@@ -141,7 +145,7 @@ class PlainGame:
 
     def _awaits_rematch(self, state: State) -> bool:
         has_asked = any(state.players[seat].rematch for seat in self._controller.seats)
-        return has_asked and not self._controller.is_deserted
+        return has_asked and not self._controller.has_player_left
 
     async def _until(self, condition: Callable[[State], bool]) -> State:
         while not (self._shown and self._controller.is_up_to_date and condition(self._shown)):
@@ -153,7 +157,7 @@ class PlainGame:
         await self._controller.leave()
         await self._until(lambda state: True)
 
-    async def _obey(self, command: Command) -> None:
+    async def _execute(self, command: Command) -> None:
         controller, say = self._controller, self._console.say
         try:
             match command.verb:
@@ -180,6 +184,6 @@ class PlainGame:
                 case _:
                     say(wording.valid_range(controller.state.rules))
         except SeatLost:
-            pass  # The events end with the same news.
+            pass  # `_show_events` raises the same failure.
         except Failure as failure:
             say(wording.explain(failure, controller.state))

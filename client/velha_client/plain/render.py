@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Iterator, Sequence
 
-from velha_client.play.controller import Controller, moment
+from velha_client.play.controller import Controller, progress
 from velha_client.text import wording
 from velha_client.text.i18n import tr
 from velha_protocol.replies import Cell, Review, State
@@ -23,7 +23,7 @@ def news(before: State | None, controller: Controller) -> Iterator[str]:
     """Tell what changed between `before` and the controller's state."""
     state = controller.state
     yield from wording.presence_news(before, state, controller.seats)
-    if before is None or moment(before) != moment(state):
+    if before is None or progress(before) != progress(state):
         is_new_game = before is None or before.game != state.game or before.status == "waiting"
         if is_new_game and len(state.players) == 2:
             yield _line_up(state)

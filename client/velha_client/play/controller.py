@@ -1,4 +1,4 @@
-"""One terminal's time in one room. The plain and the full-screen views are both views of this."""
+"""One terminal's time in one room. Both views, plain and full-screen, show and drive this."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
@@ -13,7 +13,7 @@ from velha_client.storage import history
 from velha_protocol.errors import Failure
 from velha_protocol.replies import Chat, Review, State
 
-PARTING_SECONDS = 2.0  # For each courtesy on the way out; a dead link must not hold up quitting.
+EXIT_TIMEOUT = 2.0  # For each request on the way out; a dead link must not hold up quitting.
 
 
 class Controller:
@@ -54,7 +54,7 @@ class Controller:
         return any(self.state.players[seat].mark == self.state.turn for seat in self.seats)
 
     @property
-    def is_deserted(self) -> bool:
+    def has_player_left(self) -> bool:
         """Whether a player has gone for good, so that nothing more can happen."""
         return any(player.left for player in self.state.players)
 
@@ -85,18 +85,18 @@ class Controller:
     async def move(self, row: int, col: int) -> None:
         mover = self._mover
         await mover.move(row, col, after=self.state)
-        await self._hear_from(mover)
+        await self._catch_up_with(mover)
 
     async def resign(self) -> None:
         mover = self._mover
         await mover.resign()
-        await self._hear_from(mover)
+        await self._catch_up_with(mover)
 
     async def rematch(self) -> None:
         for session in self._sessions:
             await session.wait_for(lambda state: state.seq >= self.state.seq)
             await session.rematch()
-            await self._hear_from(session)
+            await self._catch_up_with(session)
 
     async def claim(self) -> None:
         await self._sessions[0].claim()
@@ -109,7 +109,7 @@ class Controller:
         self.is_leaving = True
         if self.seats and self.state.status == "playing":
             with suppress(Failure, TimeoutError):
-                await asyncio.wait_for(self.resign(), PARTING_SECONDS)
+                await asyncio.wait_for(self.resign(), EXIT_TIMEOUT)
 
     async def review(self) -> Review:
         """Return the game that has just ended, move by move."""
@@ -120,15 +120,15 @@ class Controller:
     async def finish(self) -> None:
         """Save what was played, and give up a seat that has nothing to come back to."""
         if reviews := [task for task in self._reviews.values() if not task.done()]:
-            await asyncio.wait(reviews, timeout=PARTING_SECONDS)
+            await asyncio.wait(reviews, timeout=EXIT_TIMEOUT)
             for task in reviews:
                 task.cancel()
         if not self.seats or self.is_resumable or len(self._sessions) > 1:
             return
-        if self._is_cut_off and self.is_deserted:
+        if self._is_cut_off and self.has_player_left:
             return  # The host has gone, and their server with them.
         with suppress(Failure, TimeoutError):
-            async with asyncio.timeout(PARTING_SECONDS):
+            async with asyncio.timeout(EXIT_TIMEOUT):
                 if self.is_hosting and self.state.status == "over":
                     await self._let_guest_save()
                 await self._sessions[0].leave()
@@ -140,7 +140,7 @@ class Controller:
             return sum(player.online and not player.bot for player in state.players) < 2
 
         with suppress(TimeoutError):
-            await asyncio.wait_for(self._sessions[0].wait_for(is_alone), PARTING_SECONDS / 4)
+            await asyncio.wait_for(self._sessions[0].wait_for(is_alone), EXIT_TIMEOUT / 4)
 
     @property
     def _mover(self) -> Session:
@@ -148,7 +148,7 @@ class Controller:
         movers = (s for s in self._sessions if s.seat is not None and players[s.seat].mark == turn)
         return next(movers, self._sessions[0])
 
-    async def _hear_from(self, session: Session) -> None:
+    async def _catch_up_with(self, session: Session) -> None:
         seq = session.state.seq
         await self._sessions[0].wait_for(lambda state: state.seq >= seq)
 
@@ -174,6 +174,6 @@ def _seats(sessions: list[Session]) -> frozenset[int]:
     return frozenset(session.seat for session in sessions if session.seat is not None)
 
 
-def moment(state: State) -> tuple[int, int, str]:
+def progress(state: State) -> tuple[int, int, str]:
     """What changes when a game moves on, and not when someone only comes or goes."""
     return state.game, state.ply, state.status

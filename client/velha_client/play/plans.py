@@ -14,6 +14,7 @@ class Profile:
     name: str | None = None
     ca_file: Path | None = None
     is_muted: bool = False
+    is_plain: bool = False
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,15 @@ class Resume:
     room: str | None = None
     server: Address | None = None
     port: int | None = None
+
+
+@dataclass
+class FormDefaults:
+    """What the menu's forms start with. The command line reads the variables that set them."""
+
+    profile: Profile
+    server: str = ""
+    host: Host = field(default_factory=Host)
 
 
 Plan = Host | Local | New | Quick | Join | Watch | Resume

@@ -4,14 +4,14 @@ import asyncio
 import signal
 import sys
 
-from velha_client.play.plans import Plan, Profile
+from velha_client.play.plans import FormDefaults, Plan
 from velha_client.screen.app import VelhaApp
 from velha_protocol.net.aio import run
 
 
-def open_screen(plan: Plan | None, profile: Profile) -> int:
+def open_screen(plan: Plan | None, defaults: FormDefaults) -> int:
     """Carry out `plan`, or with none open the menu. Return the exit status."""
-    app = VelhaApp(plan, profile)
+    app = VelhaApp(plan, defaults)
     run(_run_until_signalled(app))
     if app.farewell:
         print(app.farewell, file=sys.stderr)

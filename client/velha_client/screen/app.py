@@ -11,12 +11,11 @@ from textual.screen import Screen
 
 from velha_client.channel import SeatLost
 from velha_client.play.launch import launch
-from velha_client.play.plans import Plan, Profile
+from velha_client.play.plans import FormDefaults, Plan
 from velha_client.screen.charset import AsciiFilter, needs_ascii
 from velha_client.screen.game import Connecting, Game
 from velha_client.screen.menu import Menu
 from velha_client.screen.page import Keyed, Page
-from velha_client.storage.preferences import FormDefaults
 from velha_client.text import wording
 from velha_protocol.errors import Failure
 from velha_protocol.net.aio import first_of
@@ -27,14 +26,14 @@ class VelhaApp(App[None]):
     CSS_PATH = "velha.tcss"
     ENABLE_COMMAND_PALETTE = False
 
-    def __init__(self, plan: Plan | None, profile: Profile) -> None:
+    def __init__(self, plan: Plan | None, defaults: FormDefaults) -> None:
         super().__init__(ansi_color=True)
         self.theme = "ansi-dark"  # The terminal's own colours, so it suits light ones as well.
         self.animation_level = "none"
         self.farewell: str | None = None
         self.error: Exception | None = None
         self._plan = plan
-        self._defaults = FormDefaults(profile)
+        self._defaults = defaults
         self._fallback = [AsciiFilter()] if needs_ascii() else []
         self._stop = asyncio.Event()
         self._playing: asyncio.Task[None] | None = None

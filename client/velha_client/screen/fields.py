@@ -1,12 +1,13 @@
 """The fields of the menu's forms, and how their answers become plans."""
 
-import os
+from dataclasses import replace
 
 from textual.widget import Widget
 
 from velha_client.play import plans
+from velha_client.play.plans import FormDefaults
 from velha_client.screen.form import Choice, entry
-from velha_client.storage.preferences import FormDefaults
+from velha_client.storage import preferences
 from velha_client.text.i18n import tr
 from velha_protocol import limits
 from velha_protocol.addresses import Address, Invite, room_in, server_in
@@ -54,26 +55,20 @@ class Fields:
         }
 
     def keep_name(self) -> None:
-        self._defaults.keep_name(_name(self._name.value))
+        name = _name(self._name.value)
+        self._defaults.profile = replace(self._defaults.profile, name=name)
+        preferences.update(name=name)
 
     def address(self) -> Address:
         if not (text := self._server.value.strip()):
             raise Failure("This needs a server's address. `velha serve` runs one.")
         server = server_in(text)
-        self._defaults.keep_server(text)
+        self._defaults.server = text
+        preferences.update(server=text)
         return server
 
     def host(self) -> plans.Plan:
-        """The variables that `velha host` obeys hold here too."""
-        port, url = os.getenv("VELHA_PORT"), os.getenv("VELHA_PUBLIC_URL")
-        if port and not (port.isdecimal() and int(port) < 2**16):
-            raise Failure("VELHA_PORT must be a number from 0 to 65535.")
-        return plans.Host(
-            self._room(),
-            os.getenv("VELHA_HOST") or None,
-            int(port) if port else None,
-            Address.parse(url) if url else None,
-        )
+        return replace(self._defaults.host, room=self._room())
 
     def join(self) -> plans.Plan:
         text = self._invite.value.strip().removeprefix("velha join ")

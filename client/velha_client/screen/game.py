@@ -12,7 +12,7 @@ from textual.content import Content
 from textual.widgets import Input
 
 from velha_client.channel import Reconnecting, Refused
-from velha_client.play.controller import Controller, moment
+from velha_client.play.controller import Controller, progress
 from velha_client.screen.board import Board, Position, smallest_window
 from velha_client.screen.cursor import Cursor
 from velha_client.screen.invite import Invitation
@@ -54,9 +54,9 @@ class Game(Page):
         self._in_order = asyncio.Lock()
         self._cursor = Cursor(size, self._move, self.tell)
         has_bot = any(player.bot for player in controller.state.players)
-        self._has_company = len(controller.seats) < 2 and not has_bot
+        self._has_remote_opponent = len(controller.seats) < 2 and not has_bot
         self._board, self._players = Board(), Players()
-        self._talk = Talk(may_chat=self._has_company and bool(controller.seats))
+        self._talk = Talk(may_chat=self._has_remote_opponent and bool(controller.seats))
         self._invitation = Invitation(controller)
 
     def body(self) -> ComposeResult:
@@ -80,12 +80,12 @@ class Game(Page):
                 self._talk.quote(event.name, mark, event.text)
             else:
                 self._trouble = event if isinstance(event, Reconnecting) else None
-                if not self._controller.is_deserted:  # A host's server stops when they leave.
+                if not self._controller.has_player_left:  # A host's server stops when they leave.
                     (self.warn if self._trouble else self.tell)(wording.link_news(event))
             self._draw()
 
     def _announce(self, before: State | None, state: State) -> None:
-        has_moved_on = before is None or moment(before) != moment(state)
+        has_moved_on = before is None or progress(before) != progress(state)
         if has_moved_on:
             self.tell("")
         if state.last and (before is None or before.board != state.board):
@@ -98,7 +98,7 @@ class Game(Page):
             self._talk.note(tr("Game {number}", number=state.game))
             self._cursor.centre()
             self.come_back()  # A clock may be running behind the review.
-        if before and has_moved_on and self._controller.is_my_turn and self._has_company:
+        if before and has_moved_on and self._controller.is_my_turn and self._has_remote_opponent:
             self.app.bell()
 
     def _draw(self) -> None:
@@ -115,7 +115,7 @@ class Game(Page):
         self.show_keys()
 
     def _link(self) -> Content:
-        if self._trouble and self._controller.is_deserted:
+        if self._trouble and self._controller.has_player_left:
             return Content.styled(f"○ {tr('room closed')}", "dim")
         if self._trouble:
             return Content.styled(f"○ {tr('reconnecting')}", WARNING)
@@ -158,7 +158,7 @@ class Game(Page):
             yield Key("escape", tr("back to the board"), partial(self.set_focus, None))
             return
         yield from self._game_keys(self._controller.state)
-        if self._talk.entry.display and not (self._is_inviting or self._controller.is_deserted):
+        if self._talk.entry.display and not (self._is_inviting or self._controller.has_player_left):
             yield Key("t", tr("chat"), partial(self.set_focus, self._talk.entry))
         if self._controller.invite:
             yield Key("c", tr("copy the invite") if self._is_inviting else "", self._copy)
@@ -177,7 +177,7 @@ class Game(Page):
             yield Key("w", tr("claim") if is_open else "", partial(self._send, controller.claim))
             yield Key("g", tr("resign"), self._ask_to_resign)
         elif state.status == "over":
-            if controller.seats and not controller.is_deserted:
+            if controller.seats and not controller.has_player_left:
                 yield Key("r", tr("rematch"), partial(self._send, controller.rematch))
             yield Key("v", tr("review"), partial(self._send, self._review))
 

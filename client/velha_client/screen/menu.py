@@ -10,7 +10,7 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import OptionList
 
-from velha_client.play.plans import Plan
+from velha_client.play.plans import FormDefaults, Plan
 from velha_client.screen import lists
 from velha_client.screen.charset import needs_ascii
 from velha_client.screen.fields import Fields
@@ -18,7 +18,6 @@ from velha_client.screen.form import Form
 from velha_client.screen.marks import ink
 from velha_client.screen.page import Key, Page
 from velha_client.screen.widgets import Picker, Text
-from velha_client.storage.preferences import FormDefaults
 from velha_client.text.i18n import tr
 
 LOGO = """\

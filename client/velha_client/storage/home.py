@@ -6,20 +6,14 @@ import os
 import secrets
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
-import msgspec
 import platformdirs
 from filelock import FileLock
 
 from velha_protocol.addresses import Address
 from velha_protocol.errors import Failure
-
-
-class Preferences(msgspec.Struct, frozen=True):
-    name: str | None = None
-    server: str | None = None
 
 
 def home() -> Path:
@@ -70,13 +64,3 @@ def secret_for(server: Address) -> str:
         key = path.read_bytes().strip()
     secret = hmac.digest(key, str(server).encode(), "sha256")
     return base64.urlsafe_b64encode(secret).decode().rstrip("=")
-
-
-def load_preferences() -> Preferences:
-    with suppress(OSError, msgspec.DecodeError, UnicodeError):
-        return msgspec.json.decode((home() / "preferences.json").read_bytes(), type=Preferences)
-    return Preferences()
-
-
-def save_preferences(preferences: Preferences) -> None:
-    write_private(folder() / "preferences.json", msgspec.json.encode(preferences))

@@ -1,23 +1,25 @@
 """The name and the server that forms start with, kept from one run to the next."""
 
-import os
-from dataclasses import replace
+from contextlib import suppress
 
-from msgspec import structs
+import msgspec
 
-from velha_client.play.plans import Profile
 from velha_client.storage import home
 
 
-class FormDefaults:
-    def __init__(self, profile: Profile) -> None:
-        self.profile = profile
-        self.server = os.getenv("VELHA_SERVER") or home.load_preferences().server or ""
+class Preferences(msgspec.Struct, frozen=True):
+    name: str | None = None
+    server: str | None = None
 
-    def keep_name(self, name: str | None) -> None:
-        self.profile = replace(self.profile, name=name)
-        home.save_preferences(structs.replace(home.load_preferences(), name=name))
 
-    def keep_server(self, server: str) -> None:
-        self.server = server
-        home.save_preferences(structs.replace(home.load_preferences(), server=server))
+def load() -> Preferences:
+    with suppress(OSError, msgspec.DecodeError, UnicodeError):
+        return msgspec.json.decode(
+            (home.home() / "preferences.json").read_bytes(), type=Preferences
+        )
+    return Preferences()
+
+
+def update(**changes: str | None) -> None:
+    changed = msgspec.structs.replace(load(), **changes)
+    home.write_private(home.folder() / "preferences.json", msgspec.json.encode(changed))

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator
 from datetime import datetime
 
 from velha_client.channel import Reconnected, Reconnecting, Refused
-from velha_client.play.network import Reach
 from velha_client.text.i18n import tr
 from velha_protocol.errors import Failure
 from velha_protocol.replies import (
@@ -70,7 +69,7 @@ def link_news(event: Reconnecting | Reconnected) -> str:
     return tr("Connection lost; reconnecting.")
 
 
-def reach_note(reach: Reach) -> str | None:
+def reach_note(reach: str) -> str | None:
     return {
         "machine": tr("This invite works on this machine only."),
         "network": tr("This invite works on the same network only."),

@@ -7,6 +7,7 @@ import socket
 import ssl
 import urllib.request
 from pathlib import Path
+from typing import Any
 
 from websockets import exceptions
 from websockets.asyncio.client import ClientConnection, connect
@@ -41,21 +42,28 @@ async def dial(server: Address, ca_file: Path | None = None) -> ClientConnection
     tls = tls_context(ca_file) if server.is_secure else None
     proxy = await choose_proxy(server)
     try:
-        connection = await connect(
-            server.websocket_url,
-            subprotocols=[Subprotocol(SUBPROTOCOL)],
-            ssl=tls,
-            proxy=proxy,
-            compression=None,
-            max_size=MAX_REPLY_BYTES,
-            open_timeout=OPEN_TIMEOUT,
-            ping_interval=PING_INTERVAL,
-            ping_timeout=PING_TIMEOUT,
-            close_timeout=1,
-            logger=_silent,
-        )
+        return await upgrade(server, ssl=tls, proxy=proxy)
     except (OSError, ValueError, ImportError, exceptions.WebSocketException) as error:
         raise explain(error, server, proxy) from error
+
+
+async def upgrade(server: Address, **way: Any) -> ClientConnection:
+    """Open the websocket. `way` is passed to `connect`: with `sock`, any byte stream will do."""
+    options: dict[str, Any] = {
+        "open_timeout": OPEN_TIMEOUT,
+        "ping_interval": PING_INTERVAL,
+        "ping_timeout": PING_TIMEOUT,
+        **way,
+    }
+    connection = await connect(
+        server.websocket_url,
+        subprotocols=[Subprotocol(SUBPROTOCOL)],
+        compression=None,
+        max_size=MAX_REPLY_BYTES,
+        close_timeout=1,
+        logger=_silent,
+        **options,
+    )
     if connection.subprotocol != SUBPROTOCOL:
         await connection.close()
         raise _not_velha(server, f"no {SUBPROTOCOL}")

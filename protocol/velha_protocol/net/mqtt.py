@@ -1,10 +1,33 @@
-"""aiomqtt's client, with cheaper publishing, and no traceback in the log when a broker dies."""
+"""An MQTT client that reconnects by itself and never makes its caller wait.
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple, Self
+aiomqtt runs on a thread with a standard event loop of its own. When a broker dies, it can hand its
+loop a socket that is already closed, whose number on the server's loop may by then be a player's.
+"""
+
+import asyncio
+import logging
+import secrets
+import socket
+import ssl
+import threading
+from collections import deque
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import Future
+from contextlib import asynccontextmanager, suppress
+from typing import NamedTuple
 
 import aiomqtt
-from paho.mqtt.client import Client as PahoClient
+
+from velha_protocol.addresses import BrokerAddress
+from velha_protocol.net.aio import first_of
+
+MAX_QUEUED = 2000  # Urgent messages, as many others, and as many incoming. The oldest give way.
+BATCH = 32  # Messages sent together: the most that an urgent one waits behind.
+RETRY_SECONDS = 1.0
+KEEPALIVE_SECONDS = 5  # The broker sends the last will after one and a half of these.
+TIMEOUT = 3.0
+
+_silent = logging.Logger("velha.aiomqtt", logging.CRITICAL)  # Its errors reach us as exceptions.
 
 
 class Publication(NamedTuple):
@@ -14,41 +37,122 @@ class Publication(NamedTuple):
     retain: bool = False
 
 
-class Client(aiomqtt.Client):
-    async def publish_all(self, publications: Sequence[Publication]) -> None:
-        """They leave in order, so waiting for the last one waits for them all."""
-        for publication in publications[:-1]:
-            self._client.publish(*publication)
-        await self.publish(*publications[-1])
+class MqttClient:
+    """Set `topics` and the callbacks, then enter `running`. Callbacks run on the caller's loop."""
 
-    async def __aenter__(self) -> Self:
-        # It dials in a thread, which a stopping server has to wait for.
-        self._client.connect_timeout = self.timeout
-        return await super().__aenter__()
+    def __init__(self, broker: BrokerAddress, will: Publication | None = None) -> None:
+        self.topics: list[str] = []
+        self.on_connect: Callable[[], None] = lambda: None  # After subscribing.
+        self.on_disconnect: Callable[[str], None] = lambda cause: None  # And each failed try.
+        self.on_message: Callable[[str, bytes], None] = lambda topic, payload: None
+        self.is_connected = False
+        self._broker = broker
+        self._will = will
+        # The same on every connection, so that the broker drops one that was left half open.
+        self._identifier = f"velha{secrets.token_hex(8)}"
+        self._urgent: deque[Publication] = deque(maxlen=MAX_QUEUED)
+        self._ordinary: deque[Publication] = deque(maxlen=MAX_QUEUED)
+        self._incoming: deque[aiomqtt.Message] = deque(maxlen=MAX_QUEUED)
+        self._has_work = asyncio.Event()
+        self._is_stopping = False
+        self._caller = asyncio.get_running_loop()
+        self._loop = asyncio.SelectorEventLoop()
+        self._loop.set_exception_handler(lambda *_: None)  # A timeout notices those closed sockets.
 
-    async def __aexit__(self, *outcome: Any) -> None:
+    @property
+    def backlog(self) -> int:
+        return len(self._urgent) + len(self._ordinary)
+
+    def publish(self, publication: Publication, *, is_urgent: bool = False) -> None:
+        """Urgent messages overtake the others, and are never dropped to make room for them."""
+        if self.is_connected:
+            (self._urgent if is_urgent else self._ordinary).append(publication)
+            if not self._has_work.is_set():
+                self._loop.call_soon_threadsafe(self._has_work.set)
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        """On the way out, what is queued gets half a second to leave."""
+        stopped: Future[None] = Future()
+        stopped.set_running_or_notify_cancel()
+        threading.Thread(target=self._run_loop, args=[stopped], daemon=True).start()
         try:
-            await super().__aexit__(*outcome)
+            yield
         finally:
-            # Otherwise asyncio reports that nobody asked why the connection ended.
-            if self._disconnected.done() and not self._disconnected.cancelled():
-                self._disconnected.exception()
+            was_connected, self._is_stopping = self.is_connected, True
+            with suppress(RuntimeError, TimeoutError):  # The thread may have ended already.
+                self._loop.call_soon_threadsafe(self._has_work.set)
+                await asyncio.wait_for(asyncio.wrap_future(stopped), 0.5 if was_connected else 0)
 
-    def _on_socket_register_write(self, client: PahoClient, userdata: Any, sock: Any) -> None:
-        def watch() -> None:
-            # The original takes the descriptor a turn earlier. By now it may be some player's.
-            if sock.fileno() < 0:
-                return
+    def _deliver(self) -> None:
+        if self._incoming and not self._is_stopping:
+            message = self._incoming.popleft()
+            self.on_message(message.topic.value, message.payload)
+
+    # The rest runs on the client's own thread.
+
+    def _run_loop(self, stopped: Future[None]) -> None:
+        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
+            runner.run(self._stay_connected())
+        stopped.set_result(None)
+
+    async def _stay_connected(self) -> None:
+        while not self._is_stopping:
             try:
-                self._loop.add_writer(sock.fileno(), write)
-            except RuntimeError:
-                write()  # uvloop has given up on a socket that was reset. This tells paho.
+                async with self._new_client() as client:
+                    for topic in self.topics:
+                        if (await client.subscribe(topic))[0] not in (0, 1, 2):  # The QoS granted.
+                            raise aiomqtt.MqttError("it refused the subscription")
+                    self.is_connected = True
+                    self._report(self.on_connect)
+                    # No message comes this way, but a lost connection raises here.
+                    await first_of(self._send(client), anext(client.messages))
+            except (aiomqtt.MqttError, OSError) as error:
+                self.is_connected = False
+                self._urgent.clear()
+                self._ordinary.clear()
+                self._report(self.on_disconnect, str(error))
+                await asyncio.sleep(RETRY_SECONDS)
+        self.is_connected = False
 
-        def write() -> None:
-            try:
-                client.loop_write()
-            except Exception as error:
-                if not self._disconnected.done():
-                    self._disconnected.set_exception(error)
+    def _new_client(self) -> aiomqtt.Client:
+        class Forwarder(asyncio.Queue[aiomqtt.Message]):
+            """Keeps nothing. Through a queue, each message would take three turns of the loop."""
 
-        self._loop.call_soon_threadsafe(watch)
+            put_nowait = staticmethod(self._forward)
+
+        return aiomqtt.Client(
+            self._broker.host,
+            self._broker.port,
+            identifier=self._identifier,
+            username=self._broker.username,
+            password=self._broker.password,
+            tls_context=ssl.create_default_context() if self._broker.is_secure else None,
+            will=self._will and aiomqtt.Will(*self._will),
+            keepalive=KEEPALIVE_SECONDS,
+            timeout=TIMEOUT,
+            queue_type=Forwarder,
+            # Nagle's algorithm would hold each message back for some 40 ms.
+            socket_options=[(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)],
+            logger=_silent,
+        )
+
+    def _forward(self, item: aiomqtt.Message) -> None:
+        is_full = len(self._incoming) == MAX_QUEUED
+        self._incoming.append(item)
+        if not is_full:
+            self._report(self._deliver)
+
+    async def _send(self, client: aiomqtt.Client) -> None:
+        while self.backlog or not self._is_stopping:
+            self._has_work.clear()
+            if count := min(BATCH, self.backlog):
+                batch = [(self._urgent or self._ordinary).popleft() for _ in range(count)]
+                await asyncio.gather(*(client.publish(*each) for each in batch))
+            elif not self._is_stopping:
+                await self._has_work.wait()
+
+    def _report(self, callback: Callable[..., None], *arguments: object) -> None:
+        if not self._is_stopping:
+            with suppress(RuntimeError):  # The caller's loop has closed.
+                self._caller.call_soon_threadsafe(callback, *arguments)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from velha_protocol.replies import Code, Refusal
 
-MAX_TRACKED = 50_000  # A few megabytes; past it, the quietest address is forgiven.
+MAX_TRACKED = 50_000  # A few megabytes; past it, the least recently used bucket is dropped.
 
 
 class Rate(NamedTuple):

@@ -1,1 +1,1 @@
-"""MQTT: hints between nodes, and the public event feed. No game depends on either arriving."""
+"""Hints between nodes, and the public event feed, over MQTT. Games go on without them."""

@@ -1,30 +1,28 @@
-"""The public event feed: public games' starts, moves and results, and each node's status."""
+"""The public event feed: public games' starts, moves and results."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from velha_protocol.codec import encode
-from velha_server.cluster.broker import Status
+from velha_protocol.net.mqtt import MqttClient, Publication
 from velha_server.store.base import Change
 
 ROOT = "velha/v1"
 
 
-def node_status(name: str) -> Status:
-    level = re.sub(r"[^A-Za-z0-9._-]", "_", name)[:64]  # One topic level, with no wildcard.
-    online, offline = (encode({"node": level, "status": s}) for s in ("online", "offline"))
-    return Status(f"{ROOT}/nodes/{level}/status", online, offline)
+def publish(client: MqttClient, changes: Sequence[Change]) -> None:
+    for change in changes:
+        for event in _events(change):
+            client.publish(event)
 
 
-def events(change: Change) -> Iterator[tuple[str, bytes]]:
-    """Yield the topic and payload of each event in a committed change."""
+def _events(change: Change) -> Iterator[Publication]:
     before, room, game = change.before, change.after, change.after.game
     if not room.is_public or len(room.seats) < 2:
         return
 
-    def event(kind: str, **fields: object) -> tuple[str, bytes]:
+    def event(kind: str, **fields: object) -> Publication:
         header = {"event": kind, "room": room.code, "game": room.number, "seq": room.seq}
-        return f"{ROOT}/games/{room.code}/{kind}", encode(header | fields)
+        return Publication(f"{ROOT}/games/{room.code}/{kind}", encode(header | fields))
 
     if before is None or before.status != "playing":
         if room.status == "playing":

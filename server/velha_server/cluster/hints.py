@@ -10,10 +10,10 @@ from collections.abc import Sequence
 
 import msgspec
 
-from velha_protocol.codec import UNREADABLE
+from velha_protocol.codec import UNREADABLE, encode
+from velha_protocol.net.mqtt import MqttClient, Publication
 from velha_protocol.replies import Chat
 from velha_protocol.text import printable
-from velha_server.cluster.broker import Broker
 from velha_server.game.room import Room
 from velha_server.hub.node import Node
 from velha_server.store.base import Change
@@ -25,16 +25,14 @@ class Hint(msgspec.Struct, omit_defaults=True):
 
 
 class Hints:
-    def __init__(self, node: Node, broker: Broker) -> None:
+    def __init__(self, node: Node, client: MqttClient) -> None:
         self._node = node
-        self._broker = broker
+        self._client = client
         self._me = node.clock.membership.me
         self._unsent: defaultdict[int, Hint] = defaultdict(Hint)
-
-    def start(self) -> None:
-        self._node.on_change.append(self._changed)
-        self._node.on_chat.append(self._said)
-        self._broker.listen(self._topic(self._me), self._received)
+        node.on_change.append(self._changed)
+        node.on_chat.append(self._said)
+        client.topics.append(self._topic(self._me))
 
     def _topic(self, node: int) -> str:
         # Outside velha/, where the feed's readers could see the codes of private rooms.
@@ -58,13 +56,10 @@ class Hints:
 
     def _send(self) -> None:
         for node, hint in self._unsent.items():
-            self._broker.publish(self._topic(node), msgspec.json.encode(hint), is_urgent=True)
+            self._client.publish(Publication(self._topic(node), encode(hint)), is_urgent=True)
         self._unsent.clear()
 
-    def _received(self, payload: bytes | None) -> None:
-        if payload is None:
-            self._node.follow(self._node.rooms)
-            return
+    def received(self, payload: bytes) -> None:
         try:
             hint = msgspec.json.decode(payload, type=Hint)
         except UNREADABLE:

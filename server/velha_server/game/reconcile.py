@@ -1,6 +1,6 @@
-"""What happens to a room with nobody asking: presence follows the facts, and clocks run out.
+"""Brings a room into line with the facts: who is connected, which nodes run, and the time.
 
-Settling is idempotent, so it can follow any event that may have left a room out of date:
+Reconciling is idempotent, so it can follow any event that may have left a room out of date:
 a closed connection, a failed write, a restart, or another node's death.
 """
 
@@ -18,7 +18,7 @@ class Membership(Value, frozen=True):
 
     me: int
     alive: frozenset[int]
-    newest: int  # A node above this one has started since the membership was taken.
+    newest: int  # A node above this one has started since this was read.
     last_death: int  # No dead node was seen after this time.
 
     def is_dead(self, node: int) -> bool:

@@ -91,7 +91,7 @@ class Room(Value, frozen=True):
         return next((n for n, seat in enumerate(self.seats) if seat.token == token), None)
 
     def is_overdue(self, now: int) -> bool:
-        # A bot thinks only while its room is in memory, so lateness is never its fault.
+        # A bot thinks only while its room is in memory, so it cannot lose on time.
         return self.deadline is not None and now >= self.deadline and not self.bot_to_move
 
     def changed(self, now: int, **fields: object) -> "Room":

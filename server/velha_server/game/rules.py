@@ -75,7 +75,7 @@ class Game(Value, frozen=True):
         return replace(self, result=Result(winner, reason, None))
 
     def _nearest_free(self, taken: Cell) -> Cell:
-        # The nearest, not the best: a wrong move must not buy advice.
+        # The nearest, not the best: otherwise a wrong move would be a way to get hints.
         size = self.rules.size
         return divmod(min(self.free_cells, key=lambda cell: grid.distance(size, cell, taken)), size)
 

@@ -30,7 +30,7 @@ class Guest(Value, frozen=True):
     player: str | None = None
     session: str | None = None
     attempt: int = 0
-    is_rejoining: bool = False  # The client came back by itself; nobody asked for the seat.
+    is_rejoining: bool = False  # The client reconnected by itself; its user did not ask.
 
     def seat(self, index: int) -> Seat:
         name = self.name or f"Player {index + 1}"

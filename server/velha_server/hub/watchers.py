@@ -5,7 +5,7 @@ import asyncio
 from velha_protocol.net.connection import WebSocketConnection
 
 SLICE = 32  # Sends in one turn of the event loop: a third of a millisecond.
-REST_SECONDS = 0.001  # Between slices. A loop that never rests starves the store's thread.
+REST_SECONDS = 0.001  # Between slices. A busy loop would keep the GIL from the store's thread.
 MAX_BACKLOG = 16  # Frames. A crowd that cannot keep up skips the oldest; each state is whole.
 
 

@@ -35,14 +35,14 @@ async def copy_to_postgres(folder: Path, url: str) -> dict[str, int]:
             if await target.has_other_nodes():
                 raise Failure("Nodes are running on that database. Stop them, then copy.")
             async with target.transaction(is_long=True) as db:
-                await _carry_clock(source, db)
+                await _copy_clock(source, db)
                 return {table: await _copy_table(source, db, table) for table in _COLUMNS}
         except StoreError as error:
             raise Failure("Nothing was copied ({cause}).", cause=error) from error
 
 
-async def _carry_clock(source: Store, db: "Connection") -> None:
-    """Keep deadlines true, and make every node that the rooms mention a dead one."""
+async def _copy_clock(source: Store, db: "Connection") -> None:
+    """Copy the clock, which deadlines refer to, and mark the old server's nodes as stopped."""
     ((now, last_node),) = await source.query("SELECT ms, last_node FROM clock")
     await db.execute("UPDATE clock SET ms = $1, last_node = last_node + $2", now, last_node)
     await db.execute("UPDATE nodes SET seen = $1, lease = $1", now)

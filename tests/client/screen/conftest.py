@@ -4,6 +4,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from tests.support.wire import PATIENCE
+from velha_client.cli.play import form_defaults
 from velha_client.play import plans
 from velha_client.screen.app import VelhaApp
 from velha_protocol.addresses import Address, Invite
@@ -70,7 +71,8 @@ def surroundings(home, monkeypatch):
 def terminal():
     @asynccontextmanager
     async def open_terminal(plan=None, size=(80, 24), name="Bia"):
-        opened = Terminal(VelhaApp(plan, plans.Profile(name)))
+        defaults = form_defaults(plans.Profile(name))
+        opened = Terminal(VelhaApp(plan, defaults))
         async with opened.app.run_test(size=size) as opened.pilot:
             yield opened
 

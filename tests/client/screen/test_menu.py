@@ -4,7 +4,7 @@ import re
 import socket
 
 from tests.support.processes import free_port
-from velha_client.storage import home as files
+from velha_client.storage import preferences
 
 
 async def test_hosting_with_chosen_options_and_resuming(terminal):
@@ -21,7 +21,7 @@ async def test_hosting_with_chosen_options_and_resuming(terminal):
         await bia.see(f"{room}  this machine")
         bia.press("enter")
         await bia.see(f"/r/{room}")
-    assert files.load_preferences().name == "Bia"
+    assert preferences.load().name == "Bia"
 
 
 async def test_two_at_one_keyboard_find_their_game_in_the_history(terminal):

@@ -1,0 +1,52 @@
+"""Rooms and records are stored as JSON, and embed types that replies use too.
+
+If this fails, an edit has changed the disk format: see "Stored formats" in docs/architecture.md.
+"""
+
+import msgspec
+from msgspec.inspect import StructType
+
+from velha_server.game.record import Record
+from velha_server.game.room import Room
+
+STORED = {
+    "Room": "code: str, seq: int, changed_at: int, seats: [Seat], game: Game, number: int = 1, "
+    "deadline: int|none = None, is_public: bool = False, is_quick: bool = False, "
+    "watchers: [(int int)] = ()",
+    "Seat": "name: str, token: str|none = None, player: str|none = None, bot: str|none = None, "
+    "wins: int = 0, wants_rematch: bool = False, has_left: bool = False, connection: int = 0, "
+    "session: str|none = None, attempt: int = 0, node: int|none = None, "
+    "offline_since: int|none = None",
+    "Game": "rules: Rules, board: str, moves: [int] = (), result: Result|none = None",
+    "Rules": "size: int, line: int, diagonals: str, clock: int|none",
+    "Result": "winner: str|none, reason: str, line: [(int int)]|none",
+    "Record": "room: str, number: int, ended_at: int, rules: Rules, moves: [int], result: Result, "
+    "players: [GamePlayer], identities: [str|none], is_rated: bool = False",
+    "GamePlayer": "name: str, mark: str, rating: int|none = None, rating_change: int|none = None",
+}
+
+
+def describe(kind, structs):
+    """Return a short name for a type, and add the fields of each struct in it to `structs`."""
+    if isinstance(kind, StructType):
+        assert kind.tag is None and not kind.array_like
+        structs[kind.cls.__name__] = ", ".join(
+            f"{field.encode_name}: {describe(field.type, structs)}"
+            + ("" if field.required else f" = {field.default}")
+            for field in kind.fields
+        )
+        return kind.cls.__name__
+    if hasattr(kind, "types"):
+        return "|".join(describe(each, structs) for each in kind.types)
+    if hasattr(kind, "item_types"):
+        return f"({' '.join(describe(each, structs) for each in kind.item_types)})"
+    if hasattr(kind, "item_type"):
+        return f"[{describe(kind.item_type, structs)}]"
+    return type(kind).__name__.removesuffix("Type").lower()
+
+
+def test_the_stored_fields_are_the_released_ones():
+    structs = {}
+    for root in (Room, Record):
+        describe(msgspec.inspect.type_info(root), structs)
+    assert structs == STORED
