@@ -6,7 +6,7 @@ from typing import Any, get_args
 import msgspec
 
 from velha_protocol import limits
-from velha_protocol.replies import Drawing, Joined, Reply, Review, State
+from velha_protocol.replies import Drawing, Joined, Preview, Reply, Review, State
 from velha_protocol.requests import Request
 from velha_protocol.text import excerpt, printable
 
@@ -99,6 +99,8 @@ def _is_coherent(reply: Reply) -> bool:
             is_paired = sorted(player.mark for player in players) == ["O", "X"]
             is_alone = len(players) == 1 and reply.turn is None
             return (is_paired or is_alone) and _is_board(board, rules.size)
+        case Preview(state=state):
+            return _is_coherent(state)
         case Review(summary=summary, steps=steps):
             size = summary.rules.size
             return size <= limits.MAX_SIZE and all(_is_board(step.board, size) for step in steps)

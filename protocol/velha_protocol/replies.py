@@ -195,10 +195,19 @@ class Games(BaseAnswer, frozen=True):
 
 
 class Ranking(BaseAnswer, frozen=True):
-    """A page of the rating table."""
+    """A page of the rating table. `own` is the asker's line, on whatever page it is."""
 
     players: list[Standing]
     more: bool = False
+    own: Standing | None = None
+
+
+class Preview(BaseAnswer, frozen=True):
+    """A room as it is now. `seat` is the one that the asker's token holds."""
+
+    state: State
+    joinable: bool
+    seat: int | None
 
 
 class Review(BaseAnswer, frozen=True):
@@ -214,5 +223,5 @@ class Drawing(BaseAnswer, frozen=True):
     text: str
 
 
-Answer = Ok | Refusal | Joined | Rooms | Games | Ranking | Review | Drawing
+Answer = Ok | Refusal | Joined | Rooms | Games | Ranking | Preview | Review | Drawing
 Reply = Answer | State | Chat

@@ -157,6 +157,13 @@ class Replay(BaseRequest, frozen=True):
     game: Annotated[int, Meta(ge=1, lt=2**31)] | None = None
 
 
+class Peek(BaseRequest, frozen=True):
+    """Look at a room without entering it."""
+
+    room: str
+    token: str | None = None
+
+
 class Shape(BaseRequest, frozen=True):
     """Draw an outline."""
 
@@ -173,5 +180,5 @@ class Ping(BaseRequest, frozen=True):
 
 Action = Move | Resign | Rematch | Claim | Leave
 Entry = Create | Join | Quick | Resume | Watch
-Query = List | History | Top | Replay
+Query = List | History | Top | Replay | Peek
 Request = Action | Entry | Query | Say | Shape | Ping

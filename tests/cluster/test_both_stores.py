@@ -93,6 +93,8 @@ async def test_rated_games_in_one_commit_build_on_each_other(store):
 
     table = [(line.name, line.rating, line.games) for line in await store.ranking(0, 9)]
     assert table == [("Ana", 1531, 2), ("Eva", 1485, 1), ("Rui", 1484, 1)]
+    assert [(await store.standing(player)).rank for player in ("ana", "eva", "rui")] == [1, 2, 3]
+    assert await store.standing("nobody") is None
     assert [side.rating_change for side in (await store.record("B", 1)).players] == [15, -15]
 
 

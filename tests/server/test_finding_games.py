@@ -4,6 +4,8 @@ import asyncio
 from collections import Counter
 
 from tests.support.wire import DRAW, X_WINS, play
+from velha_protocol.net.ratelimit import Rate
+from velha_server.hub.quotas import Quotas
 
 ANA, RUI = "ana-" * 6, "rui-" * 6
 
@@ -120,3 +122,22 @@ async def test_the_review_opens_only_once_the_game_is_over(server, pair):
     steps = (await ana.do("replay", room=ana.room.lower()))["steps"]
     assert [tuple(step["cell"]) for step in steps] == X_WINS
     assert steps[1]["mistake"] == {"before": "draw", "after": "loss", "better": [1, 1]}
+
+
+async def test_a_peek_shows_a_room_and_changes_nothing(server, connect):
+    ana, rui = await connect(server), await connect(server)
+    await ana.do("create", name="Ana")
+    seen = await rui.do("peek", room=ana.room.lower())
+    assert (seen["state"], seen["joinable"], seen["seat"]) == (ana.state, True, None)
+    await rui.do("join", room=ana.room)
+    seen = await ana.do("peek", room=ana.room, token=rui.token)
+    assert (seen["state"]["seq"], seen["joinable"], seen["seat"]) == (2, False, 1)
+
+
+async def test_a_peek_is_under_the_limit_on_guesses_unless_it_has_a_token(start_server, connect):
+    server = await start_server(quotas=Quotas(guesses=Rate("guesses", 1, 0.001)))
+    ana = await connect(server)
+    await ana.do("create")
+    assert await ana.refusal("peek", room="ZZZZZZ") == "no_such_room"
+    assert await ana.refusal("peek", room=ana.room, token="wrong") == "rate_limited"
+    assert (await ana.do("peek", room=ana.room, token=ana.token))["seat"] == 0

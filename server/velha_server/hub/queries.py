@@ -1,10 +1,10 @@
-"""Questions that the store answers: list, history, top and replay."""
+"""Questions that the store answers: list, history, top, replay and peek."""
 
 from velha_protocol.addresses import tidy_code
-from velha_protocol.replies import Answer, Code, Games, Ranking, Refusal, Rooms, Standing
-from velha_protocol.requests import History, List, Query, Replay, Top
+from velha_protocol.replies import Answer, Code, Games, Preview, Ranking, Refusal, Rooms, Standing
+from velha_protocol.requests import History, List, Peek, Query, Replay, Top
 from velha_server.game import reconcile, solver, view
-from velha_server.game.seating import digest
+from velha_server.game.seating import NO_SUCH_ROOM, digest
 from velha_server.hub.node import Node
 from velha_server.hub.quotas import Limiter
 
@@ -14,6 +14,8 @@ _NO_SUCH_GAME = Refusal(Code.NO_SUCH_GAME, "There is no such finished game here.
 async def look_up(node: Node, limiter: Limiter, quota_key: str, request: Query) -> Answer:
     if isinstance(request, Replay):
         return await _replay(node, limiter, quota_key, request)
+    if isinstance(request, Peek):
+        return await _peek(node, limiter, quota_key, request)
     store, limit = node.store, request.limit
     offset = (request.page - 1) * limit
     # One row more than the page holds tells whether there is a next page.
@@ -35,7 +37,8 @@ async def look_up(node: Node, limiter: Limiter, quota_key: str, request: Query) 
                 Standing(rank, line.name, line.rating, line.games, you=line.player == me)
                 for rank, line in enumerate(ratings[:limit], offset + 1)
             ]
-            return Ranking(standings, len(ratings) > limit)
+            own = await store.standing(me) if me else None
+            return Ranking(standings, len(ratings) > limit, own)
 
 
 async def _replay(node: Node, limiter: Limiter, quota_key: str, request: Replay) -> Answer:
@@ -44,3 +47,15 @@ async def _replay(node: Node, limiter: Limiter, quota_key: str, request: Replay)
     if record is None:
         return limiter.count_guess(quota_key, _NO_SUCH_GAME)
     return limiter.guesses.check(quota_key) or await node.slicer.run(solver.review(record))
+
+
+async def _peek(node: Node, limiter: Limiter, quota_key: str, request: Peek) -> Answer:
+    code = tidy_code(request.room)
+    room = await node.store.load(code) if code else None
+    if room is None:
+        return limiter.count_guess(quota_key, NO_SUCH_ROOM)
+    seat = room.seat_of(digest(request.token)) if request.token else None
+    if seat is None and (refusal := limiter.guesses.check(quota_key)):
+        return refusal
+    state = view.state(reconcile.without_dead_nodes(room, node.clock.membership), node.clock.now())
+    return Preview(state, room.status == "waiting" and not room.is_quick, seat)

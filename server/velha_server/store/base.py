@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import msgspec
 
-from velha_protocol.replies import Code, Refusal, Value
+from velha_protocol.replies import Code, Refusal, Standing, Value
 from velha_server.game.reconcile import Membership
 from velha_server.game.record import Record
 from velha_server.game.room import Room
@@ -163,6 +163,17 @@ class Store(ABC):
             ORDER BY rating DESC, player LIMIT $1 OFFSET $2
         """
         return [Rating(*row) for row in await self.query(sql, limit, offset)]
+
+    async def standing(self, player: str) -> Standing | None:
+        sql = """
+            SELECT 1 + (SELECT count(*) FROM ratings WHERE rating > own.rating)
+                + (SELECT count(*) FROM ratings WHERE rating = own.rating AND player < own.player),
+                name, rating, games
+            FROM ratings AS own WHERE player = $1
+        """
+        for rank, name, rating, games in await self.query(sql, player):
+            return Standing(rank, name, rating, games, you=True)
+        return None
 
     async def _read(self, decode: Callable[[str], T], sql: str, *arguments: object) -> list[T]:
         try:
