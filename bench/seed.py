@@ -15,7 +15,7 @@ from velha_server.store import rows, schema, sqlite_file
 
 GAMES_A_ROOM = 4
 GAMES_A_PLAYER = 40  # On average, at any size, so that pages of history are alike.
-LISTED_SHARE = 0.1  # Of rooms: public, and left with a game unfinished.
+UNFINISHED_SHARE = 0.1  # Of rooms: public, and left with a game unfinished.
 BATCH = 2500  # Rooms.
 
 _START = Game.start(make_rules())
@@ -60,7 +60,7 @@ def _store_room(
         before = Room(code, 11 * number, 0, seats, _START, number)
         room = before.with_game(chance.choice(endings), 0)
         records.append(finished_game(before, room, _FIRST_ENDING + chance.randrange(10**7)))
-    if chance.random() < LISTED_SHARE:
+    if chance.random() < UNFINISHED_SHARE:
         room = room.changed(0, game=_START, number=room.number + 1, is_public=True)
     db.execute(_INSERT_ROOM, rows.new_room_row(room))
     db.executemany(_INSERT_GAME, [rows.game_row(record) for record in records if record])

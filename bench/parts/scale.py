@@ -18,6 +18,13 @@ FLAT = 1.25  # Growth that drift can explain. A scan would grow tenfold.
 UNITS = {"CPU a move": "µs", "list": "ms", "history": "ms", "start-up": "ms"}
 
 
+class PublicPlayer(FullPlayer):
+    """Only rooms with a player online are listed, so these are the ones that `list` finds."""
+
+    def identity(self) -> dict[str, object]:
+        return {**super().identity(), "public": True}
+
+
 async def measure(trial: Trial) -> list[Figure]:
     sizes = trial.size((100_000, 1_000_000), quick=(20_000, 60_000))
     rounds, games = trial.size((5, 8), quick=(2, 2))
@@ -36,7 +43,7 @@ async def measure(trial: Trial) -> list[Figure]:
         for size, folder in folders.items():
             server = await stack.enter_async_context(velha(folder))
             loads[size] = await stack.enter_async_context(
-                seated(trial, server, FullPlayer, MATCHES)
+                seated(trial, server, PublicPlayer, MATCHES)
             )
             await loads[size].play_flat_out(games)
         for size in trial.steps("playing and asking", sizes * rounds):

@@ -1,5 +1,7 @@
 """Rooms and changes for tests that talk to a store directly."""
 
+from msgspec.structs import replace
+
 from velha_server.game import actions, seating
 from velha_server.game.rules import make_rules
 from velha_server.game.seating import Guest
@@ -21,7 +23,8 @@ def touched(room):
 
 
 def won(room, seat=0):
-    return Change(room, actions.forfeit(room, 1 - seat, "resign", 0))
+    played = replace(room, game=room.game.after(0).after(1))  # Or it would not be rated.
+    return Change(room, actions.forfeit(played, 1 - seat, "resign", 0))
 
 
 async def keep(store, *changes):

@@ -84,7 +84,7 @@ async def test_a_clock_that_runs_out_on_every_node_rates_the_game_once(nodes, co
     ana, rui = await connect(nodes[0]), await connect(nodes[1])
     await ana.do("quick", name="Ana", secret=ANA)
     await rui.do("quick", name="Rui", secret=RUI)
-    await ana.do("move", row=0, col=0)
+    await play(ana, rui, X_WINS[:3])
     await pass_time(nodes, 45)
 
     for player in (ana, rui):

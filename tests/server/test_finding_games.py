@@ -2,6 +2,9 @@
 
 import asyncio
 from collections import Counter
+from unittest.mock import AsyncMock
+
+import pytest
 
 from tests.support.wire import DRAW, X_WINS, play
 from velha_protocol.net.ratelimit import Rate
@@ -32,19 +35,54 @@ async def test_a_hundred_simultaneous_requests_make_fifty_games(server, connect)
         assert (await player.until(status="playing"))["rules"]["clock"] == 30
 
 
-async def test_someone_offline_is_never_paired_but_may_come_back(server, connect):
-    gone, eve, second, back, third, fourth = [await connect(server) for _ in range(6)]
-    await gone.do("quick")
-    await eve.do("watch", room=gone.room)
-    await gone.close()
+@pytest.fixture
+async def away(server, connect):
+    """Ana queued for a quick match, and dropped."""
+    ana, eve = await connect(server), await connect(server)
+    await ana.do("quick", name="Ana", secret=ANA)
+    await eve.do("watch", room=ana.room)
+    await ana.close()
     await eve.until(lambda state: not state["players"][0]["online"])
+    return ana
+
+
+async def test_someone_offline_is_never_paired_but_may_come_back(server, connect, away):
+    second, back, third = [await connect(server) for _ in range(3)]
     await second.do("quick")
     assert second.state["status"] == "waiting"
-    await back.do("resume", room=gone.room, token=gone.token)
-    assert await third.refusal("join", room=gone.room) == "room_full"
+    await second.do("leave")
+    await back.do("resume", room=away.room, token=away.token)
+    assert await third.refusal("join", room=away.room) == "room_full"
     await third.do("quick")
-    await fourth.do("quick")
-    assert (third.room, fourth.room) == (gone.room, second.room)
+    assert third.room == away.room
+
+
+@pytest.mark.parametrize("way_back", ["resume", "quick"])
+async def test_someone_who_comes_back_meets_whoever_queued_meanwhile(
+    server, connect, away, way_back
+):
+    rui = await connect(server)
+    await rui.do("quick", name="Rui", secret=RUI)
+    for _ in range(2):  # The second time, as if the first answer had been lost.
+        back = await connect(server)
+        await back.do(way_back, room=away.room, token=away.token)
+        assert (back.room, back.token, back.state["status"]) == (rui.room, away.token, "playing")
+    assert ([p["name"] for p in back.state["players"]], back.state["rated"]) == (
+        ["Rui", "Ana"],
+        True,
+    )
+
+
+async def test_two_who_both_found_the_queue_empty_still_meet(server, connect, away, monkeypatch):
+    rui, back, again = [await connect(server) for _ in range(3)]
+    await rui.do("quick")
+    with monkeypatch.context() as race:
+        race.setattr(server.node.store, "queue", AsyncMock(return_value=[]))
+        await back.do("resume", room=away.room, token=away.token)
+    await server.node.sweep()
+    assert await rui.close_code() == 1012
+    await again.do("resume", room=rui.room, token=rui.token)
+    assert (again.room, again.state["status"]) == (away.room, "playing")
 
 
 async def test_nobody_is_paired_with_a_player_from_before_a_restart(start_server, connect):
@@ -56,13 +94,40 @@ async def test_nobody_is_paired_with_a_player_from_before_a_restart(start_server
     assert rui.state["status"] == "waiting"
 
 
-async def test_the_list_shows_nobody_from_before_a_restart_as_present(start_server, pair, connect):
+async def listed(wire, **paging):
+    return [room["room"] for room in (await wire.do("list", **paging))["rooms"]]
+
+
+@pytest.mark.parametrize("bot", [None, "easy"])
+async def test_a_room_is_listed_only_while_a_person_is_in_it(server, connect, bot):
+    ana, eve, back = [await connect(server) for _ in range(3)]
+    await ana.do("create", public=True, bot=bot)
+    await eve.do("watch", room=ana.room)
+    assert await listed(eve) == [ana.room]
+    await ana.close()
+    await eve.until(lambda state: not state["players"][0]["online"])
+    assert await listed(eve) == []
+    await back.do("resume", room=ana.room, token=ana.token)
+    assert await listed(eve) == [ana.room]
+
+
+async def test_rooms_deserted_in_a_restart_push_no_live_one_off_the_list(
+    start_server, pair, connect
+):
     server = await start_server()
-    ana, _ = await pair(server, public=True)
+    (ana, _), (eva, _), _ = [await pair(server, public=True) for _ in range(3)]
     await (await connect(server)).do("watch", room=ana.room)
     await server.stop()
-    (room,) = (await (await connect(await start_server())).do("list"))["rooms"]
-    assert ([player["online"] for player in room["players"]], room["watchers"]) == ([False] * 2, 0)
+    server = await start_server()
+    back = await connect(server)
+    await back.do("resume", room=ana.room, token=ana.token)
+    (room,) = (await back.do("list", limit=1))["rooms"]
+    assert ([player["online"] for player in room["players"]], room["watchers"]) == (
+        [True, False],
+        0,
+    )
+    await (await connect(server)).do("resume", room=eva.room, token=eva.token)
+    assert await listed(back) == [eva.room, ana.room]
 
 
 async def quick_pair(server, connect, secrets):
@@ -141,3 +206,19 @@ async def test_a_peek_is_under_the_limit_on_guesses_unless_it_has_a_token(start_
     assert await ana.refusal("peek", room="ZZZZZZ") == "no_such_room"
     assert await ana.refusal("peek", room=ana.room, token="wrong") == "rate_limited"
     assert (await ana.do("peek", room=ana.room, token=ana.token))["seat"] == 0
+
+
+@pytest.mark.parametrize(("moves", "is_rated"), [(0, False), (1, False), (2, True)])
+@pytest.mark.parametrize("ending", ["resign", "leave"])
+async def test_a_game_is_rated_only_once_each_player_has_moved(
+    server, connect, ending, moves, is_rated
+):
+    ana, rui = await quick_pair(server, connect, (ANA, RUI))
+    await play(ana, rui, X_WINS[:moves])
+    await ana.do(ending)
+    assert (await rui.until(status="over"))["result"] == {
+        "winner": "O",
+        "reason": "resign",
+        "line": None,
+    }
+    assert bool((await rui.do("top"))["players"]) == is_rated

@@ -12,7 +12,7 @@ from velha_server.game.room import Room
 STORED = {
     "Room": "code: str, seq: int, changed_at: int, seats: [Seat], game: Game, number: int = 1, "
     "deadline: int|none = None, is_public: bool = False, is_quick: bool = False, "
-    "watchers: [(int int)] = ()",
+    "watchers: [(int int)] = (), is_on_hold: bool = False",
     "Seat": "name: str, token: str|none = None, player: str|none = None, bot: str|none = None, "
     "wins: int = 0, wants_rematch: bool = False, has_left: bool = False, connection: int = 0, "
     "session: str|none = None, attempt: int = 0, node: int|none = None, "

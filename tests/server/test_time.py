@@ -124,3 +124,23 @@ async def test_a_thousand_abandoned_rooms_leave_nothing_behind(start_server, mon
     assert alarms
     assert all(alarm.cancelled() or alarm.when() <= loop.time() for alarm in alarms)
     assert asyncio.all_tasks() == tasks
+
+
+async def test_a_first_game_waits_until_both_players_have_been_online_together(server, connect):
+    ana, eve, rui, back = [await connect(server) for _ in range(4)]
+    await ana.do("create", clock=10)
+    await eve.do("watch", room=ana.room)
+    await ana.close()
+    await eve.until(lambda state: not state["players"][0]["online"])
+    await rui.do("join", room=ana.room)
+    await pass_time(server, 600)
+    assert await rui.refusal("claim") == "not_allowed"
+    assert (rui.state["status"], rui.state["remaining_ms"]) == ("playing", None)
+    assert "claim_in_ms" not in rui.state["players"][0]
+
+    await back.do("resume", room=ana.room, token=ana.token)
+    assert back.state["remaining_ms"] > 0
+    await back.close()
+    await rui.until(lambda state: "claim_in_ms" in state["players"][0])
+    await pass_time(server, 30)
+    assert (await rui.until(status="over"))["result"]["reason"] == "timeout"

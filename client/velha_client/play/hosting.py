@@ -6,6 +6,7 @@ from pathlib import Path
 from velha_client.play import network
 from velha_client.storage.seats import Hosting
 from velha_protocol.addresses import Address
+from velha_protocol.limits import HOST_CLOSED
 from velha_protocol.net.listener import ListenOptions
 from velha_protocol.net.sockets import PortTaken
 
@@ -20,7 +21,8 @@ async def start_server(
     public_url = Address.parse(hosting.public_url) if hosting.public_url else None
 
     async def start(port: int) -> Address:
-        settings = Settings(data, ListenOptions(hosting.host, port), public_url=public_url)
+        listen = ListenOptions(hosting.host, port, close_reason=HOST_CLOSED)
+        settings = Settings(data, listen, public_url=public_url)
         return (await stack.enter_async_context(serve(settings))).listener.address
 
     try:

@@ -38,6 +38,8 @@ async def launch(plan: Plan, profile: Profile) -> AsyncIterator[Controller]:
             await controller.finish()
             if launcher.file and not controller.is_resumable:
                 launcher.file.forget()
+            # Before our own session closes, or the guest would be invited to claim the game.
+            await launcher.server.aclose()
 
 
 async def look_up(server: Address, profile: Profile, ask: Callable[[Session], Awaitable[T]]) -> T:
@@ -58,6 +60,7 @@ def new_session(server: Address, profile: Profile) -> Session:
 class _Launcher:
     def __init__(self, stack: AsyncExitStack, profile: Profile) -> None:
         self.file: SeatFile | None = None
+        self.server = AsyncExitStack()  # Holds the hosted server, if there is one.
         self._stack = stack
         self._profile = profile
         self._ca_file = str(profile.ca_file.absolute()) if profile.ca_file else None
@@ -161,8 +164,9 @@ class _Launcher:
         return file
 
     async def _host(self, wanted: Hosting, file: SeatFile, may_move: bool = False) -> Address:
+        await self._stack.enter_async_context(self.server)
         server = await hosting.start_server(
-            self._stack, wanted, file.server_folder, may_move=may_move
+            self.server, wanted, file.server_folder, may_move=may_move
         )
         self._hosting = replace(wanted, port=server.port)
         return server

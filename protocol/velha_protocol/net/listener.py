@@ -33,6 +33,7 @@ class ListenOptions:
     trusted_proxies: Collection[http.Network] = ()
     max_connections: int = 20_000  # The benchmark fills about two thirds of a core with 15,000.
     max_connections_per_address: int = 1000  # A school behind one address, with tabs to spare.
+    close_reason: str = "the server is stopping"
 
 
 class Listener:
@@ -109,7 +110,7 @@ class Listener:
     async def _close_connections(self) -> None:
         self._emptied.clear()
         for connection in list(self.connections):
-            connection.close(CloseCode.GOING_AWAY, "the server is stopping")
+            connection.close(CloseCode.GOING_AWAY, self._options.close_reason)
         if self.connections:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._emptied.wait(), 1)

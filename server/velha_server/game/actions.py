@@ -36,7 +36,7 @@ def forfeit(room: Room, loser: int, reason: str, now: int) -> Room:
 def claim_in(room: Room, absent: int, now: int) -> int | None:
     """Return the time until a seat's opponent may claim the game, if that is coming at all."""
     since = room.seats[absent].offline_since
-    if since is None or room.status != "playing":
+    if since is None or room.status != "playing" or room.is_on_hold:
         return None
     return max(0, CLAIM_AFTER_MS - max(0, now - since))
 
@@ -77,7 +77,7 @@ def _rematch(room: Room, seat: int, now: int) -> Room | Refusal:
 def _claim(room: Room, seat: int, now: int) -> Room | Refusal:
     wait = claim_in(room, 1 - seat, now) if room.status == "playing" else None
     if wait is None:
-        return Refusal(Code.NOT_ALLOWED, "A claim needs a game in play and an offline opponent.")
+        return Refusal(Code.NOT_ALLOWED, "A claim needs an opponent who went offline in play.")
     if wait:
         return Refusal(Code.NOT_ALLOWED, f"You may claim in {math.ceil(wait / 1000)} seconds.")
     return forfeit(room, 1 - seat, "abandoned", now)

@@ -39,7 +39,7 @@ def reconcile(
         return forfeit(replace(room, seats=seats, watchers=watchers), loser, "timeout", now)
     is_renewed = now >= room.expires_at and bool(room.nodes)
     if seats != room.seats or watchers != room.watchers or is_renewed:
-        return room.changed(now, seats=seats, watchers=watchers)
+        return replace(room, watchers=watchers).with_seats(seats, now)
     return room
 
 

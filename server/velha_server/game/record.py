@@ -59,5 +59,5 @@ def finished_game(before: Room, after: Room, unix_time: int) -> Record | None:
         game.result,
         players,
         (x.player, o.player),
-        after.is_rated,
+        after.is_rated and len(game.moves) >= 2,
     )

@@ -47,6 +47,8 @@ class Room(Value, frozen=True):
     is_public: bool = False
     is_quick: bool = False
     watchers: tuple[tuple[int, int], ...] = ()  # Nodes, and how many watch on each.
+    # The first game began with a player away. No clock or claim runs until both are online.
+    is_on_hold: bool = False
 
     @property
     def status(self) -> str:
@@ -69,7 +71,14 @@ class Room(Value, frozen=True):
         return self.is_quick and self.status == "waiting" and self.seats[0].is_online
 
     @property
+    def is_listed(self) -> bool:
+        """Whether `list` shows it: it is public, not over, and a person is in a seat."""
+        is_open = self.is_public and self.game.result is None
+        return is_open and any(seat.node is not None for seat in self.seats)
+
+    @property
     def is_rated(self) -> bool:
+        """Whether its games count for the ratings, once each player has moved."""
         return self.is_quick and len({seat.player for seat in self.seats} - {None}) == 2
 
     @property
@@ -103,11 +112,20 @@ class Room(Value, frozen=True):
         seats[index] = replace(seats[index], **fields)
         return replace(self, seats=tuple(seats))
 
+    def with_seats(self, seats: tuple[Seat, ...], now: int) -> "Room":
+        """Return the next version, in which someone has come or gone."""
+        if self.is_on_hold and all(seat.is_online for seat in seats):
+            released = replace(self, seats=seats, is_on_hold=False)
+            if self.status == "playing":
+                return released.with_game(self.game, now)
+            return released.changed(now)
+        return self.changed(now, seats=seats)
+
     def with_game(self, game: Game, now: int) -> "Room":
         """Return the next version, in which the game has come to `game`."""
         room, clock, deadline = self, game.rules.clock, None
         if game.result is None:
-            deadline = None if clock is None else now + clock * 1000
+            deadline = None if clock is None or self.is_on_hold else now + clock * 1000
         elif game.result.winner:
             winner = 0 if self.marks[0] == game.result.winner else 1
             room = self.with_seat(winner, wins=self.seats[winner].wins + 1)

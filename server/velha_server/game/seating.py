@@ -21,6 +21,10 @@ def digest(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()[:32]
 
 
+def default_name(seat: int) -> str:
+    return f"Player {seat + 1}"
+
+
 class Guest(Value, frozen=True):
     """Someone who wants a seat, and the node that they are connected to."""
 
@@ -33,7 +37,7 @@ class Guest(Value, frozen=True):
     is_rejoining: bool = False  # The client reconnected by itself; its user did not ask.
 
     def seat(self, index: int) -> Seat:
-        name = self.name or f"Player {index + 1}"
+        name = self.name or default_name(index)
         return self.connected_to(Seat(name, self.token, self.player))
 
     def connected_to(self, seat: Seat) -> Seat:
@@ -91,7 +95,7 @@ def resume(room: Room, guest: Guest, now: int) -> Room | Refusal:
     if guest.is_too_late_for(room.seats[seat]):
         return _REPLACED
     seats = (guest.connected_to(old) if n == seat else old for n, old in enumerate(room.seats))
-    return room.changed(now, seats=tuple(seats))
+    return room.with_seats(tuple(seats), now)
 
 
 def unqueue(room: Room, guest: Guest, now: int) -> Room | Refusal:
@@ -102,4 +106,7 @@ def unqueue(room: Room, guest: Guest, now: int) -> Room | Refusal:
 
 
 def _start(room: Room, opponent: Seat, now: int) -> Room:
-    return replace(room, seats=(*room.seats, opponent)).with_game(room.game, now)
+    is_on_hold = not room.seats[0].is_online
+    return replace(room, seats=(*room.seats, opponent), is_on_hold=is_on_hold).with_game(
+        room.game, now
+    )

@@ -7,12 +7,14 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Protocol
 
+from msgspec.structs import replace
+
 from velha_protocol.addresses import CODE_ALPHABET, CODE_LENGTH, Address, Invite, tidy_code
 from velha_protocol.net.connection import WebSocketConnection
 from velha_protocol.replies import Code, Joined, Refusal, Rules
 from velha_protocol.requests import Create, Entry, Join, Quick, Resume, Watch
 from velha_server.game import seating
-from velha_server.game.room import Room
+from velha_server.game.room import Room, Seat
 from velha_server.game.rules import make_rules
 from velha_server.game.seating import NO_SUCH_ROOM, Guest, digest
 from velha_server.hub.live_room import LiveRoom
@@ -76,15 +78,28 @@ class Admission:
                 lambda room, now: self._guess_limit() or live.with_watcher(room, now),
                 partial(self._arrive, live),
             )
-        return await self._take_seat(
-            code, seating.resume if isinstance(request, Resume) else self._join
-        )
+        if isinstance(request, Join):
+            return await self._take_seat(code, self._join)
+        return await self._resume(code, request)
+
+    async def _resume(self, code: str, request: Resume) -> Room | Refusal:
+        if await self._leave_queue_for_other(code):
+            return await self._unnamed_room(Quick(token=request.token))
+        outcome = await self._take_seat(code, seating.resume)
+        if isinstance(outcome, Refusal) and outcome.code == Code.BAD_TOKEN:
+            # An earlier try may have been moved to another room, and lost the answer.
+            store = self._node.store
+            if (moved_to := await store.room_of(self._guest.token)) and (
+                (left := await store.load(code)) and left.is_quick and len(left.seats) == 1
+            ):
+                return await self._take_seat(moved_to, seating.resume)
+        return outcome
 
     async def _unnamed_room(self, request: Create | Quick) -> Room | Refusal:
         for _ in range(MAX_ATTEMPTS):
             if request.token and (code := await self._node.store.room_of(self._guest.token)):
-                if isinstance(request, Quick) and request.rejoin:
-                    await self._move_to_other_waiter(code)
+                if isinstance(request, Quick) and await self._leave_queue_for_other(code):
+                    continue
                 outcome = await self._take_seat(code, seating.resume)
             elif isinstance(request, Create):
                 rules = make_rules(request.size, request.line, request.diagonals, request.clock)
@@ -104,16 +119,30 @@ class Admission:
 
     async def _quick(self) -> Room | Refusal:
         async with self._lobby.queue_lock:
-            if code := await self._node.store.first_in_queue():
-                return await self._take_seat(code, seating.pair)
+            if queue := await self._node.store.queue():
+                return await self._take_seat(queue[0], seating.pair)
             return await self._open(QUICK_RULES, is_quick=True)
 
-    async def _move_to_other_waiter(self, code: str) -> None:
-        """Someone who queued while the guest was away waits in another room; go there instead."""
-        if await self._node.store.first_in_queue() not in (None, code):
-            await self._node.room(code).writer.run(
-                lambda room, now: seating.unqueue(room, self._guest, now)
+    async def _leave_queue_for_other(self, code: str) -> bool:
+        """Close the guest's waiting room, if someone who queued meanwhile waits in another."""
+        if not set(await self._node.store.queue()) - {code}:
+            return False
+        seat: Seat | None = None
+
+        def leave(room: Room, now: int) -> Room | Refusal:
+            nonlocal seat
+            verdict = seating.unqueue(room, self._guest, now)
+            seat = room.seats[0] if verdict is not room else None
+            return verdict
+
+        if isinstance(await self._node.room(code).writer.run(leave), Room) and seat:
+            self._guest = replace(
+                self._guest,
+                name=None if seat.name == seating.default_name(0) else seat.name,
+                player=seat.player,
             )
+            return True
+        return False
 
     async def _open(
         self, rules: Rules, bot: str | None = None, is_public: bool = False, is_quick: bool = False

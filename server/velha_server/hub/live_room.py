@@ -118,6 +118,11 @@ class LiveRoom:
         for connection in (*connections, *(self._watchers.connections if self._watchers else ())):
             connection.close(CloseCode.SERVICE_RESTART, "the room was restored")
 
+    def requeue(self) -> None:
+        """Have a player who waits for a quick match reconnect, which looks at the queue again."""
+        if (player := self._players[0]) and self.writer.room and self.writer.room.is_queued:
+            player.connection.close(CloseCode.SERVICE_RESTART, "someone else is waiting")
+
     # Who is here.
 
     @property

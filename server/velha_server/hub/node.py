@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager, suppress
 from velha_protocol.net.aio import Tasks
 from velha_protocol.net.handler import frame
 from velha_protocol.replies import Chat
+from velha_server.game.reconcile import Membership, without_dead_nodes
 from velha_server.game.room import Room
 from velha_server.hub.committer import Committer
 from velha_server.hub.live_room import LiveRoom, Services
@@ -34,6 +35,8 @@ class Node:
         self.on_chat: list[Callable[[Room, Chat], None]] = []
         self._behind: set[str] = set()
         self._is_following = False
+        self._unlisted_for: Membership | None = None
+        self._unlisting = asyncio.Lock()
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -96,8 +99,23 @@ class Node:
             for room in await asyncio.gather(*(live.writer.run(live.reconciled) for live in due)):
                 if isinstance(room, Room) and self.clock.now() >= room.expires_at:
                     await self.store.delete(room)
+            # Two who came back at the same instant may each have found the queue empty.
+            if len(queue := await self.store.queue()) == 2:
+                first = self.room(queue[0])
+                waiting = await first.writer.run(first.reconciled)
+                if isinstance(waiting, Room) and waiting.is_queued and queue[1] in self.rooms:
+                    self.rooms[queue[1]].requeue()
         except StoreError as error:
             self.store.health.failed(error)
+
+    async def unlist_deserted(self) -> None:
+        """A node that stops leaves its players marked online. Check the list once for each."""
+        async with self._unlisting:
+            if (membership := self.clock.membership) != self._unlisted_for:
+                await self.store.unlist(
+                    lambda room: not without_dead_nodes(room, membership).is_listed
+                )
+                self._unlisted_for = membership
 
     async def _catch_up(self) -> None:
         try:

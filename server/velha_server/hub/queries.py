@@ -21,9 +21,11 @@ async def look_up(node: Node, limiter: Limiter, quota_key: str, request: Query) 
     # One row more than the page holds tells whether there is a next page.
     match request:
         case List():
+            await node.unlist_deserted()
             rooms, clock = await store.public_rooms(offset, limit + 1), node.clock
             shown = (reconcile.without_dead_nodes(room, clock.membership) for room in rooms[:limit])
-            return Rooms([view.summary(room, clock.now()) for room in shown], len(rooms) > limit)
+            summaries = [view.summary(room, clock.now()) for room in shown if room.is_listed]
+            return Rooms(summaries, len(rooms) > limit)
         case History():
             asker = digest(request.secret)
             records = await store.history(asker, offset, limit + 1)

@@ -4,6 +4,7 @@ import logging
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import msgspec
@@ -130,9 +131,21 @@ class Store(ABC):
         found = await self.query("SELECT code FROM rooms WHERE token0 = $1 OR token1 = $1", token)
         return found[0][0] if found else None
 
-    async def first_in_queue(self) -> str | None:
-        found = await self.query("SELECT code FROM rooms WHERE queued > 0 ORDER BY id LIMIT 1")
-        return found[0][0] if found else None
+    async def queue(self) -> list[str]:
+        """Return the two rooms that have waited longest for a quick match."""
+        sql = "SELECT code FROM rooms WHERE queued > 0 ORDER BY id LIMIT 2"
+        return [code for (code,) in await self.query(sql)]
+
+    async def unlist(self, is_deserted: Callable[[Room], bool]) -> None:
+        """Take off the list the rooms whose players were on a node that has stopped."""
+        sql = "SELECT id, state FROM rooms WHERE listed = 1 AND id > $1 ORDER BY id LIMIT 100"
+        last = 0
+        while found := await self.query(sql, last):
+            last, rooms = found[-1][0], (rows.decode_room(state) for _, state in found)
+            if versions := [(room.code, room.seq) for room in rooms if is_deserted(room)]:
+                pairs = (f"code = ${n} AND seq = ${n + 1}" for n in range(1, 2 * len(versions), 2))
+                update = f"UPDATE rooms SET listed = 0 WHERE {' OR '.join(pairs)}"
+                await self.query(update, *chain.from_iterable(versions))
 
     async def public_rooms(self, offset: int, limit: int) -> list[Room]:
         sql = "SELECT state FROM rooms WHERE listed = 1 ORDER BY id DESC LIMIT $1 OFFSET $2"

@@ -36,9 +36,8 @@ def keys(room: Room, *, is_new: bool = False) -> Keys:
     # A new room queues as 1, which is unique: of two nodes that both find the queue empty, only
     # one opens a room. Updates write 2, so a player who comes back can always queue again.
     queued = (1 if is_new else 2) if room.is_queued else 0
-    is_listed = room.is_public and room.game.result is None
     second = room.seats[1].token if len(room.seats) == 2 else None
-    return Keys(_due(room), int(is_listed), queued, room.seats[0].token, second)
+    return Keys(_due(room), int(room.is_listed), queued, room.seats[0].token, second)
 
 
 def has_same_keys(before: Room, after: Room) -> bool:

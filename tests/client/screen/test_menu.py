@@ -110,6 +110,10 @@ async def test_a_server_is_remembered_for_rooms_quick_match_and_ratings(terminal
         await bia.see("Waiting for an opponent.")
         assert "velha join" not in bia.text
         await ana.do("quick", name="Ana", secret="a" * 22)
+        await bia.see("Your turn")
+        bia.type("00")
+        await ana.until(ply=1)
+        await ana.do("move", row=1, col=1)
         await ana.do("resign")
         await bia.see("rated", "Ana resigned")
         bia.press("q")

@@ -27,6 +27,7 @@ class Model:
         self.asked = set()
         self.left = set()
         self.offline_since = {}
+        self.have_met = False
 
     @property
     def status(self):
@@ -84,7 +85,7 @@ class RoomMachine(RuleBasedStateMachine):
     def act(self, seat, action, code):
         self.expect(actions.apply(self.room, seat, action, self.now), code)
 
-    def settle(self):
+    def reconcile(self):
         membership = reconcile.Membership(
             self.node, frozenset([self.node]), self.node, self.started_at
         )
@@ -102,9 +103,11 @@ class RoomMachine(RuleBasedStateMachine):
             return
         self.expect(outcome, None)
         if seat == model.players:
-            model.players, model.turn_began = 2, self.now
+            model.players = 2
         model.offline_since.pop(seat, None)
         self.connections[seat] = self.room.seats[seat].connection
+        if all(self.connections) and not model.have_met:
+            model.have_met, model.turn_began = True, self.now
 
     @rule(seat=seats, row=coordinates, col=coordinates)
     def try_any_move(self, seat, row, col):
@@ -144,7 +147,7 @@ class RoomMachine(RuleBasedStateMachine):
 
     def _claim(self, seat):
         away = self.now - self.model.offline_since.get(1 - seat, self.now)
-        is_open = self.model.status == "playing" and away >= 60_000
+        is_open = self.model.status == "playing" and self.model.have_met and away >= 60_000
         return self.model.end(seat, "abandoned") if is_open else "not_allowed"
 
     def _rematch(self, seat):
@@ -170,16 +173,16 @@ class RoomMachine(RuleBasedStateMachine):
         if self.connections[seat]:
             self.connections[seat] = None
             self.model.offline_since[seat] = self.now
-            self.settle()
+            self.reconcile()
 
     @rule(seconds=st.sampled_from([1, 39, 59, 60, 100]))
     def wait(self, seconds):
         self.now += seconds * 1000
         model = self.model
         is_late = model.clock and self.now - model.turn_began >= model.clock * 1000
-        if model.status == "playing" and is_late:
+        if model.status == "playing" and model.have_met and is_late:
             model.end(1 - model.mover, "timeout")
-        self.settle()
+        self.reconcile()
 
     @rule()
     def restart(self):
@@ -187,7 +190,7 @@ class RoomMachine(RuleBasedStateMachine):
         self.node, self.started_at = self.node + 1, self.now
         self.model.offline_since |= {s: self.now for s in (0, 1) if self.connections[s]}
         self.connections = [None, None]
-        self.settle()
+        self.reconcile()
 
     @invariant()
     def the_state_is_the_models(self):
@@ -206,7 +209,7 @@ class RoomMachine(RuleBasedStateMachine):
             )
             for s in range(model.players)
         ]
-        is_ticking = model.clock and model.status == "playing"
+        is_ticking = model.clock and model.have_met and model.status == "playing"
         remaining = model.clock * 1000 - (self.now - model.turn_began) if is_ticking else None
         assert state.remaining_ms == remaining
 
