@@ -82,7 +82,7 @@ async def _running(*command: str | Path) -> AsyncIterator[Process]:
             stderr=log,
             cwd=BENCH.parent,
             # Nothing else is inherited: a variable such as VELHA_STORE would change the server.
-            env={"PATH": os.environ["PATH"], "NODE_ENV": "production"},
+            env={"PATH": os.environ["PATH"], "NODE_ENV": "production", "VELHA_DISCOVERY": "0"},
             start_new_session=True,
             preexec_fn=_confine,
         )

@@ -6,7 +6,7 @@ from random import Random
 from sqlite3 import Connection
 
 from bench.trial import Trial
-from velha_protocol.addresses import CODE_ALPHABET, CODE_LENGTH
+from velha_protocol.invites import CODE_ALPHABET, CODE_LENGTH
 from velha_server.game.record import finished_game
 from velha_server.game.room import Room, Seat
 from velha_server.game.rules import Game, make_rules

@@ -16,7 +16,7 @@ from textual.strip import Strip
 from velha_client import Session
 from velha_client.play import plans
 from velha_client.screen.app import VelhaApp
-from velha_protocol.addresses import Invite
+from velha_protocol.invites import Invite
 from velha_protocol.net.listener import ListenOptions
 from velha_server.app import Settings, serve
 

@@ -25,6 +25,9 @@ def home(tmp_path, monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.setenv("VELHA_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("LANGUAGE", "en")
+    # No test may reach the public broker, or multicast outside a namespace of its own.
+    monkeypatch.setenv("VELHA_DEFAULT_RELAY", "mqtt://127.0.0.1:1")
+    monkeypatch.setenv("VELHA_DISCOVERY", "0")
     use_language("en")
     return tmp_path / "home"
 
@@ -100,8 +103,8 @@ def pair(connect):
 def spawn(stack):
     """Start `velha` or `shapes`. It is killed at the end, and must have left no traceback."""
 
-    async def start(*command, env=None):
-        process = await Process.start(*command, env=env)
+    async def start(*command, **options):
+        process = await Process.start(*command, **options)
         stack.push_async_callback(process.kill)
         return process
 
@@ -112,7 +115,7 @@ def spawn(stack):
 def run(spawn):
     """Run `velha` or `shapes` to its end."""
 
-    async def run_to_end(*command, stdin="", env=None):
-        return await (await spawn(*command, env=env)).ending(stdin)
+    async def run_to_end(*command, stdin="", **options):
+        return await (await spawn(*command, **options)).ending(stdin)
 
     return run_to_end

@@ -6,8 +6,7 @@ Every module, here and in the other `velha_` packages, is internal.
 
 from velha_client.channel import Reconnected, Reconnecting, Refused, SeatLost
 from velha_client.session import Session
-from velha_protocol.errors import Failure
-from velha_protocol.net.dial import ConnectError
+from velha_protocol.errors import ConnectError, Failure
 from velha_protocol.replies import Chat, State
 
 __all__ = [

@@ -14,11 +14,14 @@ from msgspec.structs import replace
 from websockets.asyncio.client import ClientConnection
 from websockets.exceptions import ConnectionClosed
 
-from velha_protocol.addresses import Address
+from velha_protocol.addresses import Address, ServerAddress
 from velha_protocol.codec import BadMessage, check_request, decode_reply, encode
-from velha_protocol.errors import Failure
-from velha_protocol.limits import CLOSE_REPLACED
-from velha_protocol.net.dial import ConnectError, dial
+from velha_protocol.errors import ConnectError, Failure
+from velha_protocol.limits import CLOSE_REPLACED, HOST_CLOSED
+from velha_protocol.net.aio import in_background
+from velha_protocol.net.dial import dial
+from velha_protocol.net.discovery.search import find
+from velha_protocol.net.interfaces import reach
 from velha_protocol.replies import Answer, Chat, Code, Joined, Ok, Refusal, State
 from velha_protocol.requests import (
     Action,
@@ -34,6 +37,7 @@ from velha_protocol.requests import (
 
 FIRST_DELAY = 0.1
 LONGEST_DELAY = 3.0  # A clock may be running by the time the server is back.
+SEARCH_PAUSE = 2.0
 STEADY_SECONDS = 5.0  # A link that ends sooner than this does not reset the back-off.
 
 
@@ -42,6 +46,7 @@ class Reconnecting:
     """The link is down (`cause` is "link"), or the server cannot store moves ("server")."""
 
     cause: str
+    is_closed_by_host: bool = False  # A `velha host` has stopped; it may be resumed later.
 
 
 @dataclass(frozen=True)
@@ -78,6 +83,11 @@ async def _retry_after(refusal: Refusal) -> None:
     await asyncio.sleep(min(10, max(0.01, refusal.retry_after or 1)) * random.uniform(1, 1.2))
 
 
+def may_move(server: ServerAddress) -> bool:
+    """Whether the server is of the kind that a search of the local network can find again."""
+    return isinstance(server, Address) and not server.is_secure and reach(server.host) == "network"
+
+
 def backoff(attempt: int) -> float:
     """Jitter keeps a restarted server's players from all coming back at once."""
     return min(LONGEST_DELAY, FIRST_DELAY * 2.0 ** min(attempt, 10)) * random.uniform(0.5, 1)
@@ -85,12 +95,12 @@ def backoff(attempt: int) -> float:
 
 class Channel:
     def __init__(
-        self, server: Address, ca_file: Path | None, on_event: Callable[[Event | None], None]
+        self, server: ServerAddress, ca_file: Path | None, on_event: Callable[[Event | None], None]
     ) -> None:
         """`on_event` gets each event, and None when the channel has ended with `failure`."""
         self.joined: Joined | None = None
         self.failure: Failure | None = None
-        self._server = server
+        self.server = server
         self._ca_file = ca_file
         self._on_event = on_event
         self._session = secrets.token_urlsafe(6)
@@ -105,7 +115,7 @@ class Channel:
         self._supervisor: asyncio.Task[None]
 
     async def open(self) -> None:
-        self._connection = await dial(self._server, self._ca_file)
+        self._connection = await dial(self.server, self._ca_file)
         self._supervisor = asyncio.create_task(self._stay_connected())
 
     async def close(self) -> None:
@@ -173,25 +183,39 @@ class Channel:
         try:
             while True:
                 began = time.monotonic()
-                await self._receive_until_closed()
-                self._report_outage("link")
+                reason = await self._receive_until_closed()
+                self._report_outage("link", is_closed_by_host=reason == HOST_CLOSED)
                 if time.monotonic() - began > STEADY_SECONDS:
                     attempt = 0
-                attempt = await self._redial(attempt)
+                async with in_background(self._follow_host()):
+                    attempt = await self._redial(attempt)
         except Failure as failure:
             self._end(failure)
+        except Exception as error:  # A bug here must not leave callers waiting for ever.
+            self._end(Failure("The connection failed ({cause}).", cause=repr(error)))
+            raise
 
     async def _redial(self, attempt: int) -> int:
         while True:
             await asyncio.sleep(backoff(attempt))
             attempt += 1
             # A short timeout at first: a balancer may have picked a frozen node this time.
+            # A relay is slower, and has limits of its own.
+            seconds = 1 + attempt if isinstance(self.server, Address) else None
             with suppress(ConnectError, TimeoutError):
-                async with asyncio.timeout(1 + attempt):
-                    self._connection = await dial(self._server, self._ca_file)
+                async with asyncio.timeout(seconds):
+                    self._connection = await dial(self.server, self._ca_file, is_patient=True)
                 return attempt
 
-    async def _receive_until_closed(self) -> None:
+    async def _follow_host(self) -> None:
+        """While the link is down, look for the room at another address on this network."""
+        while self.joined and may_move(self.server):
+            await asyncio.sleep(SEARCH_PAUSE)
+            if self.joined and (found := await find(self.joined.room)):
+                self.server = found
+
+    async def _receive_until_closed(self) -> str | None:
+        """Return the reason that the server gave for closing, if it gave one."""
         entering = asyncio.create_task(self._reenter())
         try:
             while True:
@@ -199,12 +223,13 @@ class Channel:
         except ConnectionClosed as closed:
             if closed.rcvd and closed.rcvd.code == CLOSE_REPLACED:
                 raise _replaced() from None
+            self._is_ready.clear()
+            return closed.rcvd.reason if closed.rcvd else None
         except BadMessage as error:
             raise Failure("The server sent nonsense ({cause}).", cause=error) from error
         finally:
             entering.cancel()
             self._drop_awaited()
-        self._is_ready.clear()
 
     async def _reenter(self) -> None:
         while self.joined:
@@ -242,10 +267,10 @@ class Channel:
             self.joined = reply
             self._recovered()  # Before the state that follows, so that events come in order.
 
-    def _report_outage(self, cause: str) -> None:
-        if not self._is_in_outage:
+    def _report_outage(self, cause: str, is_closed_by_host: bool = False) -> None:
+        if not self._is_in_outage or is_closed_by_host:
             self._is_in_outage = True
-            self._on_event(Reconnecting(cause))
+            self._on_event(Reconnecting(cause, is_closed_by_host))
 
     def _recovered(self) -> None:
         if self._is_in_outage and not self.failure:

@@ -4,13 +4,14 @@ import asyncio
 import secrets
 from collections import deque
 from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Self, TypeVar
 
 from velha_client.channel import Channel, Event, Refused
 from velha_protocol import replies, requests
-from velha_protocol.addresses import Invite, server_in
 from velha_protocol.errors import Failure
+from velha_protocol.invites import Invite, has_invite, parse_code, server_in
 from velha_protocol.limits import DEFAULT_PAGE_SIZE
 from velha_protocol.replies import Code, Joined, Ok, Refusal, State
 
@@ -39,10 +40,11 @@ class Session:
         secret: str | None = None,
         ca_file: str | Path | None = None,
     ) -> None:
-        self._server = server_in(server)
         self._name = name
         self._secret = secret
-        self._channel = Channel(self._server, Path(ca_file) if ca_file else None, self._on_event)
+        self._channel = Channel(
+            server_in(server), Path(ca_file) if ca_file else None, self._on_event
+        )
         self._state: State | None = None
         self._events: deque[Event] = deque(maxlen=MAX_UNREAD_EVENTS)
         self._changed = asyncio.Event()
@@ -81,7 +83,7 @@ class Session:
     def invite(self) -> str:
         """The link that lets someone join or watch this room."""
         joined = self._channel.joined
-        return (joined and joined.invite) or str(Invite(self._server, self.state.room))
+        return (joined and joined.invite) or str(Invite(self._channel.server, self.state.room))
 
     # Entering. With a token of our own, a request that is repeated gets the same seat.
 
@@ -94,8 +96,9 @@ class Session:
         diagonals: requests.Diagonals = "both",
         clock: int | None = None,
         bot: requests.BotLevel | None = None,
+        mark: requests.Mark = "X",
     ) -> State:
-        """Open a room and take its first seat."""
+        """Open a room and take a seat. Against a `bot`, `mark="O"` lets it start."""
         return await self._take_seat(
             requests.Create,
             public=public,
@@ -104,6 +107,7 @@ class Session:
             diagonals=diagonals,
             clock=clock,
             bot=bot,
+            mark=mark,
         )
 
     async def join(self, room: str, *, token: str | None = None) -> State:
@@ -186,6 +190,10 @@ class Session:
         secret = self._secret
         return await self._ask(replies.Ranking, requests.Top, secret=secret, page=page, limit=limit)
 
+    async def peek(self, room: str, *, token: str | None = None) -> replies.Preview:
+        """Look at a room without entering it."""
+        return await self._ask(replies.Preview, requests.Peek, room=_code(room), token=token)
+
     async def replay(self, room: str, game: int | None = None) -> replies.Review:
         """Fetch a finished game, by default the room's latest."""
         return await self._ask(replies.Review, requests.Replay, room=_code(room), game=game)
@@ -247,4 +255,8 @@ class Session:
 
 
 def _code(room: str) -> str:
-    return Invite.parse(room).code if "/r/" in room else room
+    if has_invite(room):
+        return Invite.parse(room).code
+    with suppress(Failure):
+        return parse_code(room)
+    return room  # The server refuses it, as it does any code that it does not know.

@@ -1,4 +1,4 @@
-"""Room codes, server addresses and invites, read as people type and paste them."""
+"""Where servers and brokers are, read as people type it."""
 
 import re
 from contextlib import suppress
@@ -9,32 +9,18 @@ from velha_protocol.errors import Failure
 from velha_protocol.limits import DEFAULT_PORT
 from velha_protocol.text import excerpt
 
-CODE_ALPHABET = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # No 0, O, 1, I or L.
-CODE_LENGTH = 6
+MAX_BROKERS = 8
+TICKET_LENGTH = 26  # Of base32: 130 bits.
 
-_SEPARATORS = re.compile(r"[\s\u2010-\u2015-]")
-_CODE = re.compile(f"[{CODE_ALPHABET}]{{{CODE_LENGTH}}}")
+_RELAY_SCHEME = "velha://"
+_TICKET = re.compile(f"[a-z2-7]{{{TICKET_LENGTH}}}")
+_BROKER_PORTS = {"mqtt": 1883, "mqtts": 8883, "ws": 80, "wss": 443}
 _HOST = re.compile(r"[a-z0-9_.-]+|[0-9a-f:.]+(%[\w.-]+)?")
 _SCHEME_PORTS = {"ws": 80, "http": 80, "wss": 443, "https": 443}
 
 
 class AddressError(Failure):
     """A server address, invite or room code cannot be read."""
-
-
-def tidy_code(text: str) -> str | None:
-    """Return the room code in its stored form, or None if `text` cannot be one."""
-    code = _SEPARATORS.sub("", text).upper()
-    return code if _CODE.fullmatch(code) else None
-
-
-def parse_code(text: str) -> str:
-    if code := tidy_code(text):
-        return code
-    raise AddressError(
-        "'{text}' is not a room code. A code has six letters and digits, never 0, 1, I, L or O.",
-        text=excerpt(text),
-    )
 
 
 @dataclass(frozen=True)
@@ -93,62 +79,87 @@ class Address:
 
 @dataclass(frozen=True)
 class BrokerAddress:
-    """Where an MQTT broker is."""
+    """Where an MQTT broker is. Only `ws` and `wss` have a `path`."""
 
+    scheme: str
     host: str
     port: int
-    is_secure: bool
-    username: str | None
-    password: str | None = field(repr=False)
+    path: str = ""
+    username: str | None = None
+    password: str | None = field(default=None, repr=False)
 
     @classmethod
     def parse(cls, text: str) -> "BrokerAddress":
         with suppress(ValueError):
             url = urlsplit(text.strip())
-            is_bare = url.path in ("", "/") and not url.query and not url.fragment
-            if url.scheme in ("mqtt", "mqtts") and url.hostname and is_bare:
-                is_secure = url.scheme == "mqtts"
+            host = (url.hostname or "").encode("idna").decode()
+            path = (url.path or "/mqtt") if url.scheme.startswith("ws") else url.path.strip("/")
+            is_bare = not (url.query or url.fragment or (path and url.scheme.startswith("mqtt")))
+            if (
+                url.scheme in _BROKER_PORTS
+                and _HOST.fullmatch(host)
+                and is_bare
+                and "@" not in path
+            ):
                 user, password = (part and unquote(part) for part in (url.username, url.password))
-                port = url.port or (8883 if is_secure else 1883)
-                return cls(url.hostname.encode("idna").decode(), port, is_secure, user, password)
+                port = url.port or _BROKER_PORTS[url.scheme]
+                return cls(url.scheme, host, port, quote(path, safe="/%"), user, password)
         raise AddressError(
-            "The broker is not a URL like mqtt://USER:PASSWORD@HOST:PORT, or mqtts:// for TLS. "
+            "The broker is not a URL like mqtt://USER:PASSWORD@HOST:PORT, or mqtts, ws or wss. "
             "Percent-encode any @ : / ? # in the password."
         )
 
+    @classmethod
+    def from_segment(cls, segment: str) -> "BrokerAddress":
+        parts = [unquote(part.replace("+", "%")) for part in segment.split(":")]
+        scheme, host, port, path, user, password = parts + [""] * (6 - len(parts))
+        return cls.parse(cls(scheme, host, int(port), path, user or None, password or None).url)
 
-def room_in(text: str) -> tuple[Address | None, str]:
-    """Read an invite, or a code alone, which names no server."""
-    if "/" not in text and ":" not in text:
-        return None, parse_code(text)
-    invite = Invite.parse(text)
-    return invite.server, invite.code
+    @property
+    def segment(self) -> str:
+        """As an invite has it. Other bytes become +XX, since % is special to Windows' shell."""
+        parts = (self.scheme, self.host, str(self.port), self.path, self.username, self.password)
+        encoded = ((part or "").encode() for part in parts)
+        escaped = (re.sub(rb"[^A-Za-z0-9.-]", lambda c: b"+%02X" % c[0][0], p) for p in encoded)
+        return b":".join(escaped).rstrip(b":").decode()
 
+    @property
+    def url(self) -> str:
+        """With the password, unlike `str`."""
+        login = ":".join(quote(part, safe="") for part in (self.username, self.password) if part)
+        return str(self).replace("://", f"://{login}@") if login else str(self)
 
-def server_in(text: str) -> Address:
-    """Read a server's address. An invite names a server too."""
-    return Invite.parse(text).server if "/r/" in text else Address.parse(text)
+    @property
+    def is_secure(self) -> bool:
+        return self.scheme in ("mqtts", "wss")
+
+    def __str__(self) -> str:
+        return f"{self.scheme}://{Address(self.host, self.port).host_and_port}{self.path}"
 
 
 @dataclass(frozen=True)
-class Invite:
-    """A room on a server. As a string, it is the link to share."""
+class RelayAddress:
+    """A server that is reached through MQTT brokers; with none named, the built-in one."""
 
-    server: Address
-    code: str
+    ticket: str  # The fingerprint of the server's certificate.
+    brokers: tuple[BrokerAddress, ...] = ()
 
     @classmethod
-    def parse(cls, text: str) -> "Invite":
-        """Read `SERVER/r/CODE`, even with the punctuation that chat programs leave around it."""
-        text = text.strip().removeprefix("velha join ").strip()
-        link = re.split("[?#]", text.lstrip("<('\"").rstrip(">)'\".,;!"))[0]
-        parts = re.fullmatch(r"(.+)/[rR]/([^/]+)/?", link)
-        if not parts:
-            raise AddressError(
-                "'{text}' is not an invite. An invite looks like http://HOST:7333/r/K7M2QX.",
-                text=excerpt(text, 80),
-            )
-        return cls(Address.parse(parts[1]), parse_code(parts[2].replace("%20", "")))
+    def parse(cls, text: str) -> "RelayAddress":
+        ticket, *segments = text.strip()[len(_RELAY_SCHEME) :].rstrip("/").split("/")
+        with suppress(ValueError, AddressError):
+            if _TICKET.fullmatch(ticket.lower()) and len(segments) <= MAX_BROKERS:
+                return cls(ticket.lower(), tuple(map(BrokerAddress.from_segment, segments)))
+        # The text is not quoted, because it may hold a broker's password.
+        raise AddressError("That velha:// address is damaged. Copy the whole line again.")
 
     def __str__(self) -> str:
-        return f"{self.server}/r/{self.code}"
+        return "/".join([_RELAY_SCHEME + self.ticket, *(b.segment for b in self.brokers)])
+
+
+ServerAddress = Address | RelayAddress
+
+
+def parse_server(text: str) -> ServerAddress:
+    is_relay = text.strip().lower().startswith(_RELAY_SCHEME)
+    return RelayAddress.parse(text) if is_relay else Address.parse(text)

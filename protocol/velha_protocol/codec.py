@@ -1,12 +1,23 @@
 """Messages to JSON and back. Whatever comes in, decoding raises only BadMessage."""
 
 import re
+from collections.abc import Sequence
 from typing import Any, get_args
 
 import msgspec
 
 from velha_protocol import limits
-from velha_protocol.replies import Drawing, Joined, Preview, Reply, Review, State
+from velha_protocol.replies import (
+    Cell,
+    Drawing,
+    Joined,
+    Preview,
+    Reply,
+    Result,
+    Review,
+    Rules,
+    State,
+)
 from velha_protocol.requests import Request
 from velha_protocol.text import excerpt, printable
 
@@ -16,6 +27,9 @@ _requests: msgspec.json.Decoder[Request] = msgspec.json.Decoder(Request)
 _REPLY_TYPES = [kind.__struct_config__.tag for kind in get_args(Reply)]
 _PATTERN_ERROR = re.compile(r"^Expected `str` matching regex '.*'")
 _ROOM_FOR_ID = 32
+# Longer text from a server is cut, so that it cannot flood a screen.
+_LONGEST = {"name": limits.MAX_NAME, "text": limits.MAX_CHAT, "room": 32, "mark": 1, "status": 32}
+_LONGEST_TEXT = 1000
 UNREADABLE = (msgspec.DecodeError, UnicodeError, RecursionError)
 
 
@@ -76,14 +90,16 @@ def decode_reply(message: str | bytes) -> Reply | None:
     return reply
 
 
-def _scrub(value: Any) -> Any:
+def _scrub(value: Any, longest: int = _LONGEST_TEXT) -> Any:
     match value:
         case str():
-            return printable(value)
+            return printable(value[:longest])
         case list():
             return [_scrub(item) for item in value]
         case dict():
-            return {key: _scrub(item) for key, item in value.items()}
+            return {
+                key: _scrub(item, _LONGEST.get(key, _LONGEST_TEXT)) for key, item in value.items()
+            }
         case int() if abs(value) > 2**53:
             raise BadMessage("A number is too large")
         case _:
@@ -95,20 +111,34 @@ def _is_coherent(reply: Reply) -> bool:
     match reply:
         case Joined(seat=seat):
             return seat in (0, 1, None)
-        case State(board=board, rules=rules, players=players):
+        case State(board=board, rules=rules, players=players, turn=turn):
             is_paired = sorted(player.mark for player in players) == ["O", "X"]
-            is_alone = len(players) == 1 and reply.turn is None
-            return (is_paired or is_alone) and _is_board(board, rules.size)
-        case Preview(state=state):
-            return _is_coherent(state)
+            is_alone = len(players) == 1 and turn is None
+            return (
+                (is_paired or is_alone)
+                and turn in ("X", "O", None)
+                and _is_game(rules, reply.result, [reply.last])
+                and _is_board(board, rules.size)
+            )
+        case Preview(state=state, seat=seat):
+            return seat in (*range(len(state.players)), None) and _is_coherent(state)
         case Review(summary=summary, steps=steps):
-            size = summary.rules.size
-            return size <= limits.MAX_SIZE and all(_is_board(step.board, size) for step in steps)
+            cells = [step.cell for step in steps] + [s.mistake.better for s in steps if s.mistake]
+            return _is_game(summary.rules, summary.result, cells) and all(
+                _is_board(step.board, summary.rules.size) for step in steps
+            )
         case _:
             return True
 
 
-def _is_board(rows: tuple[str, ...], size: int) -> bool:
-    return limits.MIN_SIZE <= len(rows) == size <= limits.MAX_SIZE and all(
-        len(row) == size and set(row) <= set("XO.") for row in rows
+def _is_game(rules: Rules, result: Result | None, cells: Sequence[Cell | None]) -> bool:
+    line = (result and result.line) or ()
+    return (
+        limits.MIN_SIZE <= rules.size <= limits.MAX_SIZE
+        and (rules.clock is None or 1 <= rules.clock <= limits.MAX_CLOCK)
+        and all(0 <= number < rules.size for cell in (*cells, *line) if cell for number in cell)
     )
+
+
+def _is_board(rows: tuple[str, ...], size: int) -> bool:
+    return len(rows) == size and all(len(row) == size and set(row) <= set("XO.") for row in rows)

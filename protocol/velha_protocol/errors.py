@@ -10,3 +10,11 @@ class Failure(Exception):
         self.template = template
         self.details = {name: printable(str(value)) for name, value in details.items()}
         super().__init__(template.format(**self.details))
+
+
+class ConnectError(Failure):
+    """No connection was made. `step` names what failed; docs/bots.md lists them."""
+
+    def __init__(self, template: str, /, step: str, **details: object) -> None:
+        super().__init__(template, **details)
+        self.step = step

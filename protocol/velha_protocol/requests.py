@@ -12,6 +12,7 @@ from velha_protocol import limits
 from velha_protocol.text import check_text
 
 Diagonals = Literal["both", "main"]
+Mark = Literal["X", "O"]
 BotLevel = Literal["easy", "medium", "perfect"]
 
 Name = Annotated[str, Meta(min_length=1, max_length=limits.MAX_NAME)]
@@ -50,7 +51,7 @@ class PageRequest(BaseRequest, frozen=True, kw_only=True):
 
 
 class Create(SeatRequest, frozen=True, kw_only=True):
-    """Open a room and take seat 0."""
+    """Open a room and take seat 0; or seat 1, as O against a bot."""
 
     public: bool = False
     size: Size = 3
@@ -58,11 +59,14 @@ class Create(SeatRequest, frozen=True, kw_only=True):
     diagonals: Diagonals = "both"
     clock: Annotated[int, Meta(ge=1, le=limits.MAX_CLOCK)] | None = None
     bot: BotLevel | None = None
+    mark: Mark = "X"
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.line is not None and self.line > self.size:
             raise ValueError(f"`line` must be from 3 to the board's `size`, {self.size}")
+        if self.mark == "O" and not self.bot:
+            raise ValueError("`mark` can be O only against a `bot`")
         if self.bot == "perfect" and self.size != 3:
             raise ValueError("the `perfect` bot plays on size 3 only; try `medium`")
 

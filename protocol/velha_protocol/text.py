@@ -1,9 +1,11 @@
 """Keeps other people's text from acting on a terminal."""
 
 import re
+import unicodedata
 
 # Controls, line separators, direction overrides and isolates, and lone surrogates.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_BLANK_LETTERS = "\u115f\u1160\u2800\u3164\uffa0"  # Hangul fillers and the empty Braille cell.
 
 
 def printable(text: str) -> str:
@@ -16,9 +18,15 @@ def excerpt(text: str, length: int = 40) -> str:
     return printable(text if len(text) <= length else text[:length] + "...")
 
 
+def is_visible(char: str) -> bool:
+    """Whether a character shows something by itself."""
+    category = unicodedata.category(char)
+    return category[0] not in "MZ" and category not in ("Cc", "Cf") and char not in _BLANK_LETTERS
+
+
 def check_text(field: str, text: str, longest: int) -> None:
     """Raise ValueError unless `text` can be a name or a chat line."""
-    if not text.strip() or len(text) > longest:
-        raise ValueError(f"`{field}` must have 1 to {longest} characters, not all blank")
     if _UNSAFE.search(text):
         raise ValueError(f"`{field}` must not have control or direction-override characters")
+    if len(text) > longest or not any(map(is_visible, text)):
+        raise ValueError(f"`{field}` must have 1 to {longest} characters, not all blank")

@@ -8,13 +8,16 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from websockets.http11 import Response
 
 from velha_protocol.addresses import Address, BrokerAddress
 from velha_protocol.errors import Failure
-from velha_protocol.net import http
-from velha_protocol.net.aio import termination
+from velha_protocol.net import discovery, http
+from velha_protocol.net.aio import in_background, termination
+from velha_protocol.net.discovery.announcer import Announcer
+from velha_protocol.net.interfaces import reach
 from velha_protocol.net.listener import Listener, ListenOptions
 from velha_server import metrics, web
 from velha_server.hub.admission import Lobby
@@ -24,6 +27,11 @@ from velha_server.hub.quotas import NO_QUOTAS, Limiter, Quotas
 from velha_server.store import open_store
 from velha_server.store.base import StoreError
 from velha_shapes.service import ShapeService
+
+if TYPE_CHECKING:
+    from velha_protocol.net.relay.host import RelayHost
+
+NEARBY_ROOMS = 100  # The newest can be found by code alone. Each tag shown makes guessing easier.
 
 log = logging.getLogger("velha.server")
 
@@ -37,6 +45,7 @@ class Settings:
     store_url: str | None = field(default=None, repr=False)
     mqtt_url: str | None = field(default=None, repr=False)
     node_name: str | None = None
+    relays: tuple[BrokerAddress, ...] | None = None  # Empty for the built-in broker.
 
     def unlimited(self) -> "Settings":
         listen = replace(
@@ -55,6 +64,8 @@ class Server:
         self.listener = Listener(
             listen, lambda connection: Peer(connection, lobby, shapes), self._route
         )
+        self.relay: RelayHost | None = None
+        self.announcer: Announcer | None = None
         self._metrics = metrics.Metrics(node, self.listener)
 
     def _route(self, path: str) -> Response | None:
@@ -66,7 +77,14 @@ class Server:
             case "/metrics":
                 return http.respond(200, self._metrics.render(), metrics.CONTENT_TYPE)
             case _:
-                return web.page(path)
+                return (self.announcer and self.announcer.answer(path)) or web.page(path)
+
+    async def newest_codes(self) -> list[str]:
+        try:
+            return await self.node.store.newest_codes(NEARBY_ROOMS)
+        except StoreError as error:
+            self.node.store.health.failed(error)
+            return []
 
 
 @asynccontextmanager
@@ -79,7 +97,18 @@ async def serve(settings: Settings) -> AsyncIterator[Server]:
             server = Server(Node(store, await store.beat()), settings)
         except StoreError as error:
             raise Failure("The store cannot be used ({cause}).", cause=error) from error
+        if settings.relays is not None:  # Before the listener, so that it carries the last close.
+            from velha_protocol.net.relay.host import RelayHost
+
+            server.relay = RelayHost(server.listener, settings.data / "relay.pem", settings.relays)
+            await stack.enter_async_context(in_background(server.relay.run()))
         await stack.enter_async_context(server.listener.listening())
+        # A certificate is for a name, so a guest who found the address could not use it.
+        if discovery.is_enabled() and not server.listener.address.is_secure:
+            host, port = server.listener.bound_ip, server.listener.address.port
+            if reach(host) != "machine":
+                server.announcer = Announcer(host, port, server.newest_codes)
+                await stack.enter_async_context(in_background(server.announcer.run()))
         if settings.mqtt_url:
             from velha_server.cluster import broker  # A lone server need not load an MQTT client.
 
@@ -100,5 +129,34 @@ async def serve_until_terminated(settings: Settings) -> None:
     async with serve(settings) as server:
         print(server.listener.ready_line, flush=True)
         log.info("started as node %d", server.node.clock.membership.me)
-        await terminated.wait()
+        if server.announcer and server.announcer.has_address:
+            log.info("on this network, a room's code is enough to join it")
+        async with in_background(_report_relay(server)):
+            await terminated.wait()
         log.info("stopping")
+
+
+async def _report_relay(server: Server) -> None:
+    if not (relay := server.relay):
+        return
+    has_printed = False
+
+    def on_status(is_up: bool) -> None:
+        nonlocal has_printed
+        if is_up and not has_printed:
+            has_printed = True
+            print(f"reachable at {relay.address}", flush=True)
+            if any(broker.password for broker in relay.address.brokers):
+                log.warning("that address holds the broker's password, and so does each invite")
+        elif is_up:
+            log.info("the relay works again")
+        else:
+            log.warning("the relay has lost its broker; trying again")
+
+    relay.on_status = on_status
+    if relay.brokers.connected:
+        on_status(True)
+    try:
+        await relay.brokers.wait_connected()
+    except Failure as failure:
+        log.warning("%s Trying again.", failure)

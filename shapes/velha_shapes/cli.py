@@ -79,7 +79,13 @@ def _draw(arguments: list[str]) -> None:
     parser.add_argument(
         "--ca", metavar="FILE", default=os.getenv("VELHA_CA"), help="also trust this authority"
     )
+    parser.add_argument("--version", action="store_true", help="show the version and exit")
     options = parser.parse_intermixed_args(arguments)
+    if options.version:
+        from importlib.metadata import version
+
+        _print(f"shapes {version('velha')}\n")
+        return
     largest = MAX_SIZE if options.server is None else MAX_SERVED_SIZE
     if options.kind is not None:
         figure = _figure_from_arguments(parser, options, largest)
@@ -105,6 +111,8 @@ def _figure_from_arguments(
         parser.error(str(error))
     if len(options.sizes) != len(kind.dimensions):
         wanted = " and a ".join(kind.dimensions)
+        if len(options.sizes) < len(kind.dimensions):
+            parser.error(f"a size is missing: a {kind.name} takes a {wanted}")
         parser.error(f"a {kind.name} takes a {wanted}; the character goes after --char")
     given = zip(kind.dimensions, options.sizes, strict=True)
     sizes = tuple(parse_size(dimension, text, largest) for dimension, text in given)
@@ -114,7 +122,8 @@ def _figure_from_arguments(
 
 
 def _figure_from_input(largest: int) -> Figure:
-    values = reading.values(lambda size: os.read(0, size))
+    # Not os.read: on a Windows console it gives OEM bytes, where `open` gives UTF-8.
+    values = reading.values(open(0, "rb", buffering=0, closefd=False).read)  # noqa: SIM115
 
     def ask(question: str) -> str | None:
         if os.isatty(0):

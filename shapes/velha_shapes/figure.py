@@ -5,15 +5,13 @@ import unicodedata
 from typing import NamedTuple
 
 from velha_protocol.errors import Failure
-from velha_protocol.text import excerpt, printable
+from velha_protocol.text import excerpt, is_visible, printable
 from velha_shapes.outlines import KINDS, Kind
 
 MIN_SIZE = 3
 MAX_SIZE = 1000
 MAX_SERVED_SIZE = 200  # Keeps any drawing under the protocol's 1 MiB.
 MAX_SYMBOL_BYTES = 32  # A family emoji takes 25.
-
-_BLANK_LETTERS = "\u115f\u1160\u2800\u3164\uffa0"  # Hangul fillers and the empty Braille cell.
 
 
 class BadShape(Failure):
@@ -78,7 +76,7 @@ def symbol_width(char: str) -> int:
         char == printable(char)
         and 0 < len(char.encode()) <= MAX_SYMBOL_BYTES
         and len(list(iter_graphemes(char))) == 1
-        and _is_visible(char[0])
+        and is_visible(char[0])
         and (width := wcswidth(char)) > 0
     ):
         return min(width, 2)
@@ -86,8 +84,3 @@ def symbol_width(char: str) -> int:
         "The character must be one visible symbol, such as * or #, not '{char}'.",
         char=excerpt(char),
     )
-
-
-def _is_visible(base: str) -> bool:
-    category = unicodedata.category(base)
-    return category[0] not in "MZ" and category != "Cf" and base not in _BLANK_LETTERS

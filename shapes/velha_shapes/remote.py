@@ -5,9 +5,9 @@ from pathlib import Path
 
 from websockets.exceptions import ConnectionClosed
 
-from velha_protocol.addresses import Address
 from velha_protocol.codec import BadMessage, decode_reply, encode
 from velha_protocol.errors import Failure
+from velha_protocol.invites import server_in
 from velha_protocol.net.dial import dial
 from velha_protocol.replies import Drawing, Refusal
 from velha_protocol.requests import Shape
@@ -19,7 +19,7 @@ REPLY_TIMEOUT = 30
 async def fetch(figure: Figure, server: str, ca_file: str | None) -> str:
     sizes = dict(zip(figure.kind.dimensions, figure.sizes, strict=True))
     request = Shape(figure.kind.name, figure.char, **sizes)
-    async with await dial(Address.parse(server), Path(ca_file) if ca_file else None) as connection:
+    async with await dial(server_in(server), Path(ca_file) if ca_file else None) as connection:
         try:
             async with asyncio.timeout(REPLY_TIMEOUT):
                 await connection.send(encode(request), text=True)

@@ -5,12 +5,13 @@ from types import SimpleNamespace
 import pytest
 
 from velha_client.plain.commands import Command, parse_command
-from velha_client.play import hosting, network
+from velha_client.play import invitation
 from velha_client.storage import home as home_folder
 from velha_client.storage import seats
 from velha_client.storage.seats import Hosting, SavedSeat, SeatFile
 from velha_protocol.addresses import Address
 from velha_protocol.errors import Failure
+from velha_protocol.net import interfaces
 
 
 def save(room):
@@ -61,21 +62,47 @@ def test_an_unusable_home_gets_advice(home):
         SeatFile.new()
 
 
-def test_the_invite_prefers_the_real_networks_address(monkeypatch):
-    def adapter(name, *ips):
-        return SimpleNamespace(nice_name=name, ips=[SimpleNamespace(ip=ip) for ip in ips])
+def adapter(name, *ips):
+    return SimpleNamespace(nice_name=name, ips=[SimpleNamespace(ip=ip) for ip in ips])
 
+
+@pytest.mark.parametrize("vpn", ["tailscale0", "Tailscale Tunnel", "utun4"])
+def test_wifi_comes_before_a_virtual_adapter_and_a_vpn_is_an_alternative(monkeypatch, vpn):
+    adapters = [
+        adapter("Hyper-V Virtual Ethernet Adapter", "172.20.0.1"),
+        adapter(vpn, "100.64.0.7"),
+        adapter("Intel(R) Wi-Fi 6 AX201 160MHz", "192.168.1.7"),
+    ]
+    monkeypatch.setattr(interfaces.ifaddr, "get_adapters", lambda: adapters)
+    shown = invitation.to_host("K7M2QX", Hosting(None, 7333), None, is_found=False)
+    assert shown.line == "velha join http://192.168.1.7:7333/r/K7M2QX"
+    assert shown.notes[1:] == [
+        "Over your VPN: velha join http://100.64.0.7:7333/r/K7M2QX",
+        "To play over the internet: velha host --internet",
+    ]
+
+
+@pytest.mark.parametrize("content", [b"", b"\n", b"\0" * 64, b"\xef\xbb\xbf\r\n"])
+def test_two_with_empty_keys_are_not_one_player(home, content):
+    secrets = set()
+    for _ in range(2):
+        (home_folder.folder() / "identity.key").write_bytes(content)
+        secrets.add(home_folder.secret_for(Address("box")))
+    assert len(secrets) == 2
+
+
+def test_the_invite_prefers_the_real_networks_address(monkeypatch):
     adapters = [
         adapter("lo", "127.0.0.1"),
         adapter("docker0", "172.17.0.1"),
         adapter("wlan0", ("fe80::1", 0, 3), ("fd00::7", 0, 0), "192.168.1.7"),
     ]
-    monkeypatch.setattr(network.ifaddr, "get_adapters", lambda: adapters)
-    hosts = [hosting.shared_address(Hosting(host, 1)).host for host in (None, "::", "10.0.0.1")]
+    monkeypatch.setattr(interfaces.ifaddr, "get_adapters", lambda: adapters)
+    hosts = [invitation.shared_address(Hosting(host, 1)).host for host in (None, "::", "10.0.0.1")]
     assert hosts == ["192.168.1.7", "fd00::7", "10.0.0.1"]
-    assert network.reach(hosts[0]) == "network"
+    assert interfaces.reach(hosts[0]) == "network"
     del adapters[1:]
-    assert network.reach(hosting.shared_address(Hosting(None, 1)).host) == "machine"
+    assert interfaces.reach(invitation.shared_address(Hosting(None, 1)).host) == "machine"
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,8 @@ import pytest
 from velha_client.plain.commands import help_lines, parse_command
 from velha_client.text import wording
 from velha_client.text.i18n import tr, use_language
-from velha_protocol.addresses import AddressError, parse_code
+from velha_protocol.addresses import AddressError
+from velha_protocol.invites import parse_code
 
 ROOT = Path(__file__).parents[2]
 STORE = ROOT / "server/velha_server/store"

@@ -9,8 +9,8 @@ from velha_client.play import plans
 from velha_client.play.launch import launch
 from velha_client.play.plans import Profile
 from velha_client.storage import seats
-from velha_protocol.addresses import Invite
 from velha_protocol.errors import Failure
+from velha_protocol.invites import Invite
 
 
 async def join_and_quit(server, connect):
@@ -71,9 +71,9 @@ async def test_an_unreachable_seat_gives_way_to_the_others(start_server, connect
 async def test_two_who_queued_across_an_outage_play_each_other(start_server, connect, monkeypatch):
     server, has_queued, dial = await start_server(), asyncio.Event(), channel.dial
 
-    async def dial_second(*arguments):
+    async def dial_second(*arguments, **options):
         await has_queued.wait()
-        return await dial(*arguments)
+        return await dial(*arguments, **options)
 
     async with launch(plans.Quick(server.listener.address), Profile()) as controller:
         monkeypatch.setattr(channel, "dial", dial_second)
@@ -88,10 +88,11 @@ async def test_two_who_queued_across_an_outage_play_each_other(start_server, con
     assert await resumed() == rui.room
 
 
-async def test_leaving_does_not_wait_for_a_dead_link(server, connect, monkeypatch):
+async def test_leaving_is_refused_on_a_dead_link_and_the_seat_is_kept(server, connect, monkeypatch):
     monkeypatch.setattr("velha_client.play.controller.EXIT_TIMEOUT", 0.01)
     await join_and_quit(server, connect)
     async with launch(plans.Resume(), Profile()) as controller:
         await server.stop()
-        await controller.leave()
-    assert seats.free_seats() == []
+        with pytest.raises(Failure, match="will not be sent again"):
+            await controller.leave()
+    assert len(seats.free_seats()) == 1

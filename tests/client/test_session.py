@@ -1,4 +1,4 @@
-"""The library, against real servers and links that fail at the worst progress."""
+"""The library, against real servers and links that fail at the worst moment."""
 
 import asyncio
 import json
@@ -16,7 +16,7 @@ import velha_client
 from tests.support.clock import DAY, pass_time
 from velha_client import Failure, Reconnected, Reconnecting, Refused, SeatLost, Session, channel
 from velha_protocol.addresses import Address
-from velha_protocol.net import dial as dialling
+from velha_protocol.net import upgrade
 from velha_protocol.net.ratelimit import Rate
 from velha_server.hub.quotas import Quotas
 
@@ -130,9 +130,9 @@ async def test_a_move_waits_out_a_failing_store(server, session, expected_errors
 
 
 async def test_a_silent_link_is_noticed(server, session, monkeypatch):
-    assert dialling.PING_INTERVAL + dialling.PING_TIMEOUT + 1 < 20
-    monkeypatch.setattr(dialling, "PING_INTERVAL", 0.05)
-    monkeypatch.setattr(dialling, "PING_TIMEOUT", 0.2)
+    assert upgrade.PING_INTERVAL + upgrade.PING_TIMEOUT + 1 < 20
+    monkeypatch.setattr(upgrade, "PING_INTERVAL", 0.05)
+    monkeypatch.setattr(upgrade, "PING_TIMEOUT", 0.2)
     ana = await session(server)
     await ana.create()
     (link,) = server.listener.connections
@@ -173,9 +173,9 @@ async def test_a_session_replaced_during_an_outage_does_not_come_back(server, se
     first, second = await session(server), await session(server)
     room, may_redial, dial = (await first.create()).room, asyncio.Event(), channel.dial
 
-    async def dial_later(*arguments):
+    async def dial_later(*arguments, **options):
         await may_redial.wait()
-        return await dial(*arguments)
+        return await dial(*arguments, **options)
 
     monkeypatch.setattr(channel, "dial", dial_later)
     first._channel._connection.transport.abort()

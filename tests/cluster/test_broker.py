@@ -46,9 +46,9 @@ def start_broker(mosquitto, subscribe, stack, server):
 
 def test_an_address_is_read_and_never_shows_its_password():
     address = BrokerAddress.parse("mqtts://a%20b:hush%40@[::1]")
-    assert address == BrokerAddress("::1", 8883, True, "a b", "hush@")
+    assert address == BrokerAddress("mqtts", "::1", 8883, "", "a b", "hush@")
     assert "hush" not in repr(address)
-    assert BrokerAddress.parse("mqtt://broker") == BrokerAddress("broker", 1883, False, None, None)
+    assert BrokerAddress.parse("mqtt://broker") == BrokerAddress("mqtt", "broker", 1883)
 
 
 @pytest.mark.parametrize(

@@ -102,8 +102,9 @@ async def test_what_each_release_stored_still_opens(fixture, home, serve, run, c
     assert [line["rating"] for line in (await wire.do("top"))["players"]] == [1516, 1484]
     (game,) = (await wire.do("history", secret="ana-" * 6))["games"]
     assert len((await wire.do("replay", room=game["room"]))["steps"]) == 5
-    (listed,) = (await wire.do("list"))["rooms"]
-    await wire.do("resume", room=listed["room"], token="token-" * 4)
+    assert (await wire.do("list"))["rooms"] == []  # Its players are away.
+    await wire.do("create", token="token-" * 4)  # With a token that has a seat, this returns to it.
+    assert [room["room"] for room in (await wire.do("list"))["rooms"]] == [wire.room]
     assert wire.state["rules"] == {"size": 4, "line": 3, "diagonals": "main", "clock": 3600}
     assert wire.state["board"] == ["X...", ".O..", "....", "...."]
     await wire.do("move", row=3, col=3)

@@ -62,3 +62,8 @@ async def test_both_servers_draw_the_same_bytes(server, spawn, run, connect):
     assert await wire.refusal("shape", kind="square", char="\x07", side=3) == "bad_character"
     drawer.child.send_signal(signal.SIGTERM)
     assert (await wire.close_code(), (await drawer.ending()).status) == (1001, 0)
+
+
+async def test_the_version_and_a_missing_size(run):
+    assert (await run("shapes", "--version")).out.startswith("shapes 1.")
+    assert "a size is missing" in (await run("shapes", "square")).err

@@ -48,7 +48,7 @@ class Terminal:
         self._more.set()
 
     def type(self, text):
-        os.write(self._keyboard, text.encode())
+        os.write(self._keyboard, text.encode() if isinstance(text, str) else text)
 
     async def expect(self, pattern):
         try:
@@ -76,9 +76,14 @@ class Terminal:
         if self.child.returncode is None:
             self.child.kill()
         await self.child.wait()
-        asyncio.get_running_loop().remove_reader(self._keyboard)
-        os.close(self._keyboard)
-        os.close(self._device)
+        self.hang_up()
+
+    def hang_up(self):
+        if self._keyboard:
+            asyncio.get_running_loop().remove_reader(self._keyboard)
+            os.close(self._keyboard)
+            os.close(self._device)
+            self._keyboard = None
 
 
 @pytest.fixture
@@ -154,3 +159,54 @@ async def test_plain_mode_keeps_a_half_typed_line_and_restores_the_terminal(velh
     ana.type(CTRL_C)
     status, left = await ana.ending()
     assert (status, "Your seat is kept" in left) == (130, True)
+
+
+@pytest.mark.parametrize("mode", [(), ("--plain",)])
+async def test_a_latin_1_terminal_can_chat(velha, rui, mode):
+    ana = await velha("join", rui.invite, *mode)
+    await ana.expect("Waiting for Rui")
+    ana.type(b"say ol\xe1\r" if mode else b"\x1b[99999999999u\xff\xfetol\xe1\r")
+    # In a UTF-8 locale, readline drops the byte before plain mode sees it.
+    assert (await rui.next("chat"))["text"] == ("ol" if mode else "olá")
+
+
+@pytest.mark.parametrize("mode", [(), ("--plain",)])
+async def test_a_closed_terminal_ends_the_client_though_sighup_is_ignored(velha, rui, home, mode):
+    before = signal.signal(signal.SIGHUP, signal.SIG_IGN)  # The child inherits it.
+    ana = await velha("join", rui.invite, *mode)
+    signal.signal(signal.SIGHUP, before)
+    await ana.expect("Waiting for Rui")
+    ana.hang_up()
+    await asyncio.wait_for(ana.child.wait(), PATIENCE)
+    assert len(list((home / "seats").glob("*.json"))) == 1
+
+
+async def test_ctrl_z_suspends_and_gives_the_terminal_back(velha, rui):
+    ana = await velha("join", rui.invite)
+    await ana.expect("Waiting for Rui")
+    ana.type("\x1a")
+    await asyncio.to_thread(os.waitid, os.P_PID, ana.child.pid, os.WSTOPPED | os.WNOWAIT)
+    assert ana.modes == ana._first_modes
+    ana.child.send_signal(signal.SIGCONT)
+    await rui.do("move", row=0, col=0)
+    await ana.expect("Your turn")
+
+
+@pytest.mark.parametrize("command", ["resign", "leave"])
+async def test_plain_mode_asks_before_resigning(velha, rui, command):
+    ana = await velha("join", rui.invite, "--plain")
+    await ana.expect("Type help")
+    for answer, reply in (("yes please no", "did not resign"), ("yes", "resigned")):
+        ana.type(f"{command}\r")
+        await ana.expect("Resign this game")
+        ana.type(f"{answer}\r")
+        await ana.expect(reply)
+
+
+async def test_plain_mode_offers_the_computer_while_waiting(velha, server):
+    ana = await velha("quick", "--server", server.url, "--plain")
+    await ana.expect("Type computer")
+    ana.type("computer\r")
+    await ana.expect(r"against Medium bot[\s\S]*Type help")
+    ana.type("1 1\r")
+    await ana.expect(r"Medium bot \(O\) played")

@@ -76,7 +76,10 @@ async def test_resume_restarts_a_hosts_server_and_the_guest_comes_back(
     ending = await ana.ending()
     assert ending.status == status
     assert stop == signal.SIGKILL or "velha resume" in ending.err
-    await rui.expect("Connection lost; reconnecting.")
+    await rui.expect(
+        "Connection lost" if stop == signal.SIGKILL else "The host has closed the game"
+    )
+    assert "claim" not in rui.out
 
     assert "Ana (X) wins" in (await run("velha", "resume", stdin="01\n02\n")).out
     await rui.expect(r"Reconnected\.[\s\S]*Ana \(X\) wins")

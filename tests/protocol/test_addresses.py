@@ -1,6 +1,10 @@
+import json
+from pathlib import Path
+
 import pytest
 
-from velha_protocol.addresses import Address, AddressError, Invite, parse_code
+from velha_protocol.addresses import Address, AddressError
+from velha_protocol.invites import Invite, parse_code, room_in
 
 
 @pytest.mark.parametrize(
@@ -31,18 +35,21 @@ def test_bad_servers(text):
         Address.parse(text)
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "https://box/p/r/K7M2QX",
-        " <https://box/p/r/k7m-2qx/>.\n",
-        "https://box/p/r/K7M2QX?utm=chat#top",
-        "wss://box:443/p/r/K7M%202QX",
-        "velha join https://box/p/r/K7M2QX",
-    ],
-)
-def test_invites_as_people_paste_them(text):
-    assert str(Invite.parse(text)) == "https://box/p/r/K7M2QX"
+@pytest.mark.parametrize("case", json.loads(Path(__file__).with_name("invites.json").read_text()))
+def test_invites_as_people_paste_them(case):
+    """The web page's tests read the same table."""
+    if "error" in case:
+        with pytest.raises(AddressError) as refusal:
+            room_in(case["text"])
+        assert ("different rooms" in str(refusal.value)) == (case["error"] == "several")
+    else:
+        server, code = room_in(case["text"])
+        assert (server and str(server), code) == (case["server"], case["code"])
+
+
+def test_a_text_too_long_to_be_an_invite_is_refused():
+    with pytest.raises(AddressError, match="too long"):
+        room_in("/r/" * 100_000)
 
 
 def test_an_invite_cannot_carry_shell_syntax():

@@ -12,8 +12,8 @@ from tests.support.wire import Wire, fetch
 from velha_protocol.addresses import Address
 from velha_protocol.net import connection as connections
 from velha_protocol.net import frames, http
-from velha_protocol.net.dial import upgrade
 from velha_protocol.net.listener import Listener, ListenOptions
+from velha_protocol.net.upgrade import upgrade
 
 UPGRADE = (
     b"GET / HTTP/1.1\r\nHost: x\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"
@@ -191,7 +191,7 @@ async def test_a_reader_that_stops_is_dropped_even_if_it_keeps_talking(listener,
     writer.transport.pause_reading()
     connection = listener.handler.connection
     connection.send(b"x" * 20_000_000)
-    for _ in range(connections.SILENCE_TICKS + 1):
+    for _ in range(connections.DIRECT.drop_after + 1):
         connection.data_received(masked(PONG, b""))
         connection.tick()
     assert await listener.handler.heard.get() is None

@@ -2,15 +2,20 @@
 
 import asyncio
 import socket
+import ssl
+import subprocess
 
 import pytest
 import trustme
 from websockets.asyncio.server import serve
 
 from tests.support.processes import free_port
+from tests.support.programs import program
 from velha_protocol.addresses import Address
-from velha_protocol.net import dial as dialling
-from velha_protocol.net.dial import ConnectError, choose_proxy, dial
+from velha_protocol.errors import ConnectError
+from velha_protocol.net import upgrade
+from velha_protocol.net.dial import dial
+from velha_protocol.net.tcp import choose_proxy
 
 
 async def failure(address, ca_file=None):
@@ -64,7 +69,7 @@ async def test_a_closed_port(host):
 
 
 async def test_silence(answering, monkeypatch):
-    monkeypatch.setattr(dialling, "OPEN_TIMEOUT", 0.05)
+    monkeypatch.setattr(upgrade, "OPEN_TIMEOUT", 0.05)
     assert "timed out" in (await failure(await answering(None)))[1]
 
 
@@ -125,3 +130,44 @@ async def test_a_failing_proxy_is_named_without_its_password(names, answering, m
         step, advice = await failure("nowhere.example")
         assert (step, proxy in advice, "hunter2" in advice) == ("proxy", True, False)
     assert heard == [b"CONNECT nowhere.example:7333 HTTP/1.1"]
+
+
+async def test_a_silent_ipv6_address_does_not_hide_a_working_ipv4_one(server, monkeypatch):
+    loop, connect = asyncio.get_running_loop(), asyncio.get_running_loop().sock_connect
+
+    async def look_up(host, port, **_):
+        addresses = {socket.AF_INET6: ("::1", port, 0, 0), socket.AF_INET: ("127.0.0.1", port)}
+        return [(family, socket.SOCK_STREAM, 6, "", where) for family, where in addresses.items()]
+
+    async def connect_ipv4_only(sock, address):
+        await (connect(sock, address) if sock.family == socket.AF_INET else asyncio.Future())
+
+    monkeypatch.setattr(loop, "getaddrinfo", look_up)
+    monkeypatch.setattr(loop, "sock_connect", connect_ipv4_only)
+    async with await dial(Address("both.example", server.port)) as connection:
+        assert connection.remote_address == ("127.0.0.1", server.port)
+
+
+async def test_an_authority_from_a_plain_openssl_command(start_server, tmp_path, monkeypatch):
+    openssl = program("openssl", "openssl", "version")
+    key = "-newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes"
+    for arguments in (
+        f"req -x509 {key} -keyout ca.key -out ca.pem -subj /CN=mine",
+        f"req -x509 {key} -keyout key.pem -out cert.pem -subj /CN=box -CA ca.pem -CAkey ca.key "
+        "-addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE",
+    ):
+        await asyncio.to_thread(
+            subprocess.run, [openssl, *arguments.split()], cwd=tmp_path, check=True
+        )
+    server = await start_server(
+        listen={"tls_cert": tmp_path / "cert.pem", "tls_key": tmp_path / "key.pem"}
+    )
+
+    def as_on_python_3_13():
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        context.verify_flags |= ssl.VERIFY_X509_STRICT
+        return context
+
+    monkeypatch.setattr(ssl, "create_default_context", as_on_python_3_13)
+    async with await dial(Address.parse(server.url), tmp_path / "ca.pem") as connection:
+        assert connection.subprotocol == "velha.v1"

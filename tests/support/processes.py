@@ -33,8 +33,9 @@ class Process:
         )
 
     @classmethod
-    async def start(cls, command, *arguments, env=None):
+    async def start(cls, command, *arguments, env=None, prefix=()):
         child = await asyncio.create_subprocess_exec(
+            *prefix,
             SCRIPTS / command,
             *map(str, arguments),
             stdin=PIPE,

@@ -194,6 +194,40 @@ class Mosquitto(Service):
         return ["sh", self._write("start.sh", deployed("mosquitto/start.sh", private))]
 
 
+class OpenBroker(Service):
+    """Mosquitto as a public broker is: anyone may connect and listen. It has TCP and websockets."""
+
+    def __init__(self, certificate=None, *, acl=None, prefix=(), host="127.0.0.1"):
+        """With a trustme `certificate` the websockets have TLS. `prefix` runs it elsewhere."""
+        super().__init__()
+        self._mosquitto = program("mosquitto", "mosquitto", "-h", says="Usage")
+        self._certificate, self._acl, self._prefix, self._host = certificate, acl, prefix, host
+        self._starts = 0
+        self.web_port = lasting_port()
+        self.url = f"mqtt://{host}:{self.port}"
+        self.web_url = f"{'wss' if certificate else 'ws'}://{host}:{self.web_port}/mqtt"
+        if prefix:
+            self.user = "root"
+
+    def _prepare(self):
+        lines = ["allow_anonymous true", "set_tcp_nodelay true", f"user {self.user}"]
+        if self._acl:
+            lines.append(f"acl_file {self._write('acl', self._acl)}")
+        lines += [f"listener {self.port} {self._host}", f"listener {self.web_port} {self._host}"]
+        lines += ["protocol websockets", "socket_domain ipv4"]
+        if self._certificate:
+            self._write_certificate(self._certificate)
+            lines += ["certfile fullchain.pem", "keyfile privkey.pem"]
+        return [*self._prefix, self._mosquitto, "-c", self._write("conf", "\n".join(lines) + "\n")]
+
+    def start(self):
+        self._starts += self._child is None
+        super().start()
+
+    def _is_ready(self):
+        return self.log.count(" running") >= self._starts
+
+
 class Nginx(Service):
     def __init__(self):
         super().__init__()

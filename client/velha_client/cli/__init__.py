@@ -22,7 +22,8 @@ def main() -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A name may be outside the locale's alphabet.
     try:
-        return int(velha(prog_name="velha", standalone_mode=False) or 0)
+        # On Windows, click would expand the * of --allow-origin to file names.
+        return int(velha(prog_name="velha", standalone_mode=False, windows_expand_args=False) or 0)
     except click.ClickException as error:
         error.show()
         return error.exit_code

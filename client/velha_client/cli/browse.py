@@ -8,15 +8,15 @@ import msgspec
 from velha_client.cli import options
 from velha_client.cli.doctor import examine
 from velha_client.plain import render
-from velha_client.play.launch import look_up
+from velha_client.play.lookup import look_up
 from velha_client.play.plans import Profile
 from velha_client.storage import history
 from velha_client.text import tables
 from velha_client.text.i18n import tr
-from velha_protocol.addresses import CODE_LENGTH, Address
-from velha_protocol.errors import Failure
+from velha_protocol.addresses import ServerAddress
+from velha_protocol.errors import ConnectError, Failure
+from velha_protocol.invites import CODE_LENGTH
 from velha_protocol.net.aio import run
-from velha_protocol.net.dial import ConnectError
 from velha_protocol.replies import Games, Ranking, Review, Rooms
 
 _here = click.option("--here", is_flag=True, help="Use this machine's games, not a server's.")
@@ -39,7 +39,7 @@ def _print_page(
         print(tr("There is more: add --page {page}.", page=page + 1))
 
 
-def _history(server: Address | None, profile: Profile, page: int, limit: int) -> Games:
+def _history(server: ServerAddress | None, profile: Profile, page: int, limit: int) -> Games:
     if server is None:
         return history.page(page, limit)
     return run(look_up(server, profile, lambda session: session.history(page=page, limit=limit)))
@@ -49,7 +49,7 @@ def _history(server: Address | None, profile: Profile, page: int, limit: int) ->
 @options.server(required=True)
 @options.paging
 @options.browsing
-def rooms(server: Address, page: int, limit: int, as_json: bool, profile: Profile) -> None:
+def rooms(server: ServerAddress, page: int, limit: int, as_json: bool, profile: Profile) -> None:
     """List a server's public rooms."""
     answer = run(look_up(server, profile, lambda session: session.rooms(page=page, limit=limit)))
     _print_page(answer, tables.rooms(answer), page, as_json)
@@ -59,7 +59,7 @@ def rooms(server: Address, page: int, limit: int, as_json: bool, profile: Profil
 @options.server(required=True)
 @options.paging
 @options.browsing
-def top(server: Address, page: int, limit: int, as_json: bool, profile: Profile) -> None:
+def top(server: ServerAddress, page: int, limit: int, as_json: bool, profile: Profile) -> None:
     """Show a server's ratings."""
     answer = run(look_up(server, profile, lambda session: session.top(page=page, limit=limit)))
     _print_page(answer, tables.ranking(answer), page, as_json)
@@ -71,7 +71,7 @@ def top(server: Address, page: int, limit: int, as_json: bool, profile: Profile)
 @options.paging
 @options.browsing
 def list_history(
-    server: Address | None, here: bool, page: int, limit: int, as_json: bool, profile: Profile
+    server: ServerAddress | None, here: bool, page: int, limit: int, as_json: bool, profile: Profile
 ) -> None:
     """List your finished games, here or on a server."""
     answer = _history(None if here else server, profile, page, limit)
@@ -89,7 +89,7 @@ def list_history(
 def replay(
     which: tuple[str, ...],
     game: int | None,
-    server: Address | None,
+    server: ServerAddress | None,
     here: bool,
     as_json: bool,
     plain: bool,
@@ -112,7 +112,7 @@ def replay(
 
 
 def _find_review(
-    which: tuple[str, ...], game: int | None, server: Address | None, profile: Profile
+    which: tuple[str, ...], game: int | None, server: ServerAddress | None, profile: Profile
 ) -> Review:
     text = "".join(which)
     if text.isdecimal() and len(text) < CODE_LENGTH:
@@ -141,7 +141,7 @@ def _no_such_game() -> Failure:
 @click.command(epilog="Example: velha doctor https://HOST/velha")
 @click.argument("server", type=options.parse_server, envvar="VELHA_SERVER")
 @options.browsing
-def doctor(server: Address, profile: Profile) -> None:
+def doctor(server: ServerAddress, profile: Profile) -> None:
     """Find out why a server cannot be reached."""
 
     async def report() -> None:

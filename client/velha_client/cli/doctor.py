@@ -7,52 +7,61 @@ from pathlib import Path
 from websockets.exceptions import ConnectionClosed
 
 from velha_client.text.i18n import tr
-from velha_protocol.addresses import Address
-from velha_protocol.net import dial
+from velha_protocol.addresses import Address, ServerAddress
+from velha_protocol.errors import ConnectError
+from velha_protocol.net import tcp, upgrade
+from velha_protocol.net.dial import dial
 
-STEPS = ("name", "tcp", "proxy", "tls", "upgrade", "version")
+Finding = tuple[str, str]  # A step, and what it found.
 
 
-async def examine(server: Address, ca_file: Path | None) -> AsyncIterator[tuple[str, str]]:
-    """Yield each step that passes, and what it found. ConnectError names the one that fails."""
-    proxy = await dial.choose_proxy(server)
-    if proxy:
-        yield "name", tr("left to the proxy")
-        yield "tcp", tr("left to the proxy")
-    else:
-        async for finding in _reach_directly(server):
+async def examine(server: ServerAddress, ca_file: Path | None) -> AsyncIterator[Finding]:
+    """Yield each step that passes. ConnectError names the one that fails."""
+    if isinstance(server, Address):
+        proxy = await tcp.choose_proxy(server)
+        async for finding in _reach(server, proxy):
             yield finding
-    passed = {
-        "proxy": proxy.rpartition("@")[2] if proxy else tr("none"),
-        "tls": tr("the certificate is trusted") if server.is_secure else tr("not used"),
-        "upgrade": tr("websocket accepted"),
-    }
+        steps = {
+            "proxy": proxy.rpartition("@")[2] if proxy else tr("none"),
+            "tls": tr("the certificate is trusted") if server.is_secure else tr("not used"),
+        }
+    else:
+        steps = {
+            "broker": ", ".join(map(str, server.brokers)) or tr("the built-in one"),
+            "host": tr("it answers"),
+            "tls": tr("it is the host who made the invite"),
+        }
+    steps["upgrade"] = tr("websocket accepted")
     try:
-        connection = await dial.dial(server, ca_file)
-    except dial.ConnectError as error:
-        if error.step == "tcp":  # That worked a moment ago, so the silence is in the next step.
-            error.step = "tls" if server.is_secure else "upgrade"
-        for step in STEPS[2 : STEPS.index(error.step)]:
-            yield step, passed[step]
+        connection = await dial(server, ca_file)
+    except ConnectError as error:
+        if error.step in ("name", "tcp"):  # They worked a moment ago, so the next step is silent.
+            error.step = "tls" if isinstance(server, Address) and server.is_secure else "upgrade"
+        for step, found in steps.items():
+            if step == error.step:
+                break
+            yield step, found
         raise
     async with connection:
-        for finding in passed.items():
+        for finding in steps.items():
             yield finding
         yield "version", str(connection.subprotocol)
         try:
-            async with asyncio.timeout(dial.OPEN_TIMEOUT):
+            async with asyncio.timeout(upgrade.OPEN_TIMEOUT):
                 seconds = min([await (await connection.ping()) for _ in range(3)])
         except (ConnectionClosed, TimeoutError) as error:
-            raise dial.ConnectError("The server does not answer pings.", step="ping") from error
+            raise ConnectError("The server does not answer pings.", step="ping") from error
         yield "ping", tr("round trip {ms} ms", ms=f"{seconds * 1000:.1f}")
 
 
-async def _reach_directly(server: Address) -> AsyncIterator[tuple[str, str]]:
+async def _reach(server: Address, proxy: str | None) -> AsyncIterator[Finding]:
+    if proxy:
+        yield "name", tr("left to the proxy")
+        yield "tcp", tr("left to the proxy")
+        return
     try:
-        yield "name", ", ".join(await dial.resolve(server))
-        opening = asyncio.open_connection(server.host, server.port)
-        _, writer = await asyncio.wait_for(opening, dial.OPEN_TIMEOUT)
+        yield "name", ", ".join(await tcp.resolve(server))
+        await tcp.probe(server)
     except OSError as error:
-        raise dial.explain(error, server) from error
-    writer.close()
+        raise tcp.explain(error, server) from error
     yield "tcp", tr("port {port} is open", port=server.port)

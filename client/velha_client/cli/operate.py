@@ -9,7 +9,7 @@ import click
 
 from velha_client.cli import options
 from velha_client.storage import home
-from velha_protocol.addresses import Address
+from velha_protocol.addresses import Address, BrokerAddress
 from velha_protocol.limits import DEFAULT_PORT
 from velha_protocol.net.aio import run
 from velha_protocol.net.http import Network
@@ -36,7 +36,7 @@ def _each(parse: Callable[[str], object]) -> Callable[..., list[object]]:
 def _origin(text: str) -> str:
     if text != "*" and "://" not in text:
         raise ValueError("write an origin with its scheme, such as https://example.org, or *")
-    return text if text == "*" else options.parse_server(text).origin
+    return text if text == "*" else options.parse_web_address(text).origin
 
 
 def _listen(
@@ -89,6 +89,7 @@ _listening = options.bundle(
 )
 @_listening
 @options.public_url
+@options.relays
 @_data
 @_setting("--store", metavar="URL", help="postgresql://..., to be one node of several.")
 @_setting("--mqtt", metavar="URL", help="mqtt[s]://USER:PASSWORD@HOST, for nodes and the feed.")
@@ -98,6 +99,7 @@ _listening = options.bundle(
 def serve(
     listen: ListenOptions,
     public_url: Address | None,
+    relays: tuple[BrokerAddress, ...] | None,
     data: Path,
     store: str | None,
     mqtt: str | None,
@@ -111,7 +113,13 @@ def serve(
 
     log_to_stderr(log_format)
     settings = Settings(
-        data, listen, public_url=public_url, store_url=store, mqtt_url=mqtt, node_name=node_name
+        data,
+        listen,
+        public_url=public_url,
+        store_url=store,
+        mqtt_url=mqtt,
+        node_name=node_name,
+        relays=relays,
     )
     run(serve_until_terminated(settings.unlimited() if no_limits else settings))
 

@@ -2,21 +2,30 @@
 
 import functools
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, TypeVar, get_args
 
 import click
 
-from velha_client.play.plans import Profile
+from velha_client.play.plans import Nearby, Profile
 from velha_client.storage import preferences
 from velha_client.text import wording
 from velha_client.text.i18n import LANGUAGES, tr, use_language
 from velha_protocol import limits
-from velha_protocol.addresses import Address, AddressError, Invite, room_in, server_in
-from velha_protocol.requests import BotLevel, Create, Diagonals
+from velha_protocol.addresses import (
+    MAX_BROKERS,
+    Address,
+    AddressError,
+    BrokerAddress,
+    ServerAddress,
+)
+from velha_protocol.invites import Invite, room_in, server_in
+from velha_protocol.net import discovery
+from velha_protocol.requests import BotLevel, Create, Diagonals, Mark
 from velha_protocol.text import check_text
 
+T = TypeVar("T")
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
 
@@ -25,14 +34,26 @@ PORT = click.IntRange(0, 65535)
 SIZE = click.IntRange(limits.MIN_SIZE, limits.MAX_SIZE)
 
 
-def parse_server(text: str) -> Address:
-    try:
-        return server_in(text)
-    except AddressError as error:
-        raise click.BadParameter(wording.explain(error)) from None
+def _parsing(parse: Callable[[str], T]) -> Callable[[str], T]:
+    def convert(text: str) -> T:
+        try:
+            return parse(text)
+        except AddressError as error:
+            raise click.BadParameter(wording.explain(error)) from None
+
+    return convert
 
 
-def parse_room(words: tuple[str, ...]) -> tuple[Address | None, str]:
+def _web_address(text: str) -> Address:
+    server = server_in(text)
+    return server if isinstance(server, Address) else Address.parse(text)  # Which refuses it.
+
+
+parse_server = _parsing(server_in)
+parse_web_address = _parsing(_web_address)
+
+
+def parse_room(words: tuple[str, ...]) -> tuple[ServerAddress | None, str]:
     """Read an invite, or a code, which may have been typed with spaces."""
     try:
         return room_in(" ".join(words))
@@ -40,11 +61,28 @@ def parse_room(words: tuple[str, ...]) -> tuple[Address | None, str]:
         raise click.UsageError(wording.explain(error)) from None
 
 
-def parse_invite(words: tuple[str, ...], default_server: Address | None) -> Invite:
+def parse_invite(words: tuple[str, ...], default_server: ServerAddress | None) -> Invite | Nearby:
     server, code = parse_room(words)
-    if server := server or default_server:
-        return Invite(server, code)
-    raise click.UsageError(tr("A code needs --server. Or give the whole invite."))
+    server = server or default_server
+    if not (server or discovery.is_enabled()):
+        raise click.UsageError(
+            tr("A code needs --server, as VELHA_DISCOVERY is off. Or give the whole invite.")
+        )
+    return Invite(server, code) if server else Nearby(code)
+
+
+def _relays(internet: bool, relay: tuple[str, ...]) -> tuple[BrokerAddress, ...] | None:
+    return parse_brokers(relay) if internet or relay else None
+
+
+def parse_brokers(values: Sequence[str]) -> tuple[BrokerAddress, ...]:
+    urls = [url for value in values for url in re.split(r"[\s,]+(?=\w+://)", value)]
+    if len(urls) > MAX_BROKERS:
+        raise click.UsageError(f"--relay takes {MAX_BROKERS} brokers at most.")
+    try:
+        return tuple(dict.fromkeys(map(BrokerAddress.parse, urls)))
+    except AddressError as error:
+        raise click.UsageError(wording.explain(error)) from None
 
 
 def parse_name(text: str) -> str:
@@ -103,14 +141,39 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 host = click.option("--host", envvar="VELHA_HOST", help="Address to listen on; by default, all.")
 public_url = click.option(
     "--public-url",
-    type=parse_server,
+    type=parse_web_address,
     envvar="VELHA_PUBLIC_URL",
     metavar="URL",
     help="Where others reach this server, such as a tunnel or a proxy; invites use it.",
 )
 public = click.option("--public", is_flag=True, help="Show the room in `velha rooms`.")
-bot = click.option(
-    "--bot", type=click.Choice(get_args(BotLevel), case_sensitive=False), help="Play the computer."
+bot = together(
+    click.option(
+        "--bot",
+        type=click.Choice(get_args(BotLevel), case_sensitive=False),
+        help="Play the computer.",
+    ),
+    click.option(
+        "--mark",
+        type=click.Choice(get_args(Mark), case_sensitive=False),
+        default="X",
+        help="Yours; O lets the computer start.",
+    ),
+)
+relays = bundle(
+    "relays",
+    _relays,
+    "internet relay",
+    click.option(
+        "--internet", is_flag=True, help="Be reachable from anywhere, through a public broker."
+    ),
+    click.option(
+        "--relay",
+        multiple=True,
+        envvar="VELHA_RELAY",
+        metavar="URL",
+        help="The same, through your own broker: mqtt, mqtts, ws or wss. May be repeated.",
+    ),
 )
 
 
@@ -127,14 +190,21 @@ def _room(
     clock: int | None,
     public: bool = False,
     bot: BotLevel | None = None,
+    mark: Mark = "X",
 ) -> Create:
     try:
         return Create(
-            size=size, line=line, diagonals=diagonals, clock=clock, public=public, bot=bot
+            size=size,
+            line=line,
+            diagonals=diagonals,
+            clock=clock,
+            public=public,
+            bot=bot,
+            mark=mark,
         )
     except ValueError as error:
         # The message names fields of the protocol, which are options here.
-        raise click.UsageError(re.sub(r"`(line|size)`", r"--\1", f"{error}.")) from None
+        raise click.UsageError(re.sub(r"`(line|size|mark|bot)`", r"--\1", f"{error}.")) from None
 
 
 browsing = bundle("profile", _profile, "ca", ca, language)
@@ -151,7 +221,7 @@ playing = bundle(
 room = bundle(
     "room",
     _room,
-    "size line diagonals clock public bot",
+    "size line diagonals clock public bot mark",
     click.option("--size", type=SIZE, default=3, help="The board's side."),
     click.option("--line", type=SIZE, help="Marks in a row to win; by default 3, 4 or 5 by size."),
     click.option(

@@ -6,11 +6,12 @@ import sys
 import click
 
 from velha_client.cli import options
-from velha_client.play import plans
+from velha_client.play import lookup, plans
 from velha_client.play.plans import Plan, Profile
 from velha_client.storage import preferences, seats
+from velha_client.text import tables
 from velha_client.text.i18n import tr
-from velha_protocol.addresses import Address
+from velha_protocol.addresses import Address, BrokerAddress, ServerAddress
 from velha_protocol.net.aio import first_of, run, termination
 from velha_protocol.requests import Create
 
@@ -20,7 +21,8 @@ _EXAMPLES = """\b
 Examples:
   velha                                   open the menu
   velha host                              start a game, and get a line to send
-  velha join http://HOST:7333/r/K7M2QX    take the other seat
+  velha host --internet                   the same, for a friend anywhere
+  velha join K7M2QX                       take the other seat, by code or by invite
   velha local --bot medium --size 5       play the computer
   velha quick --server HOST               play whoever is there
   velha serve                             run a server for everyone
@@ -44,8 +46,9 @@ def _open_screen(plan: Plan | None, defaults: plans.FormDefaults) -> int:
 def form_defaults(profile: Profile) -> plans.FormDefaults:
     """The menu obeys the same variables as the commands, so let `host` read them."""
     given = host.make_context("velha host", []).params
+    relays = options.parse_brokers(given["relay"])
     server = os.getenv("VELHA_SERVER") or preferences.load().server or ""
-    hosted = plans.Host(Create(), given["host"], given["port"], given["public_url"])
+    hosted = plans.Host(Create(), given["host"], given["port"], given["public_url"], relays)
     return plans.FormDefaults(profile, server, hosted)
 
 
@@ -86,14 +89,20 @@ def menu(profile: Profile) -> int:
 @options.host
 @click.option("--port", type=options.PORT, envvar="VELHA_PORT", help="By default 7333, if free.")
 @options.public_url
+@options.relays
 @options.public
 @options.room
 @options.playing
 def host(
-    host: str | None, port: int | None, public_url: Address | None, room: Create, profile: Profile
+    host: str | None,
+    port: int | None,
+    public_url: Address | None,
+    relays: tuple[BrokerAddress, ...] | None,
+    room: Create,
+    profile: Profile,
 ) -> int:
     """Start a server, take a seat, and get an invite."""
-    return _play(plans.Host(room, host, port, public_url), profile)
+    return _play(plans.Host(room, host, port, public_url, relays), profile)
 
 
 @click.command(epilog="Example: velha new --server HOST --public")
@@ -102,16 +111,16 @@ def host(
 @options.bot
 @options.room
 @options.playing
-def new(server: Address, room: Create, profile: Profile) -> int:
+def new(server: ServerAddress, room: Create, profile: Profile) -> int:
     """Open a room on a running server, and get an invite."""
     return _play(plans.New(server, room), profile)
 
 
-@click.command(epilog="Example: velha join K7M2QX --server HOST")
+@click.command(epilog="Example: velha join K7M2QX")
 @click.argument("invite", nargs=-1, required=True, metavar="INVITE")
 @options.server(required=False)
 @options.playing
-def join(invite: tuple[str, ...], server: Address | None, profile: Profile) -> int:
+def join(invite: tuple[str, ...], server: ServerAddress | None, profile: Profile) -> int:
     """Take the other seat, by invite or by code."""
     return _play(plans.Join(options.parse_invite(invite, server)), profile)
 
@@ -120,7 +129,7 @@ def join(invite: tuple[str, ...], server: Address | None, profile: Profile) -> i
 @click.argument("invite", nargs=-1, required=True, metavar="INVITE")
 @options.server(required=False)
 @options.playing
-def watch(invite: tuple[str, ...], server: Address | None, profile: Profile) -> int:
+def watch(invite: tuple[str, ...], server: ServerAddress | None, profile: Profile) -> int:
     """Follow a game, by invite or by code."""
     return _play(plans.Watch(options.parse_invite(invite, server)), profile)
 
@@ -128,7 +137,7 @@ def watch(invite: tuple[str, ...], server: Address | None, profile: Profile) -> 
 @click.command(epilog="Example: velha quick --server HOST")
 @options.server(required=True)
 @options.playing
-def quick(server: Address, profile: Profile) -> int:
+def quick(server: ServerAddress, profile: Profile) -> int:
     """Play a rated game with a stranger, 30 s a move."""
     return _play(plans.Quick(server), profile)
 
@@ -157,7 +166,9 @@ def resume(
     Give a code to pick one, or a new invite if its address has changed.
     """
     server, room = options.parse_room(invite) if invite else (None, None)
-    if is_listing:
+    if is_listing and sys.stdout.isatty():
+        print("\n".join(tables.unfinished(run(lookup.unfinished_games()))))
+    elif is_listing:
         invites = "\n".join(seat.invite for seat in seats.free_seats())
         print(invites or tr("There is no unfinished game to resume."))
     elif forget:

@@ -17,6 +17,8 @@ _WORDS = {
     "rematch": ("rematch", "revanche"),
     "claim": ("claim", "reivindicar"),
     "review": ("review", "revisar"),
+    "computer": ("computer", "computador"),
+    "yes": ("yes", "y", "sim", "s"),
     "leave": ("leave", "abandonar"),
     "quit": ("quit", "exit", "q", "sair"),
 }
@@ -34,7 +36,7 @@ class Command(NamedTuple):
 
 def parse_command(line: str) -> Command:
     word, *rest = line.split(maxsplit=1)
-    verb = _VERBS.get(word.lower().removeprefix("/"))
+    verb = _VERBS.get(unicodedata.normalize("NFKC", word).casefold().removeprefix("/"))
     if verb and (verb == "say" or not rest):
         return Command(verb, " ".join("".join(rest).split()))
     if match := _CELL.fullmatch(unicodedata.normalize("NFKC", line).strip().strip("()[] ")):
@@ -52,6 +54,7 @@ def help_lines() -> list[str]:
         tr("rematch    play again"),
         tr("claim      win when your opponent has been offline for a minute"),
         tr("review     go over the game that has just ended"),
+        tr("computer   stop waiting for a quick match, and play the computer"),
         tr("quit       stop for now; an unfinished game is kept"),
         tr("leave      give up your seat for good"),
     ]

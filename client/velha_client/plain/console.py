@@ -7,6 +7,8 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
+from velha_client.text.decoding import LATIN_1_FALLBACK
+
 MAX_LINE = 4096  # Bytes. The rest of a longer line is skipped.
 
 
@@ -48,7 +50,7 @@ class Console:
 
             self._half_typed = readline.get_line_buffer
         if isinstance(sys.stdin, io.TextIOWrapper):
-            sys.stdin.reconfigure(errors="replace")
+            sys.stdin.reconfigure(errors=LATIN_1_FALLBACK)
         modes = termios.tcgetattr(sys.stdin)
         try:
             yield
@@ -79,4 +81,4 @@ def _raw_lines() -> Iterator[str]:
             rest = line
             while len(rest) == MAX_LINE and not rest.endswith(b"\n"):
                 rest = source.readline(MAX_LINE)
-            yield line.decode("utf-8-sig", errors="replace")
+            yield line.decode("utf-8-sig", errors=LATIN_1_FALLBACK)

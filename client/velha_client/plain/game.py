@@ -2,13 +2,15 @@
 
 import asyncio
 import sys
+import time
 from collections.abc import Callable
+from functools import partial
 
 from velha_client.channel import SeatLost
 from velha_client.plain import render
 from velha_client.plain.commands import Command, help_lines, parse_command
 from velha_client.plain.console import Console
-from velha_client.play.controller import Controller
+from velha_client.play.controller import Controller, Notice
 from velha_client.play.launch import launch
 from velha_client.play.plans import Plan, Profile
 from velha_client.text import wording
@@ -17,26 +19,31 @@ from velha_protocol.errors import Failure
 from velha_protocol.net.aio import Tasks, first_of
 from velha_protocol.replies import Chat, State
 
+QUEUE_REMINDER_SECONDS = 15
 MAX_SPARE_MOVES = 81  # Piped moves that outlast their game are skipped; more means no end.
 
 
-async def play(plan: Plan, profile: Profile) -> None:
+async def play(plan: Plan | None, profile: Profile) -> None:
+    console = Console()
+    with console.reading():
+        while plan:
+            plan = await _play_room(plan, profile, console)
+
+
+async def _play_room(plan: Plan, profile: Profile, console: Console) -> Plan | None:
     async with launch(plan, profile) as controller:
-        console = Console()
+        game, is_seat_lost = PlainGame(controller, console), False
         try:
-            with console.reading():
-                await PlainGame(controller, console).run()
+            await game.run()
         except SeatLost:
+            is_seat_lost = True
             raise
-        except BaseException:
-            _say_how_to_return(controller)
-            raise
-        _say_how_to_return(controller)
-
-
-def _say_how_to_return(controller: Controller) -> None:
-    if controller.is_resumable:
-        print(wording.farewell(controller.is_hosting and bool(controller.invite)), file=sys.stderr)
+        finally:
+            if controller.farewell and not is_seat_lost:
+                print(controller.farewell, file=sys.stderr)
+    while not controller.notices.empty():  # Such as the rating, after the last piped move.
+        game.show_notice(controller.notices.get_nowait())
+    return controller.next_plan
 
 
 class PlainGame:
@@ -45,15 +52,25 @@ class PlainGame:
         self._console = console
         self._shown: State | None = None
         self._has_shown = asyncio.Event()
-        self._claim_reminder: asyncio.TimerHandle | None = None
+        self._reminder: asyncio.TimerHandle | None = None
+        self._began = time.monotonic()
 
     async def run(self) -> None:
         commands = self._take_typed if self._console.is_interactive else self._take_piped
         try:
-            await first_of(self._show_events(), commands())
+            await first_of(self._show_events(), self._show_notices(), commands())
         finally:
-            if self._claim_reminder:
-                self._claim_reminder.cancel()
+            self._remind(None)
+
+    async def _show_notices(self) -> None:
+        while True:
+            self.show_notice(await self._controller.notices.get())
+
+    def show_notice(self, notice: Notice) -> None:
+        if notice.is_warning:
+            print(f"velha: {notice.text}", file=sys.stderr)
+        else:
+            self._console.say(notice.text)
 
     async def _show_events(self) -> None:
         async for event in self._controller.events():
@@ -62,8 +79,12 @@ class PlainGame:
                 if self._console.is_interactive and self._controller.has_player_left:
                     return
             elif isinstance(event, Chat):
-                self._console.say(tr("{name} says: {text}", name=event.name, text=event.text))
-            else:
+                name = wording.local_name(event.name)
+                self._console.say(tr("{name} says: {text}", name=name, text=event.text))
+                state, seats = self._controller.state, self._controller.seats
+                self._console.say(*filter(None, [wording.undelivered(event, state, seats)]))
+            elif not self._controller.has_player_left:  # A host's server stops when they leave.
+                self._remind(None)  # No claim comes any nearer while the link is down.
                 self._console.say(wording.link_news(event))
 
     def _show_state(self, state: State) -> None:
@@ -72,24 +93,41 @@ class PlainGame:
         if self._console.is_interactive and self._controller.seats:
             if before is None:
                 self._console.say(tr("Type help for the commands."))
+            if before is None and self._controller.is_queued:
+                self._console.say(tr("Type computer to play the computer instead."))
             if (
                 state.result
                 and not (before and before.result)
                 and not self._controller.has_player_left
             ):
                 self._console.say(tr("Type rematch, review or quit."))
-        self._remind_of_claim(state)
+        self._set_reminder(state)
         self._has_shown.set()
 
-    def _remind_of_claim(self, state: State) -> None:
-        if self._claim_reminder:
-            self._claim_reminder.cancel()
+    def _set_reminder(self, state: State) -> None:
+        self._remind(None)
+        if self._controller.is_queued:
+            self._remind(self._still_waiting, QUEUE_REMINDER_SECONDS)
         for player in state.players:
             if player.claim_in_ms is not None and self._controller.seats:
-                reminder = tr("{name} is still offline; type claim to win.", name=player.name)
-                self._claim_reminder = asyncio.get_running_loop().call_later(
-                    player.claim_in_ms / 1000, self._console.say, reminder
-                )
+                name = wording.local_name(player.name)
+                text = tr("{name} is still offline; type claim to win.", name=name)
+                self._remind(partial(self._console.say, text), player.claim_in_ms / 1000)
+
+    def _still_waiting(self) -> None:
+        waited = time.monotonic() - self._began
+        self._console.say(
+            tr(
+                "Still waiting, for {time}. Type computer to play the computer instead.",
+                time=wording.duration(waited),
+            )
+        )
+        self._remind(self._still_waiting, max(QUEUE_REMINDER_SECONDS, waited))
+
+    def _remind(self, reminder: Callable[[], None] | None, seconds: float = 0) -> None:
+        if self._reminder:
+            self._reminder.cancel()
+        self._reminder = reminder and asyncio.get_running_loop().call_later(seconds, reminder)
 
     async def _next_command(self) -> Command | None:
         while (line := await self._console.read()) is not None:
@@ -103,9 +141,12 @@ class PlainGame:
         try:
             await self._until(lambda state: True)
             while (command := await self._next_command()) and command.verb != "quit":
-                if command.verb == "leave":
-                    await self._leave()
-                    return
+                if command.verb in ("resign", "leave") and not await self._is_confirmed():
+                    continue
+                if command.verb in ("leave", "computer"):
+                    if await self._leave(command):
+                        return
+                    continue
                 await under_way.finish(seconds=1)
                 under_way.start(self._execute(command))
             await under_way.finish(seconds=1)
@@ -118,10 +159,10 @@ class PlainGame:
             state = await self._until(self._moment_for(command))
             if command.verb == "quit":
                 return
-            if command.verb == "leave":
-                await self._leave()
-                return
-            if command.verb in ("move", "unreadable") and state.status == "over":
+            if command.verb in ("leave", "computer"):
+                if await self._leave(command):
+                    return
+            elif command.verb in ("move", "unreadable") and state.status == "over":
                 spare_moves += 1
             else:
                 await self._execute(command)
@@ -153,9 +194,30 @@ class PlainGame:
             await self._has_shown.wait()
         return self._shown
 
-    async def _leave(self) -> None:
-        await self._controller.leave()
+    async def _is_confirmed(self) -> bool:
+        """Ask before a game in play is resigned."""
+        controller, game = self._controller, self._controller.state.game
+        if not controller.seats or controller.state.status != "playing" or controller.outage:
+            return True  # Nothing can be lost: the request will be harmless, or refused.
+        self._console.say(tr("Resign this game? Type yes to resign, or anything else to play on."))
+        answer = (await self._console.read() or "").strip()
+        if answer and parse_command(answer).verb == "yes" and controller.state.game == game:
+            return True
+        self._console.say(tr("You did not resign."))
+        return False
+
+    async def _leave(self, command: Command) -> bool:
+        """Return whether this terminal is done with the room."""
+        try:
+            if command.verb == "leave":
+                await self._controller.leave()
+            else:
+                self._controller.give_up_waiting()
+        except Failure as failure:
+            self._console.say(wording.explain(failure, self._controller.state))
+            return False
         await self._until(lambda state: True)
+        return True
 
     async def _execute(self, command: Command) -> None:
         controller, say = self._controller, self._console.say

@@ -42,9 +42,11 @@ def position(controller: Controller) -> Iterator[str]:
         return
     yield from board_lines(state.board, state.result.line if state.result else None)
     if state.result:
+        yield from filter(None, [wording.headline(state.result, controller.mark)])
         yield wording.verdict(state.result, state.players)
         score = ", ".join(
-            f"{player.name} ({player.mark}) {player.wins}" for player in state.players
+            f"{wording.local_name(player.name)} ({player.mark}) {player.wins}"
+            for player in state.players
         )
         yield tr("Score: {score}.", score=score)
     else:
@@ -75,12 +77,8 @@ def _line_up(state: State) -> str:
 
 
 def _waiting(controller: Controller) -> Iterator[str]:
-    if controller.invite and controller.seats:
-        yield tr("Send your opponent this line (the link also opens in a browser):")
-        yield from ("", f"    velha join {controller.invite}", "")
-        if note := wording.reach_note(controller.reach):
-            yield note
-            yield tr("To play over the internet, see --public-url in docs/hosting.md.")
+    if (invitation := controller.invitation) and controller.seats:
+        yield from (invitation.heading, "", f"    {invitation.line}", "", *invitation.notes)
     yield tr("Waiting for an opponent.")
 
 

@@ -1,53 +1,99 @@
 """One terminal's time in one room. Both views, plain and full-screen, show and drive this."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import suppress
+from typing import Any, Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from velha_client.channel import Event, Reconnecting
-from velha_client.play.network import Reach
+from velha_client.channel import Event, Reconnecting, Refused
+from velha_client.play.invitation import Invitation
+from velha_client.play.plans import Local, Plan
 from velha_client.session import Session
 from velha_client.storage import history
+from velha_client.text import wording
 from velha_protocol.errors import Failure
+from velha_protocol.net.aio import first_of
 from velha_protocol.replies import Chat, Review, State
+from velha_protocol.requests import Create
 
 EXIT_TIMEOUT = 2.0  # For each request on the way out; a dead link must not hold up quitting.
+
+
+class Notice(NamedTuple):
+    text: str
+    is_warning: bool
+
+
+class Notices(asyncio.Queue[Notice]):
+    """What the player should know that is no event in the room: a full disk, a new rating."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._warned: set[str] = set()
+
+    def tell(self, text: str) -> None:
+        self.put_nowait(Notice(text, is_warning=False))
+
+    def warn(self, text: str) -> None:
+        self.put_nowait(Notice(text, is_warning=True))
+
+    def warn_once(self, text: str) -> None:
+        if text not in self._warned:
+            self._warned.add(text)
+            self.warn(text)
 
 
 class Controller:
     def __init__(
         self,
         sessions: list[Session],
-        invite: str | None,
-        reach: Reach,
+        invitation: Invitation | None,
+        notices: Notices,
         *,
-        is_hosting: bool,
+        place: Literal["local", "host", "guest"],
         is_muted: bool,
         save_seat: Callable[[], None],
+        is_seat_saved: Callable[[], bool],
     ) -> None:
-        """There are two sessions for two people at one keyboard. No `invite`: nobody may come."""
-        self.invite = invite
-        self.reach = reach
-        self.is_hosting = is_hosting
+        """Two people at one keyboard have two sessions. With no `invitation`, nobody may come."""
+        self.invitation = invitation
+        self.notices = notices
+        self.place = place
         self.is_muted = is_muted
         self.seats = _seats(sessions)
         self.state = sessions[0].state
+        self.outage: Reconnecting | None = None
         self.is_leaving = False
+        self.next_plan: Plan | None = None  # What to go on to, once this room is left.
         self._sessions = sessions
         self._save_seat = save_seat
-        self._is_cut_off = False
+        self._is_seat_saved = is_seat_saved
+        self._outage_began = asyncio.Event()
         self._first_seq = self.state.seq
         self._reviews: dict[int, asyncio.Task[Review]] = {}
 
     @property
+    def is_queued(self) -> bool:
+        return self.state.status == "waiting" and self.invitation is None and bool(self.seats)
+
+    @property
+    def mark(self) -> str | None:
+        """This terminal's mark, if it has exactly one seat."""
+        return self._mark_in(self.state)
+
+    @property
+    def farewell(self) -> str | None:
+        """How to come back, for when this terminal stops."""
+        is_kept = self.is_resumable and self._is_seat_saved()
+        return wording.farewell(self.place == "host") if is_kept else None
+
+    @property
     def is_resumable(self) -> bool:
         """Whether stopping now keeps a seat that `velha resume` can return to."""
-        is_queued = self.state.status == "waiting" and self.invite is None
-        return bool(self.seats) and not (
-            self.is_leaving or is_queued or self.state.status == "over"
-        )
+        is_done = self.is_leaving or self.is_queued or self.state.status == "over"
+        return bool(self.seats) and not is_done
 
     @property
     def is_my_turn(self) -> bool:
@@ -69,14 +115,19 @@ class Controller:
             if isinstance(event, State):
                 if event.room != self.state.room:  # Quick match found someone in another room.
                     self.seats = _seats(self._sessions)
-                    self._save_seat()
                 elif event.seq < self._first_seq:
-                    continue  # From while the controller was being set up.
-                self.state, self._first_seq = event, 0
-                if event.status == "over" and self.seats:
+                    continue  # From before the controller was set up.
+                before, self.state, self._first_seq = self.state, event, 0
+                if progress(before) != progress(event) and not self.is_leaving:
+                    self._save_seat()
+                if event.status == "over" and self.seats and len(event.players) == 2:
                     self._fetch_review(event)
+            elif isinstance(event, Reconnecting):
+                self.outage = event
+                self._outage_began.set()
             elif not isinstance(event, Chat):
-                self._is_cut_off = isinstance(event, Reconnecting)
+                self.outage = None
+                self._outage_began.clear()
             if not (self.is_muted and isinstance(event, Chat) and event.seat not in self.seats):
                 yield event
 
@@ -89,27 +140,49 @@ class Controller:
 
     async def resign(self) -> None:
         mover = self._mover
-        await mover.resign()
+        await self._now_or_never(mover.resign)
         await self._catch_up_with(mover)
 
     async def rematch(self) -> None:
         for session in self._sessions:
             await session.wait_for(lambda state: state.seq >= self.state.seq)
-            await session.rematch()
+            await self._now_or_never(session.rematch)
             await self._catch_up_with(session)
 
     async def claim(self) -> None:
-        await self._sessions[0].claim()
+        await self._now_or_never(self._sessions[0].claim)
 
     async def chat(self, text: str) -> None:
-        await self._sessions[0].chat(text)
+        await self._now_or_never(lambda: self._sessions[0].chat(text))
 
     async def leave(self) -> None:
         """Decide to give up the seat for good. Resigning first shows the result, and keeps it."""
-        self.is_leaving = True
+        if self.is_resumable and self.outage:
+            raise _not_sent()
         if self.seats and self.state.status == "playing":
-            with suppress(Failure, TimeoutError):
-                await asyncio.wait_for(self.resign(), EXIT_TIMEOUT)
+            try:
+                with suppress(Refused):  # The game has just ended by itself.
+                    await asyncio.wait_for(self.resign(), EXIT_TIMEOUT)
+            except TimeoutError:
+                raise _unanswered() from None
+        self.is_leaving = True
+
+    def give_up_waiting(self) -> None:
+        """Leave the quick-match queue for a game against the computer."""
+        if not self.is_queued:
+            raise Failure("You are not waiting for a quick match.")
+        self.next_plan = Local(Create(bot="medium"))
+
+    async def _now_or_never(self, request: Callable[[], Coroutine[Any, Any, None]]) -> None:
+        """Only a move may wait for the link. Anything else could act when nobody expects it."""
+
+        async def fail_in_outage() -> None:
+            await self._outage_began.wait()
+            raise _unanswered()
+
+        if self.outage:
+            raise _not_sent()
+        await first_of(request(), fail_in_outage())
 
     async def review(self) -> Review:
         """Return the game that has just ended, move by move."""
@@ -125,11 +198,11 @@ class Controller:
                 task.cancel()
         if not self.seats or self.is_resumable or len(self._sessions) > 1:
             return
-        if self._is_cut_off and self.has_player_left:
+        if self.outage and self.has_player_left:
             return  # The host has gone, and their server with them.
         with suppress(Failure, TimeoutError):
             async with asyncio.timeout(EXIT_TIMEOUT):
-                if self.is_hosting and self.state.status == "over":
+                if self.place != "guest" and self.state.status == "over":
                     await self._let_guest_save()
                 await self._sessions[0].leave()
 
@@ -163,11 +236,26 @@ class Controller:
 
     async def _keep_game(self, state: State) -> Review:
         review = await self._sessions[0].replay(state.room, state.game)
-        you = state.players[min(self.seats)].mark if len(self.seats) == 1 else None
-        review = replace(review, summary=replace(review.summary, you=you))
+        review = replace(review, summary=replace(review.summary, you=self._mark_in(state)))
+        if state.rated and (news := wording.rating_news(review.summary)):
+            self.notices.tell(news)
         if self.seats:
-            await asyncio.to_thread(history.save, review)
+            try:
+                await asyncio.to_thread(history.save, review)
+            except Failure as failure:
+                self.notices.warn_once(wording.explain(failure))
         return review
+
+    def _mark_in(self, state: State) -> str | None:
+        return state.players[min(self.seats)].mark if len(self.seats) == 1 else None
+
+
+def _not_sent() -> Failure:
+    return Failure("There is no connection, so that was not sent. Try again when it is back.")
+
+
+def _unanswered() -> Failure:
+    return Failure("The server did not answer, and that will not be sent again.")
 
 
 def _seats(sessions: list[Session]) -> frozenset[int]:

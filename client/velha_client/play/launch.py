@@ -1,29 +1,32 @@
 """Carries out a plan: starts a server if it needs one, enters the room, and keeps the seat."""
 
-import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
-from typing import TypeVar
+import time
+from collections.abc import AsyncIterator, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from velha_client.channel import Refused, room_missing
-from velha_client.play import hosting, network, plans
-from velha_client.play.controller import Controller
+from velha_client.channel import Refused, may_move, room_missing
+from velha_client.play import hosting, invitation, lookup, plans
+from velha_client.play.controller import Controller, Notices
+from velha_client.play.invitation import Invitation
 from velha_client.play.plans import Plan, Profile
 from velha_client.session import Session, new_token
 from velha_client.storage import home, seats
 from velha_client.storage.seats import Hosting, SavedSeat, SeatFile
 from velha_client.text import wording
-from velha_protocol.addresses import Address, Invite
+from velha_client.text.i18n import tr
+from velha_protocol.addresses import ServerAddress, parse_server
 from velha_protocol.errors import Failure
+from velha_protocol.invites import Invite
 from velha_protocol.limits import DEFAULT_PORT
+from velha_protocol.net.discovery.search import find
 from velha_protocol.replies import Code
 from velha_protocol.requests import Create
 
-T = TypeVar("T")
-
-LOOK_UP_SECONDS = 10
+if TYPE_CHECKING:
+    from velha_server.app import Server
 
 
 @asynccontextmanager
@@ -39,65 +42,34 @@ async def launch(plan: Plan, profile: Profile) -> AsyncIterator[Controller]:
             if launcher.file and not controller.is_resumable:
                 launcher.file.forget()
             # Before our own session closes, or the guest would be invited to claim the game.
-            await launcher.server.aclose()
-
-
-async def look_up(server: Address, profile: Profile, ask: Callable[[Session], Awaitable[T]]) -> T:
-    """Ask a server one question. Unlike a game, a question does not wait for ever."""
-    try:
-        async with new_session(server, profile) as session, asyncio.timeout(LOOK_UP_SECONDS):
-            return await ask(session)
-    except TimeoutError:
-        raise Failure("{server} did not answer in time.", server=server) from None
-
-
-def new_session(server: Address, profile: Profile) -> Session:
-    """Return a session, not yet connected, with this player's name and identity."""
-    secret = home.secret_for(server)
-    return Session(str(server), name=profile.name, secret=secret, ca_file=profile.ca_file)
+            await launcher.server_stack.aclose()
 
 
 class _Launcher:
     def __init__(self, stack: AsyncExitStack, profile: Profile) -> None:
         self.file: SeatFile | None = None
-        self.server = AsyncExitStack()  # Holds the hosted server, if there is one.
+        self.server_stack = AsyncExitStack()
         self._stack = stack
         self._profile = profile
         self._ca_file = str(profile.ca_file.absolute()) if profile.ca_file else None
+        self._notices = Notices()
         self._sessions: list[Session] = []
         self._hosting: Hosting | None = None
-        self._server: Address
+        self._hosted: Server | None = None
+        self._server: ServerAddress
 
     async def enter(self, plan: Plan) -> Controller:
-        if isinstance(plan, plans.Watch):
-            await (await self._connect(plan.invite.server)).watch(plan.invite.code)
-        elif isinstance(plan, plans.Resume):
-            await self._resume(plan)
-        else:
-            await self._take_seat(plan, self._hold(SeatFile.new()))
-        self._save_seat()
-        is_quick = isinstance(plan, plans.Quick)
-        invite = self._invite()
-        is_closed = is_quick or (self._hosting is not None and self._hosting.is_local)
-        return Controller(
-            self._sessions,
-            None if is_closed else str(invite),
-            network.reach(invite.server.host),
-            is_hosting=self._hosting is not None,
-            is_muted=self._profile.is_muted,
-            save_seat=self._save_seat,
-        )
-
-    async def _take_seat(
-        self, plan: plans.Host | plans.Local | plans.New | plans.Quick | plans.Join, file: SeatFile
-    ) -> None:
         match plan:
-            case plans.Host(room, host, port, public_url):
+            case plans.Host(room, host, port, public_url, relays):
                 url = str(public_url) if public_url else None
-                wanted = Hosting(host, DEFAULT_PORT if port is None else port, url)
-                await self._create(await self._host(wanted, file, may_move=port is None), room)
+                brokers = None if relays is None else tuple(broker.url for broker in relays)
+                wanted = Hosting(host, DEFAULT_PORT if port is None else port, url, relays=brokers)
+                server = await self._host(wanted, self._hold(SeatFile.new()), port is None)
+                await self._wait_for_relay()
+                await self._create(server, room)
             case plans.Local(room, opponent):
-                server = await self._host(Hosting("127.0.0.1", 0, is_local=True), file)
+                wanted = Hosting("127.0.0.1", 0, is_local=True)
+                server = await self._host(wanted, self._hold(SeatFile.new()))
                 code = await self._create(server, room)
                 if not room.bot:
                     await (await self._add(Session(str(server), name=opponent))).join(code)
@@ -107,9 +79,35 @@ class _Launcher:
             case plans.Quick(server):
                 await (await self._connect(server)).quick()
             case plans.Join(invite):
-                await self._join(invite, file)
+                await self._join(await lookup.locate(invite))
+            case plans.Watch(invite):
+                invite = await lookup.locate(invite)
+                await (await self._connect(invite.server)).watch(invite.code)
+            case plans.Resume():
+                await self._resume(plan)
+        self._save_seat()
+        is_local = self._hosting is not None and self._hosting.is_local
+        return Controller(
+            self._sessions,
+            None if is_local or await self._is_quick(plan) else self._invitation(),
+            self._notices,
+            place="local" if is_local else "host" if self._hosting else "guest",
+            is_muted=self._profile.is_muted,
+            save_seat=self._save_seat,
+            is_seat_saved=lambda: self.file is not None and self.file.exists,
+        )
 
-    async def _create(self, server: Address, room: Create) -> str:
+    async def _is_quick(self, plan: Plan) -> bool:
+        """Nobody can be invited to a quick match. Of a resumed room, only the server knows."""
+        session = self._sessions[0]
+        if isinstance(plan, plans.Resume) and session.state.status == "waiting":
+            try:
+                return not (await session.peek(session.state.room, token=session.token)).joinable
+            except Refused:  # An older server has no `peek`.
+                return False
+        return isinstance(plan, plans.Quick)
+
+    async def _create(self, server: ServerAddress, room: Create) -> str:
         session = await self._connect(server)
         state = await session.create(
             public=room.public,
@@ -118,31 +116,35 @@ class _Launcher:
             diagonals=room.diagonals,
             clock=room.clock,
             bot=room.bot,
+            mark=room.mark,
         )
         return state.room
 
-    async def _join(self, invite: Invite, file: SeatFile) -> None:
+    async def _join(self, invite: Invite) -> None:
         session, token = await self._connect(invite.server), new_token()
         # Saved first: a seat whose answer never arrives is taken all the same.
-        file.write(self._seat(invite.code, token))
+        self._write(self._seat(invite.code, token))
         try:
             await session.join(invite.code, token=token)
         except Refused:
-            file.forget()
+            if self.file:
+                self.file.forget()
             raise
 
     async def _resume(self, plan: plans.Resume) -> None:
         file, seat = seats.take_seat(plan.room)
         self._hold(file)
         self._ca_file = self._ca_file or seat.ca_file
-        self._server = plan.server or Address.parse(seat.server)
+        server = plan.server or parse_server(seat.server)
         if wanted := seat.hosting:
             wanted = wanted if plan.port is None else replace(wanted, port=plan.port)
-            self._server = await self._host(wanted, file, may_move=wanted.is_local)
+            # A guest who came through a relay does not care which port the host has.
+            is_movable = wanted.is_local or (wanted.relays is not None and plan.port is None)
+            server = await self._host(wanted, file, is_movable)
+            with self._warning_on_failure():
+                await self._wait_for_relay()
         try:
-            for token in seat.tokens:
-                session = await self._add(Session(str(self._server), ca_file=self._ca_file))
-                await session.resume(seat.room, token)
+            await self._resume_wherever_it_is(server, seat)
         except Failure as failure:
             code = failure.code if isinstance(failure, Refused) else None
             if code == Code.BAD_TOKEN:
@@ -158,37 +160,76 @@ class _Launcher:
                 room=seat.room,
             ) from failure
 
-    def _hold(self, file: SeatFile) -> SeatFile:
-        self.file = file
-        self._stack.callback(file.release)
-        return file
+    async def _resume_wherever_it_is(self, server: ServerAddress, seat: SavedSeat) -> None:
+        try:
+            await self._resume_at(server, seat)
+        except Failure:
+            found = not seat.hosting and may_move(server) and await find(seat.room)
+            if not found or found == server:
+                raise
+            await self._resume_at(found, seat)
 
-    async def _host(self, wanted: Hosting, file: SeatFile, may_move: bool = False) -> Address:
-        await self._stack.enter_async_context(self.server)
-        server = await hosting.start_server(
-            self.server, wanted, file.server_folder, may_move=may_move
+    async def _resume_at(self, server: ServerAddress, seat: SavedSeat) -> None:
+        self._server, self._sessions = server, []
+        for token in seat.tokens:
+            session = await self._add(Session(str(server), ca_file=self._ca_file))
+            await session.resume(seat.room, token)
+
+    async def _host(self, wanted: Hosting, file: SeatFile, may_move: bool = False) -> ServerAddress:
+        await self._stack.enter_async_context(self.server_stack)
+        self._hosted = await hosting.start_server(
+            self.server_stack, wanted, file.server_folder, may_move=may_move
         )
-        self._hosting = replace(wanted, port=server.port)
-        return server
+        self._hosting = replace(wanted, port=self._hosted.listener.address.port)
+        return self._hosted.listener.address
 
-    async def _connect(self, server: Address) -> Session:
-        self._server = server
-        return await self._add(new_session(server, self._profile))
+    async def _wait_for_relay(self) -> None:
+        def on_status(is_up: bool) -> None:
+            if is_up:
+                self._notices.tell(tr("The broker is connected."))
+            else:
+                self._notices.warn(tr("The broker was lost; reconnecting."))
+
+        if self._hosted and (relay := self._hosted.relay):
+            try:
+                await relay.brokers.wait_connected()
+            finally:
+                relay.on_status = on_status
+
+    async def _connect(self, server: ServerAddress) -> Session:
+        self._server, secret = server, None
+        with self._warning_on_failure():
+            secret = home.secret_for(server)
+        name = self._profile.name
+        return await self._add(
+            Session(str(server), name=name, secret=secret, ca_file=self._ca_file)
+        )
 
     async def _add(self, session: Session) -> Session:
         self._sessions.append(await self._stack.enter_async_context(session))
         return session
 
-    def _invite(self) -> Invite:
-        if self._hosting:
-            return Invite(hosting.shared_address(self._hosting), self._sessions[0].state.room)
-        # Parsed, because the player will tell a friend to paste it into a shell.
-        return Invite.parse(self._sessions[0].invite)
+    def _invitation(self) -> Invitation:
+        if not (self._hosting and (server := self._hosted)):
+            # Parsed, because the player will tell a friend to paste it into a shell.
+            return invitation.to_server(Invite.parse(self._sessions[0].invite))
+        relay = server.relay.address if server.relay and server.relay.brokers.connected else None
+        is_found = server.announcer is not None and server.announcer.has_address
+        return invitation.to_host(self._sessions[0].state.room, self._hosting, relay, is_found)
+
+    # Keeping the seat.
+
+    def _hold(self, file: SeatFile) -> SeatFile:
+        self.file = file
+        self._stack.callback(file.release)
+        return file
 
     def _save_seat(self) -> None:
-        if self.file:
+        first = self._sessions[0]
+        if first.seat is not None:
             tokens = (session.token for session in self._sessions if session.token)
-            self.file.write(self._seat(self._sessions[0].state.room, *tokens))
+            saved = self._seat(first.state.room, *tokens)
+            self._write(lookup.described(saved, first.state, first.seat))
 
     def _seat(self, room: str, *tokens: str) -> SavedSeat:
         return SavedSeat(
@@ -197,4 +238,16 @@ class _Launcher:
             tokens=tokens,
             ca_file=self._ca_file,
             hosting=self._hosting,
+            saved_at=int(time.time()),
         )
+
+    def _write(self, seat: SavedSeat) -> None:
+        with self._warning_on_failure():
+            (self.file or self._hold(SeatFile.new())).write(seat)
+
+    @contextmanager
+    def _warning_on_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except Failure as failure:
+            self._notices.warn_once(wording.explain(failure))

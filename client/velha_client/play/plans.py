@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from velha_protocol.addresses import Address, Invite
+from velha_protocol.addresses import Address, BrokerAddress, ServerAddress
+from velha_protocol.invites import Invite
 from velha_protocol.requests import Create
 
 
@@ -25,6 +26,7 @@ class Host:
     host: str | None = None
     port: int | None = None
     public_url: Address | None = None
+    relays: tuple[BrokerAddress, ...] | None = None  # Empty for the built-in broker.
 
 
 @dataclass(frozen=True)
@@ -37,23 +39,31 @@ class Local:
 
 @dataclass(frozen=True)
 class New:
-    server: Address
+    server: ServerAddress
     room: Create = field(default_factory=Create)
 
 
 @dataclass(frozen=True)
 class Quick:
-    server: Address
+    server: ServerAddress
+
+
+@dataclass(frozen=True)
+class Nearby:
+    """A code to look for on this network; failing that, on the `fallback` server."""
+
+    code: str
+    fallback: ServerAddress | None = None
 
 
 @dataclass(frozen=True)
 class Join:
-    invite: Invite
+    invite: Invite | Nearby
 
 
 @dataclass(frozen=True)
 class Watch:
-    invite: Invite
+    invite: Invite | Nearby
 
 
 @dataclass(frozen=True)
@@ -61,7 +71,7 @@ class Resume:
     """`server` is where the game is now, if it has moved; `port` is the same for a hosted one."""
 
     room: str | None = None
-    server: Address | None = None
+    server: ServerAddress | None = None
     port: int | None = None
 
 

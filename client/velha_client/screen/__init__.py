@@ -17,7 +17,7 @@ def open_screen(plan: Plan | None, defaults: FormDefaults) -> int:
         print(app.farewell, file=sys.stderr)
     if app.error:
         raise app.error
-    return app.return_code or 0
+    return app.return_code or int(app.has_crashed)
 
 
 async def _run_until_signalled(app: VelhaApp) -> None:

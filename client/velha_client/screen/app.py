@@ -2,10 +2,13 @@
 
 import asyncio
 import signal
+import sys
 from collections.abc import Sequence
 
+from rich.console import RenderableType
 from textual import events
 from textual.app import App
+from textual.driver import Driver
 from textual.filter import LineFilter
 from textual.screen import Screen
 
@@ -14,8 +17,10 @@ from velha_client.play.launch import launch
 from velha_client.play.plans import FormDefaults, Plan
 from velha_client.screen.charset import AsciiFilter, needs_ascii
 from velha_client.screen.game import Connecting, Game
+from velha_client.screen.keys import Keyed
 from velha_client.screen.menu import Menu
-from velha_client.screen.page import Keyed, Page
+from velha_client.screen.page import Page
+from velha_client.screen.widgets import JoinerFilter
 from velha_client.text import wording
 from velha_protocol.errors import Failure
 from velha_protocol.net.aio import first_of
@@ -27,11 +32,12 @@ class VelhaApp(App[None]):
     ENABLE_COMMAND_PALETTE = False
 
     def __init__(self, plan: Plan | None, defaults: FormDefaults) -> None:
-        super().__init__(ansi_color=True)
+        super().__init__(_driver(), ansi_color=True)
         self.theme = "ansi-dark"  # The terminal's own colours, so it suits light ones as well.
         self.animation_level = "none"
         self.farewell: str | None = None
         self.error: Exception | None = None
+        self.has_crashed = False
         self._plan = plan
         self._defaults = defaults
         self._fallback = [AsciiFilter()] if needs_ascii() else []
@@ -42,7 +48,7 @@ class VelhaApp(App[None]):
         return Page("") if self._plan else Menu(self._defaults, self.play)
 
     def get_line_filters(self) -> Sequence[LineFilter]:
-        return [*super().get_line_filters(), *self._fallback]
+        return [*super().get_line_filters(), JoinerFilter(), *self._fallback]
 
     def on_mount(self) -> None:
         # From Python 3.12 Textual starts tasks eagerly, which a hosted server does not expect.
@@ -60,6 +66,8 @@ class VelhaApp(App[None]):
         if isinstance(event, events.Key) and not event.is_forwarded:
             if event.key == "ctrl+c":
                 return self.exit_by(signal.SIGINT)
+            if event.key == "ctrl+z":
+                return self.action_suspend_process()
             if isinstance(self.screen, Keyed) and self.screen.press(event):
                 return None
         return await super().on_event(event)
@@ -67,6 +75,13 @@ class VelhaApp(App[None]):
     def on_text_selected(self) -> None:
         if text := self.screen.get_selected_text():  # Ctrl-C quits, so selecting has to copy.
             self.copy_to_clipboard(text)
+
+    def on_hung_up(self) -> None:
+        self.exit_by(1)  # SIGHUP, which Windows does not name.
+
+    def panic(self, *renderables: RenderableType) -> None:
+        self.has_crashed = True  # Textual sets no exit status when its input thread fails.
+        super().panic(*renderables)
 
     def exit_by(self, signal_number: int) -> None:
         self.exit(return_code=128 + signal_number)
@@ -81,7 +96,10 @@ class VelhaApp(App[None]):
         pages = [screen for screen in self.screen_stack if isinstance(screen, Page)]
         origin, self.farewell = pages[-1], None
         try:
-            await first_of(self._launch(plan), self._until_stopped())
+            next_plan: Plan | None = plan
+            while next_plan:
+                origin.come_back()
+                next_plan = await first_of(self._launch(next_plan), self._until_stopped())
         except Exception as error:
             self.error = error
         if self._plan or not self.is_running or not isinstance(self.error, Failure | None):
@@ -94,21 +112,29 @@ class VelhaApp(App[None]):
             pages[0].come_back()
             pages[0].tell(self.farewell or "")
 
-    async def _until_stopped(self) -> None:
+    async def _until_stopped(self) -> Plan | None:
         await self._stop.wait()
+        return None
 
-    async def _launch(self, plan: Plan) -> None:
+    async def _launch(self, plan: Plan) -> Plan | None:
         self.push_screen(Connecting(self._stop.set))
         async with launch(plan, self._defaults.profile) as controller:
-            farewell: str | None = wording.farewell(
-                controller.is_hosting and bool(controller.invite)
-            )
+            is_seat_lost = False
             try:
                 game = Game(controller, self._stop.set)
                 await asyncio.shield(self.push_screen(game))
                 await game.follow()
             except SeatLost:
-                farewell = None
+                is_seat_lost = True
                 raise
             finally:
-                self.farewell = farewell if controller.is_resumable else None
+                self.farewell = None if is_seat_lost else controller.farewell
+        return controller.next_plan
+
+
+def _driver() -> type[Driver] | None:
+    if sys.platform == "win32":
+        return None
+    from velha_client.screen.driver import TolerantDriver
+
+    return TolerantDriver

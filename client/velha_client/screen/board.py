@@ -1,6 +1,7 @@
 """The board, as large as its space allows. Shapes, not only colours, mark the special cells."""
 
 from collections.abc import Collection, Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from textual.content import Content
@@ -14,6 +15,7 @@ from velha_client.screen.marks import ASCII, BLOCKS, Marks, ink
 from velha_client.screen.widgets import lines
 from velha_protocol.replies import Cell
 
+WINNING = "bold ansi_green"
 GUTTER = 2  # For the row numbers.
 SIDE_WIDTH = 31  # Of the panels beside a board; velha.tcss agrees.
 
@@ -29,9 +31,17 @@ def _extent(size: int, marks: Marks) -> Size:
     return Size(GUTTER + size * (marks.width + 1) - 1, size * (marks.height + 1))
 
 
-def smallest_window(size: int) -> Size:
+def roomy_window(size: int) -> Size:
+    """Return the least that holds the board with the panels beside it."""
     width, height = _extent(size, BLOCKS[-1])
-    return Size(max(60, width + SIDE_WIDTH + 2), max(16, height + 4))
+    return Size(max(60, width + SIDE_WIDTH + 2), max(18, height + 4))
+
+
+def smallest_window(size: int) -> Size:
+    """Return the least that will do: with a small board, each panel can be a line below it."""
+    width, height = _extent(size, BLOCKS[-1])
+    roomy = roomy_window(size)
+    return roomy if height + 8 > 20 else Size(max(40, width + 2), height + 8)
 
 
 class Board(Widget):
@@ -47,38 +57,78 @@ class Board(Widget):
         return lines(_draw(self.position, next(fitting, choices[-1])))
 
 
+class _Dot(NamedTuple):
+    """One character of the picture, and the cell that a click on it means."""
+
+    char: str
+    style: str = ""
+    cell: Cell | None = None
+
+
 def _draw(position: Position, marks: Marks) -> Iterator[Content]:
     numbers = range(len(position.rows))
     at_row, at_col = position.cursor or (None, None)
-    gutter, bar = Content(" " * GUTTER), Content.styled("│", "dim")
+    gutter = Content(" " * GUTTER)
     yield gutter + Content(" ").join([_number(n, at_col, marks.width) for n in numbers])
-    for row in numbers:
-        if row:
-            yield gutter + Content.styled("┼".join("─" * marks.width for _ in numbers), "dim")
-        cells = [_cell(position, (row, col), marks) for col in numbers]
-        for y, strip in enumerate(zip(*cells, strict=True)):
-            label = _number(row, at_row, GUTTER) if y == marks.height // 2 else gutter
-            yield label + bar.join(strip)
+    picture = _picture(position, marks)
+    if position.winning:
+        _strike_through(picture, sorted(position.winning), marks)
+    for y, dots in enumerate(picture):
+        row, line = divmod(y, marks.height + 1)
+        label = _number(row, at_row, GUTTER) if line == marks.height // 2 else gutter
+        yield label + Content("").join(
+            Content.styled("".join(dot.char for dot in run), style).stylize(
+                Style.from_meta({"cell": cell})
+            )
+            for (style, cell), run in groupby(dots, lambda dot: (dot.style, dot.cell))
+        )
 
 
 def _number(number: int, at_cursor: int | None, width: int) -> Content:
     return Content.styled(f"{number:^{width}}", "bold" if number == at_cursor else "dim")
 
 
-def _cell(position: Position, cell: Cell, marks: Marks) -> Iterator[Content]:
-    mark, middle = position.rows[cell[0]][cell[1]], marks.height // 2
-    style, edge_style = ink(mark), "bold"
+def _picture(position: Position, marks: Marks) -> list[list[_Dot]]:
+    numbers, picture = range(len(position.rows)), []
+    for row in numbers:
+        if row:
+            picture.append([_Dot(c, "dim") for c in "┼".join("─" * marks.width for _ in numbers)])
+        cells = [_cell(position, (row, col), marks) for col in numbers]
+        for strip in zip(*cells, strict=True):
+            picture.append([dot for part in strip for dot in (_Dot("│", "dim"), *part)][1:])
+    return picture
+
+
+def _cell(position: Position, cell: Cell, marks: Marks) -> Iterator[list[_Dot]]:
+    mark = position.rows[cell[0]][cell[1]]
+    style = ink(mark)
     edges: dict[int, str] = {}
-    if position.winning and cell in position.winning:
-        style = edge_style = "bold ansi_green"
-        edges[middle] = "●●"
-    elif position.winning:
-        style += " not bold dim"
+    if position.winning:
+        style = WINNING if cell in position.winning else f"{style} not bold dim"
     elif cell == position.last:
-        edges[middle] = "▸◂"
+        edges[marks.height // 2] = "▸◂"
     if cell == position.cursor:
         edges |= {0: "┏┓", marks.height - 1: "┗┛"} if marks.height > 1 else {0: "[]"}
     for y, line in enumerate(marks.lines[mark]):
-        edge = edges.get(y, "  ")
-        drawn = Content.assemble((edge[0], edge_style), (line[1:-1], style), (edge[1], edge_style))
-        yield drawn.stylize(Style.from_meta({"cell": cell}))
+        left, right = (_Dot(char, "bold", cell) for char in edges.get(y, "  "))
+        yield [left, *(_Dot(char, style, cell) for char in line[1:-1]), right]
+
+
+def _strike_through(picture: list[list[_Dot]], cells: Sequence[Cell], marks: Marks) -> None:
+    """Draw a line from edge to edge of the winning cells, behind their marks."""
+    (first_row, first_col), (last_row, last_col) = cells[0], cells[-1]
+    down, across = (last_row - first_row), (last_col - first_col)
+    high, wide = marks.height + 1, marks.width + 1
+    top, left = first_row * high + marks.height // 2, first_col * wide + marks.width // 2
+    if down == 0:
+        char, reach = "━", marks.width // 2
+        points = [(top, left + x) for x in range(-reach, across * wide + reach + 1)]
+    else:
+        char, reach = "┃" if across == 0 else "╲" if across > 0 else "╱", marks.height // 2  # noqa: RUF001
+        slope = across * wide / (down * high)
+        points = [
+            (top + y, left + round(y * slope)) for y in range(-reach, down * high + reach + 1)
+        ]
+    for y, x in points:
+        if 0 <= x < len(picture[y]) and picture[y][x].char in " ─│┼":
+            picture[y][x] = _Dot(char, WINNING)

@@ -10,7 +10,7 @@ from rich.segment import Segment
 from textual.color import Color
 from textual.filter import LineFilter
 
-_STAND_INS = dict(zip("─━│┼╭╮╰╯┏┓┗┛◂▸←→↑↓●○·…", "-=|+++++++++<><>^v*o-~", strict=True))
+_STAND_INS = dict(zip("─━│┼╭╮╰╯┏┓┗┛◂▸←→↑↓●○·…┃╲╱", "-=|+++++++++<><>^v*o-~#\\/", strict=True))  # noqa: RUF001
 
 
 def needs_ascii() -> bool:

@@ -1,5 +1,6 @@
 """The fields of the menu's forms, and how their answers become plans."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from textual.widget import Widget
@@ -10,9 +11,10 @@ from velha_client.screen.form import Choice, entry
 from velha_client.storage import preferences
 from velha_client.text.i18n import tr
 from velha_protocol import limits
-from velha_protocol.addresses import Address, Invite, room_in, server_in
+from velha_protocol.addresses import ServerAddress
 from velha_protocol.errors import Failure
-from velha_protocol.requests import BotLevel, Create, Diagonals
+from velha_protocol.invites import Invite, has_invite, room_in, server_in
+from velha_protocol.requests import BotLevel, Create, Diagonals, Mark
 from velha_protocol.text import check_text
 
 CLOCKS = (10, 30, 60, 300)
@@ -37,6 +39,10 @@ class Fields:
         clocks = {seconds: tr("{seconds} s a move", seconds=seconds) for seconds in CLOCKS}
         self._clock = Choice[int | None]({None: tr("no clock")} | clocks)
         self._is_public = Choice({False: tr("by invite only"), True: tr("public")})
+        self._is_far = Choice(
+            {False: tr("on this network"), True: tr("anywhere, over the internet")}
+        )
+        self._mark = Choice[Mark]({"X": tr("you"), "O": tr("the computer")})
         self._bot = Choice[BotLevel](
             {"medium": tr("medium"), "perfect": tr("perfect (3x3 only)"), "easy": tr("easy")}
         )
@@ -47,37 +53,38 @@ class Fields:
         self.level: dict[str, Widget] = {tr("Level"): self._bot}
         self.access: dict[str, Widget] = {tr("Room"): self._is_public}
         self.invite: dict[str, Widget] = {tr("Invite"): self._invite, tr("To"): self._is_watching}
-        self.rules: dict[str, Widget] = {
-            tr("Board"): self._size,
+        self.where: dict[str, Widget] = {tr("Where is your opponent?"): self._is_far}
+        self.mark: dict[str, Widget] = {tr("Who starts"): self._mark}
+        self.rules: dict[str, Widget] = {tr("Board"): self._size, tr("Clock"): self._clock}
+        self.rare_rules: dict[str, Widget] = {
             tr("In a row"): self._line,
             tr("Diagonals"): self._diagonals,
-            tr("Clock"): self._clock,
         }
 
     def keep_name(self) -> None:
         name = _name(self._name.value)
         self._defaults.profile = replace(self._defaults.profile, name=name)
-        preferences.update(name=name)
+        _remember(name=name)
 
-    def address(self) -> Address:
+    def address(self) -> ServerAddress:
         if not (text := self._server.value.strip()):
             raise Failure("This needs a server's address. `velha serve` runs one.")
         server = server_in(text)
-        self._defaults.server = text
-        preferences.update(server=text)
+        self._defaults.server = str(server) if has_invite(text) else text
+        _remember(server=self._defaults.server)
         return server
 
     def host(self) -> plans.Plan:
-        return replace(self._defaults.host, room=self._room())
+        relays = (self._defaults.host.relays or ()) if self._is_far.value else None
+        return replace(self._defaults.host, room=self._room(), relays=relays)
 
     def join(self) -> plans.Plan:
-        text = self._invite.value.strip().removeprefix("velha join ")
-        if text:
-            server, code = room_in(text)
-            invite = Invite(server or self.address(), code)
-        else:
-            invite = Invite.parse(text)  # Its refusal shows what an invite looks like.
-        return plans.Watch(invite) if self._is_watching.value else plans.Join(invite)
+        if not (text := self._invite.value.strip()):
+            Invite.parse(text)  # Its refusal shows what an invite looks like.
+        server, code = room_in(text)
+        fallback = self.address() if not server and self._server.value.strip() else None
+        room = Invite(server, code) if server else plans.Nearby(code, fallback)
+        return plans.Watch(room) if self._is_watching.value else plans.Join(room)
 
     def quick(self) -> plans.Plan:
         return plans.Quick(self.address())
@@ -100,9 +107,15 @@ class Fields:
                 clock=self._clock.value,
                 public=self._is_public.value,
                 bot=bot,
+                mark=self._mark.value,
             )
         except ValueError:
             raise Failure("The line must fit the board, and the perfect bot needs 3x3.") from None
+
+
+def _remember(**changes: str | None) -> None:
+    with suppress(Failure):  # The game goes on, and warns of the folder when it saves its seat.
+        preferences.update(**changes)
 
 
 def _name(text: str) -> str | None:
@@ -111,5 +124,5 @@ def _name(text: str) -> str | None:
     try:
         check_text("name", name, limits.MAX_NAME)
     except ValueError:
-        raise Failure("A name cannot have control characters.") from None
+        raise Failure("A name must show something, and cannot have control characters.") from None
     return name

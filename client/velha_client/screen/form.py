@@ -11,8 +11,9 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Input
 
-from velha_client.screen.page import Key, Page
-from velha_client.screen.widgets import Text
+from velha_client.screen.keys import Key
+from velha_client.screen.page import Page
+from velha_client.screen.widgets import Entry, Text
 from velha_client.text import wording
 from velha_client.text.i18n import tr
 from velha_protocol.errors import Failure
@@ -42,29 +43,46 @@ class Choice(Widget, Generic[T], can_focus=True):
         self.turn(-1 if event.x < 2 else 1)
 
 
+class More(Text, can_focus=True):
+    def on_click(self) -> None:
+        self.app.simulate_key("space")
+
+
 def entry(value: str | None, placeholder: str, longest: int = 0) -> Input:
-    return Input(value, placeholder, max_length=longest, compact=True)
+    return Entry(value, placeholder, max_length=longest, compact=True)
 
 
 class Form(Page):
     def __init__(
-        self, heading: str, fields: Mapping[str, Widget], submit: Callable[[], object]
+        self,
+        heading: str,
+        fields: Mapping[str, Widget],
+        submit: Callable[[], object],
+        rare: Mapping[str, Widget] | None = None,
     ) -> None:
-        """`submit` reads the fields, and raises Failure if it does not like them."""
+        """`submit` reads the fields, and may raise Failure. `rare` ones are shown on request."""
         super().__init__(heading)
         self._heading = heading
-        self._fields = fields
+        self._fields = {**fields, **(rare or {})}
+        self._rows = [Horizontal(Text(label), field) for label, field in self._fields.items()]
+        self._rare = self._rows[len(fields) :]
+        self._more = More(f"{tr('More options')} ▸")
         self._submit = submit
 
     def body(self) -> ComposeResult:
-        rows = [Horizontal(Text(label), field) for label, field in self._fields.items()]
-        form = Vertical(*rows, id="form")
+        for row in self._rare:
+            row.display = False
+        self._more.display = bool(self._rare)
+        form = Vertical(*self._rows, self._more, id="form")
         form.border_title = self._heading
         yield form
 
     def keys(self) -> Iterator[Key]:
         choice = self.focused if isinstance(self.focused, Choice) else None
-        yield Key("enter", tr("go"), self._go)
+        if self.focused is self._more:
+            yield Key("enter space right", tr("show"), self._show_rare)
+        else:
+            yield Key("enter", tr("go"), self._go)
         if len(self._fields) > 1:
             yield Key("up", tr("field"), self.focus_previous)
             yield Key("down", act=self.focus_next)
@@ -73,13 +91,21 @@ class Form(Page):
             yield Key("right l space", act=lambda: choice.turn(1))
         yield Key("escape", tr("back"), self.close)
 
+    def _show_rare(self) -> None:
+        for row in self._rare:
+            row.display = True
+        self.set_focus(self._rare[0].children[1])
+        self._more.display = False
+
     def on_descendant_focus(self) -> None:
         self.show_keys()
 
     @work(exclusive=True)
     async def _go(self) -> None:
         # What was typed just before Enter may still be in a field's queue.
-        await asyncio.gather(*(f.wait_for_refresh() for f in self._fields.values() if f.is_running))
+        await asyncio.gather(
+            *(f.wait_for_refresh() for f in self.query(Input) if f.is_running and f.region)
+        )
         self.tell("")
         try:
             self._submit()

@@ -1,4 +1,4 @@
-"""A controller on the screen. It draws what the server says, and sends what the player asks."""
+"""A room on the screen. It draws what the server says, and sends what the player asks."""
 
 import asyncio
 import time
@@ -8,22 +8,24 @@ from functools import partial
 from textual import events, work
 from textual.app import ComposeResult
 from textual.containers import Vertical
-from textual.content import Content
 from textual.widgets import Input
 
 from velha_client.channel import Reconnecting, Refused
 from velha_client.play.controller import Controller, progress
-from velha_client.screen.board import Board, Position, smallest_window
+from velha_client.screen import status
+from velha_client.screen.board import Board, Position, roomy_window, smallest_window
 from velha_client.screen.cursor import Cursor
-from velha_client.screen.invite import Invitation
-from velha_client.screen.marks import ink
-from velha_client.screen.page import Dialog, Key, Page, title
-from velha_client.screen.panels import Players, Talk, seconds_left
+from velha_client.screen.dialogs import Answer, Question
+from velha_client.screen.invite import InvitePanel
+from velha_client.screen.keys import Key
+from velha_client.screen.page import Page, title
+from velha_client.screen.panels import ChatLog, Log, Players, seconds_left
 from velha_client.screen.review import ReviewPage
 from velha_client.screen.widgets import WARNING
 from velha_client.text import wording
 from velha_client.text.i18n import tr
 from velha_protocol.errors import Failure
+from velha_protocol.net.aio import first_of
 from velha_protocol.replies import Cell, Chat, State
 
 TICK_SECONDS = 0.2  # Often enough that a countdown seems even.
@@ -45,22 +47,25 @@ class Game(Page):
     def __init__(self, controller: Controller, stop: Callable[[], None]) -> None:
         super().__init__("")
         size = controller.state.rules.size
-        self.smallest = smallest_window(size)
+        self.roomy, self.smallest = roomy_window(size), smallest_window(size)
         self._controller = controller
         self._stop = stop
         self._shown: State | None = None
-        self._shown_at = time.monotonic()
-        self._trouble: Reconnecting | None = None
-        self._in_order = asyncio.Lock()
+        self._opened_at = self._shown_at = time.monotonic()
+        self._paused_at: float | None = None
+        self._has_changed_plan = asyncio.Event()
         self._cursor = Cursor(size, self._move, self.tell)
         has_bot = any(player.bot for player in controller.state.players)
         self._has_remote_opponent = len(controller.seats) < 2 and not has_bot
-        self._board, self._players = Board(), Players()
-        self._talk = Talk(may_chat=self._has_remote_opponent and bool(controller.seats))
-        self._invitation = Invitation(controller)
+        self._board, self._players, self._moves = Board(), Players(), Log(tr("Moves"), "moves")
+        self._chat = ChatLog(may_chat=self._has_remote_opponent and bool(controller.seats))
+        self._chat.display = self._has_remote_opponent or not controller.seats
+        self._in_order = asyncio.Lock()
 
     def body(self) -> ComposeResult:
-        yield from (self._invitation, self._board, Vertical(self._players, self._talk, id="side"))
+        if invitation := self._controller.invitation:
+            yield InvitePanel(invitation)
+        yield from (self._board, Vertical(self._players, self._moves, self._chat, id="side"))
 
     def on_mount(self) -> None:
         self._draw()
@@ -69,72 +74,88 @@ class Game(Page):
     # From the server.
 
     async def follow(self) -> None:
-        """Show what happens. It ends only by raising Failure."""
+        """Show what happens, until the player chooses another plan. It may raise Failure."""
+        await first_of(self._show_events(), self._show_notices(), self._until_plan_changes())
+
+    async def _until_plan_changes(self) -> None:
+        await self._has_changed_plan.wait()
+
+    async def _show_notices(self) -> None:
+        while True:
+            notice = await self._controller.notices.get()
+            (self.warn if notice.is_warning else self.tell)(notice.text)
+            if notice.is_warning:
+                self._chat.note(notice.text, WARNING)  # The next move clears the line below.
+
+    async def _show_events(self) -> None:
         async for event in self._controller.events():
             if isinstance(event, State):
                 self._announce(self._shown, event)
                 self._shown, self._shown_at = event, time.monotonic()
             elif isinstance(event, Chat):
-                marks = {seat: p.mark for seat, p in enumerate(self._controller.state.players)}
-                mark = None if event.seat is None else marks.get(event.seat)
-                self._talk.quote(event.name, mark, event.text)
+                self._show_chat(event)
+            elif isinstance(event, Reconnecting):
+                self._paused_at = self._paused_at or time.monotonic()
+                self.tell("")
             else:
-                self._trouble = event if isinstance(event, Reconnecting) else None
-                if not self._controller.has_player_left:  # A host's server stops when they leave.
-                    (self.warn if self._trouble else self.tell)(wording.link_news(event))
+                self._paused_at = None
+                self.tell(wording.link_news(event))
             self._draw()
 
+    def _show_chat(self, chat: Chat) -> None:
+        state = self._controller.state
+        marks = {seat: player.mark for seat, player in enumerate(state.players)}
+        self._chat.quote(chat.name, None if chat.seat is None else marks.get(chat.seat), chat.text)
+        if warning := wording.undelivered(chat, state, self._controller.seats):
+            self._chat.note(warning, WARNING)
+
     def _announce(self, before: State | None, state: State) -> None:
-        has_moved_on = before is None or progress(before) != progress(state)
+        has_moved_on = before is not None and progress(before) != progress(state)
         if has_moved_on:
             self.tell("")
+        if before and before.game != state.game:
+            self._moves.note(tr("Game {number}", number=state.game), "bold")
+            self._cursor.centre()
+        if before and (before.game, before.status) != (state.game, state.status):
+            self.come_back()  # A review or a question was about the game before this change.
         if state.last and (before is None or before.board != state.board):
             mark = state.board[state.last[0]][state.last[1]]
             name = wording.name_of(state.players, mark)
-            self._talk.note(wording.describe_move(name, mark, state.last))
+            self._moves.note(wording.describe_move(name, mark, state.last))
         for news in wording.presence_news(before, state, self._controller.seats):
-            self._talk.note(news)
-        if before and before.game != state.game:
-            self._talk.note(tr("Game {number}", number=state.game))
-            self._cursor.centre()
-            self.come_back()  # A clock may be running behind the review.
-        if before and has_moved_on and self._controller.is_my_turn and self._has_remote_opponent:
+            (self._chat if self._chat.display else self._moves).note(news)
+        had_offer = before is not None and any(player.rematch for player in before.players)
+        is_new_offer = not had_offer and bool(status.rematch_offer(self._controller))
+        is_called = has_moved_on and (self._controller.is_my_turn or state.result is not None)
+        if (is_called or is_new_offer) and self._chat.may_chat:
             self.app.bell()
+
+    @property
+    def _elapsed(self) -> float:
+        """The seconds that the clocks have run since the last state."""
+        return max(0, (self._paused_at or time.monotonic()) - self._shown_at)
 
     def _draw(self) -> None:
         controller, state = self._controller, self._controller.state
-        room = state.room if controller.invite else ""
+        room = state.room if controller.invitation else ""
         self.heading.show(title(room, wording.describe_room(state)))
-        self.corner.show(self._link())
+        self.corner.show(status.link(controller))
         self.set_class(self._is_inviting, "inviting")
-        cursor = self._cursor.cell if self._may_move else None
+        cursor = self._cursor.cell if self._may_move and not self._chat.is_typing else None
         winning = state.result.line if state.result else None
         self._board.position = Position(state.board, state.last, winning, cursor)
-        self._players.show_state(state, controller.seats, time.monotonic() - self._shown_at)
-        self.status.show(self._status(state))
+        self._players.show_state(
+            state,
+            controller.seats,
+            self._elapsed,
+            is_paused=controller.outage is not None and state.status == "playing",
+            is_compact=self.has_class("compact"),
+        )
+        self.status.show(status.turn(controller, time.monotonic() - self._opened_at))
+        self.show_banner(status.ending(controller))
         self.show_keys()
-
-    def _link(self) -> Content:
-        if self._trouble and self._controller.has_player_left:
-            return Content.styled(f"○ {tr('room closed')}", "dim")
-        if self._trouble:
-            return Content.styled(f"○ {tr('reconnecting')}", WARNING)
-        word = tr("connected") if self._controller.seats else tr("watching")
-        return Content.assemble(("● ", "ansi_green"), (word, "dim"))
-
-    def _status(self, state: State) -> Content:
-        if state.result:
-            return Content.styled(
-                wording.verdict(state.result, state.players), ink(state.result.winner)
-            )
-        if state.turn is None:
-            return Content(tr("Waiting for an opponent."))
-        name, mark = wording.name_of(state.players, state.turn), state.turn
-        if self._controller.is_my_turn:
-            return Content.styled(
-                tr("Your turn, {name} ({mark}).", name=name, mark=mark), ink(mark)
-            )
-        return Content(tr("Waiting for {name} ({mark}).", name=name, mark=mark))
+        if isinstance(review := self.app.screen, ReviewPage):
+            review.show_banner(status.rematch_offer(controller))
 
     @property
     def _may_move(self) -> bool:
@@ -143,102 +164,132 @@ class Game(Page):
     @property
     def _is_inviting(self) -> bool:
         controller = self._controller
-        return bool(controller.invite and controller.seats) and controller.state.status == "waiting"
+        return (
+            bool(controller.invitation and controller.seats)
+            and controller.state.status == "waiting"
+        )
 
     # From the player.
 
     def press(self, event: events.Key) -> bool:
-        is_handled = super().press(event)
+        if self._chat.is_typing:
+            # The focus is lost to a click, or with the window's. The keyboard is not.
+            self.set_focus(self._chat.entry)
+            is_handled = super().press(event)
+        else:
+            is_handled = super().press(event)
+            if not event.is_printable:
+                self._cursor.note_pointing()
+            else:
+                self._cursor.note_typing(is_stray=not is_handled)
         self._draw()
         return is_handled
 
     def keys(self) -> Iterator[Key]:
-        if self.focused is self._talk.entry:
+        yield Key("pageup", act=self._chat.scroller.scroll_page_up)
+        yield Key("pagedown", act=self._chat.scroller.scroll_page_down)
+        yield Key("tab shift+tab", act=lambda: None)
+        if self._chat.is_typing:
             yield Key("enter", tr("send"))
-            yield Key("escape", tr("back to the board"), partial(self.set_focus, None))
+            yield Key("escape", tr("back to the board"), partial(self._set_typing, False))
             return
         yield from self._game_keys(self._controller.state)
-        if self._talk.entry.display and not (self._is_inviting or self._controller.has_player_left):
-            yield Key("t", tr("chat"), partial(self.set_focus, self._talk.entry))
-        if self._controller.invite:
+        if self._chat.may_chat and not self._is_inviting:
+            label = "" if self._controller.has_player_left else tr("chat")
+            yield Key("t", label, partial(self._set_typing, True))
+        if self._controller.invitation:
             yield Key("c", tr("copy the invite") if self._is_inviting else "", self._copy)
         yield Key("m", act=self._toggle_mute)
-        yield Key("pageup", act=self._talk.scroller.scroll_page_up)
-        yield Key("pagedown", act=self._talk.scroller.scroll_page_down)
         yield self.help_key(_help())
         yield Key("q", tr("quit"), self._ask_to_quit)
 
     def _game_keys(self, state: State) -> Iterator[Key]:
-        controller, elapsed = self._controller, time.monotonic() - self._shown_at
+        controller = self._controller
         if self._may_move:
-            yield from self._cursor.keys()
             waits = [p.claim_in_ms for p in state.players if p.claim_in_ms is not None]
-            is_open = any(seconds_left(wait, elapsed) == 0 for wait in waits)
+            is_open = not controller.outage and any(
+                seconds_left(w, self._elapsed) == 0 for w in waits
+            )
             yield Key("w", tr("claim") if is_open else "", partial(self._send, controller.claim))
+            yield from self._cursor.keys()
             yield Key("g", tr("resign"), self._ask_to_resign)
+        elif controller.is_queued:
+            yield Key("b", tr("play the computer instead"), self._play_computer)
         elif state.status == "over":
-            if controller.seats and not controller.has_player_left:
-                yield Key("r", tr("rematch"), partial(self._send, controller.rematch))
+            yield from self._rematch_key()
             yield Key("v", tr("review"), partial(self._send, self._review))
 
+    def _rematch_key(self) -> Iterator[Key]:
+        if self._controller.seats and not self._controller.has_player_left:
+            yield Key("r", tr("rematch"), partial(self._send, self._controller.rematch))
+
+    def _set_typing(self, is_typing: bool) -> None:
+        self._chat.set_typing(is_typing)
+        self.set_focus(self._chat.entry if is_typing else None)
+
     def on_click(self, event: events.Click) -> None:
-        if (cell := event.style.meta.get("cell")) and self._may_move:
-            self.set_focus(None)
+        if event.widget is self._chat.entry:
+            self._set_typing(True)
+        elif (cell := event.style.meta.get("cell")) and self._may_move and event.chain == 1:
             self._cursor.play(cell)
         self._draw()
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
-        event.input.clear()
-        self.set_focus(None)
         if text := " ".join(event.value.split()):
             self._send(partial(self._controller.chat, text))
-        self._draw()
 
     def _move(self, cell: Cell) -> None:
+        async def move() -> None:
+            async with self._in_order:
+                await self._controller.move(*cell)
+
         # One move may wait for the link. More would be played on boards that nobody has seen.
-        if not (self._trouble and self._in_order.locked()):
-            self._send(partial(self._controller.move, *cell))
+        if not (self._controller.outage and self._in_order.locked()):
+            self._send(move)
 
     @work
     async def _send(self, request: Callable[[], Awaitable[None]]) -> None:
         """Ask in the background, so that keys work while a request waits for a dead link."""
         try:
-            async with self._in_order:
-                await request()
+            await request()
         except Failure as failure:
             if isinstance(failure, Refused) and failure.suggestion:
                 self._cursor.point_at(failure.suggestion)
-            self.warn(wording.explain(failure, self._controller.state))
+            page = self.app.screen if isinstance(self.app.screen, ReviewPage) else self
+            page.warn(wording.explain(failure, self._controller.state))
             self._draw()
 
     async def _review(self) -> None:
         review = await self._controller.review()
-        if self.is_active:
-            self.app.push_screen(ReviewPage(review))
+        if self.app.screen is self and not self._chat.is_typing:
+            self.app.push_screen(ReviewPage(review, self._rematch_key))
 
     def _copy(self) -> None:
-        self.app.copy_to_clipboard(self._invitation.line)
-        self.tell(tr("Copied, if your terminal allows it. If not, hold Shift and select."))
+        if invitation := self._controller.invitation:
+            self.app.copy_to_clipboard(invitation.line)
+            self.tell(tr("Copied, if your terminal allows it. If not, hold Shift and select."))
 
     def _toggle_mute(self) -> None:
         self._controller.is_muted = not self._controller.is_muted
         self.tell(tr("Chat is muted.") if self._controller.is_muted else tr("Chat is shown."))
 
+    def _play_computer(self) -> None:
+        self._controller.give_up_waiting()
+        self._has_changed_plan.set()
+
     def _ask_to_resign(self) -> None:
-        resign = Key(tr("y s"), tr("resign"), partial(self._send, self._controller.resign))
-        stay = Key("escape n q", tr("play on"))
-        self.app.push_screen(Dialog(tr("Resign this game?"), resign, stay))
+        resign = Answer(tr("Resign"), partial(self._send, self._controller.resign))
+        self.app.push_screen(Question(tr("Resign this game?"), Answer(tr("Play on")), resign))
 
     def _ask_to_quit(self) -> None:
         if not self._controller.is_resumable:
             self._stop()
             return
-        question = tr("Keep your seat for later? Giving it up resigns a game in play.")
-        keep = Key("q enter", tr("keep it"), self._stop)
-        leave = Key("g", tr("give it up"), self._leave)
-        self.app.push_screen(Dialog(question, keep, leave, Key("escape", tr("play on"))))
+        keep = Answer(tr("Quit, and keep my seat (q)"), self._stop, key="q")
+        label = tr("Quit, and resign") if self._may_move else tr("Quit, and close the room")
+        leave = Answer(label, partial(self._send, self._leave))
+        self.app.push_screen(Question(tr("Keep your seat for later?"), keep, leave))
 
-    @work
     async def _leave(self) -> None:
         await self._controller.leave()
         self._stop()
@@ -252,8 +303,8 @@ def _help() -> list[tuple[str, str]]:
         ("g", tr("resign this game")),
         ("w", tr("claim the win after a minute's absence")),
         ("r, v", tr("rematch and review, after a game")),
-        ("t, m", tr("chat, and mute the others' chat")),
-        ("pgup, pgdn", tr("scroll the moves and chat")),
+        ("t, m", tr("chat, until Esc; mute the others' chat")),
+        ("pgup, pgdn", tr("scroll the chat")),
         ("c", tr("copy the invite")),
         ("q, ctrl-c", tr("quit; an unfinished game is kept")),
     ]

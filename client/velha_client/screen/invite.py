@@ -6,11 +6,9 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 
-from velha_client.play.controller import Controller
+from velha_client.play.invitation import Invitation
 from velha_client.screen.charset import needs_ascii
 from velha_client.screen.widgets import Text, lines
-from velha_client.text import wording
-from velha_client.text.i18n import tr
 
 NOTES_WIDTH = 24  # The least that the notes beside a QR code can be read in.
 
@@ -19,27 +17,25 @@ class Selectable(Text):
     ALLOW_SELECT = True
 
 
-class Invitation(Vertical):
-    def __init__(self, controller: Controller) -> None:
+class InvitePanel(Vertical):
+    def __init__(self, invitation: Invitation) -> None:
         super().__init__()
-        self.line = f"velha join {controller.invite}"
-        self._controller = controller
+        self._invitation = invitation
         self._qr = Text(id="qr")
 
     def compose(self) -> ComposeResult:
-        yield Text(tr("Send your opponent this line (the link also opens in a browser):"))
-        yield Selectable(self.line, id="invite")  # On a row of its own, with no frame to copy.
+        yield Text(self._invitation.heading)
+        # On a row of its own, with no frame to copy.
+        yield Selectable(self._invitation.line, id="invite")
         with Horizontal(id="under-invite"):
             yield self._qr
-            if note := wording.reach_note(self._controller.reach):
-                pointer = tr("To play over the internet, see --public-url in docs/hosting.md.")
-                yield Text(lines([note, pointer]), id="notes")
+            yield Selectable(lines(self._invitation.notes), id="notes")
 
     def on_resize(self) -> None:
-        is_useful = self._controller.reach != "machine" and not needs_ascii()
-        rows = qr_rows(self._controller.invite or "") if is_useful else []
+        link = self._invitation.web_link
+        rows = qr_rows(link) if link and not needs_ascii() else []
         width, height = self.size
-        above = 3 + (len(self.line) - 1) // max(1, width)
+        above = 3 + (len(self._invitation.line) - 1) // max(1, width)
         fits = bool(rows) and len(rows) + above <= height and len(rows[0]) + NOTES_WIDTH <= width
         self.set_class(fits, "with-qr")
         self._qr.show(lines(Content.styled(row, "#ffffff on #000000") for row in rows))

@@ -11,15 +11,17 @@ from textual.content import Content
 from textual.widgets import OptionList
 
 from velha_client.play import plans
-from velha_client.play.launch import look_up
-from velha_client.screen.page import Key, Page
+from velha_client.play.lookup import look_up, unfinished_games
+from velha_client.screen.keys import Key
+from velha_client.screen.page import Page
 from velha_client.screen.review import ReviewPage
 from velha_client.screen.widgets import Picker, Text
-from velha_client.storage import history, seats
+from velha_client.storage import history
 from velha_client.text import tables, wording
 from velha_client.text.i18n import tr
-from velha_protocol.addresses import Address, Invite
+from velha_protocol.addresses import ServerAddress
 from velha_protocol.errors import Failure
+from velha_protocol.invites import Invite
 from velha_protocol.replies import GameSummary, RoomSummary
 
 PAGE_SIZE = 100
@@ -89,7 +91,7 @@ class Listing(Page):
         self.show_keys()
 
 
-def rooms(server: Address, profile: plans.Profile, play: Play) -> Listing:
+def rooms(server: ServerAddress, profile: plans.Profile, play: Play) -> Listing:
     def enter(room: RoomSummary) -> None:
         invite = Invite(server, room.room)
         play(plans.Join(invite) if room.status == "waiting" else plans.Watch(invite))
@@ -101,7 +103,7 @@ def rooms(server: Address, profile: plans.Profile, play: Play) -> Listing:
     return Listing(f"{tr('Public rooms')} · {server}", fetch, tr("join or watch"), enter)
 
 
-def ratings(server: Address, profile: plans.Profile) -> Listing:
+def ratings(server: ServerAddress, profile: plans.Profile) -> Listing:
     async def fetch(page: int) -> Sheet:
         found = await look_up(server, profile, lambda s: s.top(page=page, limit=PAGE_SIZE))
         return Sheet(tables.ranking(found), has_more=found.more)
@@ -123,9 +125,7 @@ def finished_games(show: Callable[[Page], object]) -> Listing:
 
 def kept_seats(play: Play) -> Listing:
     async def fetch(page: int) -> Sheet:
-        if not (free := seats.free_seats()):
-            return Sheet([tr("There is no unfinished game to resume.")])
-        rows = [(seat.room, tr("this machine") if seat.hosting else seat.server) for seat in free]
-        return Sheet(tables.table((tr("Room"), tr("Server")), rows), free)
+        free = await unfinished_games()
+        return Sheet(tables.unfinished(free), free)
 
     return Listing(tr("Resume a game"), fetch, tr("resume"), lambda s: play(plans.Resume(s.room)))

@@ -15,8 +15,9 @@ from velha_client.screen import lists
 from velha_client.screen.charset import needs_ascii
 from velha_client.screen.fields import Fields
 from velha_client.screen.form import Form
+from velha_client.screen.keys import Key
 from velha_client.screen.marks import ink
-from velha_client.screen.page import Key, Page
+from velha_client.screen.page import Page
 from velha_client.screen.widgets import Picker, Text
 from velha_client.text.i18n import tr
 
@@ -27,7 +28,7 @@ LOGO = """\
 
 
 class Item(NamedTuple):
-    """`page` builds what the item opens, given the item's name and a fresh set of questions."""
+    """`page` builds what the item opens, given the item's name and a fresh set of fields."""
 
     name: str
     about: str
@@ -47,12 +48,14 @@ class Menu(Page):
         yield Item(
             tr("Host a game"),
             tr("Start a game on this machine, and get an invite to send."),
-            lambda name, ask: self._form(name, ask, ask.name | ask.rules | ask.access, ask.host),
+            lambda name, ask: self._form(
+                name, ask, ask.where | ask.name | ask.rules, ask.host, ask.rare_rules | ask.access
+            ),
         )
         yield Item(
             tr("Join a game"),
-            tr("Play or watch with an invite that someone sent you."),
-            lambda name, ask: self._form(name, ask, ask.invite | ask.name | ask.server, ask.join),
+            tr("Play or watch with an invite, or with the code of a game on this network."),
+            lambda name, ask: self._form(name, ask, ask.invite | ask.name, ask.join, ask.server),
         )
         yield Item(
             tr("Quick match"),
@@ -62,13 +65,15 @@ class Menu(Page):
         yield Item(
             tr("Play the computer"),
             tr("Three levels, and no network needed."),
-            lambda name, ask: self._form(name, ask, ask.level | ask.rules | ask.name, ask.computer),
+            lambda name, ask: self._form(
+                name, ask, ask.level | ask.mark | ask.rules | ask.name, ask.computer, ask.rare_rules
+            ),
         )
         yield Item(
             tr("Two at this keyboard"),
             tr("Take turns with someone beside you."),
             lambda name, ask: self._form(
-                name, ask, ask.name | ask.opponent | ask.rules, ask.two_players
+                name, ask, ask.name | ask.opponent | ask.rules, ask.two_players, ask.rare_rules
             ),
         )
         yield Item(
@@ -80,7 +85,7 @@ class Menu(Page):
             tr("New room on a server"),
             tr("Get an invite from a server that is already running."),
             lambda name, ask: self._form(
-                name, ask, ask.server | ask.name | ask.rules | ask.access, ask.new
+                name, ask, ask.server | ask.name | ask.rules | ask.access, ask.new, ask.rare_rules
             ),
         )
         yield Item(
@@ -131,13 +136,18 @@ class Menu(Page):
         self.app.push_screen(item.page(item.name, Fields(self._defaults)))
 
     def _form(
-        self, name: str, ask: Fields, fields: dict[str, Widget], plan: Callable[[], Plan]
+        self,
+        name: str,
+        ask: Fields,
+        fields: dict[str, Widget],
+        plan: Callable[[], Plan],
+        rare: dict[str, Widget] | None = None,
     ) -> Form:
         def submit() -> None:
             ask.keep_name()
             self._play(plan())
 
-        return Form(name, fields, submit)
+        return Form(name, fields, submit, rare)
 
     def _show_rooms(self, ask: Fields) -> None:
         ask.keep_name()

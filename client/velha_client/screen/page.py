@@ -1,88 +1,29 @@
-"""What every screen shares: a title, a line for news, and keys that list themselves in a footer."""
+"""What every page shares: a title, a line for messages, and a footer that lists its keys."""
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
-from typing import NamedTuple
+from collections.abc import Sequence
 
 from textual import events
 from textual.app import ComposeResult
 from textual.containers import Container, Horizontal
 from textual.content import Content
 from textual.geometry import Size
-from textual.screen import ModalScreen, Screen
-from textual.style import Style
 
-from velha_client.screen.widgets import ACCENT, WARNING, Text, lines
+from velha_client.screen.dialogs import Help
+from velha_client.screen.keys import Key, Keyed, hints
+from velha_client.screen.widgets import WARNING, Text
 from velha_client.text.i18n import tr
 
 
-class Key(NamedTuple):
-    """Spaces part the `names`. With no `label` it is not listed; with no `act`, only listed."""
-
-    names: str
-    label: str = ""
-    act: Callable[[], object] | None = None
-
-    @property
-    def hint(self) -> Content:
-        name = self.names.split()[0]
-        cap = {"escape": "esc", "up": "↑↓", "left": "←→"}.get(name, name)
-        hint = Content.assemble((cap, ACCENT), " ", self.label)
-        return hint.stylize(Style.from_meta({"key": name}))
-
-
-def hints(keys: Iterable[Key]) -> Content:
-    return Content("  ").join([key.hint for key in keys if key.label])
-
-
-class Keyed(Screen[None]):
-    def keys(self) -> Iterable[Key]:
-        """Return the keys that do something just now."""
-        return ()
-
-    def press(self, event: events.Key) -> bool:
-        for key in self.keys():
-            if key.act and {event.key, event.character} & set(key.names.split()):
-                key.act()
-                return True
-        return False
-
-    def on_click(self, event: events.Click) -> None:
-        if name := event.style.meta.get("key"):
-            self.app.simulate_key(name)
-
-    def close(self) -> None:
-        self.app.pop_screen()
-
-
-class Dialog(Keyed, ModalScreen[None]):
-    """A question, or help. Each of its keys closes it, and then acts."""
-
-    def __init__(self, text: str | Content, *answers: Key) -> None:
-        super().__init__()
-        self._text = text
-        self._answers = answers
-
-    def compose(self) -> ComposeResult:
-        yield Text(lines([self._text, "", hints(self._answers)]), id="dialog")
-
-    def keys(self) -> Iterable[Key]:
-        return [key._replace(act=partial(self._answer, key)) for key in self._answers]
-
-    def _answer(self, key: Key) -> None:
-        self.close()
-        if key.act:
-            key.act()
-
-
 class Page(Keyed):
-    smallest = Size(60, 20)
+    roomy = Size(60, 20)  # Below this, a page leaves out what it can.
+    smallest = Size(40, 14)
 
     def __init__(self, heading: str) -> None:
         super().__init__()
         self.heading = Text(title(heading), id="heading")
         self.corner = Text(id="corner")
         self.status = Text(id="status")
+        self.banner = Text(id="banner")
         self._news = Text(id="news")
         self._footer = Text(id="footer")
         self._too_small = Text(id="too-small")
@@ -92,6 +33,7 @@ class Page(Keyed):
 
     def compose(self) -> ComposeResult:
         yield Horizontal(self.heading, self.corner, id="top")
+        yield self.banner
         yield Container(Container(*self.body(), id="body"), id="middle")
         yield from (self.status, self._news, self._footer, self._too_small)
 
@@ -100,16 +42,23 @@ class Page(Keyed):
 
     def on_resize(self, event: events.Resize) -> None:
         (width, height), (columns, rows) = event.size, self.smallest
-        self._too_small.display = width < columns or height < rows
+        is_roomy = width >= self.roomy.width and height >= self.roomy.height
+        self.set_class(not is_roomy, "compact")
+        self._too_small.display = not is_roomy and (width < columns or height < rows)
         note = tr(
-            "The window is too small: {has}, and Velha needs {needs}.",
+            "The window is too small: {has}, and Velha needs {needs}. --plain fits any size.",
             has=f"{width}x{height}",
             needs=f"{columns}x{rows}",
         )
         self._too_small.show(note)
+        self.show_keys()
 
     def show_keys(self) -> None:
-        self._footer.show(hints(self.keys()))
+        self._footer.show(hints(self.keys(), max(0, self.size.width - 2)))
+
+    def show_banner(self, text: str | Content) -> None:
+        self.banner.display = bool(text)
+        self.banner.show(text)
 
     def tell(self, news: str) -> None:
         self._news.show(news)
@@ -123,12 +72,7 @@ class Page(Keyed):
             self.app.pop_screen()
 
     def help_key(self, table: Sequence[tuple[str, str]]) -> Key:
-        def show() -> None:
-            width = max(len(keys) for keys, _ in table) + 2
-            rows = [Content.assemble((keys.ljust(width), ACCENT), text) for keys, text in table]
-            self.app.push_screen(Dialog(lines(rows), Key("escape ? q enter", tr("close"))))
-
-        return Key("? f1", tr("help"), show)
+        return Key("? f1", tr("help"), lambda: self.app.push_screen(Help(table)))
 
 
 def title(*parts: str) -> Content:

@@ -1,17 +1,18 @@
-"""The panels beside the board: who is playing, and what has been said."""
+"""The panels beside the board: who is playing, the moves, and chat."""
 
 import math
 from collections import deque
 from collections.abc import Collection, Iterator
 
+from textual import events
 from textual.app import ComposeResult
 from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
-from textual.widgets import Input
 
 from velha_client.screen.board import SIDE_WIDTH
 from velha_client.screen.marks import ink
-from velha_client.screen.widgets import WARNING, Text, lines
+from velha_client.screen.widgets import WARNING, Entry, Text, lines
+from velha_client.text import wording
 from velha_client.text.i18n import tr
 from velha_protocol.limits import MAX_CHAT
 from velha_protocol.replies import Player, State
@@ -26,30 +27,53 @@ def seconds_left(milliseconds: int, elapsed: float) -> int:
 
 
 class Players(Text):
-    def show_state(self, state: State, seats: Collection[int], elapsed: float) -> None:
-        """`elapsed` is the seconds since `state` came."""
+    def show_state(
+        self,
+        state: State,
+        seats: Collection[int],
+        elapsed: float,
+        *,
+        is_paused: bool,
+        is_compact: bool,
+    ) -> None:
+        """`elapsed` is the seconds that the clocks have run since `state` came."""
         self.border_title = tr("Game {number}", number=state.game)
         self.border_subtitle = (
             tr("{count} watching", count=state.watchers) if state.watchers else ""
         )
-        rows: list[Content] = []
-        for seat, player in enumerate(state.players):
-            rows += _player(player, state.turn, list(seats) == [seat], elapsed)
-        if state.rules.clock and state.remaining_ms is not None:
-            rows.append(_clock(seconds_left(state.remaining_ms, elapsed), state.rules.clock))
+        left = None if state.remaining_ms is None else seconds_left(state.remaining_ms, elapsed)
+        time = "" if left is None else wording.duration(left)
+        time = tr("{time} paused", time=time) if time and is_paused else time
+        if is_compact:
+            rows = [
+                Content("  ").join([*map(_in_brief, state.players), Content.styled(time, "bold")])
+            ]
+        else:
+            rows = []
+            for seat, player in enumerate(state.players):
+                presence = "" if is_paused else _presence(player, elapsed)
+                rows += _player(player, state.turn, list(seats) == [seat], presence)
+            if state.rules.clock and left is not None:
+                rows.append(_clock(left, state.rules.clock, f" {time}", is_paused))
         self.show(lines(rows))
 
 
-def _player(player: Player, turn: str | None, is_you: bool, elapsed: float) -> Iterator[Content]:
+def _in_brief(player: Player) -> Content:
+    name = Content.styled(wording.local_name(player.name), "" if player.online else WARNING)
+    mark = (f"{player.mark} ", ink(player.mark))
+    return Content.assemble(mark, name.truncate(8, ellipsis=True), f" {player.wins}")
+
+
+def _player(player: Player, turn: str | None, is_you: bool, presence: str) -> Iterator[Content]:
     is_to_move, wins = player.mark == turn, f" {player.wins}"
-    name = Content.styled(player.name, "bold" if is_to_move else "")
+    name = Content.styled(wording.local_name(player.name), "bold" if is_to_move else "")
     yield Content.assemble(
         "▸ " if is_to_move else "  ",
         (f"{player.mark} ", ink(player.mark)),
         name.truncate(WIDTH - 4 - len(wins), ellipsis=True, pad=True),
         (wins, "bold"),
     )
-    note = ", ".join(filter(None, [tr("you") if is_you else "", _presence(player, elapsed)]))
+    note = ", ".join(filter(None, [tr("you") if is_you else "", presence]))
     yield Content.styled(f"    {note}", "dim" if player.online else WARNING)
 
 
@@ -63,36 +87,62 @@ def _presence(player: Player, elapsed: float) -> str:
     return tr("wants a rematch") if player.rematch else ""
 
 
-def _clock(seconds: int, allowed: int) -> Content:
-    time = f" {seconds // 60}:{seconds % 60:02}"
+def _clock(seconds: int, allowed: int, time: str, is_paused: bool) -> Content:
     length = WIDTH - len(time)
     full = min(length, math.ceil(length * seconds / allowed))
-    style = WARNING if seconds <= HURRY_SECONDS else "ansi_green"
+    style = "dim" if is_paused else WARNING if seconds <= HURRY_SECONDS else "ansi_green"
     return Content.assemble(("━" * full, style), ("─" * (length - full), "dim"), (time, "bold"))
 
 
-class Talk(Vertical):
-    """Moves, comings and goings, and chat."""
+class Log(Vertical):
+    """The latest lines, kept scrolled to the end."""
 
-    def __init__(self, may_chat: bool) -> None:
-        super().__init__()
-        self.border_title = tr("Moves and chat") if may_chat else tr("Moves")
-        self.entry = Input(placeholder=tr("Press t to chat"), max_length=MAX_CHAT, compact=True)
-        self.entry.display = may_chat
-        self._said: deque[Content] = deque(maxlen=KEPT_LINES)
+    def __init__(self, title: str, id: str) -> None:
+        super().__init__(id=id)
+        self.border_title = title
+        self._lines: deque[Content] = deque(maxlen=KEPT_LINES)
         self._text = Text()
         self.scroller = VerticalScroll(self._text, can_focus=False)
 
     def compose(self) -> ComposeResult:
-        yield from (self.scroller, self.entry)
+        yield self.scroller
 
-    def note(self, news: str) -> None:
-        self._add(Content.styled(news, "dim"))
+    def note(self, text: str, style: str = "dim") -> None:
+        self.add(Content.styled(text, style))
+
+    def add(self, line: Content) -> None:
+        self._lines.append(line)
+        self._text.show(lines(self._lines))
+        self.scroller.anchor()  # Unlike scrolling, this holds while another page covers it.
+
+
+class ChatEntry(Entry):
+    async def on_key(self, event: events.Key) -> None:
+        """Send in order with the letters. As a binding, Enter would come after later ones."""
+        if event.key == "enter":
+            event.stop()
+            await self.action_submit()
+            self.clear()
+
+
+class ChatLog(Log):
+    """Chat, and who comes and goes."""
+
+    def __init__(self, may_chat: bool) -> None:
+        super().__init__(tr("Chat"), id="chat")
+        self.may_chat = may_chat
+        self.is_typing = False  # Whether the keyboard is the chat's.
+        self.entry = ChatEntry(max_length=MAX_CHAT, compact=True, select_on_focus=False)
+        self.set_typing(False)
+
+    def compose(self) -> ComposeResult:
+        yield from (self.scroller, self.entry) if self.may_chat else (self.scroller,)
+
+    def set_typing(self, is_typing: bool) -> None:
+        self.is_typing = is_typing
+        self.set_class(is_typing, "typing")
+        self.border_title = tr("Typing: Esc to stop") if is_typing else tr("Chat")
+        self.entry.placeholder = tr("Type; Esc to stop") if is_typing else tr("Press t to chat")
 
     def quote(self, name: str, mark: str | None, text: str) -> None:
-        self._add(Content.assemble((f"{name}: ", ink(mark)), text))
-
-    def _add(self, line: Content) -> None:
-        self._said.append(line)
-        self._text.show(lines(self._said))
-        self.scroller.scroll_end(animate=False)
+        self.add(Content.assemble((f"{wording.local_name(name)}: ", ink(mark)), text))

@@ -1,15 +1,16 @@
 """A finished game, one move at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from textual.app import ComposeResult
 from textual.content import Content
 from textual.widgets import OptionList
 
-from velha_client.screen.board import Board, Position, smallest_window
+from velha_client.screen.board import Board, Position, roomy_window, smallest_window
+from velha_client.screen.keys import Key
 from velha_client.screen.marks import ink
-from velha_client.screen.page import Key, Page
+from velha_client.screen.page import Page
 from velha_client.screen.widgets import WARNING, Picker
 from velha_client.text import wording
 from velha_client.text.i18n import tr
@@ -17,13 +18,15 @@ from velha_protocol.replies import Review, Step
 
 
 class ReviewPage(Page):
-    def __init__(self, review: Review) -> None:
+    def __init__(self, review: Review, more_keys: Callable[[], Iterable[Key]] = tuple) -> None:
+        """`more_keys` are those of the room behind it, such as a rematch."""
         game = review.summary
         x, o = (wording.name_of(game.players, mark) for mark in "XO")
         super().__init__(tr("{x} (X) against {o} (O)", x=x, o=o))
-        self.smallest = smallest_window(game.rules.size)
-        self.corner.show(Content.styled(wording.when(game), "dim"))
+        self.roomy, self.smallest = roomy_window(game.rules.size), smallest_window(game.rules.size)
+        self.corner.show(Content.styled(wording.when(game.ended_at), "dim"))
         self._review = review
+        self._more_keys = more_keys
         self._board = Board()
         moves = [_entry(number, step) for number, step in enumerate(review.steps, 1)]
         self._moves = Picker(Content(tr("Start")), *moves, id="side")
@@ -37,6 +40,7 @@ class ReviewPage(Page):
         yield Key("right l j down space enter", act=partial(self._step, 1))
         yield Key("home", tr("start"))
         yield Key("end", tr("finish"))
+        yield from self._more_keys()
         yield Key("escape q", tr("back"), self.close)
 
     def _step(self, by: int) -> None:

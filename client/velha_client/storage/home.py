@@ -6,20 +6,23 @@ import os
 import secrets
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
 from filelock import FileLock
 
-from velha_protocol.addresses import Address
+from velha_protocol.addresses import RelayAddress, ServerAddress
 from velha_protocol.errors import Failure
 
 
 def home() -> Path:
     if chosen := os.getenv("VELHA_HOME"):
         return Path(os.path.expanduser(chosen)).absolute()  # noqa: PTH111 (Path's can raise)
-    return platformdirs.user_data_path("velha", appauthor=False)
+    with suppress(RuntimeError, KeyError):
+        if (path := platformdirs.user_data_path("velha", appauthor=False)).is_absolute():
+            return path
+    raise Failure("This user has no home folder. Set VELHA_HOME to a folder for your files.")
 
 
 @contextmanager
@@ -55,12 +58,21 @@ def write_private(path: Path, content: bytes) -> None:
             Path(draft).unlink(missing_ok=True)
 
 
-def secret_for(server: Address) -> str:
+def secret_for(server: ServerAddress) -> str:
     """Return this player's identity on a server. No server learns what another one is told."""
-    path = folder() / "identity.key"
-    with explained(), FileLock(path.with_suffix(".lock")):
-        if not path.exists():
-            write_private(path, secrets.token_hex(32).encode())
-        key = path.read_bytes().strip()
-    secret = hmac.digest(key, str(server).encode(), "sha256")
+    path = home() / "identity.key"
+    with explained():
+        if not (key := _read_key(path)):
+            with FileLock(folder() / "identity.lock"):
+                if not (key := _read_key(path)):  # Another terminal may have just made it.
+                    write_private(path, key := secrets.token_hex(32).encode())
+    # A relayed server is the same one whichever broker leads to it.
+    name = RelayAddress(server.ticket) if isinstance(server, RelayAddress) else server
+    secret = hmac.digest(key, str(name).encode(), "sha256")
     return base64.urlsafe_b64encode(secret).decode().rstrip("=")
+
+
+def _read_key(path: Path) -> bytes:
+    """An empty file counts as none: everyone who had one would be the same player."""
+    key = path.read_bytes().strip() if path.exists() else b""
+    return key if key.strip(b"\0\xef\xbb\xbf\xff\xfe \r\n") else b""  # Zeros, or only a BOM.

@@ -5,15 +5,27 @@ from contextlib import suppress
 import msgspec
 
 from velha_client.storage import home
+from velha_protocol.codec import UNREADABLE
+from velha_protocol.errors import Failure
+from velha_protocol.invites import MAX_PASTE
+from velha_protocol.limits import MAX_NAME
+from velha_protocol.text import check_text
 
 
 class Preferences(msgspec.Struct, frozen=True):
     name: str | None = None
     server: str | None = None
 
+    def __post_init__(self) -> None:
+        if self.name is not None:
+            check_text("name", self.name, MAX_NAME)
+        if self.server:
+            check_text("server", self.server, MAX_PASTE)
+
 
 def load() -> Preferences:
-    with suppress(OSError, msgspec.DecodeError, UnicodeError):
+    """A file that is missing or damaged gives the defaults."""
+    with suppress(Failure, OSError, *UNREADABLE):
         return msgspec.json.decode(
             (home.home() / "preferences.json").read_bytes(), type=Preferences
         )

@@ -5,12 +5,15 @@ import secrets
 import shutil
 from contextlib import suppress
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 from filelock import FileLock, Timeout
 
 from velha_client.storage import home
+from velha_protocol.codec import UNREADABLE
 from velha_protocol.errors import Failure
+from velha_protocol.text import printable
 
 FORMAT = 1
 
@@ -19,18 +22,30 @@ class Hosting(msgspec.Struct, frozen=True):
     """How to start again the server that ran inside `velha host` or `velha local`."""
 
     host: str | None
-    port: int
+    port: Annotated[int, msgspec.Meta(ge=0, le=65535)]
     public_url: str | None = None
     is_local: bool = False
+    relays: tuple[str, ...] | None = None  # Brokers' URLs; empty for the built-in one.
 
 
 class SavedSeat(msgspec.Struct, frozen=True, kw_only=True):
     format: int = FORMAT
     server: str
     room: str
-    tokens: tuple[str, ...]  # Two, for two people at one keyboard.
+    # Two, for two people at one keyboard.
+    tokens: Annotated[tuple[str, ...], msgspec.Meta(min_length=1, max_length=2)]
     ca_file: str | None = None
     hosting: Hosting | None = None
+    # For the list of games to resume, as they were when the seat was last saved.
+    saved_at: int | None = None
+    opponent: str | None = None
+    status: str | None = None  # waiting, your_turn, their_turn or over.
+
+    def __post_init__(self) -> None:
+        shown = [self.server, self.room, self.ca_file, self.opponent]
+        shown += [self.hosting.host, self.hosting.public_url] if self.hosting else []
+        if any(text != printable(text) for text in shown if text):
+            raise ValueError("it has control characters")
 
     @property
     def invite(self) -> str:
@@ -57,10 +72,19 @@ class SeatFile:
         """Each hosted game has a database of its own, so any number can run at once."""
         return self._path.with_suffix("")
 
+    @property
+    def exists(self) -> bool:
+        return os.path.exists(self._path)  # noqa: PTH110 (Path's raises in a forbidden folder)
+
     def try_lock(self) -> bool:
-        with home.explained(), suppress(Timeout):
+        """Return False if another terminal has the seat."""
+        try:
             self._lock.acquire()
-        return self._lock.is_locked
+        except Timeout:
+            return False
+        except OSError:
+            pass  # A full or read-only disk must not keep a player from their game.
+        return True
 
     def read(self) -> SavedSeat:
         try:
@@ -70,7 +94,7 @@ class SeatFile:
                     "{path} was saved by a newer Velha. Update to resume.", path=self._path
                 )
             return msgspec.json.decode(content, type=SavedSeat)
-        except (OSError, msgspec.DecodeError, UnicodeError) as error:
+        except (OSError, *UNREADABLE) as error:
             raise Failure(
                 "The saved seat {path} cannot be read ({cause}).", path=self._path, cause=error
             ) from error
@@ -85,12 +109,13 @@ class SeatFile:
             os.utime(self._path, (oldest - 1, oldest - 1))
 
     def forget(self) -> None:
-        self._path.unlink(missing_ok=True)
+        with suppress(OSError):  # If it stays, the server will say that the seat was given up.
+            self._path.unlink()
 
     def release(self) -> None:
         """Unlock, and clear away what a forgotten seat leaves behind."""
         self._lock.release()
-        if not self._path.exists():
+        if not self.exists:
             shutil.rmtree(self.server_folder, ignore_errors=True)
             with suppress(OSError):
                 self._path.with_suffix(".lock").unlink()
@@ -98,8 +123,8 @@ class SeatFile:
 
 def _files() -> list[SeatFile]:
     dated = []
-    for path in home.folder("seats").glob("*.json"):
-        with suppress(FileNotFoundError):
+    for path in (home.home() / "seats").glob("*.json"):
+        with suppress(OSError):
             dated.append((path.stat().st_mtime_ns, path))
     return [SeatFile(path) for _, path in sorted(dated, reverse=True)]
 

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from wcwidth import ljust, width
 
+from velha_client.storage.seats import SavedSeat
 from velha_client.text import wording
 from velha_client.text.i18n import tr
-from velha_protocol.replies import Games, Ranking, Rooms
+from velha_protocol.replies import Games, Player, Ranking, Rooms
 
 
 def table(heading: Sequence[str], rows: Sequence[Sequence[object]]) -> list[str]:
@@ -20,10 +21,7 @@ def rooms(page: Rooms) -> list[str]:
         (
             room.room,
             wording.room_status(room.status),
-            ", ".join(
-                player.name if player.online else tr("{name} (offline)", name=player.name)
-                for player in room.players
-            ),
+            ", ".join(_presence(player) for player in room.players),
             wording.describe_rules(room.rules),
             room.watchers,
         )
@@ -33,11 +31,35 @@ def rooms(page: Rooms) -> list[str]:
     return table(heading, rows) if rows else [tr("No public rooms.")]
 
 
+def _presence(player: Player) -> str:
+    name = wording.local_name(player.name)
+    return name if player.online else tr("{name} (offline)", name=name)
+
+
+def unfinished(seats: Sequence[SavedSeat]) -> list[str]:
+    rows = [
+        (
+            seat.room,
+            wording.local_name(seat.opponent or "-"),
+            wording.room_status(seat.status or ""),
+            wording.when(seat.saved_at),
+            tr("this machine") if seat.hosting else _short_address(seat.server),
+        )
+        for seat in seats
+    ]
+    heading = (tr("Room"), tr("Opponent"), tr("Status"), tr("Last played"), tr("Server"))
+    return table(heading, rows) if rows else [tr("There is no unfinished game to resume.")]
+
+
+def _short_address(server: str) -> str:
+    return tr("the internet") if server.startswith("velha://") else server.removeprefix("http://")
+
+
 def games(page: Games, first: int) -> list[str]:
     rows = [
         (
             number,
-            wording.when(game),
+            wording.when(game.ended_at),
             *(wording.name_of(game.players, mark) for mark in "XO"),
             wording.outcome(game),
             game.room,
@@ -51,7 +73,13 @@ def games(page: Games, first: int) -> list[str]:
 
 def ranking(page: Ranking) -> list[str]:
     rows = [
-        (line.rank, line.name, line.rating, line.games, tr("you") if line.you else "")
+        (
+            line.rank,
+            wording.local_name(line.name),
+            line.rating,
+            line.games,
+            tr("you") if line.you else "",
+        )
         for line in page.players
     ]
     heading = ("#", tr("Player"), tr("Rating"), tr("Games"), "")

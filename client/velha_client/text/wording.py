@@ -8,6 +8,7 @@ from velha_client.channel import Reconnected, Reconnecting, Refused
 from velha_client.text.i18n import tr
 from velha_protocol.errors import Failure
 from velha_protocol.replies import (
+    Chat,
     Code,
     GamePlayer,
     GameSummary,
@@ -54,6 +55,9 @@ def _why_not_allowed(state: State) -> str:
         return tr("Your opponent has left.")
     if state.status == "over":
         return tr("No game is in play.")
+    away = [player for player in state.players if not player.online]
+    if away and away[0].claim_in_ms is None and len(state.players) == 2:
+        return tr("The game starts when {name} is back.", name=local_name(away[0].name))
     return tr("Not yet: a rematch follows a game, and a claim follows a minute's absence.")
 
 
@@ -64,16 +68,11 @@ def valid_range(rules: Rules) -> str:
 def link_news(event: Reconnecting | Reconnected) -> str:
     if isinstance(event, Reconnected):
         return tr("Reconnected.")
+    if event.is_closed_by_host:
+        return tr("The host has closed the game. It goes on when they resume it.")
     if event.cause == "server":
         return tr("The server cannot save right now; trying again.")
     return tr("Connection lost; reconnecting.")
-
-
-def reach_note(reach: str) -> str | None:
-    return {
-        "machine": tr("This invite works on this machine only."),
-        "network": tr("This invite works on the same network only."),
-    }.get(reach)
 
 
 def describe_rules(rules: Rules) -> str:
@@ -90,8 +89,19 @@ def describe_room(state: State) -> str:
     return tr("{rules}, rated", rules=rules) if state.rated else rules
 
 
+def local_name(name: str) -> str:
+    """Translate the names that a server gives to its bots and to nameless players."""
+    return {
+        "Player 1": tr("Player 1"),
+        "Player 2": tr("Player 2"),
+        "Easy bot": tr("Easy bot"),
+        "Medium bot": tr("Medium bot"),
+        "Perfect bot": tr("Perfect bot"),
+    }.get(name, name)
+
+
 def name_of(players: Players, mark: str | None) -> str:
-    return next((player.name for player in players if player.mark == mark), mark or "?")
+    return next((local_name(player.name) for player in players if player.mark == mark), mark or "?")
 
 
 def verdict(result: Result, players: Players) -> str:
@@ -114,11 +124,43 @@ def verdict(result: Result, players: Players) -> str:
             return tr("{winner} wins.", winner=winner)
 
 
+def headline(result: Result, mark: str | None) -> str | None:
+    """How a game went for the player with `mark`. A draw's verdict says all there is to say."""
+    if mark is None or result.winner is None:
+        return None
+    return tr("You win!") if result.winner == mark else tr("You lose.")
+
+
+def rating_news(game: GameSummary) -> str | None:
+    """What a quick match did to this player's rating."""
+    for side in game.players:
+        if side.mark == game.you:
+            if side.rating is None or side.rating_change is None:
+                return tr("Not rated: a game counts once each player has moved.")
+            change = f"{side.rating_change:+}"
+            return tr("Your rating: {rating} ({change}).", rating=side.rating, change=change)
+    return None
+
+
+def undelivered(chat: Chat, state: State, seats: Collection[int]) -> str | None:
+    """Tell the sender of a line if the opponent was not there to get it."""
+    away = [player for player in state.players if not player.online]
+    if chat.seat in seats and away:
+        return tr("Not delivered: {name} is offline.", name=local_name(away[0].name))
+    if chat.seat in seats and len(state.players) < 2:
+        return tr("Not delivered: nobody has joined yet.")
+    return None
+
+
+def duration(seconds: float) -> str:
+    return f"{int(seconds) // 60}:{int(seconds) % 60:02}"
+
+
 def presence_news(before: State | None, state: State, seats: Collection[int]) -> Iterator[str]:
     """Say who came, went or wants a rematch. `seats` are the ones at this terminal."""
     for seat, player in enumerate(state.players):
         was = before.players[seat] if before and seat < len(before.players) else None
-        name = player.name
+        name = local_name(player.name)
         if player.rematch and not (was and was.rematch) and len(seats) < 2:
             asked = tr("You asked for a rematch.")
             yield asked if seat in seats else tr("{name} wants a rematch.", name=name)
@@ -137,10 +179,10 @@ def presence_news(before: State | None, state: State, seats: Collection[int]) ->
 
 def _absence(player: Player, is_opponent: bool) -> str:
     if player.claim_in_ms is None or not is_opponent:
-        return tr("{name} is offline.", name=player.name)
+        return tr("{name} is offline.", name=local_name(player.name))
     return tr(
         "{name} is offline; you may claim the game in {seconds} s.",
-        name=player.name,
+        name=local_name(player.name),
         seconds=math.ceil(player.claim_in_ms / 1000),
     )
 
@@ -173,15 +215,21 @@ def outcome(game: GameSummary) -> str:
     return word if change is None else f"{word} ({change:+})"
 
 
-def when(game: GameSummary) -> str:
+def when(unix_time: int | None) -> str:
     try:
-        return f"{datetime.fromtimestamp(game.ended_at):%Y-%m-%d %H:%M}"
+        return "?" if unix_time is None else f"{datetime.fromtimestamp(unix_time):%Y-%m-%d %H:%M}"
     except (OverflowError, OSError, ValueError):
         return "?"
 
 
 def room_status(status: str) -> str:
-    return {"waiting": tr("waiting"), "playing": tr("playing")}.get(status, status)
+    return {
+        "waiting": tr("waiting"),
+        "playing": tr("playing"),
+        "your_turn": tr("your turn"),
+        "their_turn": tr("their turn"),
+        "over": tr("over"),
+    }.get(status, "?")
 
 
 def farewell(is_hosting_others: bool) -> str:

@@ -4,8 +4,10 @@ import asyncio
 import logging
 import signal
 import sys
-from collections.abc import Callable, Coroutine
-from contextlib import suppress
+import threading
+from collections.abc import AsyncIterator, Callable, Coroutine
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import asynccontextmanager, suppress
 from typing import Any, TypeVar, TypeVarTuple
 
 T = TypeVar("T")
@@ -16,7 +18,7 @@ log = logging.getLogger("velha.tasks")
 
 def run(main: Coroutine[Any, Any, T]) -> T:
     if sys.platform == "win32":
-        new_loop = asyncio.SelectorEventLoop  # aiomqtt needs add_reader.
+        new_loop = asyncio.SelectorEventLoop
     else:
         from uvloop import new_event_loop as new_loop
 
@@ -82,3 +84,31 @@ class Tasks:
         self._running.discard(task)
         if not task.cancelled() and (error := task.exception()):
             log.error("a background task failed", exc_info=error)
+
+
+@asynccontextmanager
+async def in_background(work: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
+    """Run `work` for as long as the block does."""
+    tasks = Tasks()
+    tasks.start(work)
+    try:
+        yield
+    finally:
+        await tasks.cancel()
+
+
+class DaemonThreads(ThreadPoolExecutor):
+    """Runs each call on a thread that the program does not wait for when it exits."""
+
+    def submit(self, work: Callable[..., T], /, *arguments: Any, **named: Any) -> Future[T]:
+        future: Future[T] = Future()
+
+        def run() -> None:
+            if future.set_running_or_notify_cancel():
+                try:
+                    future.set_result(work(*arguments, **named))
+                except Exception as error:
+                    future.set_exception(error)
+
+        threading.Thread(target=run, daemon=True).start()
+        return future

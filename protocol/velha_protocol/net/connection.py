@@ -9,7 +9,7 @@
 import asyncio
 import logging
 from collections.abc import Sequence
-from typing import Protocol, cast
+from typing import NamedTuple, Protocol, cast
 
 from websockets.exceptions import NegotiationError
 from websockets.frames import CLOSE, TEXT, CloseCode, Frame
@@ -29,8 +29,6 @@ MAX_OVERFLOW = 192 * 1024  # ...and after this much more, it is dropped.
 
 # Time is counted in ticks of a second, so that a server that was suspended drops nobody on waking.
 HANDSHAKE_TICKS = 10
-PING_TICKS = 5
-SILENCE_TICKS = 17
 IDLE_TICKS = 60
 CLOSING_TICKS = 5
 
@@ -40,6 +38,16 @@ log = logging.getLogger("velha.connection")
 # Below this level the library logs each connection, and each frame with its tokens.
 _library_log = logging.getLogger("velha.websockets")
 _library_log.setLevel(logging.WARNING)
+
+
+class Keepalive(NamedTuple):
+    """Ticks of silence from the peer."""
+
+    ping_after: int
+    drop_after: int
+
+
+DIRECT = Keepalive(ping_after=5, drop_after=17)
 
 
 class Handler(Protocol):
@@ -89,18 +97,43 @@ def _select_subprotocol(_: ServerProtocol, offered: Sequence[Subprotocol]) -> Su
 
 class WebSocketConnection(asyncio.Protocol):
     __slots__ = (
-        "_acceptor", "_handler", "_handshake", "_idle_ticks", "_is_held", "_is_lost",
-        "_is_open", "_is_paused", "_is_scheduled", "_outbox", "_outgoing", "_overflow", "_partial",
-        "_silent_ticks", "_transport", "_unframed", "_unread", "_waiting", "_websocket", "ip",
+        "_acceptor",
+        "_handler",
+        "_handshake",
+        "_idle_ticks",
+        "_is_held",
+        "_is_lost",
+        "_is_open",
+        "_is_paused",
+        "_is_scheduled",
+        "_keepalive",
+        "_outbox",
+        "_outgoing",
+        "_overflow",
+        "_partial",
+        "_silent_ticks",
+        "_transport",
+        "_unframed",
+        "_unread",
+        "_waiting",
+        "_websocket",
+        "ip",
         "quota_key",
     )  # fmt: skip
 
-    def __init__(self, acceptor: Acceptor, outbox: Outbox, quota_key: str | None = None) -> None:
+    def __init__(
+        self,
+        acceptor: Acceptor,
+        outbox: Outbox,
+        quota_key: str | None = None,
+        keepalive: Keepalive = DIRECT,
+    ) -> None:
         """Limits count by `quota_key`. For a TCP socket leave it out: it comes from the `ip`."""
         self.ip: str | None = None
         self.quota_key = quota_key or ""
         self._acceptor = acceptor
         self._outbox = outbox
+        self._keepalive = keepalive
         self._websocket = ServerProtocol(
             select_subprotocol=_select_subprotocol, max_size=MAX_REQUEST_BYTES, logger=_library_log
         )
@@ -168,11 +201,11 @@ class WebSocketConnection(asyncio.Protocol):
         if self._is_held and self._is_paused and self._overflow is None:
             return  # We paused reading, so the peer's silence does not count.
         self._silent_ticks += 1
-        if self._silent_ticks > SILENCE_TICKS:
+        if self._silent_ticks > self._keepalive.drop_after:
             self.abort()
         elif self._idle_ticks > IDLE_TICKS and self._handler and not self._handler.may_idle:
             self.close(CloseCode.POLICY_VIOLATION, "idle for a minute outside any room")
-        elif self._silent_ticks % PING_TICKS == 0:
+        elif self._silent_ticks % self._keepalive.ping_after == 0:
             self._websocket.send_ping(b"")
             self._flush()
 

@@ -17,7 +17,14 @@ from velha_protocol.addresses import Address
 from velha_protocol.errors import Failure
 from velha_protocol.limits import DEFAULT_PORT
 from velha_protocol.net import http, sockets
-from velha_protocol.net.connection import HANDSHAKE_TICKS, Handler, Outbox, WebSocketConnection
+from velha_protocol.net.connection import (
+    DIRECT,
+    HANDSHAKE_TICKS,
+    Handler,
+    Keepalive,
+    Outbox,
+    WebSocketConnection,
+)
 
 SPARE = 64  # Connections past a limit that are still read, to be told why or to probe health.
 TICK_SLICE = 250  # Connections to tick in one turn of the event loop.
@@ -44,6 +51,7 @@ class Listener:
         route: Callable[[str], Response | None],
     ) -> None:
         self.address: Address
+        self.bound_ip: str
         self.connections: set[WebSocketConnection] = set()
         self._options = options
         self._new_handler = new_handler
@@ -58,6 +66,7 @@ class Listener:
         """Accept connections; on the way out, close them all with 1001."""
         tls = _tls_context(self._options)
         bound = sockets.bind(self._options.host, self._options.port)
+        self.bound_ip = bound[0].getsockname()[0]
         self.address = Address(
             sockets.dialable_host(bound[0]), bound[0].getsockname()[1], bool(tls)
         )
@@ -81,11 +90,15 @@ class Listener:
             await self._close_connections()
 
     async def accept(
-        self, stream: socket.socket, quota_key: str, tls: ssl.SSLContext | None = None
+        self,
+        stream: socket.socket,
+        quota_key: str,
+        tls: ssl.SSLContext | None = None,
+        keepalive: Keepalive = DIRECT,
     ) -> None:
         """Serve a byte stream that came some other way, such as one end of a socket pair."""
         await asyncio.get_running_loop().connect_accepted_socket(
-            lambda: WebSocketConnection(self, self._outbox, quota_key),
+            lambda: WebSocketConnection(self, self._outbox, quota_key, keepalive),
             stream,
             ssl=tls,
             ssl_handshake_timeout=HANDSHAKE_TICKS if tls else None,
@@ -132,7 +145,8 @@ class Listener:
             return self._refuse_upgrade(connection, request, path) or websocket.accept(request)
         if request.method not in ("GET", "HEAD"):
             return http.respond(405, "Only GET and HEAD.\n", headers={"Allow": "GET, HEAD"})
-        response = self._route(path) or http.respond(404, "Not found.\n")
+        # Pages and metrics are for those who can reach the port itself.
+        response = (connection.ip and self._route(path)) or http.respond(404, "Not found.\n")
         if request.method == "HEAD":
             response.body = b""
         return response

@@ -8,18 +8,18 @@ import asyncio
 import logging
 import secrets
 import socket
-import ssl
 import threading
 from collections import deque
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import Future
 from contextlib import asynccontextmanager, suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import aiomqtt
 
 from velha_protocol.addresses import BrokerAddress
-from velha_protocol.net.aio import first_of
+from velha_protocol.net.aio import DaemonThreads, first_of
+from velha_protocol.net.tcp import tls_context
 
 MAX_QUEUED = 2000  # Urgent messages, as many others, and as many incoming. The oldest give way.
 BATCH = 32  # Messages sent together: the most that an urgent one waits behind.
@@ -40,7 +40,10 @@ class Publication(NamedTuple):
 class MqttClient:
     """Set `topics` and the callbacks, then enter `running`. Callbacks run on the caller's loop."""
 
-    def __init__(self, broker: BrokerAddress, will: Publication | None = None) -> None:
+    def __init__(
+        self, broker: BrokerAddress, will: Publication | None = None, **options: Any
+    ) -> None:
+        """`options` are passed to `aiomqtt.Client`."""
         self.topics: list[str] = []
         self.on_connect: Callable[[], None] = lambda: None  # After subscribing.
         self.on_disconnect: Callable[[str], None] = lambda cause: None  # And each failed try.
@@ -48,6 +51,11 @@ class MqttClient:
         self.is_connected = False
         self._broker = broker
         self._will = will
+        self._options: dict[str, Any] = {
+            "keepalive": KEEPALIVE_SECONDS,
+            "timeout": TIMEOUT,
+            **options,
+        }
         # The same on every connection, so that the broker drops one that was left half open.
         self._identifier = f"velha{secrets.token_hex(8)}"
         self._urgent: deque[Publication] = deque(maxlen=MAX_QUEUED)
@@ -57,6 +65,7 @@ class MqttClient:
         self._is_stopping = False
         self._caller = asyncio.get_running_loop()
         self._loop = asyncio.SelectorEventLoop()
+        self._loop.set_default_executor(DaemonThreads())  # aiomqtt dials in a blocking call.
         self._loop.set_exception_handler(lambda *_: None)  # A timeout notices those closed sockets.
 
     @property
@@ -127,14 +136,15 @@ class MqttClient:
             identifier=self._identifier,
             username=self._broker.username,
             password=self._broker.password,
-            tls_context=ssl.create_default_context() if self._broker.is_secure else None,
+            tls_context=tls_context(None) if self._broker.is_secure else None,
             will=self._will and aiomqtt.Will(*self._will),
-            keepalive=KEEPALIVE_SECONDS,
-            timeout=TIMEOUT,
+            transport="websockets" if self._broker.path else "tcp",
+            websocket_path=self._broker.path or None,
             queue_type=Forwarder,
             # Nagle's algorithm would hold each message back for some 40 ms.
             socket_options=[(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)],
             logger=_silent,
+            **self._options,
         )
 
     def _forward(self, item: aiomqtt.Message) -> None:

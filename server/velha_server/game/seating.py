@@ -63,13 +63,19 @@ def open_room(
     now: int,
     *,
     bot: str | None = None,
+    mark: str = "X",
     is_public: bool = False,
     is_quick: bool = False,
 ) -> Room:
     room = Room(
         code, 1, now, (guest.seat(0),), Game.start(rules), is_public=is_public, is_quick=is_quick
     )
-    return _start(room, Seat(f"{bot.capitalize()} bot", bot=bot), now) if bot else room
+    if not bot:
+        return room
+    computer = Seat(f"{bot.capitalize()} bot", bot=bot)
+    if mark == "O":
+        return _start(replace(room, seats=(computer,)), guest.seat(1), now)
+    return _start(room, computer, now)
 
 
 def join(room: Room, guest: Guest, now: int) -> Room | Refusal:

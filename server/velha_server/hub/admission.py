@@ -9,9 +9,10 @@ from typing import Protocol
 
 from msgspec.structs import replace
 
-from velha_protocol.addresses import CODE_ALPHABET, CODE_LENGTH, Address, Invite, tidy_code
+from velha_protocol.addresses import Address
+from velha_protocol.invites import CODE_ALPHABET, CODE_LENGTH, Invite, tidy_code
 from velha_protocol.net.connection import WebSocketConnection
-from velha_protocol.replies import Code, Joined, Refusal, Rules
+from velha_protocol.replies import Code, Joined, Refusal
 from velha_protocol.requests import Create, Entry, Join, Quick, Resume, Watch
 from velha_server.game import seating
 from velha_server.game.room import Room, Seat
@@ -22,7 +23,7 @@ from velha_server.hub.node import Node
 from velha_server.hub.quotas import Limiter
 from velha_server.store.base import UNAVAILABLE
 
-QUICK_RULES = make_rules(clock=30)
+QUICK_ROOM = Create(clock=30)
 MAX_ATTEMPTS = 50  # Each retry means that someone else got the seat or the code first.
 
 _LOST_RACE = (Code.NO_SUCH_ROOM, Code.BAD_TOKEN, Code.ROOM_FULL)
@@ -102,8 +103,7 @@ class Admission:
                     continue
                 outcome = await self._take_seat(code, seating.resume)
             elif isinstance(request, Create):
-                rules = make_rules(request.size, request.line, request.diagonals, request.clock)
-                outcome = await self._open(rules, bot=request.bot, is_public=request.public)
+                outcome = await self._open(request)
             else:
                 outcome = await self._quick()
             if isinstance(outcome, Room) or outcome.code not in _LOST_RACE:
@@ -121,7 +121,7 @@ class Admission:
         async with self._lobby.queue_lock:
             if queue := await self._node.store.queue():
                 return await self._take_seat(queue[0], seating.pair)
-            return await self._open(QUICK_RULES, is_quick=True)
+            return await self._open(QUICK_ROOM, is_quick=True)
 
     async def _leave_queue_for_other(self, code: str) -> bool:
         """Close the guest's waiting room, if someone who queued meanwhile waits in another."""
@@ -144,17 +144,23 @@ class Admission:
             return True
         return False
 
-    async def _open(
-        self, rules: Rules, bot: str | None = None, is_public: bool = False, is_quick: bool = False
-    ) -> Room | Refusal:
+    async def _open(self, options: Create, is_quick: bool = False) -> Room | Refusal:
         if refusal := self._lobby.limiter.take_room(self._quota_key):
             return refusal
         code = "".join(secrets.choice(CODE_ALPHABET) for _ in range(CODE_LENGTH))
         if code in self._node.rooms:
             return NO_SUCH_ROOM
         now = self._node.clock.now()
+        rules = make_rules(options.size, options.line, options.diagonals, options.clock)
         room = seating.open_room(
-            code, self._guest, rules, now, bot=bot, is_public=is_public, is_quick=is_quick
+            code,
+            self._guest,
+            rules,
+            now,
+            bot=options.bot,
+            mark=options.mark,
+            is_public=options.public,
+            is_quick=is_quick,
         )
         live = self._node.room(code)
         return await live.writer.create(room, partial(self._arrive, live))

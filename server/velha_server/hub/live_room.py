@@ -189,7 +189,7 @@ class LiveRoom:
             return
         if room and self.writer.phase is STALE:
             self._reconcile_in(RETRY_SECONDS)
-        elif room and room.seats[-1].bot and (level := room.bot_to_move):
+        elif room and (room.seats[0].bot or room.seats[-1].bot) and (level := room.bot_to_move):
             self._is_bot_thinking = True
             services.tasks.start(self._play_bot(level, room))
         elif not (any(self._players) or self.watching):
@@ -218,6 +218,7 @@ class LiveRoom:
             self._is_bot_thinking = False
             self._reconcile_in(RETRY_SECONDS)
             raise
+        seat = 0 if room.seats[0].bot else 1
         # With its game and ply, the move counts once however many nodes think of one.
         move = Move(*divmod(cell, room.game.rules.size), room.number, len(room.game.moves))
-        self.writer.submit(Job(lambda latest, now: actions.apply(latest, 1, move, now), done))
+        self.writer.submit(Job(lambda latest, now: actions.apply(latest, seat, move, now), done))

@@ -1,6 +1,6 @@
 """Questions that the store answers: list, history, top, replay and peek."""
 
-from velha_protocol.addresses import tidy_code
+from velha_protocol.invites import tidy_code
 from velha_protocol.replies import Answer, Code, Games, Preview, Ranking, Refusal, Rooms, Standing
 from velha_protocol.requests import History, List, Peek, Query, Replay, Top
 from velha_server.game import reconcile, solver, view

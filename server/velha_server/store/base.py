@@ -131,6 +131,10 @@ class Store(ABC):
         found = await self.query("SELECT code FROM rooms WHERE token0 = $1 OR token1 = $1", token)
         return found[0][0] if found else None
 
+    async def newest_codes(self, limit: int) -> list[str]:
+        sql = "SELECT code FROM rooms ORDER BY id DESC LIMIT $1"
+        return [code for (code,) in await self.query(sql, limit)]
+
     async def queue(self) -> list[str]:
         """Return the two rooms that have waited longest for a quick match."""
         sql = "SELECT code FROM rooms WHERE queued > 0 ORDER BY id LIMIT 2"

@@ -7,7 +7,8 @@ from tests.support.wire import PATIENCE
 from velha_client.cli.play import form_defaults
 from velha_client.play import plans
 from velha_client.screen.app import VelhaApp
-from velha_protocol.addresses import Address, Invite
+from velha_protocol.addresses import Address
+from velha_protocol.invites import Invite
 
 
 class Terminal:

@@ -7,7 +7,8 @@ from velha_client.channel import SeatLost
 from velha_client.play import plans
 from velha_client.screen.invite import qr_rows
 from velha_client.storage import history, seats
-from velha_protocol.addresses import Address, Invite
+from velha_protocol.addresses import Address
+from velha_protocol.invites import Invite
 from velha_protocol.requests import Create
 from velha_server.game import actions
 
@@ -39,7 +40,7 @@ async def test_a_game_by_cursor_digits_and_mouse_then_a_review_and_a_rematch(ver
 
         await rui.do("move", row=0, col=2)
         await bia.see("Rui (X) wins with the line from", "r rematch")
-        assert bia.text.count("●") == 1 + 3 * 2
+        assert "You lose." in bia.text and bia.text.count("\u2571") > 4
 
         await rui.do("rematch")
         await bia.see("wants a rematch")
@@ -65,7 +66,7 @@ async def test_names_and_chat_are_never_markup_and_wide_characters_stay_aligned(
         await bia.see("Bia: q 11 [/]")
         assert (await rui.next("chat"))["text"] == "q 11 [/]"
 
-        bia.press("m")
+        bia.press("escape", "m")
         await bia.see("Chat is muted.")
         await rui.do("chat", text="unheard")
         await rui.do("move", row=0, col=0)
@@ -83,7 +84,7 @@ async def test_resigning_is_confirmed(versus):
         await bia.see("Your turn")
         await bia.click("g resign")
         await bia.see("Resign this game?")
-        bia.press("y")
+        bia.press("down", "enter")
         await bia.see("Rui (X) wins: Bia resigned.")
 
 
@@ -120,7 +121,7 @@ async def test_quitting_keeps_the_seat_unless_it_is_given_up(versus, terminal):
 
     async with terminal(plans.Resume()) as bia:
         await bia.see("Waiting for Rui")
-        bia.press("q", "g")
+        bia.press("q", "down", "enter")
         await bia.exited()
     assert (await rui.until(lambda state: state["players"][-1]["left"]))["result"]["winner"] == "X"
     assert (bia.app.farewell, seats.free_seats()) == (None, [])
@@ -163,8 +164,8 @@ async def test_a_watcher_has_no_cursor_and_no_bell(terminal, server, pair):
 async def test_the_invite_is_one_line_that_can_be_copied_selected_or_scanned(terminal):
     plan = plans.Host(Create(), "127.0.0.1", 0, Address.parse("velha.lan"))
     async with terminal(plan) as bia:
-        await bia.see("works on the same", "--public-url", "hosting.md", "█▀")
-        (line,) = [strip.text.strip() for strip in bia.strips if "velha join" in strip.text]
+        await bia.see("works on the same", "--internet", "█▀")
+        (line,) = [strip.text.strip() for strip in bia.strips if "velha join http" in strip.text]
         assert re.fullmatch(r"velha join http://velha\.lan:7333/r/\w{6}", line)
         assert all(row in bia.text for row in qr_rows(line.split()[-1]))
 

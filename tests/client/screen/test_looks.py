@@ -18,7 +18,7 @@ async def test_the_whole_board_shows_at_80x24_and_in_the_smallest_window(termina
     def assert_whole():
         assert bia.text.count("┼") == (size - 1) ** 2
         assert re.search(r"\s+".join(map(str, range(size))), bia.text)
-        assert re.findall(r"(?m)^ +(\d) .*│.*│.*│.*[│╮╯]", bia.text)[-1] == str(size - 1)
+        assert re.findall(r"(?m)^ +(\d) .*│.*│.*│", bia.text)[-1] == str(size - 1)
 
     async with terminal(plans.Local(Create(size=size))) as bia:
         await bia.see("Your turn", "q quit", "┼")

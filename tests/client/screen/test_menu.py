@@ -10,15 +10,16 @@ from velha_client.storage import preferences
 async def test_hosting_with_chosen_options_and_resuming(terminal):
     async with terminal(name=None) as bia:
         bia.press("enter")
-        await bia.see("Your name")
-        bia.type("Bia")
-        bia.press("down", "right", "right", "down", "right", "down", "right", "down", "l", "enter")
+        await bia.see("Where is your opponent?", "More options", gone="Diagonals")
+        bia.press("down", *"Bia", "down", "right", "right", "down", "l", "down", "enter")
+        await bia.see("Diagonals")
+        bia.press("right", "down", "right", "enter")
         await bia.see("5x5, 3 in a row, main diagonal only, 10 s a move", "this machine only")
         room = re.search(r"velha join http://127\.0\.0\.1:\d+/r/(\w+)", bia.text)[1]
         bia.press("q", "q")
         await bia.see("Host a game", "Your seat is kept")
         bia.press("6")
-        await bia.see(f"{room}  this machine")
+        await bia.see(room, "waiting", "this machine")
         bia.press("enter")
         await bia.see(f"/r/{room}")
     assert preferences.load().name == "Bia"
@@ -47,7 +48,7 @@ async def test_options_that_do_not_go_together_can_be_mended(terminal):
     async with terminal() as bia:
         bia.press("4")
         await bia.see("Level")
-        bia.press("right", "down", "right", "enter")
+        bia.press("right", "down", "down", "right", "enter")
         await bia.see("the perfect bot needs 3x3")
         bia.press("left", "enter")
         await bia.see("Your turn")
@@ -131,7 +132,7 @@ async def test_a_public_room_on_the_server_that_the_environment_names(
     async with terminal() as bia:
         bia.press("7")
         await bia.see(server.url)
-        bia.press("up", "space", "enter")
+        bia.press("up", "up", "space", "enter")
         await bia.see("velha join")
         (room,) = (await (await connect(server)).do("list"))["rooms"]
         assert f"/r/{room['room']}" in bia.text

@@ -1,0 +1,78 @@
+"""Sessions as this player, and questions that need no seat."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from velha_client.play.plans import Nearby, Profile
+from velha_client.session import Session
+from velha_client.storage import home, seats
+from velha_client.storage.seats import SavedSeat
+from velha_protocol.addresses import ServerAddress
+from velha_protocol.errors import Failure
+from velha_protocol.invites import Invite
+from velha_protocol.net import discovery
+from velha_protocol.net.discovery.search import find
+from velha_protocol.replies import State
+
+T = TypeVar("T")
+
+LOOK_UP_SECONDS = 10
+REFRESH_SECONDS = 1.0  # A list of seats does not wait long for servers that are away.
+
+
+async def look_up(
+    server: ServerAddress, profile: Profile, ask: Callable[[Session], Awaitable[T]]
+) -> T:
+    """Ask a server one question. Unlike a game, a question does not wait for ever."""
+    session = Session(str(server), secret=home.secret_for(server), ca_file=profile.ca_file)
+    try:
+        async with session, asyncio.timeout(LOOK_UP_SECONDS):
+            return await ask(session)
+    except TimeoutError:
+        raise Failure("{server} did not answer in time.", server=server) from None
+
+
+async def locate(room: Invite | Nearby) -> Invite:
+    if isinstance(room, Invite):
+        return room
+    if server := await find(room.code) or room.fallback:
+        return Invite(server, room.code)
+    if not discovery.is_enabled():
+        raise Failure("A code needs --server, as VELHA_DISCOVERY is off. Or give the whole invite.")
+    raise Failure(
+        "No game with the code {code} was found on this network. Check the code, and that you are "
+        "both on the same network. Some networks hide their machines from each other: then ask "
+        "for the whole invite, or ask the host to run `velha host --internet`.",
+        code=room.code,
+    )
+
+
+async def unfinished_games() -> list[SavedSeat]:
+    """Return the free seats, brought up to date from each server that answers at once."""
+    return await asyncio.gather(*map(_refreshed, seats.free_seats()))
+
+
+async def _refreshed(seat: SavedSeat) -> SavedSeat:
+    if not seat.hosting:
+        with suppress(Failure, TimeoutError):
+            async with (
+                asyncio.timeout(REFRESH_SECONDS),
+                Session(seat.server, ca_file=seat.ca_file) as session,
+            ):
+                preview = await session.peek(seat.room, token=seat.tokens[0])
+                if preview.seat is not None:
+                    return described(seat, preview.state, preview.seat)
+    return seat
+
+
+def described(saved: SavedSeat, state: State, seat: int) -> SavedSeat:
+    """Return `saved` with what a list of games shows of `state`."""
+    status = state.status
+    if status == "playing":
+        status = "your_turn" if state.turn == state.players[seat].mark else "their_turn"
+    opponent = state.players[1 - seat].name if len(state.players) == 2 else None
+    return replace(saved, opponent=opponent, status=status)

@@ -1,0 +1,66 @@
+"""Textual's driver for Unix, made to outlast bytes that are not UTF-8, and a closed terminal."""
+
+import codecs
+import os
+import select
+from contextlib import suppress
+from typing import IO, Any
+
+from textual._xterm_parser import XTermParser  # The only way to replace the driver's reading.
+from textual.drivers.linux_driver import LinuxDriver
+from textual.message import Message
+
+from velha_client.text.decoding import LATIN_1_FALLBACK
+
+QUIET_SECONDS = 0.1  # After this long, a byte that could start a character stands alone.
+
+
+class HungUp(Message):
+    """The terminal has gone."""
+
+
+class _Output:
+    """Textual's writer thread dies on an error, and the app then blocks on its full queue."""
+
+    def __init__(self, file: IO[str]) -> None:
+        self._file = file
+
+    def write(self, text: str) -> None:
+        with suppress(OSError):
+            self._file.write(text)
+
+    def flush(self) -> None:
+        with suppress(OSError):
+            self._file.flush()
+
+
+class TolerantDriver(LinuxDriver):
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._file = _Output(self._file)  # type: ignore[assignment, arg-type]
+
+    def run_input_thread(self) -> None:
+        parser = XTermParser()
+        decode = codecs.getincrementaldecoder("utf-8")(LATIN_1_FALLBACK).decode
+        while not self.exit_event.is_set():
+            data = b""
+            if select.select([self.fileno], [], [], QUIET_SECONDS)[0]:
+                with suppress(OSError):
+                    data = os.read(self.fileno, 4096)
+                if not data:
+                    return self._hang_up()
+            for char in decode(data, final=not data):
+                try:
+                    for message in parser.feed(char):
+                        self.process_message(message)
+                except (ValueError, OverflowError):  # An escape sequence with an impossible number.
+                    parser = XTermParser()
+            for message in parser.tick():
+                self.process_message(message)
+        return None
+
+    def _hang_up(self) -> None:
+        nowhere = os.open(os.devnull, os.O_WRONLY)
+        for output in (1, 2):
+            os.dup2(nowhere, output)
+        self.send_message(HungUp())

@@ -1,0 +1,57 @@
+"""The lines around the board: the link, whose turn it is, and how the game ended."""
+
+from textual.content import Content
+
+from velha_client.play.controller import Controller
+from velha_client.screen.marks import ink
+from velha_client.screen.widgets import WARNING
+from velha_client.text import wording
+from velha_client.text.i18n import tr
+
+
+def link(controller: Controller) -> Content:
+    if not (outage := controller.outage):
+        word = tr("connected") if controller.seats else tr("watching")
+        shown = Content.assemble(("● ", "ansi_green"), (word, "dim"))
+        return Content() if controller.place == "local" else shown
+    if controller.has_player_left:
+        return Content.styled(f"○ {tr('room closed')}", "dim")
+    if outage.is_closed_by_host:
+        return Content.styled(f"○ {tr('paused')}", WARNING)
+    return Content.styled(f"○ {tr('reconnecting')}", WARNING)
+
+
+def turn(controller: Controller, waited: float) -> Content:
+    state = controller.state
+    if state.result:
+        return Content.styled(
+            wording.verdict(state.result, state.players), ink(state.result.winner)
+        )
+    if controller.outage:
+        return Content.styled(wording.link_news(controller.outage), WARNING)
+    if state.turn is None:
+        time = f" {wording.duration(waited)}" if controller.is_queued else ""
+        return Content(tr("Waiting for an opponent.") + time)
+    name, mark = wording.name_of(state.players, state.turn), state.turn
+    if controller.is_my_turn:
+        return Content.styled(tr("Your turn, {name} ({mark}).", name=name, mark=mark), ink(mark))
+    return Content(tr("Waiting for {name} ({mark}).", name=name, mark=mark))
+
+
+def ending(controller: Controller) -> Content:
+    """Return the banner for a finished game, or nothing."""
+    state, mark = controller.state, controller.mark
+    if not state.result or not controller.seats:
+        return Content()
+    headline = wording.headline(state.result, mark)
+    style = "bold reverse ansi_green" if state.result.winner == mark else "bold reverse"
+    won = Content.styled(f"  {headline}  ", style) if headline else Content()
+    return Content("  ").join(filter(None, [won, rematch_offer(controller)]))
+
+
+def rematch_offer(controller: Controller) -> Content:
+    for seat, player in enumerate(controller.state.players):
+        if player.rematch and controller.seats and seat not in controller.seats:
+            offer = tr("{name} wants a rematch: press r", name=wording.local_name(player.name))
+            return Content.styled(f" {offer} ", "bold reverse ansi_yellow")
+    return Content()

@@ -1,0 +1,106 @@
+"""Room codes and invites, found in whatever text people paste."""
+
+import re
+import unicodedata
+from contextlib import suppress
+from dataclasses import dataclass
+
+from velha_protocol.addresses import AddressError, ServerAddress, parse_server
+from velha_protocol.text import excerpt
+
+CODE_ALPHABET = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # No 0, O, 1, I or L.
+CODE_LENGTH = 6
+MAX_PASTE = 10_000  # Characters. A host's whole message is under a tenth of it.
+
+_SEPARATORS = re.compile(r"[\s\u2010-\u2015-]")
+_CODE = re.compile(f"[{CODE_ALPHABET}]{{{CODE_LENGTH}}}")
+# The code may be split, as people write a long number.
+_ROOM_PATH = re.compile(r"/r/((?:[a-z0-9](?:%20|[ \u2010-\u2015-])?){5}[a-z0-9])(?![a-z0-9])", re.I)
+_SCHEME = re.compile(r"(?:https?|wss?|velha)://", re.I)
+_COMMAND = re.compile(r"^\W*(?:\./run )?velha (?:join|watch|resume) ", re.I)
+
+
+def tidy_code(text: str) -> str | None:
+    """Return the room code in its stored form, or None if `text` cannot be one."""
+    code = _SEPARATORS.sub("", text).upper()
+    return code if _CODE.fullmatch(code) else None
+
+
+def parse_code(text: str) -> str:
+    bare = _COMMAND.sub("", _visible(text))
+    if code := tidy_code(re.sub(r"^[\W_]+|(?<![\W_])[\W_]+$", "", bare)):
+        return code
+    raise AddressError(
+        "'{text}' is not a room code. A code has six letters and digits, never 0, 1, I, L or O.",
+        text=excerpt(text),
+    )
+
+
+@dataclass(frozen=True)
+class Invite:
+    """A room on a server. As a string, it is the link to share."""
+
+    server: ServerAddress
+    code: str
+
+    @classmethod
+    def parse(cls, text: str) -> "Invite":
+        """Find `SERVER/r/CODE` in `text`. Of several links to one room, the first is taken."""
+        visible, found, start = _visible(text), list[Invite](), 0
+        problem = AddressError(
+            "'{text}' is not an invite. An invite looks like http://HOST:7333/r/K7M2QX.",
+            text=excerpt(text.strip(), 80),
+        )
+        for path in _ROOM_PATH.finditer(visible):
+            try:
+                server = parse_server(_link_ending(visible[start : path.start()]))
+                found.append(cls(server, parse_code(path[1].replace("%20", ""))))
+            except AddressError as error:
+                problem = error
+            start = path.end()
+        if len(codes := dict.fromkeys(invite.code for invite in found)) > 1:
+            raise AddressError(
+                "That text has invites to different rooms ({codes}). Paste only one.",
+                codes=excerpt(", ".join(codes)),
+            )
+        if not found:
+            raise problem
+        return found[0]
+
+    def __str__(self) -> str:
+        return f"{self.server}/r/{self.code}"
+
+
+def room_in(text: str) -> tuple[ServerAddress | None, str]:
+    """Read an invite, or a code alone, which names no server."""
+    with suppress(AddressError):
+        return None, parse_code(text)
+    if "/" not in text and ":" not in text:
+        return None, parse_code(text)  # Its refusal says what a code looks like.
+    invite = Invite.parse(text)
+    return invite.server, invite.code
+
+
+def server_in(text: str) -> ServerAddress:
+    """Read a server's address. An invite names a server too."""
+    return Invite.parse(text).server if has_invite(text) else parse_server(_visible(text))
+
+
+def has_invite(text: str) -> bool:
+    return "/r/" in _visible(text).lower()
+
+
+def _visible(text: str) -> str:
+    """Drop the invisible marks that chat programs add, and make full-width letters plain."""
+    if len(text) > MAX_PASTE:
+        raise AddressError("That text is too long to hold an invite. Paste only the link.")
+    plain = unicodedata.normalize("NFKC", text)
+    return "".join(char for char in plain if unicodedata.category(char) != "Cf")
+
+
+def _link_ending(text: str) -> str:
+    """Return the last word of `text`, without the punctuation or label in front of it."""
+    word = re.split(r"\s", text)[-1]
+    if schemes := list(_SCHEME.finditer(word)):
+        return word[schemes[-1].start() :]
+    return re.sub(r"^(?:(?!\[[0-9a-fA-F]*:)[\W_])+", "", word)

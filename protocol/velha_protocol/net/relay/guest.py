@@ -1,0 +1,135 @@
+"""The guest's end: finds the host on a broker, checks that it is the host, and opens a stream."""
+
+import asyncio
+import itertools
+import os
+import ssl
+from contextlib import suppress
+
+from websockets.asyncio.client import ClientConnection
+from websockets.exceptions import WebSocketException
+
+from velha_protocol.addresses import Address, RelayAddress
+from velha_protocol.errors import ConnectError
+from velha_protocol.net.aio import Tasks, in_background
+from velha_protocol.net.mqtt import MqttClient
+from velha_protocol.net.relay import certificate
+from velha_protocol.net.relay.brokers import Brokers
+from velha_protocol.net.relay.packets import COOKIE_BYTES, STREAM_NAME_BYTES, Cipher, Kind, Packet
+from velha_protocol.net.relay.stream import Stream
+from velha_protocol.net.upgrade import upgrade
+
+HELLO_WAITS = (1.0, 2.0, 3.0)  # Seconds after each hello.
+# A guest who reconnects keeps one connection to the broker open, rather than making many.
+PATIENT_WAITS = (1.0, 2.0, 3.0, *[5.0] * 24)
+OPEN_TIMEOUT = 10.0
+# An idle game makes ten publishes a minute, and a dead relay is noticed within 28 seconds.
+PING_INTERVAL = 12.0
+PING_TIMEOUT = 15.0
+
+_carriers = Tasks()  # Each outlives `dial`, and ends when its connection closes.
+
+
+async def dial(server: RelayAddress, is_patient: bool = False) -> ClientConnection:
+    guest = _Guest(server)
+    _carriers.start(guest.carry())
+    try:
+        stream, host_certificate = await guest.open(PATIENT_WAITS if is_patient else HELLO_WAITS)
+        return await upgrade(
+            Address("relay", 443, is_secure=True),
+            sock=stream.socket,
+            ssl=certificate.guest_context(host_certificate),
+            open_timeout=OPEN_TIMEOUT,
+            ping_interval=PING_INTERVAL,
+            ping_timeout=PING_TIMEOUT,
+        )
+    except BaseException as error:
+        guest.abort()
+        if isinstance(error, ssl.SSLCertVerificationError):
+            raise _impostor() from error
+        if isinstance(error, OSError | WebSocketException):
+            raise ConnectError(
+                "The host answered, but the connection failed ({cause}). Try again in a moment.",
+                step="upgrade",
+                cause=str(error) or type(error).__name__,
+            ) from error
+        raise
+
+
+class _Guest:
+    def __init__(self, server: RelayAddress) -> None:
+        self._ticket = server.ticket
+        self._name = os.urandom(STREAM_NAME_BYTES)
+        self._cipher = Cipher(server.ticket)
+        self._topic = self._cipher.guest_topic(self._name)
+        self._brokers = Brokers(server.brokers, self._topic)
+        self._brokers.on_message = self._receive
+        self._brokers.on_connect = self._say_hello
+        self._brokers.on_disconnect = self._lost
+        self._hellos = itertools.count()
+        self._has_met_impostor = False
+        self._is_decided = asyncio.Event()  # Whether there is a stream, or never will be.
+        self._stream: Stream | None = None
+        self._client: MqttClient | None = None
+        self._certificate = b""
+
+    async def carry(self) -> None:
+        async with in_background(self._brokers.run()):
+            await self._is_decided.wait()
+            if self._stream:
+                await self._stream.run()
+
+    async def open(self, waits: tuple[float, ...]) -> tuple[Stream, bytes]:
+        for seconds in waits:
+            await self._brokers.wait_connected()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._is_decided.wait(), seconds)
+            if self._stream:
+                return self._stream, self._certificate
+            for client in self._brokers.connected:
+                self._say_hello(client)
+        if self._has_met_impostor:
+            raise _impostor()
+        raise ConnectError(
+            "The host is not there. Ask them to open the game again, with `velha resume`, "
+            "and check that you have their latest invite.",
+            step="host",
+        )
+
+    def abort(self) -> None:
+        self._is_decided.set()
+        if self._stream:
+            self._stream.abort()
+
+    def _say_hello(self, client: MqttClient) -> None:
+        if not self._is_decided.is_set():
+            self._publish(client, Packet(Kind.HELLO, self._name, next(self._hellos)))
+
+    def _receive(self, client: MqttClient, payload: bytes) -> None:
+        if (packet := self._cipher.open(self._topic, payload)) is None:
+            return
+        if packet.kind is not Kind.WELCOME:
+            if self._stream:
+                self._stream.receive(packet)
+        elif certificate.ticket_of(packet.data[COOKIE_BYTES:]) != self._ticket:
+            self._has_met_impostor = True  # The true host may yet answer too.
+        elif not self._is_decided.is_set():
+            cookie, self._certificate = packet.data[:COOKIE_BYTES], packet.data[COOKIE_BYTES:]
+            self._stream = Stream(self._name, lambda sent: self._publish(client, sent), cookie)
+            self._client = client
+            self._is_decided.set()
+
+    def _lost(self, client: MqttClient) -> None:
+        if client is self._client:
+            self.abort()
+
+    def _publish(self, client: MqttClient, packet: Packet) -> None:
+        client.publish(self._cipher.seal(self._cipher.host_topic, packet))
+
+
+def _impostor() -> ConnectError:
+    return ConnectError(
+        "That is not the host who made this invite, so nothing was sent. Someone else who has "
+        "the invite answered. Ask the host for a new one, and keep it between you.",
+        step="tls",
+    )
