@@ -11,7 +11,7 @@ from velha_protocol.net import http
 from velha_protocol.net.aio import first_of
 from velha_protocol.net.discovery import mdns, tags
 
-CHECK_SECONDS = 2.0  # How often to look whether this machine's addresses have changed.
+CHECK_SECONDS = 1.0  # How often to look whether this machine's addresses have changed.
 REFRESH_SECONDS = 0.1  # The least time between two readings of the rooms.
 
 
@@ -54,6 +54,7 @@ class Announcer:
             await self._until_moved()
 
     async def _announce(self) -> None:
+        self.name = secrets.token_hex(8)  # Guests remember the old name with the old address.
         async with mdns.opened(self._ips) as zeroconf:
             from zeroconf import ServiceInfo
 

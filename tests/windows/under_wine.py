@@ -1,0 +1,73 @@
+"""The Windows build against the Linux one. `tests/windows/run` prepares it and runs this."""
+
+import asyncio
+import os
+import shutil
+
+import pytest
+
+from tests.support.services import OpenBroker
+
+MAIN = "import sys; from velha_{}.cli import main; sys.exit(main())"
+LOOPBACK = ("--host", "127.0.0.1", "--port", 0)
+
+
+def under_wine(package):
+    return shutil.which("wine"), os.environ["VELHA_TEST_WINDOWS_PYTHON"], "-c", MAIN.format(package)
+
+
+@pytest.fixture
+def velha(spawn, tmp_path):
+    def start(system, *arguments):
+        if system == "linux":
+            return spawn("velha", *arguments)
+        home = "Z:" + str(tmp_path / "windows").replace("/", "\\")
+        return spawn(*under_wine("client"), *arguments, env={"VELHA_HOME": home})
+
+    return start
+
+
+@pytest.mark.parametrize("way", ["directly", "url", "web_url"])
+@pytest.mark.parametrize(("host", "guest"), [("windows", "linux"), ("linux", "windows")])
+async def test_a_game(velha, stack, host, guest, way):
+    relay = (
+        () if way == "directly" else ("--relay", getattr(stack.enter_context(OpenBroker()), way))
+    )
+    ana = await velha(host, "host", *LOOPBACK, *relay, "--name", "Ana")
+    invite = (await ana.expect(r"velha join (\S+)\s"))[1]
+    assert invite.startswith("velha://" if relay else "http://")
+    rui = await velha(guest, "join", invite)
+    ana.type("0 0\n0 1\n0 2\n")
+    lost, won = await rui.ending("1 0\n1 1\n"), await ana.ending("")
+    assert (won.status, lost.status) == (0, 0)
+    assert "You win!" in won.out and "Ana (X) wins" in lost.out
+
+
+async def test_a_star_is_not_expanded_to_file_names(velha, connect):
+    server = await velha("windows", "serve", *LOOPBACK, "--allow-origin", "*")
+    server.url = (await server.expect(r"ws://\S+(?=\s)"))[0]
+    assert await (await connect(server, origin="https://elsewhere.example")).do("ping")
+
+
+async def test_an_arena(velha, tmp_path):
+    (tmp_path / "first.py").write_text("def choose(game):\n    return game.legal_moves[0]\n")
+    bot = "Z:" + str(tmp_path / "first.py").replace("/", "\\")
+    ending = await (await velha("windows", "arena", bot, "perfect", "--json")).ending("")
+    assert ending.status == 0 and '"first"' in ending.out
+
+
+async def test_a_letter_typed_at_the_shapes_prompt():
+    keyboard, device = os.openpty()
+    shapes = await asyncio.create_subprocess_exec(
+        *under_wine("shapes"),
+        stdin=device,
+        stdout=asyncio.subprocess.PIPE,
+        stderr=device,
+        env={**os.environ, "LC_ALL": "C.UTF-8"},
+    )
+    for prompt, answer in ((b"letter", "Q"), (b"Character", "ç"), (b"Side", "3")):
+        shown = b""
+        while prompt not in shown:
+            shown += await asyncio.to_thread(os.read, keyboard, 4096)
+        os.write(keyboard, f"{answer}\r".encode())
+    assert (await shapes.communicate())[0].decode() == "ççç\nç ç\nççç\n"
