@@ -12,7 +12,8 @@ from tests.support.wire import fetch
 from velha_server import web
 
 FOLDER = Path(web.__file__).parent
-FILES = sorted((FOLDER / "static").iterdir())
+FILES = sorted((FOLDER / "static").rglob("*.*"))
+PATHS = {file: file.relative_to(FOLDER).as_posix() for file in FILES}
 VOID_TAGS = {"img", "input", "link", "meta"}
 
 
@@ -42,31 +43,39 @@ class Prose(HTMLParser):
 
 @pytest.fixture
 def portuguese():
-    module = (FOLDER / "static/pt-BR.js").read_text("utf-8")
+    module = (FOLDER / "static/text/pt-BR.js").read_text("utf-8")
     return json.loads(module.removeprefix("export default").rstrip(";\n"))
 
 
 @pytest.mark.parametrize("file", FILES, ids=lambda file: file.name)
 def test_every_static_file_is_served_with_its_type(file):
-    response = web.page(f"/static/{file.name}")
+    response = web.page(f"/{PATHS[file]}")
     expected = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
     assert response.headers["Content-Type"].startswith(expected[file.suffix])
     assert response.body.decode() == file.read_text("utf-8")
 
 
 @pytest.mark.parametrize(
-    "path",
-    ["/static/", "/static/../__init__.py", "/__init__.py", "/index.html", "/r/", "/r/A/B", ""],
+    "path", ["/static/", "/static/room", "/static/../__init__.py", "", "*", "/" * 1000]
 )
-def test_nothing_else_is_served(path):
+def test_no_other_file_is_served(path):
     assert web.page(path) is None
 
 
-@pytest.mark.parametrize("path", ["/", "/r/K7M2QX", "/r/k7m2qx/", "/R/K7M2QX"])
-def test_links_stay_under_a_prefix_that_the_server_never_sees(path):
-    links = re.findall(r'(?:href|src)="([^"]*)"', web.page(path).body.decode())
-    assert {urljoin(f"http://host/games/velha{path}", link) for link in links} == {
-        f"http://host/games/velha/static/{name}" for name in ("icon.svg", "style.css", "main.js")
+@pytest.mark.parametrize(
+    ("path", "status"),
+    [
+        *((path, 200) for path in ["/", "/r/K7M2QX", "/r/k7m2qx/", "/R/K7M2QX"]),
+        *((path, 404) for path in ["/r/", "/K7M2QX", "/r/A/B", "/__init__.py", "/index.html"]),
+    ],
+)
+def test_links_stay_under_a_prefix_that_the_server_never_sees(path, status):
+    response, home = web.page(path), "http://host/games/velha/"
+    assert response.status_code == status
+    links = re.findall(r'(?:href|src)="([^"]*)"', response.body.decode())
+    assert {urljoin(home + path[1:], link) for link in links} == {
+        home,
+        *(home + file for file in PATHS.values()),
     }
 
 

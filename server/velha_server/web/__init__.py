@@ -1,21 +1,19 @@
-"""The web page: one document, at `/` and at every invite, and the files that it loads."""
+"""The web page: one document, at `/`, at every invite and as the 404, and the files it loads."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
 from importlib import resources
+from importlib.resources.abc import Traversable
 
 from websockets.http11 import Response
 
 from velha_protocol.net import http
 
-_MODULES = (
-    "board", "channel", "chat", "dom", "home", "language", "main", "memory", "players", "pt-BR",
-    "room", "wording",
-)  # fmt: skip
 _CONTENT_TYPES = {
-    "/static/icon.svg": "image/svg+xml",
-    "/static/style.css": "text/css; charset=utf-8",
-    **{f"/static/{name}.js": "text/javascript; charset=utf-8" for name in _MODULES},
+    "css": "text/css; charset=utf-8",
+    "js": "text/javascript; charset=utf-8",
+    "svg": "image/svg+xml",
 }
 _HEADERS = {
     "Content-Security-Policy": (
@@ -26,20 +24,45 @@ _HEADERS = {
     "Referrer-Policy": "no-referrer",  # The address holds the room's code.
 }
 # The code is never looked up, so a fetch neither takes a seat nor tells whether a room exists.
-_DOCUMENT_PATH = re.compile(r"/|/[rR]/[^/]+/?")
+_KNOWN_PATH = re.compile(r"/|/[rR]/[^/]+/?")
+_MAX_DEPTH = 16  # Every link in the document grows with the depth of its path.
 
 
 def page(path: str) -> Response | None:
-    if content_type := _CONTENT_TYPES.get(path):
-        return http.respond(200, _read(path), content_type, _HEADERS)
-    if _DOCUMENT_PATH.fullmatch(path):
-        # Relative, because a proxy may put the page under a prefix that the server never sees.
-        root = "../" * (path.count("/") - 1)
-        document = _read("/index.html").replace("{root}", root)
-        return http.respond(200, document, "text/html; charset=utf-8", _HEADERS)
-    return None
+    """Return None for an unknown path that no person would have typed."""
+    if file := _static_files().get(path):
+        return http.respond(200, *file, _HEADERS)
+    depth = path.count("/") - 1
+    if not path.startswith("/") or path.startswith("/static/") or depth > _MAX_DEPTH:
+        return None
+    # Relative, because a proxy may put the page under a prefix that the server never sees.
+    document = _document().replace("{root}", "../" * depth or "./")
+    status = 200 if _KNOWN_PATH.fullmatch(path) else 404
+    return http.respond(status, document, "text/html; charset=utf-8", _HEADERS)
 
 
 @cache
-def _read(path: str) -> str:
-    return resources.files(__name__).joinpath(path.lstrip("/")).read_text(encoding="utf-8")
+def _document() -> str:
+    # Naming every module lets a browser fetch them together, and not one import after another.
+    modules = (path[1:] for path in _static_files() if path.endswith(".js"))
+    links = "\n  ".join(f'<link rel="modulepreload" href="{{root}}{path}">' for path in modules)
+    template = resources.files(__name__).joinpath("index.html").read_text(encoding="utf-8")
+    return template.replace("<!-- modules -->", links)
+
+
+@cache
+def _static_files() -> dict[str, tuple[bytes, str]]:
+    """Return each file's content and type, by its path."""
+    return {
+        path: (file.read_bytes(), content_type)
+        for path, file in _walk(resources.files(__name__) / "static", "/static")
+        if (content_type := _CONTENT_TYPES.get(path.rpartition(".")[2]))
+    }
+
+
+def _walk(folder: Traversable, path: str) -> Iterator[tuple[str, Traversable]]:
+    for entry in sorted(folder.iterdir(), key=lambda entry: entry.name):
+        if entry.is_dir():
+            yield from _walk(entry, f"{path}/{entry.name}")
+        else:
+            yield f"{path}/{entry.name}", entry

@@ -1,25 +1,30 @@
-// The board: a grid of buttons with one tab stop. It draws what it is given, and judges nothing.
+// A board: a grid with one tab stop. It draws what it is given, and judges nothing.
 
 import { $, element, newMark } from "./dom.js";
-import { t } from "./language.js";
+import { guard } from "./guard.js";
+import { t } from "./text/language.js";
 
 const STEPS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
 export class Board {
+  #grid;
+  #strike;
   #cells;
   #cursor;
 
-  /** `play(row, col)` resolves once the server has answered. */
-  constructor(size, play) {
+  /** Fills `container`. With `onPlay(row, col)` the cells are buttons. */
+  constructor(container, size, onPlay) {
+    container.replaceChildren($("board-parts").content.cloneNode(true));
+    container.style.setProperty("--size", size);
+    [this.#grid, this.#strike] = container.children;
     const range = [...Array(size).keys()];
-    this.#cells = range.map((row) => range.map((col) => this.#newCell(row, col, play)));
+    this.#cells = range.map((row) => range.map((col) => this.#newCell(row, col, onPlay)));
     this.#cursor = this.#cells[size >> 1][size >> 1];
-    this.#cursor.tabIndex = 0;
+    if (onPlay) this.#cursor.tabIndex = 0;
     const rows = this.#cells.map((cells) => element("div", {}, ...cells));
     for (const row of rows) row.setAttribute("role", "row");
-    $("board").replaceChildren(...rows);
-    $("field").style.setProperty("--size", size);
-    $("strike").setAttribute("viewBox", `-0.5 -0.5 ${size} ${size}`);
+    this.#grid.append(...rows);
+    this.#strike.setAttribute("viewBox", `-0.5 -0.5 ${size} ${size}`);
   }
 
   draw({ board, last, result, turn }, myMark) {
@@ -35,37 +40,40 @@ export class Board {
       cell.classList.toggle("last", isHere(last));
       cell.classList.toggle("winning", line.some(isHere));
     }));
-    $("board").dataset.playable = turn && turn === myMark ? myMark : "";
+    this.#grid.setAttribute("aria-label", t("Board"));
+    this.#grid.dataset.playable = turn && turn === myMark ? myMark : "";
     const points = line.map(([row, col]) => `${col} ${row}`).join(" L");
-    $("strike").firstElementChild.setAttribute("d", points && `M${points}`);
-    $("strike").dataset.mark = points ? result.winner : "";
+    this.#strike.firstElementChild.setAttribute("d", points && `M${points}`);
+    this.#strike.dataset.mark = points ? result.winner : "";
   }
 
-  focus() {
-    this.#cursor.focus({ preventScroll: true });
+  /** Gives one cell the class "pending" or "suggested", or with a null `place`, none. */
+  highlight(className, place) {
+    this.#grid.querySelector(`.${className}`)?.classList.remove(className);
+    if (place) this.#cells[place[0]][place[1]].classList.add(className);
   }
 
-  suggest([row, col]) {
-    this.#cells[row][col].focus();
-    this.#cells[row][col].classList.add("suggested"); // A touch screen shows no focus ring.
+  /** Without a `place`, the focus goes to the cell that had it last. */
+  focus(place) {
+    const cell = place ? this.#cells[place[0]][place[1]] : this.#cursor;
+    cell.focus({ preventScroll: true });
+    guard(cell); // The key that was meant for the last control may come again.
   }
 
-  #newCell(row, col, play) {
-    const cell = element("button", { className: "cell", tabIndex: -1 }, newMark());
+  #newCell(row, col, onPlay) {
+    const cell = element(onPlay ? "button" : "div", { className: "cell" }, newMark());
     cell.setAttribute("role", "gridcell");
     Object.assign(cell.dataset, { row, col });
-    cell.onclick = async () => {
-      cell.focus(); // Safari does not focus a clicked button.
-      cell.classList.remove("suggested");
-      cell.classList.add("pending");
-      await play(row, col);
-      cell.classList.remove("pending");
+    if (!onPlay) return cell;
+    cell.tabIndex = -1;
+    cell.onclick = () => {
+      cell.focus({ preventScroll: true }); // Safari does not focus a clicked button.
+      onPlay(row, col);
     };
     cell.onfocus = () => {
       this.#cursor.tabIndex = -1;
       this.#cursor = Object.assign(cell, { tabIndex: 0 });
     };
-    cell.onblur = () => cell.classList.remove("suggested");
     cell.onkeydown = (event) => {
       const step = STEPS[event.key];
       if (!step || event.altKey || event.metaKey) return;

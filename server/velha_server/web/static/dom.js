@@ -1,8 +1,5 @@
 // Small tools for the document. Strings go in as text, never as markup.
 
-const NOTICE_MS = 6000;
-let noticeTimer;
-
 export const $ = (id) => document.getElementById(id);
 
 export function element(tag, properties, ...children) {
@@ -18,16 +15,6 @@ export function write(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
 
-export function show(view) {
-  for (const main of document.querySelectorAll("main")) main.hidden = main.id !== view;
-}
-
-export function notify(text) {
-  $("notice").textContent = text;
-  clearTimeout(noticeTimer);
-  if (text) noticeTimer = setTimeout(notify, NOTICE_MS, "");
-}
-
 export function onSubmit(form, handle) {
   form.onsubmit = (event) => {
     event.preventDefault();
@@ -35,9 +22,8 @@ export function onSubmit(form, handle) {
   };
 }
 
-export function isConfirmed(question) {
-  const dialog = $("confirm");
-  $("question").textContent = question;
+/** Resolves to whether the dialog was closed by its "yes" button. */
+export function isAccepted(dialog) {
   dialog.returnValue = "";
   dialog.showModal();
   return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "yes")));

@@ -1,7 +1,7 @@
 // English and Brazilian Portuguese. The English text is the key to its translation.
 
-import { $ } from "./dom.js";
-import { saved } from "./memory.js";
+import { $ } from "../dom.js";
+import { saved } from "../storage.js";
 import portuguese from "./pt-BR.js";
 
 const isPortuguese = () => document.documentElement.lang === "pt-BR";
@@ -23,7 +23,7 @@ function* textsOf(parent) {
 // Gathered before anything is drawn, so that names and chat are never translated.
 const fixedTexts = Array.from(textsOf(document.body), (node) => [node, node.nodeValue.trim()]);
 
-function speak(language) {
+function useLanguage(language) {
   document.documentElement.lang = language;
   for (const [node, english] of fixedTexts) node.nodeValue = t(english);
   const [lang, textContent] = isPortuguese() ? ["en", "English"] : ["pt-BR", "Português"];
@@ -32,5 +32,5 @@ function speak(language) {
 }
 
 const preferred = navigator.languages.find((tag) => /^(en|pt)\b/.test(tag));
-speak(saved.language ?? (preferred?.startsWith("pt") ? "pt-BR" : "en"));
-$("language").onclick = () => speak((saved.language = $("language").lang));
+useLanguage(saved.language ?? (preferred?.startsWith("pt") ? "pt-BR" : "en"));
+$("language").onclick = () => useLanguage((saved.language = $("language").lang));

@@ -1,17 +1,15 @@
-// The two players' cards: mark, name, presence, clock and score.
+// The two players' cards: mark, name, presence and score.
 
-import { $, element, newMark, write } from "./dom.js";
-import { t } from "./language.js";
-import { nameOf, presence } from "./wording.js";
-
-const HURRY_SECONDS = 5;
+import { $, element, newMark } from "../dom.js";
+import { t } from "../text/language.js";
+import { localName, presence } from "../text/wording.js";
 
 export function drawPlayers({ players, turn }, mySeat) {
   $("players").replaceChildren(...players.map((player, seat) => {
     const note = presence(player) || (seat === mySeat ? t("you") : "");
     const card = element("li", { className: "player" },
       newMark(),
-      element("bdi", { className: "name" }, nameOf(player)),
+      element("bdi", { className: "name" }, localName(player.name)),
       element("span", { className: "unseen" }, player.mark),
       element("small", { className: "note" }, note),
       element("span", { className: "unseen" }, t("Wins:")),
@@ -22,11 +20,4 @@ export function drawPlayers({ players, turn }, mySeat) {
     card.classList.toggle("absent", player.left || !player.online);
     return card;
   }));
-}
-
-/** `seconds` is null when no clock is running. */
-export function drawClock(seconds) {
-  const minutes = Math.floor(seconds / 60);
-  write($("clock"), seconds === null ? "" : `${minutes}:${String(seconds % 60).padStart(2, "0")}`);
-  $("clock").classList.toggle("hurry", seconds <= HURRY_SECONDS);
 }

@@ -1,0 +1,97 @@
+// Takes the visitor into a room and out of it, and keeps the stored seat up to date meanwhile.
+
+import { ROOT, go, isAtHome, roomUrl } from "./address.js";
+import { showExplanation, showRefusal } from "./explanation.js";
+import { checkConnected, notify } from "./messages.js";
+import { channel } from "./net/channel.js";
+import { openRoom } from "./room/room.js";
+import { screenSignal, show } from "./screens.js";
+import { forget, hold, noteRefusal, release, seatDetails } from "./seats.js";
+import { newToken, saved } from "./storage.js";
+import { t } from "./text/language.js";
+import { explain } from "./text/wording.js";
+
+let enteringFrom = null; // The signal of the screen whose request is on its way.
+
+/** `request` is a create, join, quick or watch. */
+export function enter(request) {
+  if (request.type === "watch") return send(request, null);
+  // With our own token, a request that is repeated after a drop returns the same seat.
+  const [token, name] = [newToken(), saved.name || null];
+  const isQuick = request.type === "quick";
+  const seat = { room: request.room, token, name, isQuick, isUnfinished: true };
+  return send({ ...request, token, name, secret: saved.secret }, seat);
+}
+
+export const resume = (seat) => send({ type: "resume", room: seat.room, token: seat.token }, seat);
+
+async function send(request, seat) {
+  const signal = screenSignal();
+  if (enteringFrom === signal) return;
+  enteringFrom = signal;
+  if (request.type === "join") hold(seat); // Before the answer, which a reload could lose.
+  signal.addEventListener("abort", release);
+  const answer = await channel.askUntilAnswered(request, signal);
+  if (!answer) return;
+  enteringFrom = null;
+  if (!answer.code) return arrive(answer, seat);
+
+  if (request.type === "join") forget(seat);
+  if (request.type === "resume") noteRefusal(seat, answer);
+  const isNewSeat = seat && request.type !== "resume";
+  if (isNewSeat && ["bad_message", "rate_limited"].includes(answer.code)) notify(explain(answer));
+  else if (request.type === "join" && ["room_full", "no_such_room"].includes(answer.code)) {
+    go(roomUrl(request.room)); // Another look at the room tells what has become of it.
+  } else showRefusal(answer);
+}
+
+/** Whether a request to enter is on its way from the screen now shown. */
+export const isEntering = () => enteringFrom === screenSignal();
+
+function arrive(joined, unplacedSeat) {
+  const seat = unplacedSeat && { ...unplacedSeat, room: joined.room };
+  const address = roomUrl(joined.room, { isWatching: !seat });
+  history[isAtHome() ? "pushState" : "replaceState"](null, "", address);
+  const signal = show("room");
+  let hasAskedToLeave = false;
+
+  function goHome() {
+    if (seat) forget(seat);
+    go(ROOT, { replace: true });
+  }
+
+  async function leave() {
+    // Only the server can end an unfinished game. Until it does, the seat has to be kept.
+    if (seat?.isUnfinished && channel.status === "closed") return go(ROOT, { replace: true });
+    if (seat?.isUnfinished && !checkConnected()) return;
+    hasAskedToLeave = true;
+    const answer = await channel.ask({ type: "leave" });
+    if (signal.aborted) return;
+    if (answer.code && seat?.isUnfinished) notify(explain(answer));
+    else goHome();
+  }
+
+  function end(refusal) {
+    // If the link dropped once the leave was stored, the seat is gone because it worked.
+    if (hasAskedToLeave && refusal.code === "bad_token") return goHome();
+    if (seat) noteRefusal(seat, refusal);
+    if (refusal.code === "replaced") showReplaced(seat);
+    else showRefusal(refusal.code === "no_such_room" ? { code: "bad_token" } : refusal);
+  }
+
+  if (seat) hold(seat);
+  signal.addEventListener("abort", release);
+  channel.listen("state", (state) => {
+    if (seat) hold(Object.assign(seat, seatDetails(state, joined.seat)));
+  }, signal);
+  channel.listen("moved", (elsewhere) => arrive(elsewhere, seat), signal);
+  channel.listen("ended", end, signal);
+  openRoom({ ...joined, isQuick: seat?.isQuick }, signal, leave);
+}
+
+function showReplaced(seat) {
+  showExplanation(() => ({
+    reason: t("This seat was opened somewhere else, and continues there."),
+    remedy: t("Continue here"),
+  }), { onRemedy: () => checkConnected() && resume(seat) });
+}

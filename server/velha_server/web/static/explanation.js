@@ -1,0 +1,59 @@
+// The screen that says why the visitor cannot go on, and what they can do instead.
+
+import { go } from "./address.js";
+import { openCodeForm } from "./code-form.js";
+import { $, write } from "./dom.js";
+import { channel } from "./net/channel.js";
+import { drawInEachLanguage, show } from "./screens.js";
+import { openSeats } from "./seats.js";
+import { t } from "./text/language.js";
+import { explain } from "./text/wording.js";
+
+/** `words()` gives the `reason`, and may give `advice` and the label of a `remedy`, which calls
+ *  `onRemedy`. `code` goes in the field for a code. Returns the screen's signal. */
+export function showExplanation(words, { onRemedy, code, hasWaysOut = true } = {}) {
+  const signal = show("explanation");
+  $("remedy").hidden = !onRemedy;
+  $("remedy").onclick = onRemedy;
+  $("retry").hidden = $("way-home").hidden = !hasWaysOut;
+  openCodeForm($("retry"), signal, code);
+  drawInEachLanguage(signal, () => {
+    const texts = words();
+    for (const id of ["reason", "advice", "remedy"]) write($(id), texts[id] ?? "");
+  });
+  return signal;
+}
+
+export function showRefusal(refusal, code) {
+  const isMissing = refusal.code === "no_such_room";
+  showExplanation(() => ({
+    reason: explain(refusal),
+    advice: isMissing ? t("Check the code. A room expires after a week without use.") : "",
+  }), { code });
+}
+
+export function showUnknownPage(code) {
+  showExplanation(() => ({ reason: t("There is no such page here.") }), { code });
+}
+
+/** For a pasted invite whose room is not on this server. */
+export function showOtherServer(server, code) {
+  const invite = `${server}/r/${code}`;
+  const isWeb = /^https?:/.test(server);
+  showExplanation(() => ({
+    reason: t("That invite is for another server."),
+    advice: isWeb ? invite : t("It opens in a terminal: velha join {invite}", { invite }),
+    remedy: t("Open it there"),
+  }), { onRemedy: isWeb ? () => location.assign(invite) : null });
+}
+
+/** The server was a player's own, and they have stopped it. */
+export function showClosed() {
+  const signal = showExplanation(() => ({
+    reason: t("The host has closed the game."),
+    advice: openSeats().length
+      ? t("Your seat is kept, and the game goes on when they resume.")
+      : t("Thanks for playing. You can close this tab."),
+  }), { hasWaysOut: false });
+  channel.listen("status", () => go(location.href, { state: history.state }), signal);
+}

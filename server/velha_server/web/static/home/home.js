@@ -1,0 +1,23 @@
+// The first screen: the ways into a room, and the lists around them.
+
+import { openCodeForm } from "../code-form.js";
+import { $, onSubmit } from "../dom.js";
+import { enter } from "../entry.js";
+import { checkConnected } from "../messages.js";
+import { offerName } from "../name.js";
+import { show } from "../screens.js";
+import { isSaving } from "../storage.js";
+import { openLists } from "./lists.js";
+import { chosenOptions, openOptions } from "./options.js";
+
+export function openHome() {
+  const signal = show("home");
+  $("unsaved").hidden = isSaving();
+  onSubmit($("create"), () => checkConnected() && enter({ type: "create", ...chosenOptions() }));
+  $("quick").onclick = async () => {
+    if (checkConnected() && (await offerName()) && checkConnected()) enter({ type: "quick" });
+  };
+  openOptions(signal);
+  openCodeForm($("join"), signal);
+  openLists(signal);
+}

@@ -1,0 +1,114 @@
+// A room's address: looks the room up, and offers only what can be done there.
+// No seat is taken until the visitor asks, so a link preview takes nothing.
+
+import { ROOT, roomUrl } from "./address.js";
+import { $, element, onSubmit, write } from "./dom.js";
+import { enter, isEntering, resume } from "./entry.js";
+import { showExplanation, showOtherServer, showRefusal } from "./explanation.js";
+import { checkConnected } from "./messages.js";
+import { channel } from "./net/channel.js";
+import { drawInEachLanguage, show } from "./screens.js";
+import { forget, noteRefusal, seatToResume, seats } from "./seats.js";
+import { t } from "./text/language.js";
+import { describeRules, localName, verdict, versus } from "./text/wording.js";
+import { repeat } from "./timers.js";
+
+const REFRESH_MS = 5000;
+
+const seatsIn = (room) => seats().filter((seat) => seat.room === room);
+
+export async function openInvitation(room, { isWatching }) {
+  const signal = show("invitation");
+  let preview = null;
+  history.replaceState(history.state, "", roomUrl(room, { isWatching }));
+  onSubmit($("invitation"), () => checkConnected() && enter({ type: "join", room }));
+  $("watch").onclick = () => checkConnected() && enter({ type: "watch", room });
+  $("own-seats").replaceChildren();
+  drawInEachLanguage(signal, () => draw(room, preview));
+
+  function accept(answer) {
+    if (answer.code) return refuse(room, answer);
+    const words = !seatsIn(room).length && whyShut(answer);
+    if (words) return showExplanation(words);
+    draw(room, (preview = answer));
+  }
+
+  const first = await lookUp(room, signal);
+  if (!first) return;
+  if (!first.code && isWatching) return enter({ type: "watch", room });
+  if (!first.code && seatToResume(room)) return resume(seatToResume(room));
+  accept(first);
+  // On a phone, the keyboard would cover the invitation.
+  if (!signal.aborted && matchMedia("(pointer: fine)").matches) {
+    ($("own-seats").firstElementChild ?? $("guest-name")).focus();
+  }
+  repeat(REFRESH_MS, signal, async () => {
+    const answer = !document.hidden && !isEntering() && (await lookUp(room, signal));
+    if (answer && answer.code !== "rate_limited" && !isEntering()) accept(answer);
+  });
+}
+
+/** Also forgets seats that are no longer this browser's. Resolves to null if the screen goes. */
+async function lookUp(room, signal) {
+  const seat = seatToResume(room) ?? seatsIn(room)[0];
+  const answer = await channel.askUntilAnswered({ type: "peek", room, token: seat?.token }, signal);
+  if (seat && answer?.code) noteRefusal(seat, answer);
+  if (!seat || answer?.seat !== null) return answer;
+  forget(seat);
+  return lookUp(room, signal);
+}
+
+function refuse(room, refusal) {
+  const server = history.state?.server;
+  const isElsewhere = server && `${server}/` !== ROOT.href && refusal.code === "no_such_room";
+  if (isElsewhere) showOtherServer(server, room);
+  else showRefusal(refusal, room);
+}
+
+/** The explanation for a room with nothing to join or watch, or else null. */
+function whyShut({ joinable, state: { status, players, result } }) {
+  if (status === "waiting" && !joinable) {
+    return () => ({ reason: t("That room is a quick match, which nobody can join by its code.") });
+  }
+  if (!players.some((player) => player.left)) return null;
+  return () => ({
+    reason: players.length === 1
+      ? t("{name} has left, so this invite no longer works.", { name: localName(players[0].name) })
+      : t("That game is over."),
+    advice: players.length === 1 ? t("Ask for a new one.") : verdict(result, players),
+  });
+}
+
+/** `preview` is null until the server has answered. */
+function draw(room, preview) {
+  const own = preview ? seatsIn(room) : [];
+  write($("invited"), heading(preview, own.length > 0));
+  write($("invited-to"), preview ? details(preview) : room);
+  $("sit").hidden = !preview?.joinable;
+  $("watch").hidden = !preview;
+  $("watch").classList.toggle("primary", !own.length && !preview?.joinable);
+  $("take-seat").classList.toggle("primary", !own.length);
+  write($("take-seat"), own.length ? t("Take the other seat") : t("Take the seat"));
+
+  const buttons = own.map((seat) => {
+    const label = seat.name ? t("Return as {name}", { name: localName(seat.name) }) : t("Return");
+    const onclick = () => checkConnected() && resume(seat);
+    return element("button", { type: "button", className: "primary", onclick }, label);
+  });
+  // Redrawing what has not changed would take the focus from a keyboard user.
+  const labels = buttons.map((button) => button.textContent).join("");
+  if ($("own-seats").textContent !== labels) $("own-seats").replaceChildren(...buttons);
+}
+
+function heading(preview, hasSeat) {
+  if (!preview) return t("Looking for the room…");
+  if (hasSeat) return t("You have a seat in this room.");
+  if (!preview.joinable) return t("That room is full, but you can watch.");
+  return t("{name} invites you to play", { name: localName(preview.state.players[0].name) });
+}
+
+function details({ joinable, state: { players, rules } }) {
+  const name = localName(players[0].name);
+  const absence = joinable && !players[0].online && t("{name} is offline just now.", { name });
+  return [!joinable && versus(players), describeRules(rules), absence].filter(Boolean).join("\n");
+}

@@ -1,0 +1,43 @@
+// The messages in the bar: a passing notice, and lasting trouble with the connection.
+// The bar has its own place in the page, so a message never covers a control.
+
+import { $, write } from "./dom.js";
+import { channel } from "./net/channel.js";
+import { describeTrouble, explain } from "./text/wording.js";
+
+const NOTICE_MS = 6000;
+let noticeTimer;
+let whenClosed = () => "";
+
+export function notify(text) {
+  $("notice").textContent = text;
+  clearTimeout(noticeTimer);
+  if (text) noticeTimer = setTimeout(notify, NOTICE_MS, "");
+}
+
+/** For a request that must not wait for the connection. If there is none, the user is told. */
+export function checkConnected() {
+  if (channel.isDown) notify(explain({ code: "offline" }));
+  return !channel.isDown;
+}
+
+/** `words()` is what the bar says while the host has closed the game. Only a room has any. */
+export function sayWhenClosed(words = () => "") {
+  whenClosed = words;
+  drawTrouble();
+}
+
+function drawTrouble() {
+  const { trouble } = channel;
+  write($("trouble"), trouble === "closed" ? whenClosed() : describeTrouble(trouble));
+}
+
+// A notice would hide the news of the connection, and may no longer be true.
+channel.listen("status", () => notify(""));
+channel.listen("trouble", drawTrouble);
+addEventListener("online", drawTrouble);
+addEventListener("offline", drawTrouble);
+addEventListener("languagechange", () => {
+  notify("");
+  drawTrouble();
+});

@@ -1,0 +1,186 @@
+// Requests and their answers, over a link that may drop. After a drop it re-enters its room.
+//
+// Events: "state" and "chat" from the server; "status" and "trouble" when those change; "moved",
+// with the new `joined`, when quick match finds an opponent in another room; and "ended", with
+// the refusal, when the room cannot be re-entered.
+
+import { newToken } from "../storage.js";
+import { pause, withJitter } from "../timers.js";
+import { Link } from "./link.js";
+
+const SESSION = newToken().slice(0, 8);
+const CLOSE_REPLACED = 4001;
+const HOST_CLOSED = "the host has closed the game";
+const SLOW_AFTER_MS = 1000;
+const ENTRIES = ["create", "join", "quick", "resume", "watch"];
+// Two refusals of the page's own: the request was not sent, or its answer never came.
+const OFFLINE = { code: "offline" };
+const UNANSWERED = { code: "unanswered" };
+
+const waitOut = ({ retry_after }, signal) =>
+  pause(withJitter(Math.min(10, retry_after ?? 1) * 1000), signal);
+
+class Channel extends EventTarget {
+  /** "connecting", "up", "down", or "closed" by the host until the link is up again. */
+  status = "connecting";
+
+  #link = new Link({
+    onOpen: () => this.#reenter(),
+    onMessage: (reply) => this.#receive(reply),
+    onClose: (close) => this.#closed(close),
+  });
+  #joined = null;
+  #entering = null;
+  #queuedAs = null;
+  #lastId = 0;
+  #drops = 0;
+  #awaited = new Map();
+  #delays = new Set();
+
+  get isDown() {
+    return this.status === "down" || this.status === "closed";
+  }
+
+  /** "down", "closed", "unavailable" (the server cannot save), "slow" or null. */
+  get trouble() {
+    if (this.isDown) return this.status;
+    return [...this.#delays].at(-1)?.cause ?? null;
+  }
+
+  listen(type, handle, signal) {
+    this.addEventListener(type, ({ detail }) => handle(detail), { signal });
+  }
+
+  /** Sends at most once, so that nothing is kept for later. A refusal has a `code`. */
+  ask(request) {
+    return this.#showingDelay(() => this.askQuietly(request));
+  }
+
+  /** Like `ask`, for a request that the user is not waiting for. */
+  async askQuietly(request) {
+    while (this.status === "connecting") await this.#statusChange();
+    if (this.isDown) return OFFLINE;
+    if (request.type === "quick") this.#queuedAs = request;
+    if (request.type === "leave") this.#queuedAs = null;
+    const answer = await this.#exchange(request);
+    if (request.type === "leave" && !answer.code) this.#joined = null;
+    return answer;
+  }
+
+  /** For a request that is safe to repeat. Resolves to null once `signal` has aborted. */
+  askUntilAnswered(request, signal) {
+    return this.#showingDelay(async (report) => {
+      while (!signal.aborted) {
+        if (this.status !== "up") {
+          await this.#statusChange();
+          continue;
+        }
+        const answer = await this.askQuietly(request);
+        if (answer.code === "unavailable") {
+          report("unavailable");
+          await waitOut(answer, signal);
+        } else if (answer !== UNANSWERED && !signal.aborted) return answer;
+      }
+      return null;
+    });
+  }
+
+  /** Goes out of the room, and keeps the seat. Only a new connection can do that. */
+  exitRoom() {
+    const isInside = this.#joined || this.#entering;
+    this.#joined = this.#queuedAs = null;
+    if (!isInside || !this.#link.isOpen) return;
+    this.#link.restart();
+    this.#lose("connecting");
+  }
+
+  async #showingDelay(work) {
+    const delay = {};
+    const report = (cause) => {
+      this.#delays.add(Object.assign(delay, { cause }));
+      this.#emit("trouble");
+    };
+    const timer = setTimeout(() => report(delay.cause ?? "slow"), SLOW_AFTER_MS);
+    const answer = await work(report);
+    clearTimeout(timer);
+    if (this.#delays.delete(delay)) this.#emit("trouble");
+    return answer;
+  }
+
+  #exchange(request) {
+    const id = ++this.#lastId;
+    const isEntry = ENTRIES.includes(request.type);
+    if (isEntry) this.#entering = id;
+    const order = isEntry && request.token && { session: SESSION, attempt: id };
+    // A link that is closing sends nothing, and its close then settles the request.
+    if (this.#link.isOpen) this.#link.send({ ...request, id, ...order });
+    return new Promise((resolve) => this.#awaited.set(id, resolve));
+  }
+
+  async #reenter() {
+    const drops = this.#drops;
+    while (this.#joined) {
+      const { room, token } = this.#joined;
+      const wayBack = this.#queuedAs || { type: token ? "resume" : "watch", room, token };
+      const answer = await this.#exchange({ ...wayBack, rejoin: true });
+      if (["rate_limited", "unavailable"].includes(answer.code)) await waitOut(answer);
+      else if (answer.code && answer !== UNANSWERED) this.#end(answer);
+      if (drops !== this.#drops) return;
+      if (!answer.code) break;
+    }
+    this.#setStatus("up");
+  }
+
+  #receive(reply) {
+    if (reply.id === this.#entering) this.#entering = null;
+    if (reply.type === "joined") {
+      const hasMoved = this.#joined && this.#joined.room !== reply.room;
+      this.#joined = reply;
+      if (hasMoved) this.#emit("moved", reply);
+    }
+    if (reply.type === "state" && reply.status !== "waiting") this.#queuedAs = null;
+    if (reply.type === "state" || reply.type === "chat") this.#emit(reply.type, reply);
+    if (reply.code && !this.#joined && !this.#entering) this.#queuedAs = null;
+    this.#awaited.get(reply.id)?.(reply);
+    this.#awaited.delete(reply.id);
+  }
+
+  #closed({ code, reason }) {
+    if (code === CLOSE_REPLACED) {
+      this.#lose("connecting");
+      this.#end({ code: "replaced" });
+    } else {
+      this.#lose(reason === HOST_CLOSED || this.status === "closed" ? "closed" : "down");
+    }
+  }
+
+  #lose(status) {
+    this.#drops++;
+    this.#entering = null;
+    for (const resolve of this.#awaited.values()) resolve(UNANSWERED);
+    this.#awaited.clear();
+    this.#setStatus(status);
+  }
+
+  #end(refusal) {
+    this.#joined = this.#queuedAs = null;
+    this.#emit("ended", refusal);
+  }
+
+  #setStatus(status) {
+    if (status === this.status) return;
+    this.status = status;
+    this.#emit("status");
+    this.#emit("trouble");
+  }
+
+  #statusChange() {
+    return new Promise((resolve) => this.addEventListener("status", resolve, { once: true }));
+  }
+
+  #emit(type, detail) {
+    this.dispatchEvent(new CustomEvent(type, { detail }));
+  }
+}
+
+export const channel = new Channel();

@@ -1,0 +1,74 @@
+// The room's chat, and the count of lines that arrived while it was out of view.
+
+import { $, element, onSubmit, write } from "../dom.js";
+import { guardAll } from "../guard.js";
+import { notify } from "../messages.js";
+import { channel } from "../net/channel.js";
+import { drawInEachLanguage } from "../screens.js";
+import { t } from "../text/language.js";
+import { explain, localName } from "../text/wording.js";
+
+const MAX_LINES = 200;
+const LONG_TAIL = /^(.{48}).+/u; // So that the line fits the bar.
+
+/** `opponent()` gives that player from the latest state. */
+export function openChat(mySeat, opponent, signal) {
+  const [lines, input] = [$("lines"), $("message")];
+  let unread = 0;
+
+  function drawUnread() {
+    if (unread && isInView(lines)) unread = 0;
+    $("unread").toggleAttribute("hidden", !unread);
+    write($("unread"), String(unread));
+    $("unread").setAttribute("aria-label", t("Unread messages: {count}", { count: unread }));
+  }
+
+  function receive({ name, text, seat }) {
+    const isMine = seat === mySeat;
+    if ($("mute").checked && !isMine) return;
+    // <bdi> keeps right-to-left text from reordering its neighbours.
+    const line = element("p", { className: isMine ? "mine" : "theirs" },
+      element("bdi", {}, localName(name)), element("bdi", {}, text));
+    const isUndelivered = isMine && !opponent()?.online;
+    if (isUndelivered) line.append(element("small", {}, whyUndelivered(opponent())));
+    lines.append(line);
+    if (lines.childElementCount > MAX_LINES) lines.firstElementChild.remove();
+    lines.scrollTop = lines.scrollHeight;
+    if (isMine || isInView(lines)) return;
+    unread++;
+    drawUnread();
+    notify(`${localName(name)}: ${text}`.replace(LONG_TAIL, "$1…"));
+  }
+
+  onSubmit($("say"), async () => {
+    const text = input.value.replace(/\s+/g, " ").trim();
+    if (!text) return;
+    input.value = "";
+    const answer = await channel.ask({ type: "chat", text });
+    if (!answer.code || signal.aborted) return;
+    notify(explain(answer));
+    input.value ||= text;
+  });
+  $("unread").onclick = () => {
+    $("chat").scrollIntoView({ block: "end" });
+    lines.focus({ preventScroll: true });
+    guardAll();
+  };
+  input.value = "";
+  lines.replaceChildren();
+  channel.listen("chat", receive, signal);
+  for (const type of ["scroll", "resize"]) addEventListener(type, drawUnread, { signal });
+  drawInEachLanguage(signal, drawUnread);
+}
+
+/** Whether the newest line can be seen. On a phone, the chat is below the board. */
+function isInView(lines) {
+  const { top, bottom } = lines.lastElementChild.getBoundingClientRect();
+  return bottom <= innerHeight && (top + bottom) / 2 >= $("bar").getBoundingClientRect().bottom;
+}
+
+function whyUndelivered(opponent) {
+  const name = localName(opponent?.name ?? "");
+  if (opponent?.left) return t("Not delivered: {name} has left.", { name });
+  return t("Not delivered: {name} is offline.", { name });
+}

@@ -1,0 +1,55 @@
+// The move's clock, and the wait to claim a game. Both stand still while the link is down,
+// because a server that is away charges no time.
+
+import { $, write } from "../dom.js";
+import { channel } from "../net/channel.js";
+import { t } from "../text/language.js";
+import { repeat } from "../timers.js";
+
+const TICK_MS = 200;
+const HURRY_SECONDS = 5;
+
+export class Countdowns {
+  #seat;
+  #state;
+  #heardAt;
+  #pausedAt = null;
+
+  constructor(seat, signal) {
+    this.#seat = seat;
+    repeat(TICK_MS, signal, () => this.#draw());
+    channel.listen("status", () => {
+      if (channel.isDown) this.#pausedAt ??= Date.now();
+      this.#draw();
+    }, signal);
+  }
+
+  update(state) {
+    // Not `performance.now()`, which stops while a phone sleeps.
+    [this.#state, this.#heardAt, this.#pausedAt] = [state, Date.now(), null];
+    this.#draw();
+  }
+
+  #secondsOf(ms) {
+    const elapsed = Math.max(0, (this.#pausedAt ?? Date.now()) - this.#heardAt);
+    return ms == null ? null : Math.max(0, Math.ceil((ms - elapsed) / 1000));
+  }
+
+  #draw() {
+    if (!this.#state) return;
+    const isPaused = this.#pausedAt !== null;
+    const left = this.#secondsOf(this.#state.remaining_ms);
+    const time = `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")}`;
+    const reading = isPaused ? t("{time} paused", { time }) : time;
+    write($("clock"), left === null ? "" : reading);
+    $("clock").classList.toggle("paused", isPaused);
+    $("clock").classList.toggle("hurry", left <= HURRY_SECONDS && !isPaused);
+
+    const opponent = this.#seat === null ? null : this.#state.players[1 - this.#seat];
+    const seconds = channel.status === "closed" ? null : this.#secondsOf(opponent?.claim_in_ms);
+    $("claim").toggleAttribute("hidden", seconds === null);
+    $("claim").toggleAttribute("disabled", seconds > 0);
+    const label = seconds ? t("Claim the win in {seconds} s", { seconds }) : t("Claim the win");
+    write($("claim"), label);
+  }
+}

@@ -1,0 +1,84 @@
+// The seats that this browser holds. Each tab holds its own, so two tabs can play each other.
+//
+// A seat has `room`, `token`, `name`, `title` (the players' names) and these:
+//   isQuick       it came from quick match
+//   isUnfinished  a game is waiting, in play, or could start without this player doing anything
+//   isOpen        a tab is showing it
+//   missingSince  when the server said it had no such room. The room's own server may come back
+
+import { saved, tab } from "./storage.js";
+
+const MAX_FINISHED = 20;
+// Asking for a room that is not there counts against the server's limit on wrong codes.
+const MAX_RETRIED = 3;
+const RETRY_FOR_MS = 7 * 24 * 60 * 60 * 1000;
+
+let held = null;
+
+export const seats = () => (Array.isArray(saved.seats) ? saved.seats.filter(Boolean) : []);
+export const openSeats = () => seats().filter((seat) => seat.isUnfinished && !seat.missingSince);
+export const recentlyMissingSeats = () =>
+  seats().filter((seat) => seat.missingSince > Date.now() - RETRY_FOR_MS).slice(0, MAX_RETRIED);
+const seatsBut = ({ token }) => seats().filter((seat) => seat.token !== token);
+
+/** The tab's history has the seat too, because it outlasts a reload where storage is blocked. */
+const tabSeats = () => [history.state?.seat, tab.seat].filter(Boolean);
+
+/** This tab's seat from before a reload, or else one that no other tab has open. */
+export function seatToResume(room) {
+  const candidates = [...tabSeats(), ...seats().filter((seat) => !seat.isOpen)];
+  return candidates.find((seat) => seat.room === room);
+}
+
+/** What a room's state says about the seat with this index. */
+export function seatDetails({ status, players }, index) {
+  const mayRestart = players[index].rematch && !players.some((player) => player.left);
+  return {
+    name: players[index].name,
+    title: players.map((player) => player.name).join(" × "),
+    isUnfinished: status !== "over" || mayRestart,
+    missingSince: null,
+  };
+}
+
+export function hold(seat) {
+  tab.seat = held = { ...seat, isOpen: true };
+  // Safari limits how often the history may be written.
+  if (history.state?.seat?.token !== seat.token) history.replaceState({ seat }, "");
+  let finished = 0;
+  const isKept = (other) => other.isUnfinished || ++finished <= MAX_FINISHED;
+  saved.seats = [held, ...seatsBut(seat)].filter(isKept);
+}
+
+export function updateSeat({ token }, changes) {
+  saved.seats = seats().map((seat) => (seat.token === token ? { ...seat, ...changes } : seat));
+}
+
+/** This tab is no longer showing its seat, so any tab may resume it. */
+export function release() {
+  if (held) updateSeat(held, { isOpen: false });
+  held = null;
+}
+
+/** This tab must not go back to the seat unasked. */
+function disown({ token }) {
+  if (held?.token === token) held = null;
+  if (tab.seat?.token === token) tab.seat = null;
+  if (history.state?.seat?.token === token) history.replaceState(null, "");
+}
+
+export function forget(seat) {
+  disown(seat);
+  saved.seats = seatsBut(seat);
+}
+
+/** Records what the server's refusal says about the seat. */
+export function noteRefusal(seat, { code }) {
+  if (code === "bad_token") forget(seat);
+  else if (code === "replaced") disown(seat);
+  else if (code === "no_such_room") {
+    updateSeat(seat, { missingSince: seat.missingSince ?? Date.now() });
+  }
+}
+
+addEventListener("pagehide", release);

@@ -1,0 +1,122 @@
+// States and refusals as sentences.
+
+import { t } from "./language.js";
+
+/** A code that the page does not know gets the server's own message. */
+export function explain({ code, message, suggestion: [row, col] = [], retry_after = 1 }) {
+  const sentences = {
+    bad_message: t("That text has characters that cannot be sent."),
+    bad_token: t("That room, or your seat in it, is no longer on the server."),
+    no_such_game: t("The server has no such finished game."),
+    no_such_room: t("There is no such room here."),
+    not_allowed: t("That is not possible right now."),
+    not_playing: t("No game is in play."),
+    not_seated: t("You are watching; only players can do that."),
+    not_your_turn: t("It is not your turn."),
+    occupied: t("That cell is taken; try row {row}, column {col}.", { row, col }),
+    offline: t("There is no connection, so that was not sent."),
+    rate_limited: t("That is too fast; wait {seconds} s.", { seconds: Math.ceil(retry_after) }),
+    stale: t("The game moved on before that arrived."),
+    unanswered: t("The connection dropped, and that may not have arrived."),
+    unavailable: t("The server cannot save right now. Try again in a moment."),
+  };
+  return Object.hasOwn(sentences, code) ? sentences[code] : message;
+}
+
+export function describeClosing({ players }) {
+  if (players.some((player) => player.left)) return t("The room has closed.");
+  return t("The host has closed the game. It goes on when they resume.");
+}
+
+export function describeTrouble(cause) {
+  const sentences = {
+    down: navigator.onLine
+      ? t("Connection lost; reconnecting.")
+      : t("This device is offline; waiting for the network."),
+    slow: t("Waiting for the server…"),
+    unavailable: t("The server cannot save right now; trying again."),
+  };
+  return sentences[cause] ?? "";
+}
+
+export function describeRules({ size, line, diagonals, clock }) {
+  const parts = [t("{size}×{size}, {line} in a row", { size, line })];
+  if (diagonals === "main") parts.push(t("main diagonal only"));
+  if (clock) parts.push(t("{seconds} s a move", { seconds: clock }));
+  return parts.join(", ");
+}
+
+export function describeDate(unixSeconds) {
+  const style = { dateStyle: "medium", timeStyle: "short" };
+  return new Date(unixSeconds * 1000).toLocaleString(document.documentElement.lang, style);
+}
+
+/** The server names its bots, and players who gave no name, in English. */
+export function localName(name) {
+  const number = name.match(/^Player ([12])$/)?.[1];
+  if (number) return t("Player {number}", { number });
+  return /^(Easy|Medium|Perfect) bot$/.test(name) ? t(name) : name;
+}
+
+export const versus = (players) => players.map(({ name }) => localName(name)).join(" × ");
+
+const nameOfMark = (players, mark) => localName(players.find((side) => side.mark === mark).name);
+
+/** `myMark` is undefined for a watcher. */
+export function headline({ status, turn, result, players }, myMark) {
+  if (status === "waiting") return t("Waiting for an opponent…");
+  if (result) return verdict(result, players, myMark);
+  if (turn === myMark) return t("Your turn.");
+  return t("Waiting for {name}.", { name: nameOfMark(players, turn) });
+}
+
+export function verdict({ winner, reason }, players, myMark) {
+  if (!winner && reason === "abandoned") return t("This room was closed, with no winner.");
+  if (!winner) return reason === "full" ? t("It is a draw.") : t("The game has no winner.");
+  const loser = { name: nameOfMark(players, winner === "X" ? "O" : "X") };
+  const why = {
+    resign: t("{name} resigned.", loser),
+    timeout: t("{name} ran out of time.", loser),
+    abandoned: t("{name} did not come back.", loser),
+  }[reason];
+  const name = nameOfMark(players, winner);
+  return [winner === myMark ? t("You win!") : t("{name} wins.", { name }), why].join(" ").trim();
+}
+
+export function lastMove({ last, board, players }) {
+  if (!last) return "";
+  const [row, col] = last;
+  const name = nameOfMark(players, board[row][col]);
+  return t("{name} played row {row}, column {col}.", { name, row, col });
+}
+
+export function presence({ left, online, rematch }) {
+  if (left) return t("has left");
+  if (!online) return t("is offline");
+  return rematch ? t("wants a rematch") : "";
+}
+
+export function describeMistake({ before, after, better: [row, col] }) {
+  const change = {
+    "draw loss": t("That turned a draw into a loss."),
+    "win draw": t("That turned a win into a draw."),
+    "win loss": t("That turned a win into a loss."),
+  }[`${before} ${after}`];
+  return `${change} ${t("Row {row}, column {col} was better.", { row, col })}`;
+}
+
+const withChange = (text, change) =>
+  (change == null ? text : `${text} (${change < 0 ? "" : "+"}${change})`);
+
+export function outcome({ result: { winner, reason }, players, you }) {
+  const decided = winner === you ? t("won") : t("lost");
+  const change = players.find(({ mark }) => mark === you)?.rating_change;
+  const undecided = reason === "full" ? t("draw") : t("no winner");
+  return withChange(winner ? decided : undecided, change);
+}
+
+export function describeStanding({ rating, rank }, change) {
+  const details = { rating: withChange(rating, change), rank };
+  if (!rank) return t("Your rating is {rating}.", details);
+  return t("Your rating is {rating}, rank {rank}.", details);
+}
