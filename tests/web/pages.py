@@ -1,0 +1,105 @@
+"""What a visitor does on the page, and sees there."""
+
+import re
+
+import pytest
+from playwright.async_api import expect
+
+from tests.support.wire import PATIENCE
+
+# One browser serves a whole module, so its tests and their fixtures share one event loop.
+IN_BROWSER = pytest.mark.asyncio(loop_scope="module")
+POLL_MS = 5000  # How often the page asks again for what it lists.
+
+expect.set_options(timeout=PATIENCE * 1000)
+
+
+def phone(width, height):
+    return {"viewport": {"width": width, "height": height}, "has_touch": True, "is_mobile": True}
+
+
+def home_of(server):
+    """Under a name that is not localhost the page is no secure context, as on a LAN."""
+    return f"http://velha.test:{server.port}/"
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def cell(page, row, col):
+    return page.get_by_role("gridcell", name=f"Row {row}, column {col}:")
+
+
+def rows(page, list_id):
+    return page.locator(f"#{list_id} li")
+
+
+async def shows(page, **texts):
+    for name, text in texts.items():
+        part = page.locator(f"#{name.replace('_', '-')}")
+        await expect(part).to_contain_text(text, use_inner_text=True)
+        await expect(part).to_be_visible()
+
+
+async def settle(page):
+    """Wait until every control takes taps and keys."""
+    await expect(page.locator("[data-guarded]")).to_have_count(0)
+
+
+async def stop_time(page):
+    """From here on, the page's timers run only when the test moves its clock."""
+    await page.clock.pause_at(await page.evaluate("Date.now() / 1000 + 2"))
+
+
+async def centre(control):
+    box = await control.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+async def give_name(page, name):
+    await page.get_by_role("textbox", name="Your name").fill(name)
+
+
+async def take_seat(page, name):
+    await expect(page.locator("#take-seat")).to_be_visible()
+    await give_name(page, name)
+    await page.keyboard.press("Enter")
+
+
+async def enter_code(page, text):
+    await page.get_by_role("textbox", name="Have a code or a link?").fill(text)
+    await page.keyboard.press("Enter")
+
+
+async def move(page, row, col):
+    await shows(page, status="Your turn.")
+    await cell(page, row, col).click()
+    await expect(cell(page, row, col)).to_have_accessible_name(re.compile(": [XO]"))
+
+
+async def say(page, text):
+    await page.get_by_role("textbox", name="Message").fill(text)
+    await page.keyboard.press("Enter")
+
+
+async def go_home(page):
+    await page.get_by_role("link", name="Velha").click()
+
+
+def close_as_host(server):
+    for connection in list(server.listener.connections):
+        connection.close(1001, "the host has closed the game")
+
+
+async def store(page, **values):
+    """Write to the page's localStorage, for its next load."""
+    await page.evaluate(
+        """values => Object.entries(values).forEach(
+            ([name, value]) => localStorage.setItem(`velha:/:${name}`, JSON.stringify(value)))""",
+        values,
+    )
+
+
+async def stored(page, name):
+    return await page.evaluate("name => JSON.parse(localStorage.getItem(`velha:/:${name}`))", name)

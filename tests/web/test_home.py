@@ -1,0 +1,146 @@
+"""The home screen: its ways into a game, and its lists."""
+
+import re
+
+from playwright.async_api import expect
+
+from tests.web.pages import (
+    IN_BROWSER,
+    POLL_MS,
+    button,
+    give_name,
+    go_home,
+    home_of,
+    move,
+    phone,
+    rows,
+    settle,
+    shows,
+    stored,
+    take_seat,
+)
+
+pytestmark = IN_BROWSER
+
+
+async def test_quick_match_asks_for_a_name_shows_no_code_and_ends_with_the_rating(
+    server, connect, visit
+):
+    page, eva = await visit(home_of(server)), await connect(server)
+    await expect(page.locator("#create").get_by_text("Quick match")).to_have_count(0)
+    await button(page, "Quick match").click()
+    await page.get_by_role("dialog").get_by_label("Your name").fill("Rui")
+    await page.keyboard.press("Enter")
+    await shows(page, status="Waiting for an opponent", players="Rui")
+    assert page.url[-6:] not in await page.locator("body").inner_text()
+
+    await eva.do("quick", name="Eva", secret="e" * 22)
+    await move(page, 0, 0)
+    await shows(page, facts="rated")
+    await eva.do("move", row=1, col=1)
+    await eva.do("resign")
+    await shows(page, status="You win!", remark="Your rating is 1516 (+16), rank 1.")
+    await go_home(page)
+    await shows(page, history="won (+16)", top="you")
+
+
+async def test_a_quick_match_that_ends_before_both_have_moved_says_it_is_not_rated(
+    server, connect, visit
+):
+    page, eva = await visit(home_of(server)), await connect(server)
+    await eva.do("quick", name="Eva", secret="e" * 22)
+    await give_name(page, "Rui")
+    await button(page, "Quick match").click()
+    await eva.until(status="playing")
+    await eva.do("resign")
+    await shows(page, remark="Not rated")
+
+
+async def test_a_rating_outside_the_top_five_shows_and_lists_grow(server, rated_game, visit):
+    page = await visit(home_of(server))
+    for number in range(6):
+        await rated_game(str(number) * 22, await stored(page, "secret"), (f"Eva {number}", "Rui"))
+    await page.reload()
+    await shows(page, own_rating=re.compile(r"Your rating is 14\d\d, rank 7\."))
+    await shows(page, history=re.compile(r"lost \(-\d+\) · \w+ \d+, \d{4}"))
+
+    for list_id, more, total in [("history", "More games", 6), ("top", "More players", 7)]:
+        await expect(rows(page, list_id)).to_have_count(5)
+        await button(page, more).click()
+        await expect(rows(page, list_id)).to_have_count(total)
+        await expect(button(page, more)).to_be_hidden()
+        await expect(rows(page, list_id).nth(5)).to_be_focused()
+
+
+async def test_rows_stay_under_the_pointer_and_keep_the_focus(server, connect, visit):
+    ana, eva, ivo = [await connect(server) for _ in range(3)]
+    await ana.do("create", name="Ana", public=True)
+    await eva.do("create", name="Eva", public=True)
+    page = await visit(home_of(server))
+    join_ana = button(page, "Join: Ana")
+    await join_ana.hover()
+    await join_ana.focus()
+    place = await join_ana.bounding_box()
+
+    await eva.do("leave")
+    await ivo.do("create", name="Ivo", public=True)
+    await page.clock.run_for(POLL_MS)
+    await expect(button(page, "Join: Eva")).to_be_disabled()
+    assert await join_ana.bounding_box() == place
+
+    await page.mouse.move(0, 0)
+    await page.clock.run_for(POLL_MS)
+    await expect(rows(page, "rooms").locator("bdi")).to_have_text(["Ivo", "Ana"])
+    await expect(join_ana).to_be_focused()
+    await settle(page)
+    await page.keyboard.press("Enter")
+    await take_seat(page, "Rui")
+    await ana.until(status="playing")
+
+
+async def test_open_games_follow_the_room_until_it_ends(server, connect, visit):
+    page, eva = await visit(home_of(server), **phone(360, 740)), await connect(server)
+    await give_name(page, "Rui")
+    await button(page, "Start a game").tap()
+    await shows(page, status="Waiting for an opponent")
+    code = page.url[-6:]
+    await page.go_back()
+    await shows(page, seats=f"{code} · Waiting for an opponent")
+
+    await eva.do("join", name="Eva", room=code)
+    await page.clock.run_for(POLL_MS)
+    await shows(page, seats=re.compile(r"Rui × Eva.*Your turn\.", re.S))
+    await eva.do("resign")
+    await page.clock.run_for(POLL_MS)
+    await shows(page, history="won")
+    await expect(page.get_by_text("Your open games")).to_be_hidden()
+
+
+async def test_the_form_says_what_a_larger_board_changes(server, visit):
+    page = await visit(home_of(server))
+    await page.get_by_label("Perfect bot").check()
+    await page.get_by_text("Board and clock").click()
+    await page.get_by_role("combobox", name="Board").select_option("9")
+    await shows(page, adjusted="The perfect bot plays only on 3×3, so you will play the medium bot")
+    await page.get_by_label("Diagonals").select_option("main")
+    await button(page, "Start a game").click()
+    await move(page, 8, 8)
+    await shows(page, facts="9×9, 5 in a row, main diagonal only", news="Medium bot played")
+
+
+async def test_in_portuguese_the_servers_own_names_are_translated(server, visit):
+    page = await visit(home_of(server), locale="pt-BR")
+    await page.get_by_label("Robô médio").check()
+    await button(page, "Começar uma partida").click()
+    await shows(page, players=re.compile("Jogador 1.*Robô médio", re.S))
+    await go_home(page)
+    await shows(page, seats="Jogador 1 × Robô médio")
+    await page.get_by_role("button", name="Voltar").click()
+    await button(page, "Sair").click()
+    await button(page.get_by_role("dialog"), "Desistir").click()
+    await shows(page, history="Jogador 1 × Robô médio")
+
+    await button(page, "English").click()
+    await shows(page, history="Player 1 × Medium bot")
+    await page.reload()
+    await expect(button(page, "Start a game")).to_be_visible()
