@@ -5,6 +5,7 @@ Every module, here and in the other `velha_` packages, is internal.
 """
 
 from velha_client.channel import Reconnected, Reconnecting, Refused, SeatLost
+from velha_client.game import Game
 from velha_client.session import Session
 from velha_protocol.errors import ConnectError, Failure
 from velha_protocol.replies import Chat, State
@@ -13,6 +14,7 @@ __all__ = [
     "Chat",
     "ConnectError",
     "Failure",
+    "Game",
     "Reconnected",
     "Reconnecting",
     "Refused",

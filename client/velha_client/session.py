@@ -1,12 +1,13 @@
 """One player's, or one watcher's, conversation with a server."""
 
 import asyncio
+import operator
 import secrets
 from collections import deque
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Self, SupportsIndex, TypeVar
 
 from velha_client.channel import Channel, Event, Refused
 from velha_protocol import replies, requests
@@ -48,9 +49,17 @@ class Session:
         self._state: State | None = None
         self._events: deque[Event] = deque(maxlen=MAX_UNREAD_EVENTS)
         self._changed = asyncio.Event()
+        self._is_entered = False
 
     async def __aenter__(self) -> Self:
-        await self._channel.open()
+        if self._is_entered:
+            raise Failure("A Session can be entered only once. Make a new one.")
+        self._is_entered = True
+        try:
+            await self._channel.open()
+        except BaseException:
+            self._is_entered = False  # A connection that failed may be tried again.
+            raise
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -61,6 +70,7 @@ class Session:
     def state(self) -> State:
         """The latest state of the room."""
         if self._state is None:
+            self._check_entered()
             raise Failure("This session is not in a room.")
         return self._state
 
@@ -128,9 +138,12 @@ class Session:
 
     # Playing. Each call returns once the server has stored the change.
 
-    async def move(self, row: int, col: int, *, after: State | None = None) -> None:
+    async def move(
+        self, row: SupportsIndex, col: SupportsIndex, *, after: State | None = None
+    ) -> None:
         """Mark a cell in answer to the state `after`, by default the latest."""
         state = after or self.state
+        row, col = _plain_int(row), _plain_int(col)
         await self._ask(Ok, requests.Move, row=row, col=col, game=state.game, ply=state.ply)
 
     async def resign(self) -> None:
@@ -226,6 +239,7 @@ class Session:
     async def _ask(
         self, expected: type[A], kind: Callable[..., requests.Request], **fields: object
     ) -> A:
+        self._check_entered()
         try:
             request = kind(**fields)
         except ValueError as error:
@@ -238,10 +252,15 @@ class Session:
         return answer
 
     async def _until(self, condition: Callable[[], bool]) -> None:
+        self._check_entered()
         while not condition():
             if self._channel.failure:
                 raise self._channel.failure
             await self._changed.wait()
+
+    def _check_entered(self) -> None:
+        if not self._is_entered:
+            raise Failure("This Session is not connected. Use it in `async with`.")
 
     def _on_event(self, event: Event | None) -> None:
         if isinstance(event, State):
@@ -252,6 +271,13 @@ class Session:
             self._events.append(event)
         self._changed.set()
         self._changed.clear()
+
+
+def _plain_int(number: SupportsIndex) -> SupportsIndex:
+    """Convert integers such as numpy's. Anything else is left to be refused, a bool too."""
+    with suppress(TypeError):
+        return number if isinstance(number, bool) else operator.index(number)
+    return number
 
 
 def _code(room: str) -> str:

@@ -1,0 +1,99 @@
+"""A position that a bot can look at and play ahead from, on the server's own rules."""
+
+import operator
+from typing import SupportsIndex
+
+from velha_protocol.limits import MAX_SIZE, MIN_SIZE
+from velha_protocol.replies import Cell, Refusal, State
+from velha_protocol.requests import Diagonals
+from velha_server.game import rules
+
+
+class Game:
+    """An immutable position. Two are equal whatever order of moves led to them."""
+
+    __slots__ = ("_position",)
+
+    def __init__(self, size: int = 3, line: int | None = None, diagonals: Diagonals = "both"):
+        """Start a game. `line` is by default 3, 4 or 5, by size."""
+        if not MIN_SIZE <= size <= MAX_SIZE:
+            raise ValueError(f"`size` must be from {MIN_SIZE} to {MAX_SIZE}")
+        if line is not None and not MIN_SIZE <= line <= size:
+            raise ValueError(f"`line` must be from {MIN_SIZE} to the board's `size`, {size}")
+        if diagonals not in ("both", "main"):
+            raise ValueError("`diagonals` must be 'both' or 'main'")
+        self._position = rules.Game.start(rules.make_rules(size, line, diagonals))
+
+    @staticmethod
+    def from_state(state: State) -> "Game":
+        return game_at(position_in(state))
+
+    @property
+    def size(self) -> int:
+        return self._position.rules.size
+
+    @property
+    def line(self) -> int:
+        """How many marks in a row win."""
+        return self._position.rules.line
+
+    @property
+    def board(self) -> tuple[str, ...]:
+        """A string for each row, of X, O and a dot for a free cell."""
+        return self._position.rows
+
+    @property
+    def turn(self) -> str | None:
+        """X or O; None once the game is over."""
+        return None if self.is_over else self._position.turn
+
+    @property
+    def legal_moves(self) -> list[Cell]:
+        """A new list of (row, col) pairs, in reading order; empty once the game is over."""
+        size = self.size
+        return [] if self.is_over else [divmod(cell, size) for cell in self._position.free_cells]
+
+    @property
+    def is_over(self) -> bool:
+        return self._position.result is not None
+
+    @property
+    def winner(self) -> str | None:
+        result = self._position.result
+        return result.winner if result else None
+
+    def after(self, row: SupportsIndex, col: SupportsIndex) -> "Game":
+        """Return the position after this move. An illegal one raises ValueError."""
+        position = self._position.play(operator.index(row), operator.index(col))
+        if isinstance(position, Refusal):
+            raise ValueError(position.message)
+        return game_at(position)
+
+    def __eq__(self, other: object) -> bool:
+        return self._key() == other._key() if isinstance(other, Game) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._position.board)
+
+    def __str__(self) -> str:
+        return str(self._position)
+
+    def __repr__(self) -> str:
+        return f"<Game {'/'.join(self.board)}, {self.line} in a row>"
+
+    def _key(self) -> tuple[object, ...]:
+        position = self._position
+        return position.board, self.line, position.rules.diagonals, self.is_over, self.winner
+
+
+def game_at(position: rules.Game) -> Game:
+    game = object.__new__(Game)
+    game._position = position
+    return game
+
+
+def position_in(state: State) -> rules.Game:
+    board = "".join(state.board)
+    # A state does not say in what order the cells were played. The rules only count them.
+    played = tuple(cell for cell, mark in enumerate(board) if mark != rules.FREE)
+    return rules.Game(state.rules, board, played, state.result)
