@@ -249,7 +249,9 @@ async def test_a_misbehaving_server_gives_a_failure(fake_server, session, nonsen
 
 async def test_the_example_bot_plays_itself(server, spawn, tmp_path):
     script = tmp_path / "dice.py"
-    script.write_text(re.search(r"```python\n(.+?)```", BOTS_PAGE.read_text(), re.S)[1])
+    script.write_text(
+        re.search(r"```python\n(import asyncio.+?)```", BOTS_PAGE.read_text(), re.S)[1]
+    )
     bots = [await spawn("python", script, server.url) for _ in range(2)]
     one, other = sorted([(await bot.ending()).out for bot in bots])
     assert re.fullmatch(r"([XO.]{3}\n){3}Winner: (X|O|None) - I was O\n", one)
@@ -257,5 +259,44 @@ async def test_the_example_bot_plays_itself(server, spawn, tmp_path):
 
 
 def test_the_page_names_the_whole_api():
-    names = [*velha_client.__all__, *(name for name in vars(Session) if name[0] != "_")]
-    assert [name for name in names if f"`{name}" not in BOTS_PAGE.read_text()] == []
+    members = [*vars(Session), *vars(velha_client.Game)]
+    names = [*velha_client.__all__, *(name for name in members if name[0] != "_")]
+    page = BOTS_PAGE.read_text().replace("`Game.", "`")
+    assert [name for name in names if f"`{name}" not in page] == []
+
+
+async def test_a_move_takes_any_integer_type_and_nothing_else(server, session):
+    class Int64:
+        def __index__(self):
+            return 1
+
+    ana = await session(server)
+    await ana.create(bot="easy")
+    for wrong in (True, 1.0, "1", None):
+        with pytest.raises(Refused, match="int"):
+            await ana.move(wrong, 1)
+    await ana.move(Int64(), Int64())
+    assert ana.state.board[1][1] == "X"
+
+
+async def test_a_session_must_be_entered_exactly_once(server):
+    ana = Session(server.url)
+    for call in (ana.quick, ana.resign, lambda: anext(ana.events()), lambda: anext(ana.turns())):
+        with pytest.raises(Failure, match="async with"):
+            await call()
+    async with ana:
+        with pytest.raises(Failure, match="only once"):
+            await ana.__aenter__()
+        assert (await ana.create()).status == "waiting"
+    with pytest.raises(Failure, match="only once"):
+        await ana.__aenter__()
+
+
+async def test_a_session_that_could_not_connect_can_try_again(server, start_server):
+    ana = Session(server.url)
+    await server.stop()
+    with pytest.raises(velha_client.ConnectError):
+        await ana.__aenter__()
+    await start_server(port=server.port)
+    async with ana:
+        assert (await ana.create()).status == "waiting"

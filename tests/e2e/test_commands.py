@@ -21,6 +21,16 @@ from velha_client.cli import velha
         ("local --size 10", "3<=x<=9"),
         ("local --size 4 --line 5", "--line must be from 3 to the board's --size, 4"),
         ("local --size 4 --bot perfect", "size 3 only"),
+        ("local --bot hard", "not a file, nor easy, medium or perfect"),
+        ("local --mark O", "only against a --bot"),
+        ("bot easy", "an invite, or --server"),
+        ("arena easy", "two bots"),
+        ("arena easy nowhere/*.py", "not a file"),
+        ("arena easy .", "is a directory"),
+        ("arena easy PERFECT --size 4", "size 3 only"),
+        ("arena easy easy --line 4", "--line must be"),
+        ("arena easy easy --clock nan", "number of seconds"),
+        ("arena easy easy --json --csv", "not both"),
         ("local --name \x07", "control"),
         ("local --lang fr", "en or pt"),
         ("serve --trusted-proxy box", "IPv4 or IPv6"),
@@ -76,7 +86,7 @@ async def test_rooms_are_paged(server, spawn, run):
 
 async def test_a_local_game_against_the_computer(run):
     every_cell = "".join(f"{row} {col}\n" for row in range(3) for col in range(3))
-    ending = await run("velha", "--name", "Ana", "local", "--bot", "perfect", stdin=every_cell)
+    ending = await run("velha", "--name", "Ana", "local", "--bot", "Perfect", stdin=every_cell)
     assert ending.status == 0
     assert "Score: Ana (X) 0, Perfect bot (O) 1." in ending.out
 

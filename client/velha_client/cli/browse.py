@@ -79,7 +79,7 @@ def list_history(
 
 
 @click.command(epilog="Example: velha replay 3")
-@click.argument("which", nargs=-1, metavar="[NUMBER|CODE|INVITE]")
+@click.argument("which", nargs=-1, metavar="[NUMBER|CODE|INVITE|arena]")
 @click.option("--game", type=click.IntRange(1), help="Which of the room's; by default, its last.")
 @options.server(required=False)
 @_here
@@ -97,7 +97,7 @@ def replay(
 ) -> None:
     """Step through a finished game, by default your last.
 
-    NUMBER is the game's place in `velha history`.
+    NUMBER is the game's place in `velha history`. `arena` has the games of the latest tournament.
     """
     review = _find_review(which or ("1",), game, None if here else server, profile)
     if as_json:
@@ -115,6 +115,10 @@ def _find_review(
     which: tuple[str, ...], game: int | None, server: ServerAddress | None, profile: Profile
 ) -> Review:
     text = "".join(which)
+    if text.lower() == history.ARENA:
+        if review := history.find_in_arena(game):
+            return review
+        raise Failure("There is no such game from the latest `velha arena`.")
     if text.isdecimal() and len(text) < CODE_LENGTH:
         found = _history(server, profile, int(text), 1).games if int(text) else []
         if not found:

@@ -1,12 +1,15 @@
 """Options that several commands share. Each group reaches its command as one value."""
 
 import functools
+import glob
+import os
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
 import click
+from click.shell_completion import CompletionItem
 
 from velha_client.play.plans import Nearby, Profile
 from velha_client.storage import preferences
@@ -32,6 +35,34 @@ Decorator = Callable[[Command], Command]
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 PORT = click.IntRange(0, 65535)
 SIZE = click.IntRange(limits.MIN_SIZE, limits.MAX_SIZE)
+
+
+class _Bot(click.Path):
+    """A built-in level, or a file."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if str(value).lower() in get_args(BotLevel):
+            return str(value).lower()
+        if not os.path.exists(value):  # noqa: PTH110 (Path's raises in a forbidden folder)
+            self.fail(f"{value!r} is not a file, nor easy, medium or perfect.", param, ctx)
+        return super().convert(value, param, ctx)
+
+    def shell_complete(
+        self, ctx: click.Context, param: click.Parameter, incomplete: str
+    ) -> list[CompletionItem]:
+        levels = click.Choice(get_args(BotLevel)).shell_complete(ctx, param, incomplete)
+        return levels or super().shell_complete(ctx, param, incomplete)
+
+
+# A file that cannot be read is the bot's failure, so that it does not stop a tournament.
+BOT = _Bot(dir_okay=False, readable=False, path_type=Path)
+
+
+def parse_bots(words: Sequence[str]) -> list[Path | BotLevel]:
+    """Windows' shells leave *.py for the program to expand."""
+    found = (sorted(glob.glob(word)) if "*" in word else [] for word in words)  # noqa: PTH207
+    names = [name for word, paths in zip(words, found, strict=True) for name in paths or [word]]
+    return [BOT.convert(name, None, None) for name in names]
 
 
 def _parsing(parse: Callable[[str], T]) -> Callable[[str], T]:
@@ -127,6 +158,16 @@ def server(*, required: bool) -> Decorator:
     )
 
 
+def mark(name: str) -> Decorator:
+    return click.option(
+        "--mark",
+        name,
+        type=click.Choice(get_args(Mark), case_sensitive=False),
+        default="X",
+        help="Yours; O lets the computer start.",
+    )
+
+
 language = click.option(
     "--lang",
     envvar="VELHA_LANG",
@@ -153,12 +194,7 @@ bot = together(
         type=click.Choice(get_args(BotLevel), case_sensitive=False),
         help="Play the computer.",
     ),
-    click.option(
-        "--mark",
-        type=click.Choice(get_args(Mark), case_sensitive=False),
-        default="X",
-        help="Yours; O lets the computer start.",
-    ),
+    mark("mark"),
 )
 relays = bundle(
     "relays",
@@ -183,7 +219,7 @@ def _profile(
     return Profile(name or preferences.load().name, ca, mute, plain)
 
 
-def _room(
+def make_room(
     size: int,
     line: int | None,
     diagonals: Diagonals,
@@ -218,12 +254,15 @@ playing = bundle(
     ca,
     language,
 )
-room = bundle(
-    "room",
-    _room,
-    "size line diagonals clock public bot mark",
+board = together(
     click.option("--size", type=SIZE, default=3, help="The board's side."),
     click.option("--line", type=SIZE, help="Marks in a row to win; by default 3, 4 or 5 by size."),
+)
+room = bundle(
+    "room",
+    make_room,
+    "size line diagonals clock public bot mark",
+    board,
     click.option(
         "--diagonals",
         type=click.Choice(get_args(Diagonals), case_sensitive=False),

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from pathlib import Path
 
 import click
 
@@ -13,7 +14,7 @@ from velha_client.text import tables
 from velha_client.text.i18n import tr
 from velha_protocol.addresses import Address, BrokerAddress, ServerAddress
 from velha_protocol.net.aio import first_of, run, termination
-from velha_protocol.requests import Create
+from velha_protocol.requests import BotLevel, Create, Mark
 
 TERMINATED = 143
 
@@ -25,6 +26,7 @@ Examples:
   velha join K7M2QX                       take the other seat, by code or by invite
   velha local --bot medium --size 5       play the computer
   velha quick --server HOST               play whoever is there
+  velha arena mine.py easy medium         try a bot that you wrote
   velha serve                             run a server for everyone
 \b
 Shell completion (bash, zsh or fish):
@@ -143,12 +145,29 @@ def quick(server: ServerAddress, profile: Profile) -> int:
 
 
 @click.command(epilog="Example: velha local --bot perfect")
-@options.bot
+@click.option(
+    "--bot",
+    "source",
+    type=options.BOT,
+    metavar="LEVEL|FILE.py",
+    help="Play the computer (easy, medium or perfect), or a bot that you wrote.",
+)
+@options.mark("own_mark")
 @click.option("--opponent", type=options.parse_name, metavar="NAME", help="The second player.")
 @options.room
 @options.playing
-def local(opponent: str | None, room: Create, profile: Profile) -> int:
+def local(
+    source: Path | BotLevel | None,
+    own_mark: Mark,
+    opponent: str | None,
+    room: Create,
+    profile: Profile,
+) -> int:
     """Play at one keyboard, or against the computer."""
+    if isinstance(source, Path):
+        return _play(plans.LocalBot(source, room, own_mark, opponent), profile)
+    rules = (room.size, room.line, room.diagonals, room.clock)
+    room = options.make_room(*rules, bot=source, mark=own_mark)
     return _play(plans.Local(room, opponent), profile)
 
 

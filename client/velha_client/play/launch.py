@@ -3,10 +3,14 @@
 import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from velha_client.bots import saved
+from velha_client.bots.online import OnlineBot
+from velha_client.bots.process import BotProcess, name_of
 from velha_client.channel import Refused, may_move, room_missing
 from velha_client.play import hosting, invitation, lookup, plans
 from velha_client.play.controller import Controller, Notices
@@ -21,6 +25,7 @@ from velha_protocol.addresses import ServerAddress, parse_server
 from velha_protocol.errors import Failure
 from velha_protocol.invites import Invite
 from velha_protocol.limits import DEFAULT_PORT
+from velha_protocol.net.aio import in_background
 from velha_protocol.net.discovery.search import find
 from velha_protocol.replies import Code
 from velha_protocol.requests import Create
@@ -66,16 +71,18 @@ class _Launcher:
                 wanted = Hosting(host, DEFAULT_PORT if port is None else port, url, relays=brokers)
                 server = await self._host(wanted, self._hold(SeatFile.new()), port is None)
                 await self._wait_for_relay()
-                await self._create(server, room)
+                await self._create(await self._connect(server), room)
             case plans.Local(room, opponent):
                 wanted = Hosting("127.0.0.1", 0, is_local=True)
                 server = await self._host(wanted, self._hold(SeatFile.new()))
-                code = await self._create(server, room)
+                code = await self._create(await self._connect(server), room)
                 if not room.bot:
                     await (await self._add(Session(str(server), name=opponent))).join(code)
                     await self._sessions[0].wait_for(lambda state: state.status == "playing")
+            case plans.LocalBot():
+                await self._start_against_bot(plan)
             case plans.New(server, room):
-                await self._create(server, room)
+                await self._create(await self._connect(server), room)
             case plans.Quick(server):
                 await (await self._connect(server)).quick()
             case plans.Join(invite):
@@ -107,8 +114,7 @@ class _Launcher:
                 return False
         return isinstance(plan, plans.Quick)
 
-    async def _create(self, server: ServerAddress, room: Create) -> str:
-        session = await self._connect(server)
+    async def _create(self, session: Session, room: Create) -> str:
         state = await session.create(
             public=room.public,
             size=room.size,
@@ -136,6 +142,8 @@ class _Launcher:
         self._hold(file)
         self._ca_file = self._ca_file or seat.ca_file
         server = plan.server or parse_server(seat.server)
+        saved_bot = saved.read(file.server_folder)
+        bot = await self._load_bot(saved_bot.file) if saved_bot else None
         if wanted := seat.hosting:
             wanted = wanted if plan.port is None else replace(wanted, port=plan.port)
             # A guest who came through a relay does not care which port the host has.
@@ -159,6 +167,10 @@ class _Launcher:
                 cause=wording.explain(room_missing() if code == Code.NO_SUCH_ROOM else failure),
                 room=seat.room,
             ) from failure
+        if saved_bot and bot:
+            session = await self._stack.enter_async_context(Session(str(server)))
+            await session.resume(seat.room, saved_bot.token)
+            await self._let_bot_play(session, bot)
 
     async def _resume_wherever_it_is(self, server: ServerAddress, seat: SavedSeat) -> None:
         try:
@@ -217,6 +229,40 @@ class _Launcher:
         is_found = server.announcer is not None and server.announcer.has_address
         return invitation.to_host(self._sessions[0].state.room, self._hosting, relay, is_found)
 
+    # A bot from a file. The controller does not get its session, and so sees a remote opponent.
+
+    async def _start_against_bot(self, plan: plans.LocalBot) -> None:
+        bot = await self._load_bot(plan.file)
+        file = self._hold(SeatFile.new())
+        server = await self._host(Hosting("127.0.0.1", 0, is_local=True), file)
+        own = await self._connect(server)
+        name = plan.name or name_of(plan.file)
+        other = await self._stack.enter_async_context(Session(str(server), name=name))
+        x, o = (own, other) if plan.mark == "X" else (other, own)
+        await o.join(await self._create(x, plan.room))
+        with self._warning_on_failure():
+            saved.write(file.server_folder, saved.SavedBot(plan.file, other.token or ""))
+        await self._let_bot_play(other, bot)
+
+    async def _load_bot(self, file: Path) -> BotProcess:
+        # What a bot prints would be written over the full screen.
+        bot = BotProcess(file, shows_output=self._profile.is_plain)
+        self._stack.callback(bot.stop)
+        await bot.start()
+        return bot
+
+    async def _let_bot_play(self, session: Session, bot: BotProcess) -> None:
+        async def play() -> None:
+            with self._warning_on_failure():
+                await OnlineBot(session, bot, warn).play()
+
+        def warn(failure: Failure) -> None:
+            self._notices.warn(wording.explain(failure))
+
+        seq = session.state.seq
+        await self._sessions[0].wait_for(lambda state: state.seq >= seq)
+        await self._stack.enter_async_context(in_background(play()))
+
     # Keeping the seat.
 
     def _hold(self, file: SeatFile) -> SeatFile:
@@ -228,8 +274,8 @@ class _Launcher:
         first = self._sessions[0]
         if first.seat is not None:
             tokens = (session.token for session in self._sessions if session.token)
-            saved = self._seat(first.state.room, *tokens)
-            self._write(lookup.described(saved, first.state, first.seat))
+            seat = self._seat(first.state.room, *tokens)
+            self._write(lookup.described(seat, first.state, first.seat))
 
     def _seat(self, room: str, *tokens: str) -> SavedSeat:
         return SavedSeat(

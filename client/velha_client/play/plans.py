@@ -5,7 +5,7 @@ from pathlib import Path
 
 from velha_protocol.addresses import Address, BrokerAddress, ServerAddress
 from velha_protocol.invites import Invite
-from velha_protocol.requests import Create
+from velha_protocol.requests import Create, Mark
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,16 @@ class Local:
 
     room: Create = field(default_factory=Create)
     opponent: str | None = None
+
+
+@dataclass(frozen=True)
+class LocalBot:
+    """Against the bot in `file`, which is called `name` or by its stem. `mark` is the player's."""
+
+    file: Path
+    room: Create = field(default_factory=Create)
+    mark: Mark = "X"
+    name: str | None = None
 
 
 @dataclass(frozen=True)
@@ -84,4 +94,4 @@ class FormDefaults:
     host: Host = field(default_factory=Host)
 
 
-Plan = Host | Local | New | Quick | Join | Watch | Resume
+Plan = Host | Local | LocalBot | New | Quick | Join | Watch | Resume

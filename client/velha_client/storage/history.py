@@ -1,6 +1,7 @@
 """This player's finished games, from every server. A host's server is gone once they quit."""
 
 import hashlib
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,6 +10,9 @@ import msgspec
 from velha_client.storage import home
 from velha_protocol.codec import BadMessage, decode_reply, encode
 from velha_protocol.replies import Games, Review
+
+ARENA = "arena"  # In place of a room's code, for the games of the latest tournament.
+_ARENA_FILE = "arena.jsonl"
 
 
 def save(review: Review) -> None:
@@ -31,6 +35,19 @@ def find(room: str, game: int | None) -> Review | None:
         for review in _read([path]):
             if review.summary.room == room and game in (None, review.summary.game):
                 return review
+    return None
+
+
+def save_arena(reviews: Iterable[Review]) -> None:
+    """Keep a tournament in place of the last one, apart from the player's own games."""
+    home.write_private(home.folder() / _ARENA_FILE, b"\n".join(map(encode, reviews)))
+
+
+def find_in_arena(game: int | None) -> Review | None:
+    with suppress(OSError, BadMessage, IndexError):
+        lines = (home.home() / _ARENA_FILE).read_bytes().splitlines()
+        if isinstance(review := decode_reply(lines[game - 1 if game else -1]), Review):
+            return review
     return None
 
 

@@ -1,0 +1,1 @@
+"""Bots that are one function in a file: running them, online or in a tournament."""

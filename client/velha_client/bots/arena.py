@@ -1,0 +1,146 @@
+"""A round robin on this machine, with no server."""
+
+import asyncio
+import os
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from pathlib import Path
+
+from velha_client.bots.process import BotFailure, BotProcess, Source, TooSlow
+from velha_client.bots.worker import complete
+from velha_client.storage.history import ARENA
+from velha_client.text import wording
+from velha_protocol.replies import GamePlayer, Result, Review, Rules
+from velha_protocol.text import printable
+from velha_server.game import solver
+from velha_server.game.record import Record
+from velha_server.game.rules import MARKS, Game, make_rules
+
+
+@dataclass(frozen=True)
+class Played:
+    """A finished game. `names` has X first; `failures` says, by name, why a bot forfeited."""
+
+    number: int
+    names: tuple[str, str]
+    rules: Rules
+    moves: tuple[int, ...]
+    result: Result
+    failures: dict[str, str]
+
+    def points(self, name: str) -> float:
+        if self.result.reason == "full":
+            return 0.5
+        return int(self.result.winner == MARKS[self.names.index(name)])
+
+    def review(self) -> Review:
+        players = tuple(map(GamePlayer, self.names, MARKS))
+        now = int(time.time())
+        record = Record(ARENA, self.number, now, self.rules, self.moves, self.result, players, ())
+        return complete(solver.review(record))
+
+
+class Arena:
+    def __init__(
+        self, sources: Sequence[Source], size: int, line: int | None, clock: float, seed: int
+    ) -> None:
+        self._rules = make_rules(size, line)
+        self._seed = seed
+        self._clock = clock
+        self._bots = dict(zip(unique_names(sources), map(BotProcess, sources), strict=True))
+        self._load_failures: dict[str, str] = {}
+
+    async def play(self, games: int, on_game: Callable[[], None]) -> list[Played]:
+        # No more games at once than cores, so that a bot's time is its own.
+        cores = asyncio.Semaphore(_count_cores())
+        latest: dict[str, asyncio.Task[Played]] = {}
+
+        async def in_turn(number: int, x: str, o: str, after: list[asyncio.Task[Played]]) -> Played:
+            # A bot may remember things, so it must meet its games in the same order in every run.
+            await asyncio.gather(*after)
+            async with cores:
+                played = await self._play_game(number, (x, o))
+            on_game()
+            return played
+
+        tasks = []
+        try:
+            async with asyncio.TaskGroup() as group:
+                for number, (x, o) in enumerate(schedule(list(self._bots), games), 1):
+                    after = [latest[name] for name in (x, o) if name in latest]
+                    latest[x] = latest[o] = group.create_task(in_turn(number, x, o, after))
+                    tasks.append(latest[x])
+        finally:
+            for bot in self._bots.values():
+                bot.stop()
+        return [task.result() for task in tasks]
+
+    async def _play_game(self, number: int, names: tuple[str, str]) -> Played:
+        game = Game.start(self._rules)
+        failures = {name: why for name in names if (why := await self._load(name))}
+        if failures:
+            loaded = (mark for mark, name in zip(MARKS, names, strict=True) if name not in failures)
+            game = game.ended(next(loaded, None), "forfeit")
+        while game.result is None:
+            ply = len(game.moves)
+            name, seed = names[ply % 2], f"{self._seed} {number} {ply}"
+            try:
+                row, col = await self._bots[name].choose(game, self._time_up, seed)
+            except BotFailure as failure:
+                failures[name] = wording.explain(failure)
+                reason = "timeout" if isinstance(failure, TooSlow) else "forfeit"
+                game = game.ended(MARKS.replace(game.turn, ""), reason)
+            else:
+                game = game.after(row * self._rules.size + col)
+        return Played(number, names, self._rules, game.moves, game.result, failures)
+
+    async def _load(self, name: str) -> str | None:
+        """Return why a bot cannot play. A file that has failed to load is not tried again."""
+        if name not in self._load_failures:
+            try:
+                await self._bots[name].start(f"{self._seed} {name}")
+            except BotFailure as failure:
+                self._load_failures[name] = wording.explain(failure)
+        return self._load_failures.get(name)
+
+    async def _time_up(self) -> None:
+        await asyncio.sleep(self._clock)
+
+
+def schedule(names: Sequence[str], games: int) -> list[tuple[str, str]]:
+    """Return X and O for each game, in rounds that have no bot twice and so can run together."""
+    pairs = sorted(combinations(range(len(names)), 2), key=lambda pair: sum(pair) % len(names))
+    return [
+        (names[a], names[b]) if (a + b + repeat) % 2 else (names[b], names[a])
+        for repeat in range(games)
+        for a, b in pairs
+    ]
+
+
+def unique_names(sources: Sequence[Source]) -> list[str]:
+    """Name each file by its stem; where stems clash, add folders, and failing that a number."""
+
+    def tail(source: Source, length: int) -> str:
+        if isinstance(source, str):
+            return source
+        return printable(Path(*source.absolute().with_suffix("").parts[-length:]).as_posix())
+
+    names: list[str] = []
+    for source in sources:
+        others = {other for other in sources if other != source}
+        lengths = (n for n in range(1, 9) if all(tail(o, n) != tail(source, n) for o in others))
+        name = wanted = tail(source, next(lengths, 1))
+        copies = 1
+        while name in names:
+            copies += 1
+            name = f"{wanted} ({copies})"
+        names.append(name)
+    return names
+
+
+def _count_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

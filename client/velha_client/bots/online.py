@@ -1,0 +1,88 @@
+"""Plays a bot in a room: its moves, claims and rematches."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+
+from velha_client.bots.process import BotFailure, BotProcess
+from velha_client.channel import Refused
+from velha_client.game import position_in
+from velha_client.session import Session
+from velha_protocol.net.aio import first_of
+from velha_protocol.replies import Player, State
+
+CLAIM_EVERY = 1.0  # The server says when a claim is due: its clock stops while it is down.
+RETURN_SECONDS = 60.0  # For an opponent who goes offline between games.
+
+
+class OnlineBot:
+    def __init__(
+        self, session: Session, bot: BotProcess, on_failure: Callable[[BotFailure], None]
+    ) -> None:
+        self._session = session
+        self._bot = bot
+        self._on_failure = on_failure
+
+    async def play(self, rematch_seconds: float | None = None) -> None:
+        """Return when the opponent has gone, or has not asked for a rematch in that time."""
+        await self._session.wait_for(lambda state: state.status != "waiting")
+        try:
+            await first_of(self._move(), self._claim(), self._take_rematches(rematch_seconds))
+        finally:
+            self._bot.stop()  # It may be thinking still, and its answer would come out of turn.
+
+    async def _move(self) -> None:
+        while True:
+            state = await self._session.wait_for(lambda state: state.turn == self._session.mark)
+            await self._answer(state)
+
+    async def _answer(self, state: State) -> None:
+        def has_moved_on(now: State) -> bool:
+            return (now.game, now.ply, now.status) != (state.game, state.ply, state.status)
+
+        async def moved_on() -> None:
+            await self._session.wait_for(has_moved_on)
+
+        with suppress(Refused):  # The game ended just before the request arrived.
+            try:
+                await self._bot.start()
+                if has_moved_on(self._session.state):
+                    return
+                move = await self._bot.choose(position_in(state), moved_on)
+            except BotFailure as failure:
+                self._on_failure(failure)
+                self._bot.stop()  # The next game reads the file again, as it may have been fixed.
+                if not has_moved_on(self._session.state):
+                    await self._session.resign()
+            else:
+                await self._session.move(*move, after=state)
+        await moved_on()
+
+    async def _claim(self) -> None:
+        while True:
+            await self._session.wait_for(lambda s: self._opponent(s).claim_in_ms is not None)
+            with suppress(Refused):
+                await self._session.claim()
+            await asyncio.sleep(CLAIM_EVERY)
+
+    async def _take_rematches(self, seconds: float | None) -> None:
+        while True:
+            state = await self._session.wait_for(lambda state: state.status == "over")
+            opponent = self._opponent(state)
+            is_claimed = state.result is not None and state.result.reason == "abandoned"
+            if opponent.left or (is_claimed and not opponent.online):
+                return
+            if opponent.rematch:
+                with suppress(Refused):
+                    await self._session.rematch()
+            try:
+                async with asyncio.timeout(seconds if opponent.online else RETURN_SECONDS):
+                    await self._until_after(state)
+            except TimeoutError:
+                return
+
+    async def _until_after(self, state: State) -> None:
+        await self._session.wait_for(lambda now: now is not state)
+
+    def _opponent(self, state: State) -> Player:
+        return state.players[1 - (self._session.seat or 0)]

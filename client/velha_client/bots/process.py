@@ -1,0 +1,168 @@
+"""A bot in a process of its own, so that nothing it does can stop the program that asks it."""
+
+import asyncio
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any
+
+import msgspec
+
+from velha_client.bots import worker
+from velha_client.bots.worker import Answer, Question
+from velha_client.text.i18n import tr
+from velha_protocol.errors import Failure
+from velha_protocol.limits import MAX_NAME
+from velha_protocol.net.aio import first_of
+from velha_protocol.replies import Cell, Refusal
+from velha_protocol.requests import BotLevel
+from velha_protocol.text import is_visible, printable
+from velha_server.game import rules
+
+LOAD_SECONDS = 10.0  # Enough to start Python and import a large library.
+WHERE_SECONDS = 1.0  # A bot inside one long call to C code cannot say where it is.
+
+Source = Path | BotLevel
+Deadline = Callable[[], Coroutine[Any, Any, None]]  # Returns when the time is up.
+
+
+class BotFailure(Failure):
+    """What a bot did wrong, and where in its file."""
+
+
+class TooSlow(BotFailure):
+    pass
+
+
+def name_of(source: Source) -> str:
+    """Return a name that a server accepts."""
+    name = printable(source.stem if isinstance(source, Path) else source)[:MAX_NAME].strip()
+    return name if any(map(is_visible, name)) else "bot"
+
+
+class BotProcess:
+    def __init__(self, source: Source, *, shows_output: bool = False) -> None:
+        self.source = source
+        self._shows_output = shows_output
+        self._child: subprocess.Popen[bytes] | None = None
+        self._answers: asyncio.Queue[Answer]
+
+    async def start(self, seed: str | None = None) -> None:
+        """Load the bot, unless it is running. This and `choose` raise BotFailure."""
+        if self._child:
+            return
+        try:
+            self._spawn()
+            await self._ask(Question(seed or _any_seed()), lambda: asyncio.sleep(LOAD_SECONDS))
+        except BaseException:
+            self.stop()
+            raise
+
+    async def choose(self, position: rules.Game, until: Deadline, seed: str | None = None) -> Cell:
+        """Return a legal move."""
+        answer = await self._ask(Question(seed or _any_seed(), position), until)
+        if answer.move is None or isinstance(position.play(*answer.move), Refusal):
+            place = self._place(answer)
+            raise BotFailure("{place}: the cell {move} is taken.", place=place, move=answer.move)
+        return answer.move
+
+    def stop(self) -> int | None:
+        """End the process, and those that it started. Return its exit status."""
+        child, self._child = self._child, None
+        if child is None:
+            return None
+        worker.kill_with_children(child.pid)
+        child.kill()
+        assert child.stdin
+        with suppress(OSError):
+            child.stdin.close()
+        return child.wait()
+
+    def _spawn(self) -> None:
+        # Not asyncio's subprocesses: the event loop that Velha uses on Windows has none.
+        source = self.source.absolute() if isinstance(self.source, Path) else self.source
+        try:
+            self._child = subprocess.Popen(
+                # With -P, a random.py in the current folder does not replace Python's own.
+                [sys.executable, "-P", "-m", worker.__name__, source],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=None if self._shows_output else subprocess.DEVNULL,
+                env={**os.environ, "PYTHONHASHSEED": "0"},  # Sets keep one order in every run.
+                start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+            )
+        except OSError as error:
+            raise BotFailure("{place}: {error}", place=self.source, error=error) from error
+        self._answers = asyncio.Queue()
+        arguments = (self._child.stdout, asyncio.get_running_loop(), self._answers)
+        threading.Thread(target=_forward, args=arguments, daemon=True).start()
+
+    async def _ask(self, question: Question, until: Deadline) -> Answer:
+        self._send(msgspec.json.encode(question) + b"\n")
+        answer = await first_of(self._answers.get(), until())
+        if answer is None:
+            self._send(worker.WHERE)
+            late = await first_of(self._answers.get(), asyncio.sleep(WHERE_SECONDS))
+            self.stop()
+            if question.position:
+                raise TooSlow(
+                    "{place}: still thinking when its time or the game ended.",
+                    place=self._place(late),
+                )
+            raise TooSlow("{place}: the file took too long to load.", place=self._place(late))
+        if answer.kind != "ok":
+            raise self._failure(answer)
+        return answer
+
+    def _send(self, message: bytes) -> None:
+        assert self._child and self._child.stdin
+        with suppress(OSError):  # The process has ended, and `_forward` will say so.
+            self._child.stdin.write(message)
+            self._child.stdin.flush()
+
+    def _failure(self, answer: Answer) -> BotFailure:
+        place, detail = self._place(answer), answer.detail
+        match answer.kind:
+            case "raised":
+                return BotFailure("{place}: {error}", place=place, error=detail)
+            case "no_choose":
+                return BotFailure("{place}: there is no function choose(game).", place=place)
+            case "not_a_pair":
+                return BotFailure(
+                    "{place}: choose returned {value}, not a (row, col) pair of integers.",
+                    place=place,
+                    value=detail,
+                )
+            case "outside":
+                return BotFailure("{place}: {move} is off the board.", place=place, move=detail)
+            case _:
+                return BotFailure(
+                    "{place}: its process ended, with status {status}.",
+                    place=place,
+                    status=self.stop(),
+                )
+
+    def _place(self, answer: Answer | None) -> str:
+        if answer and answer.line:
+            return tr("{file}, line {line}", file=self.source, line=answer.line)
+        return str(self.source)
+
+
+def _any_seed() -> str:
+    return os.urandom(8).hex()
+
+
+def _forward(
+    pipe: IO[bytes], loop: asyncio.AbstractEventLoop, answers: asyncio.Queue[Answer]
+) -> None:
+    with pipe, suppress(RuntimeError):  # The loop may have closed.
+        with suppress(msgspec.DecodeError):
+            for line in pipe:
+                answer = msgspec.json.decode(line, type=Answer)
+                loop.call_soon_threadsafe(answers.put_nowait, answer)
+        loop.call_soon_threadsafe(answers.put_nowait, Answer("ended"))

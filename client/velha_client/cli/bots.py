@@ -1,0 +1,195 @@
+"""The commands that run bots."""
+
+import asyncio
+import hmac
+import math
+import secrets
+import sys
+from collections.abc import Coroutine
+from contextlib import suppress
+from typing import Any, TypeVar
+
+import click
+
+from velha_client.bots import results
+from velha_client.bots.arena import Arena
+from velha_client.bots.online import OnlineBot
+from velha_client.bots.process import BotProcess, Source, name_of
+from velha_client.channel import Reconnected, Reconnecting
+from velha_client.cli import options
+from velha_client.cli.play import TERMINATED
+from velha_client.play import lookup
+from velha_client.play.controller import EXIT_TIMEOUT
+from velha_client.play.plans import Nearby, Profile
+from velha_client.session import Session
+from velha_client.storage import history, home
+from velha_client.text import wording
+from velha_client.text.i18n import tr
+from velha_protocol.addresses import ServerAddress
+from velha_protocol.errors import Failure
+from velha_protocol.invites import Invite
+from velha_protocol.limits import MAX_CLOCK
+from velha_protocol.net.aio import first_of, run, termination
+from velha_protocol.replies import State
+
+T = TypeVar("T")
+
+QUICK_REMATCH_SECONDS = 15.0  # Two bots would otherwise wait for each other to ask.
+
+
+def _run(work: Coroutine[Any, Any, T]) -> T:
+    """Let SIGTERM, like Ctrl-C, stop the bots' processes on the way out."""
+
+    async def until_terminated() -> T:
+        await termination().wait()
+        raise click.exceptions.Exit(TERMINATED)
+
+    return run(first_of(until_terminated(), work))
+
+
+def _warn(failure: Failure) -> None:
+    print(f"velha: {wording.explain(failure)}", file=sys.stderr)
+
+
+@click.command("bot", epilog="Example: velha bot mine.py K7M2QX")
+@click.argument("source", type=options.BOT, metavar="FILE.py")
+@click.argument("invite", nargs=-1, metavar="[INVITE]")
+@options.server(required=False)
+@click.option("--name", type=options.parse_name, metavar="NAME", help="By default, the file's.")
+@options.browsing
+def play_online(
+    source: Source,
+    invite: tuple[str, ...],
+    server: ServerAddress | None,
+    name: str | None,
+    profile: Profile,
+) -> None:
+    """Let your bot play online.
+
+    It takes the other seat of INVITE. With only --server, it plays quick matches until Ctrl-C.
+    """
+    if not (where := options.parse_invite(invite, server) if invite else server):
+        raise click.UsageError("Give an invite, or --server for quick matches.")
+    bot = BotProcess(source, shows_output=True)
+    try:
+        _run(_play_rooms(bot, name or name_of(source), where, profile))
+    finally:
+        bot.stop()
+
+
+async def _play_rooms(
+    bot: BotProcess, name: str, where: Invite | Nearby | ServerAddress, profile: Profile
+) -> None:
+    if isinstance(where, Invite | Nearby):
+        invite = await lookup.locate(where)
+        await _play_room(bot, name, invite.server, invite.code, profile)
+        return
+    while True:
+        await _play_room(bot, name, where, None, profile)
+
+
+async def _play_room(
+    bot: BotProcess, name: str, server: ServerAddress, code: str | None, profile: Profile
+) -> None:
+    await bot.start()  # First, so that a file that cannot load takes nobody's seat.
+    # Each bot has a rating of its own, apart from its author's.
+    secret = hmac.new(home.secret_for(server).encode(), name.encode(), "sha256").hexdigest()
+    async with Session(str(server), name=name, secret=secret, ca_file=profile.ca_file) as session:
+        try:
+            await (session.join(code) if code else session.quick())
+            playing = OnlineBot(session, bot, _warn).play(None if code else QUICK_REMATCH_SECONDS)
+            await first_of(playing, _narrate(session))
+        finally:
+            with suppress(Failure, TimeoutError):
+                await asyncio.wait_for(session.leave(), EXIT_TIMEOUT)
+
+
+async def _narrate(session: Session) -> None:
+    before: State | None = None
+    async for event in session.events():
+        lines = []
+        if isinstance(event, Reconnecting | Reconnected):
+            lines.append(wording.link_news(event))
+        elif isinstance(event, State):
+            lines += wording.presence_news(before, event, [session.seat or 0])
+            if before is None or (before.game, before.status) != (event.game, event.status):
+                lines.append(_status(event))
+            before = event
+        for line in lines:
+            print(line, flush=True)
+
+
+def _status(state: State) -> str:
+    if state.result:
+        return wording.verdict(state.result, state.players)
+    if state.status == "waiting":
+        return tr("Waiting for an opponent.")
+    x, o = (wording.name_of(state.players, mark) for mark in "XO")
+    return tr(
+        "Room {room}, game {game}: {x} (X) against {o} (O).",
+        room=state.room,
+        game=state.game,
+        x=x,
+        o=o,
+    )
+
+
+@click.command(epilog="Example: velha arena class/*.py medium --games 4")
+@click.argument("bots", nargs=-1, required=True, metavar="BOT...")
+@click.option("--games", type=click.IntRange(1, 10_000), default=2, help="For each pair; 2.")
+@options.board
+@click.option(
+    "--clock",
+    type=click.FloatRange(0, MAX_CLOCK, min_open=True),
+    default=5,
+    metavar="SECONDS",
+    help="For each move; 5.",
+)
+@click.option("--seed", type=int, help="The same seed gives the same tournament.")
+@options.as_json
+@click.option("--csv", "as_csv", is_flag=True, help="Print the tables for a spreadsheet.")
+@options.language
+def arena(
+    bots: tuple[str, ...],
+    games: int,
+    size: int,
+    line: int | None,
+    clock: float,
+    seed: int | None,
+    as_json: bool,
+    as_csv: bool,
+) -> None:
+    """Play a tournament between bots, on this machine.
+
+    A BOT is a Python file with a function choose(game), or easy, medium or perfect.
+    This is no sandbox: each file can do whatever you can.
+    """
+    sources = options.parse_bots(bots)
+    if len(sources) < 2:
+        raise click.UsageError("A tournament needs two bots or more. Add one, such as medium.")
+    if as_json and as_csv:
+        raise click.UsageError("Choose --json or --csv, not both.")
+    if math.isnan(clock):
+        raise click.UsageError("--clock must be a number of seconds.")
+    options.make_room(size, line, "both", None, bot="perfect" if "perfect" in sources else None)
+    seed = secrets.randbelow(1_000_000) if seed is None else seed
+
+    total = math.comb(len(sources), 2) * games
+    label = tr("Games: {count}; seed: {seed}", count=total, seed=seed)
+    with click.progressbar(
+        length=total, label=label, show_pos=True, file=sys.stderr, width=0
+    ) as bar:
+        played = _run(Arena(sources, size, line, clock, seed).play(games, lambda: bar.update(1)))
+    hint = ["", tr("`velha replay arena --game NUMBER` steps through a game.")]
+    try:
+        history.save_arena(game.review() for game in played)
+    except Failure as failure:
+        _warn(failure)
+        hint = []
+    if as_json or as_csv:
+        sys.stdout.buffer.write(results.as_csv(played) if as_csv else results.as_json(played, seed))
+    else:
+        print(*results.as_text(played), *hint, sep="\n")
+
+
+COMMANDS = (play_online, arena)

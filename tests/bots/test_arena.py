@@ -1,0 +1,122 @@
+"""`velha arena`, as a teacher runs it."""
+
+import asyncio
+import csv
+import json
+import re
+import signal
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from velha_client.bots import arena
+from velha_client.bots.arena import Arena, schedule, unique_names
+
+PAGE = (Path(__file__).parents[2] / "docs" / "bots.md").read_text()
+
+
+def test_each_pair_meets_with_marks_alternating():
+    games = Counter(schedule("abcde", 4))
+    assert (len(games), set(games.values())) == (20, {2})
+
+
+def test_bots_with_one_name_are_told_apart():
+    files = map(Path, ["ana/bot.py", "rui/bot.py", "ana/easy.py", "ana/x.py", "ana/x.py"])
+    names = unique_names([*files, "easy"])
+    assert names == ["ana/bot", "rui/bot", "ana/easy", "x", "x (2)", "easy"]
+
+
+async def test_the_minimax_in_the_docs_never_loses_to_perfect(write, run):
+    source = re.search(r"```python\n(from functools.+?)```", PAGE, re.S)[1]
+    assert len([line for line in source.splitlines() if line]) <= 10
+    options = ("--games", 100, "--clock", 60, "--seed", 1, "--json")
+    ending = await run("velha", "arena", write("minimax.py", source), "perfect", *options)
+    assert [bot["draws"] for bot in json.loads(ending.out)["standings"]] == [100, 100]
+
+
+async def test_a_broken_bot_costs_only_its_own_games(write, run):
+    files = [
+        write("good.py"),
+        write("syntax.py", "def choose(:"),
+        write("empty.py", ""),
+        write("exits.py", "import os\ndef choose(game): os._exit(1)"),
+    ]
+    report = json.loads((await run("velha", "arena", *files, "--clock", 60, "--json")).out)
+    rows = [tuple(bot.values()) for bot in report["standings"]]
+    assert rows == [
+        (1, "good", 6, 0, 0, 6),
+        (2, "exits", 4, 0, 2, 4),
+        (3, "empty", 0, 0, 6, 0),
+        (3, "syntax", 0, 0, 6, 0),
+    ]
+    (game,) = (g for g in report["games"] if (g["x"], g["o"]) == ("good", "exits"))
+    assert (game["moves"], game["winner"], game["reason"]) == ([[0, 0]], "X", "forfeit")
+    assert game["failures"] == {"exits": "exits.py: its process ended, with status 1."}
+
+
+async def test_a_bot_that_ran_out_of_time_plays_its_next_game(write):
+    loop = write("loop.py", "def choose(game):\n    while True: pass")
+    games = await Arena([loop, loop], 3, None, 0.05, 1).play(2, lambda: None)
+    assert [(game.result.reason, *game.failures) for game in games] == [
+        ("timeout", "loop"),
+        ("timeout", "loop (2)"),
+    ]
+
+
+async def test_the_seed_alone_decides_the_tournament(write, monkeypatch):
+    source = (
+        "import random\ncount = random.randrange(99)\n"
+        "def choose(game):\n    global count\n    count += random.randrange(9) + hash('x')\n"
+        "    return game.legal_moves[count % len(game.legal_moves)]"
+    )
+    bots = [write("a.py", source), write("b.py", source), "easy", "medium"]
+
+    async def moves(seed, cores):
+        monkeypatch.setattr(arena, "_count_cores", lambda: cores)
+        monkeypatch.setenv("PYTHONHASHSEED", str(cores))
+        return [game.moves for game in await Arena(bots, 4, 3, 60, seed).play(4, lambda: None)]
+
+    assert await moves(1, cores=1) == await moves(1, cores=4) != await moves(2, cores=4)
+
+
+async def test_a_lost_game_can_be_replayed(write, run):
+    assert "no such game" in (await run("velha", "replay", "arena")).err
+    ending = await run("velha", "arena", write("mine.py"), "perfect", "--seed", 1, "--clock", 60)
+    assert "Games: 2; seed: 1" in ending.err
+    lost = re.search(r"\n2  mine +0 +0 +2 +0 +(\d) \d\n", ending.out)[1]
+    assert re.search(r"\n1  perfect  -  2\n2  mine     0  -\n", ending.out)
+    replay = await run("velha", "replay", "arena", "--game", lost)
+    assert re.search(r"^Game 1: mine \(X\).*was better.*perfect \(O\) wins", replay.out, re.S)
+    assert (await run("velha", "replay", "arena", "--game", 3)).status == 1
+    assert "No finished games" in (await run("velha", "history")).out
+
+
+async def test_the_csv_has_no_formulas(write, run):
+    files = [write("=1+1.py", "raise Exception('a;@b')"), write("João.py")]
+    out = (await run("velha", "arena", *files, "--csv")).out
+    assert list(csv.reader(out.splitlines())) == [
+        "\ufeffrank,name,wins,draws,losses,points,failure,vs João,vs =1+1".split(","),  # noqa: SIM905
+        ["1", "João", "2", "0", "0", "2", "", "", "2"],
+        ["2", "'=1+1", "0", "0", "2", "0", "'=1+1.py, line 1: Exception: a;'@b", "0", ""],
+    ]
+
+
+@pytest.mark.parametrize(("stop", "status"), [("SIGINT", 130), ("SIGTERM", 143), ("SIGKILL", -9)])
+async def test_stopping_leaves_no_process(write, spawn, stop, status):
+    connections = asyncio.Queue()
+    listener = await asyncio.start_server(lambda *ends: connections.put_nowait(ends), "127.0.0.1")
+    async with listener:
+        # The bot and its child each hold a connection for as long as they live.
+        hold = (
+            f"import socket; socket.create_connection({listener.sockets[0].getsockname()}).recv(1)"
+        )
+        child = f"subprocess.Popen([sys.executable, '-c', {hold!r}])"
+        source = f"import subprocess, sys\ndef choose(game):\n    {child}\n    {hold}"
+        velha = await spawn("velha", "arena", write("bot.py", source), "easy", "--clock", 600)
+        held = [await connections.get() for _ in range(2)]
+        velha.child.send_signal(getattr(signal, stop))
+        assert (await velha.ending()).status == status
+        for reader, writer in held:
+            assert await reader.read() == b""
+            writer.close()

@@ -1,0 +1,96 @@
+"""What beginners' files do, and what is said about it."""
+
+import asyncio
+from pathlib import Path
+
+import pytest
+
+from velha_client.bots import process
+from velha_client.bots.process import BotFailure, BotProcess
+from velha_server.game.rules import Game, make_rules
+
+CENTRE_TAKEN = Game.start(make_rules()).after(4)
+CHOOSE = "def choose(game):\n    "
+CORNER = CHOOSE + "return 0, 2\n"
+
+
+async def answer(file, until=lambda: asyncio.Event().wait()):
+    bot = BotProcess(file)
+    try:
+        await bot.start()
+        return await bot.choose(CENTRE_TAKEN, until)
+    finally:
+        bot.stop()
+
+
+@pytest.mark.parametrize(
+    ("source", "said"),
+    [
+        ("\ndef choose(game)\n", ", line 2: SyntaxError: expected ':'"),
+        ("choose = 3", ": there is no function choose(game)."),
+        ("name = input()", ", line 1: EOFError"),
+        ("import sys\nsys.exit(3)", ", line 2: SystemExit: 3"),
+        (CHOOSE + "import os; os._exit(7)", ": its process ended, with status 7."),
+        (CHOOSE + "import random; random.choice([])", ", line 2: IndexError"),
+        (CHOOSE + "return choose(game)", ", line 2: RecursionError"),
+        (CHOOSE + "game.after(1, 1)", ", line 2: ValueError: Row 1, column 1 is taken"),
+        (CHOOSE + "raise OSError('\\x1b[2J\\ud800')", ", line 2: OSError: \ufffd[2J\ufffd"),
+        (CHOOSE + "if game: return 1, 1\n    return 0, 0", ", line 2: the cell (1, 1) is taken."),
+        (CHOOSE + "return -1, 0", ", line 2: (-1, 0) is off the board."),
+        (CHOOSE + "pass", ", line 2: choose returned None, not"),
+        (CHOOSE + "return True, False", ", line 2: choose returned (True, False), not"),
+        (CHOOSE + "return 0.0, 1", ", line 2: choose returned (0.0, 1), not"),
+        (CHOOSE + "return {0, 1}", ", line 2: choose returned {0, 1}, not"),
+    ],
+)
+async def test_a_failure_has_its_reason_and_line(write, source, said):
+    with pytest.raises(BotFailure) as caught:
+        await answer(write("bot.py", source))
+    assert str(caught.value).startswith("bot.py" + said)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        CORNER.replace("\n", "\r\n").encode("utf-8-sig"),
+        ("name = 'João'\n" + CORNER).encode("latin-1"),
+        CORNER.encode("utf-16"),
+        "print('x' * 10**6)\n" + CHOOSE + "import os; os.write(1, b'{'); return [0, 2]",
+        "class Two:\n    def __index__(self): return 2\n" + CHOOSE + "return 0, Two()",
+        "from helper import choose",
+        "import random, statistics\n" + CORNER + "if __name__ == '__main__': input()",
+    ],
+)
+async def test_harmless_habits_are_allowed(write, source):
+    write("helper.py", CORNER)
+    for name in ("random.py", "statistics.py"):
+        write(name, "1 / 0")
+    assert await answer(write("bot.py", source)) == (0, 2)
+
+
+async def test_an_endless_loop_is_found(write, monkeypatch):
+    monkeypatch.setattr(process, "WHERE_SECONDS", 60)
+    looping = asyncio.Event()
+
+    def on_connect(reader, writer):
+        writer.close()
+        looping.set()
+
+    async def until():
+        await looping.wait()
+
+    async with await asyncio.start_server(on_connect, "127.0.0.1") as listener:
+        loop = f"while True: socket.create_connection({listener.sockets[0].getsockname()}).recv(1)"
+        with pytest.raises(BotFailure, match=r"^bot\.py, line 3: still thinking"):
+            await answer(write("bot.py", f"import socket\n{CHOOSE}{loop}"), until)
+
+
+async def test_a_file_that_never_finishes_loading_is_stopped(write, monkeypatch):
+    monkeypatch.setattr(process, "LOAD_SECONDS", 0.1)
+    with pytest.raises(BotFailure, match="too long to load"):
+        await answer(write("bot.py", "while True: pass"))
+
+
+def test_any_file_gives_a_name_that_a_server_takes():
+    names = [process.name_of(Path(name)) for name in ("a\x1b.py", " .py", "x" * 40 + ".py")]
+    assert names == ["a\ufffd", "bot", "x" * 32]
