@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 
 from rich import box
-from rich.table import Column, LiveRoom
+from rich.table import Column, Table
 
 from bench.trial import Figure
 
 
-def table(results: Mapping[str, list[Figure]]) -> LiveRoom:
+def table(results: Mapping[str, list[Figure]]) -> Table:
     numbers = (Column(name, justify="right", no_wrap=True) for name in ("Measured", "Target"))
-    report = LiveRoom("Part", "Figure", *numbers, "Met", box=box.SIMPLE_HEAD, pad_edge=False)
+    report = Table("Part", "Figure", *numbers, "Met", box=box.SIMPLE_HEAD, pad_edge=False)
     for part, figures in results.items():
         for index, figure in enumerate(figures):
             target = verdict = ""

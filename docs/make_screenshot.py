@@ -95,7 +95,7 @@ async def photograph(data: Path) -> str:
                 await rui.move(2, 2)
                 await rui.chat("Careful now...")
                 await wait_for("Careful")
-                await pilot.press("t", *"I know this one!", "enter", "up")
+                await pilot.press("t", *"I know this one!", "enter", "escape", "up")
                 await wait_for("Ana: I know")
                 return svg(list(_lines(app)), COLUMNS, THEME)
 
