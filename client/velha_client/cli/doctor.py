@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from pathlib import Path
 
-from websockets.exceptions import ConnectionClosed
+from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from velha_client.text.i18n import tr
 from velha_protocol.addresses import Address, ServerAddress
@@ -52,6 +52,26 @@ async def examine(server: ServerAddress, ca_file: Path | None) -> AsyncIterator[
         except (ConnectionClosed, TimeoutError) as error:
             raise ConnectError("The server does not answer pings.", step="ping") from error
         yield "ping", tr("round trip {ms} ms", ms=f"{seconds * 1000:.1f}")
+    if isinstance(server, Address):
+        await _dial_as_a_page(server, ca_file)
+
+
+async def _dial_as_a_page(server: Address, ca_file: Path | None) -> None:
+    """Only browsers send Origin, so a proxy can break the page and leave terminals working."""
+    try:
+        await (await tcp.dial(server, ca_file, server.origin)).close()
+    except ConnectError as error:
+        cause = error.__cause__
+        if isinstance(cause, InvalidStatus) and cause.response.status_code == 403:
+            raise ConnectError(
+                "Terminals can play, but the server refuses its own web page (HTTP 403). A proxy "
+                "must pass the Host header with its port: in nginx, `proxy_set_header Host "
+                "$http_host`. Or start the server with --public-url {url}.",
+                step="browser",
+                url=server,
+            ) from error
+        error.step = "browser"
+        raise
 
 
 async def _reach(server: Address, proxy: str | None) -> AsyncIterator[Finding]:

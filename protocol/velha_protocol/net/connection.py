@@ -19,11 +19,10 @@ from websockets.server import ServerProtocol
 from websockets.typing import Subprotocol
 
 from velha_protocol.limits import MAX_REQUEST_BYTES, SUBPROTOCOL
-from velha_protocol.net import frames, http
+from velha_protocol.net import frames, http, request_head
 
 READ_SLICE = 2048  # At most a few hundred frames, or a couple of milliseconds.
 MAX_WAITING = 16  # Messages; past this, TCP pushes back on the sender.
-MAX_HANDSHAKE_BYTES = 32 * 1024  # Room for a browser's cookies.
 WRITE_BUFFER = 64 * 1024  # Past this, the reader's own requests wait...
 MAX_OVERFLOW = 192 * 1024  # ...and after this much more, it is dropped.
 
@@ -33,6 +32,8 @@ IDLE_TICKS = 60
 CLOSING_TICKS = 5
 
 _TLS_HELLO = b"\x16\x03"
+# `request_head` reads the real request. The library's parser needs one before it reads frames.
+_ANY_REQUEST = b"GET / HTTP/1.1\r\n\r\n"
 
 log = logging.getLogger("velha.connection")
 # Below this level the library logs each connection, and each frame with its tokens.
@@ -58,13 +59,12 @@ class Handler(Protocol):
 
 
 class Acceptor(Protocol):
-    def arrived(self, connection: "WebSocketConnection") -> bool:
-        """Note a new connection. False drops it without an answer."""
-
+    def arrived(self, connection: "WebSocketConnection") -> None: ...
     def answer(
         self, connection: "WebSocketConnection", request: Request, websocket: ServerProtocol
     ) -> Response: ...
     def opened(self, connection: "WebSocketConnection") -> Handler: ...
+    def overflowed(self) -> None: ...
     def departed(self, connection: "WebSocketConnection") -> None: ...
 
 
@@ -125,12 +125,13 @@ class WebSocketConnection(asyncio.Protocol):
         self,
         acceptor: Acceptor,
         outbox: Outbox,
-        quota_key: str | None = None,
+        quota_key: str,
+        ip: str | None = None,
         keepalive: Keepalive = DIRECT,
     ) -> None:
-        """Limits count by `quota_key`. For a TCP socket leave it out: it comes from the `ip`."""
-        self.ip: str | None = None
-        self.quota_key = quota_key or ""
+        """Limits count by `quota_key`. Only a TCP socket has an `ip`."""
+        self.ip = ip
+        self.quota_key = quota_key
         self._acceptor = acceptor
         self._outbox = outbox
         self._keepalive = keepalive
@@ -159,6 +160,10 @@ class WebSocketConnection(asyncio.Protocol):
     @property
     def is_open(self) -> bool:
         return self._is_open
+
+    @property
+    def has_handler(self) -> bool:
+        return self._handler is not None
 
     def send(self, frame: bytes) -> None:
         if self._is_open:
@@ -211,7 +216,7 @@ class WebSocketConnection(asyncio.Protocol):
 
     def _give_up(self) -> None:
         if self._websocket.state is CONNECTING and not self._websocket.eof_sent:
-            self._websocket.send_response(self._websocket.reject(408, "No request came in time.\n"))
+            self._websocket.send_response(http.respond(408, "No request came in time.\n"))
             self._flush()
         else:
             self.abort()
@@ -221,11 +226,7 @@ class WebSocketConnection(asyncio.Protocol):
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
         self._transport.set_write_buffer_limits(WRITE_BUFFER)
-        if not self.quota_key and (peer := transport.get_extra_info("peername")):
-            self.ip, self.quota_key = peer[0], http.quota_key(peer[0])
-        # With neither a key nor a peer, the client has already reset the connection.
-        if not self.quota_key or not self._acceptor.arrived(self):
-            self.abort()
+        self._acceptor.arrived(self)
 
     def data_received(self, data: bytes) -> None:
         if self._overflow is None:  # A peer that has stopped reading counts as silent.
@@ -287,34 +288,42 @@ class WebSocketConnection(asyncio.Protocol):
 
     def _parse(self, data: bytes) -> None:
         websocket = self._websocket
+        if websocket.state is CONNECTING:
+            data = b"" if websocket.eof_sent else self._read_head(data)
+            if not self._is_open:
+                return
         is_accepted = self._is_open
         self._unframed += len(data)
-        if websocket.state is CONNECTING and not websocket.eof_sent:
-            self._handshake += data
         websocket.receive_data(data)
-        for event in websocket.events_received():
-            if isinstance(event, Frame):
-                self._unframed -= frames.least_size(event)
-                if is_accepted and event.opcode < CLOSE:
-                    is_accepted = self._collect(event)
-            else:
-                self._unframed = len(self._handshake.partition(b"\r\n\r\n")[2])
-                self._handshake = b""
-                self._answer_handshake(cast(Request, event))
-                is_accepted = self._is_open
-        if self._handshake.startswith(_TLS_HELLO):
-            self.abort()  # The client expects TLS, so each side would wait for the other.
-        elif len(self._handshake) > MAX_HANDSHAKE_BYTES and not websocket.eof_sent:
-            websocket.send_response(websocket.reject(431, "The request is too large.\n"))
+        for event in cast(list[Frame], websocket.events_received()):
+            self._unframed -= frames.least_size(event)
+            if is_accepted and event.opcode < CLOSE:
+                is_accepted = self._collect(event)
         if websocket.writes:
             self._flush()
 
-    def _answer_handshake(self, request: Request) -> None:
-        if self._websocket.eof_sent:
-            return  # What followed the request was not a frame.
-        response = self._acceptor.answer(self, request, self._websocket)
-        request.headers.clear()  # The parser would keep them for the life of the connection.
-        self._websocket.send_response(response)
+    def _read_head(self, data: bytes) -> bytes:
+        """Gather the HTTP request and answer it. Return the bytes that follow its head."""
+        received = self._handshake + data
+        end = request_head.END.search(received, max(0, len(self._handshake) - 2))
+        if received.startswith(_TLS_HELLO):
+            self.abort()  # The client expects TLS, so each side would wait for the other.
+        elif end or len(received) > request_head.MAX_BYTES:
+            size = end.end() if end else len(received)
+            self._handshake = b""
+            self._answer(request_head.parse(received[:size]))
+            return received[size:]
+        self._handshake = received
+        return b""
+
+    def _answer(self, head: Request | Response) -> None:
+        websocket = self._websocket
+        websocket.receive_data(_ANY_REQUEST)
+        websocket.events_received()
+        response = (
+            head if isinstance(head, Response) else self._acceptor.answer(self, head, websocket)
+        )
+        websocket.send_response(response)
         self._flush()
         if response.status_code == 101:
             self._is_open = True
@@ -353,7 +362,7 @@ class WebSocketConnection(asyncio.Protocol):
         if self._overflow is not None:
             self._overflow += len(outgoing)
             if self._overflow > MAX_OVERFLOW:
-                log.info("dropped a connection that stopped reading")
+                self._acceptor.overflowed()
                 self.abort()
                 return
         self._transport.write(outgoing)

@@ -1,13 +1,18 @@
 """The little HTTP that a server speaks: plain responses, and who may upgrade to a websocket."""
 
 import ipaddress
+import re
 from collections.abc import Collection, Mapping
+from email.utils import formatdate
 from http import HTTPStatus
 
 from websockets.datastructures import Headers
 from websockets.http11 import Request, Response
 
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
+
+# Some proxies add the client's port: 192.0.2.1:4711, or [2001:db8::1]:4711.
+_WITH_PORT = re.compile(r"([\d.]+):\d+|\[(.+)\](?::\d+)?")
 
 
 def respond(
@@ -18,6 +23,7 @@ def respond(
 ) -> Response:
     content = body.encode() if isinstance(body, str) else body
     fields = {
+        "Date": formatdate(usegmt=True),
         "Connection": "close",
         "Content-Length": str(len(content)),
         "Content-Type": content_type,
@@ -26,6 +32,11 @@ def respond(
         **(headers or {}),
     }
     return Response(status, HTTPStatus(status).phrase, Headers(fields), content)
+
+
+def has_body(request: Request) -> bool:
+    lengths = set(request.headers.get_all("Content-Length"))
+    return "Transfer-Encoding" in request.headers or not lengths <= {"0"}
 
 
 def is_origin_allowed(request: Request, allowed: Collection[str]) -> bool:
@@ -48,8 +59,11 @@ def client_ip(peer_ip: str, request: Request, proxies: Collection[Network]) -> s
     hops = ",".join(request.headers.get_all("X-Forwarded-For")).split(",")
     ip = peer_ip
     while hops and is_trusted(ip, proxies):
+        hop = hops.pop().strip()
+        if with_port := _WITH_PORT.fullmatch(hop):
+            hop = with_port[1] or with_port[2]
         try:
-            ip = str(ipaddress.ip_address(hops.pop().strip()))
+            ip = str(ipaddress.ip_address(hop))
         except ValueError:
             break
     return ip

@@ -3,7 +3,6 @@
 import asyncio
 import socket
 import ssl
-from collections import Counter
 from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
@@ -17,6 +16,8 @@ from velha_protocol.addresses import Address
 from velha_protocol.errors import Failure
 from velha_protocol.limits import DEFAULT_PORT
 from velha_protocol.net import http, sockets
+from velha_protocol.net.accepting import Ports
+from velha_protocol.net.aio import Tasks
 from velha_protocol.net.connection import (
     DIRECT,
     HANDSHAKE_TICKS,
@@ -25,6 +26,7 @@ from velha_protocol.net.connection import (
     Outbox,
     WebSocketConnection,
 )
+from velha_protocol.net.tally import Tally
 
 SPARE = 64  # Connections past a limit that are still read, to be told why or to probe health.
 TICK_SLICE = 250  # Connections to tick in one turn of the event loop.
@@ -53,41 +55,45 @@ class Listener:
         self.address: Address
         self.bound_ip: str
         self.connections: set[WebSocketConnection] = set()
+        self.on_limit: Callable[[str], None] = lambda name: None
+        self.on_wrong_origin: Callable[[str, str], None] = lambda origin, host: None
         self._options = options
         self._new_handler = new_handler
         self._route = route
         self._max_connections = min(options.max_connections, sockets.raise_file_limit() - 2 * SPARE)
-        self._per_address: Counter[str] = Counter()
+        self._sockets = Tally()  # From the moment that each is accepted.
+        self._websockets = Tally()
+        self._opening: set[WebSocketConnection] = set()  # With no transport yet, as during TLS.
+        self._openers = Tasks()
+        self._ports: Ports | None = None
+        self._tls: ssl.SSLContext | None = None
         self._outbox = Outbox()
         self._emptied = asyncio.Event()
 
     @asynccontextmanager
     async def listening(self) -> AsyncIterator[None]:
         """Accept connections; on the way out, close them all with 1001."""
-        tls = _tls_context(self._options)
+        self.load_certificate()
         bound = sockets.bind(self._options.host, self._options.port)
         self.bound_ip = bound[0].getsockname()[0]
         self.address = Address(
-            sockets.dialable_host(bound[0]), bound[0].getsockname()[1], bool(tls)
+            sockets.dialable_host(bound[0]), bound[0].getsockname()[1], bool(self._tls)
         )
-        servers = [
-            await asyncio.get_running_loop().create_server(
-                lambda: WebSocketConnection(self, self._outbox),
-                sock=sock,
-                backlog=sockets.BACKLOG,
-                ssl=tls,
-                ssl_handshake_timeout=HANDSHAKE_TICKS if tls else None,
-            )
-            for sock in bound
-        ]
+        self._ports = Ports(bound, self._accepted)
+        self._ports.resume()
         ticking = asyncio.create_task(self._keep_ticking())
         try:
             yield
         finally:
             ticking.cancel()
-            for server in servers:
-                server.close()
+            self._ports.close()
+            await asyncio.sleep(0)  # Each opener starts, and so has a transport close its socket.
+            await self._openers.cancel()
             await self._close_connections()
+
+    def load_certificate(self) -> None:
+        """Read the certificate for new connections. On a Failure, the last one stays in use."""
+        self._tls = _tls_context(self._options)
 
     async def accept(
         self,
@@ -97,17 +103,47 @@ class Listener:
         keepalive: Keepalive = DIRECT,
     ) -> None:
         """Serve a byte stream that came some other way, such as one end of a socket pair."""
-        await asyncio.get_running_loop().connect_accepted_socket(
-            lambda: WebSocketConnection(self, self._outbox, quota_key, keepalive),
-            stream,
-            ssl=tls,
-            ssl_handshake_timeout=HANDSHAKE_TICKS if tls else None,
-        )
+        connection = WebSocketConnection(self, self._outbox, quota_key, keepalive=keepalive)
+        if self._take_in(connection, stream):
+            await self._open(connection, stream, tls)
 
     @property
     def ready_line(self) -> str:
         scheme = "wss" if self.address.is_secure else "ws"
         return f"listening on {scheme}://{self.address.host_and_port}"
+
+    def _accepted(self, sock: socket.socket, ip: str) -> None:
+        connection = WebSocketConnection(self, self._outbox, http.quota_key(ip), ip)
+        if self._take_in(connection, sock):
+            self._openers.start(self._open(connection, sock, self._tls))
+
+    def _take_in(self, connection: WebSocketConnection, sock: socket.socket) -> bool:
+        if self._is_crowded(connection, self._sockets, SPARE):
+            self.on_limit("address-connections")
+            sock.close()
+            return False
+        self._opening.add(connection)
+        self._sockets.add(connection.quota_key)
+        if self._ports and self._sockets.total >= self._max_connections + SPARE:
+            self.on_limit("connections")
+            self._ports.pause()
+        return True
+
+    async def _open(
+        self, connection: WebSocketConnection, sock: socket.socket, tls: ssl.SSLContext | None
+    ) -> None:
+        try:
+            with suppress(OSError):  # A failed TLS handshake, or a reset.
+                await asyncio.get_running_loop().connect_accepted_socket(
+                    lambda: connection,
+                    sock,
+                    ssl=tls,
+                    ssl_handshake_timeout=HANDSHAKE_TICKS if tls else None,
+                )
+        finally:
+            if connection in self._opening:
+                self._opening.remove(connection)
+                self._uncount(connection)
 
     async def _keep_ticking(self) -> None:
         while True:
@@ -132,10 +168,12 @@ class Listener:
 
     # The Acceptor that each connection reports to.
 
-    def arrived(self, connection: WebSocketConnection) -> bool:
-        self.connections.add(connection)
-        self._per_address[connection.quota_key] += 1
-        return self._refuse_if_crowded(connection, SPARE) is None
+    def arrived(self, connection: WebSocketConnection) -> None:
+        if connection in self._opening:
+            self._opening.remove(connection)
+            self.connections.add(connection)
+        else:
+            connection.abort()  # It was given up on just as its handshake ended.
 
     def answer(
         self, connection: WebSocketConnection, request: Request, websocket: ServerProtocol
@@ -152,7 +190,12 @@ class Listener:
         return response
 
     def opened(self, connection: WebSocketConnection) -> Handler:
-        return self._new_handler(connection)
+        handler = self._new_handler(connection)
+        self._websockets.add(connection.quota_key)
+        return handler
+
+    def overflowed(self) -> None:
+        self.on_limit("unsent-bytes")
 
     def departed(self, connection: WebSocketConnection) -> None:
         if connection in self.connections:
@@ -162,34 +205,43 @@ class Listener:
             self._emptied.set()
 
     def _uncount(self, connection: WebSocketConnection) -> None:
-        quota_key = connection.quota_key
-        self._per_address[quota_key] -= 1
-        if not self._per_address[quota_key]:
-            del self._per_address[quota_key]
+        self._sockets.remove(connection.quota_key)
+        if connection.has_handler:
+            self._websockets.remove(connection.quota_key)
+        if self._ports and self._sockets.total < self._max_connections + SPARE:
+            self._ports.resume()
 
     def _refuse_upgrade(
         self, connection: WebSocketConnection, request: Request, path: str
     ) -> Response | None:
         if path != "/":
             return http.respond(404, "The websocket is at /.\n")
+        if http.has_body(request):
+            return http.respond(400, "A websocket's handshake has no body.\n")
         if not http.is_origin_allowed(request, self._options.origins):
+            origin, host = (", ".join(request.headers.get_all(name)) for name in ("Origin", "Host"))
+            self.on_wrong_origin(origin, host)
             return http.respond(403, "This origin is not allowed; see --allow-origin.\n")
         if connection.ip:
-            self._uncount(connection)
+            self._sockets.remove(connection.quota_key)
             connection.ip = http.client_ip(connection.ip, request, self._options.trusted_proxies)
             connection.quota_key = http.quota_key(connection.ip)
-            self._per_address[connection.quota_key] += 1
-        return self._refuse_if_crowded(connection, 0)
-
-    def _refuse_if_crowded(self, connection: WebSocketConnection, spare: int) -> Response | None:
+            self._sockets.add(connection.quota_key)
+        # Only open websockets count here. Otherwise a crowd that dials at once refuses itself.
         later = {"Retry-After": "10"}
-        if len(self.connections) > self._max_connections + spare:
+        if self._websockets.total >= self._max_connections:
+            self.on_limit("connections")
             return http.respond(503, "The server is full.\n", headers=later)
-        count = self._per_address[connection.quota_key]
-        is_crowded = count > self._options.max_connections_per_address + spare
-        if is_crowded and not http.is_trusted(connection.ip, self._options.trusted_proxies):
+        if self._is_crowded(connection, self._websockets, 0):
+            self.on_limit("address-connections")
             return http.respond(429, "Too many connections from your address.\n", headers=later)
         return None
+
+    def _is_crowded(self, connection: WebSocketConnection, tally: Tally, spare: int) -> bool:
+        most = self._options.max_connections_per_address + spare
+        return tally.of(connection.quota_key) >= most and not http.is_trusted(
+            connection.ip, self._options.trusted_proxies
+        )
 
 
 def _tls_context(options: ListenOptions) -> ssl.SSLContext | None:

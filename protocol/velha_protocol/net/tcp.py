@@ -24,7 +24,9 @@ from velha_protocol.text import excerpt
 HEAD_START = 0.25  # Seconds that each address has before the next is tried too (RFC 8305).
 
 
-async def dial(server: Address, ca_file: Path | None = None) -> ClientConnection:
+async def dial(
+    server: Address, ca_file: Path | None = None, origin: str | None = None
+) -> ClientConnection:
     """Connect to a Velha server, trusting `ca_file` as well as the system's authorities."""
     tls = tls_context(ca_file) if server.is_secure else None
     proxy = await choose_proxy(server)
@@ -32,11 +34,11 @@ async def dial(server: Address, ca_file: Path | None = None) -> ClientConnection
         if not proxy and (sock := await _race(server)):
             # The library follows a redirect only on a socket of its own, so then we dial again.
             try:
-                return await upgrade(server, ssl=tls, sock=sock)
+                return await upgrade(server, ssl=tls, origin=origin, sock=sock)
             except ValueError as error:
                 if not isinstance(error.__cause__, exceptions.InvalidStatus):
                     raise
-        return await upgrade(server, ssl=tls, proxy=proxy)
+        return await upgrade(server, ssl=tls, origin=origin, proxy=proxy)
     except (OSError, ValueError, ImportError, exceptions.WebSocketException) as error:
         raise explain(error, server, proxy) from error
 

@@ -1,0 +1,55 @@
+"""Takes sockets from listening ports, so that they can be counted before TLS costs anything."""
+
+import asyncio
+import socket
+from collections.abc import Callable, Sequence
+
+BATCH = 100  # In one turn of the event loop.
+RETRY_SECONDS = 0.1
+
+
+class Ports:
+    def __init__(
+        self, bound: Sequence[socket.socket], on_socket: Callable[[socket.socket, str], None]
+    ) -> None:
+        """`on_socket` is given each new socket, and its peer's IP address."""
+        self._bound = bound
+        self._on_socket = on_socket
+        self._loop = asyncio.get_running_loop()
+        self._is_accepting = False
+        for port in bound:
+            port.setblocking(False)
+
+    def resume(self) -> None:
+        if not self._is_accepting:
+            self._is_accepting = True
+            for port in self._bound:
+                self._loop.add_reader(port.fileno(), self._accept, port)
+
+    def pause(self) -> None:
+        """Leave newcomers in the system's queue, where they cost no descriptor."""
+        if self._is_accepting:
+            self._is_accepting = False
+            for port in self._bound:
+                self._loop.remove_reader(port.fileno())
+
+    def close(self) -> None:
+        self.pause()
+        for port in self._bound:
+            port.close()
+        self._bound = ()
+
+    def _accept(self, port: socket.socket) -> None:
+        for _ in range(BATCH):
+            if not self._is_accepting:
+                return
+            try:
+                sock, peer = port.accept()
+            except (BlockingIOError, ConnectionError):
+                return
+            except OSError:  # No descriptor or no memory is left, and trying at once would spin.
+                self.pause()
+                self._loop.call_later(RETRY_SECONDS, self.resume)
+                return
+            sock.setblocking(False)
+            self._on_socket(sock, peer[0])
