@@ -5,7 +5,9 @@ import ssl
 import sys
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
 
-port = int(os.environ.get("VELHA_PORT") or 7333)
+# As `velha serve` chooses it. Kubernetes may set VELHA_PORT to a URL.
+settings = (os.environ.get(name, "") for name in ("VELHA_PORT", "PORT"))
+port = int(next((value for value in settings if value.isdecimal()), 7333))
 connection = HTTPConnection("127.0.0.1", port, timeout=3)
 if os.environ.get("VELHA_TLS_CERT"):
     # The certificate names the public host, not loopback, and nothing secret is sent.

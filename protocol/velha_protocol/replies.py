@@ -29,6 +29,7 @@ class Code(StrEnum):
     BAD_CHARACTER = auto()
     RATE_LIMITED = auto()
     UNAVAILABLE = auto()
+    BANNED = auto()
 
 
 class Value(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -169,6 +170,7 @@ class Refusal(BaseAnswer, frozen=True, tag="error"):
     message: str
     suggestion: Cell | None = None
     retry_after: float | None = None
+    limit: str | None = None  # Which one, with `rate_limited`.
 
 
 class Joined(BaseAnswer, frozen=True):

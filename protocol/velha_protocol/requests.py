@@ -168,6 +168,12 @@ class Peek(BaseRequest, frozen=True):
     token: str | None = None
 
 
+class Erase(BaseRequest, frozen=True):
+    """Have the server forget a player: their name, rating, history and seats."""
+
+    secret: Secret
+
+
 class Shape(BaseRequest, frozen=True):
     """Draw an outline."""
 
@@ -185,4 +191,4 @@ class Ping(BaseRequest, frozen=True):
 Action = Move | Resign | Rematch | Claim | Leave
 Entry = Create | Join | Quick | Resume | Watch
 Query = List | History | Top | Replay | Peek
-Request = Action | Entry | Query | Say | Shape | Ping
+Request = Action | Entry | Query | Erase | Say | Shape | Ping

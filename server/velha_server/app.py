@@ -1,29 +1,32 @@
 """Puts a server together, and takes it apart in the right order."""
 
+import asyncio
 import gc
 import logging
 import socket
-import sys
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from websockets.http11 import Response
 
-from velha_protocol.addresses import Address, BrokerAddress
+from velha_protocol.addresses import BrokerAddress
 from velha_protocol.errors import Failure
 from velha_protocol.net import discovery, http
-from velha_protocol.net.aio import in_background, termination
+from velha_protocol.net.aio import in_background, on_hangup, termination
 from velha_protocol.net.discovery.announcer import Announcer
 from velha_protocol.net.interfaces import reach
-from velha_protocol.net.listener import Listener, ListenOptions
-from velha_server import metrics, web
+from velha_protocol.net.listener import Listener
+from velha_protocol.replies import Refusal
+from velha_server import activity, metrics, web
+from velha_server.admin.prune import prune_regularly
 from velha_server.hub.admission import Lobby
+from velha_server.hub.moderator import Moderator
 from velha_server.hub.node import Node
 from velha_server.hub.peer import Peer
-from velha_server.hub.quotas import NO_QUOTAS, Limiter, Quotas
+from velha_server.hub.quotas import Limiter
+from velha_server.settings import Settings
 from velha_server.store import open_store
 from velha_server.store.base import StoreError
 from velha_shapes.service import ShapeService
@@ -31,32 +34,18 @@ from velha_shapes.service import ShapeService
 if TYPE_CHECKING:
     from velha_protocol.net.relay.host import RelayHost
 
+__all__ = ["Server", "Settings", "serve", "serve_until_terminated"]
+
 NEARBY_ROOMS = 100  # The newest can be found by code alone. Each tag shown makes guessing easier.
 
 log = logging.getLogger("velha.server")
 
 
-@dataclass(frozen=True)
-class Settings:
-    data: Path
-    listen: ListenOptions = field(default_factory=ListenOptions)
-    quotas: Quotas = field(default_factory=Quotas)
-    public_url: Address | None = None
-    store_url: str | None = field(default=None, repr=False)
-    mqtt_url: str | None = field(default=None, repr=False)
-    node_name: str | None = None
-    relays: tuple[BrokerAddress, ...] | None = None  # Empty for the built-in broker.
-
-    def unlimited(self) -> "Settings":
-        listen = replace(
-            self.listen, max_connections=sys.maxsize, max_connections_per_address=sys.maxsize
-        )
-        return replace(self, listen=listen, quotas=NO_QUOTAS)
-
-
 class Server:
     def __init__(self, node: Node, settings: Settings) -> None:
-        lobby, shapes = Lobby(node, Limiter(settings.quotas), settings.public_url), ShapeService()
+        self.moderator = Moderator(node)
+        limiter, shapes = Limiter(settings.quotas), ShapeService()
+        lobby = Lobby(node, limiter, self.moderator, settings.public_url, self._refused)
         listen = settings.listen
         if settings.public_url:
             listen = replace(listen, origins=(*listen.origins, settings.public_url.origin))
@@ -67,6 +56,28 @@ class Server:
         self.relay: RelayHost | None = None
         self.announcer: Announcer | None = None
         self._metrics = metrics.Metrics(node, self.listener)
+        self._activity = activity.Activity()
+        self.listener.on_limit = self._limit_hit
+        self.listener.on_wrong_origin = self._activity.wrong_origin
+
+    async def keep_reporting(self) -> None:
+        try:
+            while True:
+                with suppress(StoreError):  # The heartbeat reports it.
+                    self._metrics.store_bytes = await self.node.store.size()
+                await asyncio.sleep(activity.PERIOD_SECONDS)
+                self._activity.summarize(self._metrics.games)
+        finally:
+            self._activity.summarize(self._metrics.games)
+
+    def _refused(self, refusal: Refusal) -> None:
+        self._metrics.refusals[refusal.code] += 1
+        if refusal.limit:
+            self._limit_hit(refusal.limit)
+
+    def _limit_hit(self, name: str) -> None:
+        self._metrics.limits_hit[name] += 1
+        self._activity.limit_hit(name)
 
     def _route(self, path: str) -> Response | None:
         match path:
@@ -95,8 +106,12 @@ async def serve(settings: Settings) -> AsyncIterator[Server]:
             store = await open_store(settings.store_url, settings.data)
             stack.push_async_callback(store.close)
             server = Server(Node(store, await store.beat()), settings)
+            await server.moderator.start()
         except StoreError as error:
             raise Failure("The store cannot be used ({cause}).", cause=error) from error
+        for warning in store.warnings:
+            log.warning("%s", warning)
+        await stack.enter_async_context(in_background(server.keep_reporting()))
         if settings.relays is not None:  # Before the listener, so that it carries the last close.
             from velha_protocol.net.relay.host import RelayHost
 
@@ -118,6 +133,11 @@ async def serve(settings: Settings) -> AsyncIterator[Server]:
         elif store.is_shared:
             log.warning("without --mqtt, moves cross between nodes slowly and chat does not")
         await stack.enter_async_context(server.node.running())
+        await stack.enter_async_context(in_background(server.moderator.run()))
+        if settings.keep_days:
+            await stack.enter_async_context(
+                in_background(prune_regularly(store, settings.keep_days))
+            )
         yield server
 
 
@@ -127,6 +147,7 @@ async def serve_until_terminated(settings: Settings) -> None:
     # full one stops every game for as long as it takes to walk every connection.
     gc.set_threshold(50_000)
     async with serve(settings) as server:
+        on_hangup(lambda: _reload_certificate(server.listener))
         print(server.listener.ready_line, flush=True)
         log.info("started as node %d", server.node.clock.membership.me)
         if server.announcer and server.announcer.has_address:
@@ -134,6 +155,18 @@ async def serve_until_terminated(settings: Settings) -> None:
         async with in_background(_report_relay(server)):
             await terminated.wait()
         log.info("stopping")
+
+
+def _reload_certificate(listener: Listener) -> None:
+    if not listener.address.is_secure:
+        log.info("SIGHUP reloads the TLS certificate, and there is none; SIGTERM stops the server")
+        return
+    try:
+        listener.load_certificate()
+    except Failure as failure:
+        log.error("%s The last certificate stays in use.", failure)
+    else:
+        log.info("reloaded the TLS certificate")
 
 
 async def _report_relay(server: Server) -> None:

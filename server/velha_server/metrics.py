@@ -1,9 +1,17 @@
 """Prometheus metrics: totals only, with no codes or names."""
 
+from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 from prometheus_client import CollectorRegistry, ProcessCollector, generate_latest
-from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client.core import (
+    CounterMetricFamily,
+    GaugeMetricFamily,
+    HistogramMetricFamily,
+    Metric,
+)
 from prometheus_client.registry import Collector
 
 from velha_protocol.net.listener import Listener
@@ -11,17 +19,25 @@ from velha_server.hub.node import Node
 from velha_server.store.base import Change
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
+COMMIT_BUCKETS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1.0)  # Seconds.
 
 
 class Metrics(Collector):
     def __init__(self, node: Node, listener: Listener) -> None:
+        self.games = self.store_bytes = 0
+        self.refusals = Counter[str]()  # By code.
+        self.limits_hit = Counter[str]()  # By name.
         self._node = node
         self._listener = listener
-        self._moves = self._games = self._changes = self._commits = 0
+        self._moves = self._changes = self._commits = 0
+        # Counted here, because the library's own histogram takes a lock at every commit.
+        self._commit_counts = [0] * (len(COMMIT_BUCKETS) + 1)
+        self._commit_seconds = 0.0
         self._registry = CollectorRegistry()
         self._registry.register(self)
         ProcessCollector(registry=self._registry)
         node.on_change.append(self._count)
+        node.committer.on_duration = self._time_commit
 
     def render(self) -> bytes:
         return generate_latest(self._registry)
@@ -33,12 +49,24 @@ class Metrics(Collector):
         yield gauge("velha_tasks", "Requests and writes under way.", len(node.tasks))
         yield gauge("velha_store_up", "1 while the store works.", node.store.health.is_good)
         yield counter("velha_moves", "Moves stored.", self._moves)
-        yield counter("velha_games", "Games finished.", self._games)
+        yield counter("velha_games", "Games finished.", self.games)
         yield counter("velha_changes", "Changes to rooms stored.", self._changes)
         yield counter("velha_commits", "Commits, of one change or many.", self._commits)
         yield counter(
             "velha_store_failures", "Failed reads and writes.", node.store.health.failures
         )
+        yield gauge("velha_store_bytes", "The store's size on disk.", self.store_bytes)
+        yield _labelled("velha_refusals", "Requests refused.", "code", self.refusals)
+        yield _labelled("velha_limits_hit", "Times that a limit was hit.", "limit", self.limits_hit)
+        bounds = [*map(str, COMMIT_BUCKETS), "+Inf"]
+        buckets = list(zip(bounds, accumulate(self._commit_counts), strict=True))
+        yield HistogramMetricFamily(
+            "velha_commit_seconds", "How long commits took.", buckets, self._commit_seconds
+        )
+
+    def _time_commit(self, seconds: float) -> None:
+        self._commit_counts[bisect_left(COMMIT_BUCKETS, seconds)] += 1
+        self._commit_seconds += seconds
 
     def _count(self, changes: Sequence[Change]) -> None:
         self._commits += 1
@@ -47,4 +75,11 @@ class Metrics(Collector):
             before, game = change.before, change.after.game
             if before and before.game is not game:
                 self._moves += len(game.moves) > len(before.game.moves)
-                self._games += game.result is not None and len(before.seats) == 2
+                self.games += game.result is not None and len(before.seats) == 2
+
+
+def _labelled(name: str, description: str, label: str, counts: Counter[str]) -> Metric:
+    family = CounterMetricFamily(name, description, labels=[label])
+    for value, count in sorted(counts.items()):
+        family.add_metric([value], count)
+    return family

@@ -4,6 +4,7 @@ import itertools
 import pytest
 
 from tests.cluster.subscriber import Subscriber
+from tests.support.logged import logged  # noqa: F401 (a fixture)
 from tests.support.services import Mosquitto, Postgres
 from velha_server.hub import node
 

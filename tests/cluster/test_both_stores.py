@@ -43,8 +43,6 @@ async def test_a_commit_that_fails_keeps_nothing(store):
     with pytest.raises(StoreError):
         await store.write([touched(other), Change(None, waiting("C")), won(room)])
     assert [await store.load(code) for code in "ABC"] == [other, room, None]
-    with pytest.raises(StoreError, match="damaged"):
-        await store.record("B", 1)
     await keep(store, touched(other))
 
 

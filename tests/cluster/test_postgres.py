@@ -49,7 +49,8 @@ async def test_an_older_schema_is_migrated_and_a_newer_one_refused(open_node, mo
 async def test_a_node_reads_only_the_rooms_that_others_have_changed(open_node):
     reader, writer = await open_node(), await open_node()
     same, changed = await add(writer, "A"), await keep(writer, touched(await add(writer, "B")))
-    assert await reader.newer({"A": same.seq, "B": changed.seq - 1, "GONE": 0}) == [changed]
+    known = {"A": same.seq, "B": changed.seq - 1, "GONE": 1}
+    assert await reader.changed(known) == {"B": changed, "GONE": None}
 
 
 async def test_downtime_is_left_out_of_the_clock(open_node):
@@ -62,16 +63,14 @@ async def test_downtime_is_left_out_of_the_clock(open_node):
     assert not after.membership.is_dead((await second.beat()).membership.me)
 
 
-async def test_batches_that_meet_head_on_do_not_deadlock_and_one_wins(open_node):
+async def test_batches_that_meet_head_on_skip_a_locked_room_and_write_the_others_once(open_node):
     first, second, blocker = [await open_node() for _ in range(3)]
     changes = [touched(await add(first, code)) for code in "ABC"]
 
-    async with blocker.transaction() as db:
+    async with blocker.transaction(is_long=True) as db:
         await db.execute("SELECT FROM rooms WHERE code = 'B' FOR UPDATE")
-        writes = asyncio.gather(first.write(changes), second.write(changes[::-1]))
-        while await db.fetchval("SELECT count(*) FROM pg_locks WHERE NOT granted") < 2:
-            assert not writes.done()
-    assert sorted(await writes, key=len) == [set(), {"A", "B", "C"}]
+        left = await asyncio.gather(first.write(changes), second.write(changes[::-1]))
+    assert sorted([*left[0], *left[1]]) == ["A", "B", "B", "C"]
 
 
 async def test_one_players_games_ending_on_several_nodes_are_all_rated(open_node):
@@ -93,8 +92,9 @@ async def test_a_node_frozen_inside_a_transaction_loses_its_locks_and_its_write(
     with pytest.raises(StoreError):
         async with frozen.transaction() as db:
             await db.execute("UPDATE rooms SET state = 'overwritten'")
-            room = await keep(other, joined(room))
-    assert await frozen.load("A") == room
+            while await other.write([joined(room)]):
+                pass
+    assert await frozen.load("A") == joined(room).after
 
 
 async def test_no_statement_is_first_prepared_while_locks_are_held(open_node):
@@ -126,7 +126,10 @@ async def test_without_asyncpg_the_advice_names_the_extra(monkeypatch):
         ("postgresql://velha:a@hush@127.0.0.1:{port}/velha", "Percent-encode"),
         ("postgresql://velha:hush/a@127.0.0.1:{port}/velha", "Percent-encode"),
         ("postgresql://velha:hush@127.0.0.1:port/velha", "not a URL"),
-        ("postgresql://velha:hush@127.0.0.1:{port}/velha?sslmode=maybe", "not a URL"),
+        ("postgresql://velha:hush@127.0.0.1:{port}/velha?sslmode=maybe", "sslmode is one of"),
+        ("postgresql://velha:hush@127.0.0.1:{port}/velha?connect_timeout=x", "connect_timeout"),
+        ("postgresql://velha:hush@127.0.0.1:{port}/v?channel_binding=require", "channel_binding"),
+        ("postgresql://velha:a?hostaddr=hush@127.0.0.1:{port}/velha", "Percent-encode"),
         ("postgresql://velha:hush@127.0.0.1:{wrapped}/velha", "not a URL"),
         ("mysql://velha:hush@127.0.0.1:{port}/velha", "postgresql://"),
     ],

@@ -12,18 +12,23 @@ from tests.support.services import Site, lasting_port
 
 @pytest.fixture
 def start_site(spawn, stack, tmp_path):
-    async def start(*, tells_url):
+    async def start(*, tells_url, kind=Site):
         authority, port = trustme.CA(), lasting_port()
-        site = stack.enter_context(Site(port, authority.issue_cert("127.0.0.1")))
+        site = stack.enter_context(kind(port, authority.issue_cert("127.0.0.1")))
         site.ca = tmp_path / "ca.pem"
         authority.cert_pem.write_to_path(site.ca)
         options = ["--host", "127.0.0.1", "--port", port, "--trusted-proxy", "127.0.0.1"]
         server = await spawn("velha", "serve", *options, *["--public-url", site.url] * tells_url)
         stack.callback(assert_no_errors, server)
-        await server.ready()
+        site.server = await server.ready()
         return site
 
     return start
+
+
+class SiteThatDropsThePort(Site):
+    def _configuration(self):
+        return super()._configuration().replace("Host $http_host", "Host $host")
 
 
 def assert_no_errors(server):
@@ -59,3 +64,12 @@ async def test_a_drawing_and_what_a_browser_would_ask(start_site, run, connect):
     await (await connect(site, ssl=trust, origin=origin)).do("ping")
     with pytest.raises(InvalidStatus, match="403"):
         await connect(site, ssl=trust, origin="https://example.org")
+
+
+async def test_the_doctor_and_the_log_name_a_host_header_without_its_port(start_site, run):
+    site = await start_site(tells_url=False, kind=SiteThatDropsThePort)
+    doctor = await run("velha", "doctor", site.url, "--ca", site.ca)
+    assert (doctor.status, doctor.out.split()[-2:]) == (1, ["browser", "FAILED"])
+    assert "$http_host" in doctor.err
+    log = (await site.server.kill()).err
+    assert f"Origin, https://127.0.0.1:{site.port}, does not match the Host, 127.0.0.1." in log

@@ -204,7 +204,7 @@ async def test_a_peek_is_under_the_limit_on_guesses_unless_it_has_a_token(start_
     ana = await connect(server)
     await ana.do("create")
     assert await ana.refusal("peek", room="ZZZZZZ") == "no_such_room"
-    assert await ana.refusal("peek", room=ana.room, token="wrong") == "rate_limited"
+    assert await ana.refusal("peek", room=ana.room) == "rate_limited"
     assert (await ana.do("peek", room=ana.room, token=ana.token))["seat"] == 0
 
 

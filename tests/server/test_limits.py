@@ -66,10 +66,14 @@ async def test_guessing_stops_telling_right_from_wrong_but_never_blocks_resume(
     (ana, _), eve = await pair(server), await connect(server)
     await ana.do("resign")
     assert await eve.refusal("join", room="222222") == "no_such_room"
-    assert await eve.refusal("resume", room=ana.room, token="x") == "bad_token"
-    for kind in ("join", "watch", "resume", "replay"):
-        for room in ("222222", ana.room):
-            assert await eve.refusal(kind, room=room, token="x" * 22) == "rate_limited"
+    assert await eve.refusal("watch", room="222222") == "no_such_room"
+    for _ in range(2):
+        assert await eve.refusal("resume", room=ana.room, token="x") == "bad_token"
+    for room in ("222222", ana.room):
+        for kind in ("join", "watch", "replay", "peek"):
+            assert await eve.refusal(kind, room=room) == "rate_limited"
+        for kind in ("resume", "peek"):
+            assert await eve.refusal(kind, room=room, token="x" * 22) == "no_such_room"
     await eve.do("resume", room=ana.room, token=ana.token)
 
 

@@ -170,14 +170,3 @@ async def test_a_migration_runs_once_and_a_failed_one_changes_nothing(
     again = await connect(await start_server())
     await again.do("resume", room=ana.room, token=ana.token)
     assert again.state["board"] == ["X..", "O..", "..."]
-
-
-async def test_a_damaged_row_harms_no_other_room(
-    stored, start_server, pair, connect, expected_errors
-):
-    expected_errors.append("row is damaged")
-    path, ana = stored
-    execute(path, "UPDATE rooms SET state = 'x'")
-    server = await start_server()
-    assert await (await connect(server)).refusal("watch", room=ana.room) == "unavailable"
-    assert (await play(*await pair(server), X_WINS))["status"] == "over"

@@ -16,7 +16,7 @@ STORED = {
     "Seat": "name: str, token: str|none = None, player: str|none = None, bot: str|none = None, "
     "wins: int = 0, wants_rematch: bool = False, has_left: bool = False, connection: int = 0, "
     "session: str|none = None, attempt: int = 0, node: int|none = None, "
-    "offline_since: int|none = None",
+    "offline_since: int|none = None, is_removed: bool = False",
     "Game": "rules: Rules, board: str, moves: [int] = (), result: Result|none = None",
     "Rules": "size: int, line: int, diagonals: str, clock: int|none",
     "Result": "winner: str|none, reason: str, line: [(int int)]|none",

@@ -1,14 +1,14 @@
 """The commands for whoever runs a server. Only they, and a hosted game, load the server."""
 
 import ipaddress
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
-from velha_client.cli import options
-from velha_client.storage import home
+from velha_client.cli import admin, options
 from velha_protocol.addresses import Address, BrokerAddress
 from velha_protocol.limits import DEFAULT_PORT
 from velha_protocol.net.aio import run
@@ -19,6 +19,16 @@ from velha_protocol.net.listener import ListenOptions
 def _setting(flag: str, **attributes: Any) -> options.Decorator:
     variable = "VELHA_" + flag.removeprefix("--").upper().replace("-", "_")
     return click.option(flag, envvar=variable, **attributes)
+
+
+class _PortOption(click.Option):
+    def resolve_envvar_value(self, ctx: click.Context) -> str | None:
+        """Kubernetes sets VELHA_PORT to tcp://IP:PORT for a service named velha: not our setting.
+
+        Platforms such as Heroku and Cloud Run say where to listen with PORT.
+        """
+        values = (os.getenv(name, "") for name in ("VELHA_PORT", "PORT"))
+        return next((value for value in values if value and "://" not in value), None)
 
 
 def _each(parse: Callable[[str], object]) -> Callable[..., list[object]]:
@@ -52,18 +62,18 @@ def _listen(
     return ListenOptions(host, port, tls_cert, tls_key, allow_origin, trusted_proxy)
 
 
-_data = _setting(
-    "--data",
-    type=click.Path(file_okay=False, path_type=Path),
-    default=lambda: home.home() / "server",
-    help="Folder for the SQLite database.",
-)
 _listening = options.bundle(
     "listen",
     _listen,
     "host port tls_cert tls_key allow_origin trusted_proxy",
     options.host,
-    _setting("--port", type=options.PORT, default=DEFAULT_PORT, help="By default 7333; 0 for any."),
+    click.option(
+        "--port",
+        cls=_PortOption,
+        type=options.PORT,
+        default=DEFAULT_PORT,
+        help="By default $PORT, or 7333; 0 for any.",
+    ),
     _setting("--tls-cert", type=options.FILE, help="Certificate chain (PEM)."),
     _setting("--tls-key", type=options.FILE, help="Its private key (PEM)."),
     _setting(
@@ -90,11 +100,19 @@ _listening = options.bundle(
 @_listening
 @options.public_url
 @options.relays
-@_data
+@admin.data
 @_setting("--store", metavar="URL", help="postgresql://..., to be one node of several.")
 @_setting("--mqtt", metavar="URL", help="mqtt[s]://USER:PASSWORD@HOST, for nodes and the feed.")
 @_setting("--node-name", metavar="NAME", help="In the feed; by default, HOSTNAME-PORT.")
 @_setting("--log-format", type=click.Choice(["text", "json"]), default="text")
+@_setting("--keep-days", type=admin.DAYS, metavar="N", help="Delete older games; by default, none.")
+@_setting(
+    "--limit",
+    multiple=True,
+    metavar="NAME=VALUE",
+    callback=_each(str),
+    help="Change one limit: rooms=9000/20, connections=500, chat=off. May be repeated.",
+)
 @_setting("--no-limits", is_flag=True, help="Lift limits on rates and counts, for benchmarks.")
 def serve(
     listen: ListenOptions,
@@ -105,6 +123,8 @@ def serve(
     mqtt: str | None,
     node_name: str | None,
     log_format: str,
+    keep_days: int | None,
+    limit: list[str],
     no_limits: bool,
 ) -> None:
     """Run a server for rooms and shapes."""
@@ -120,12 +140,19 @@ def serve(
         mqtt_url=mqtt,
         node_name=node_name,
         relays=relays,
+        keep_days=keep_days,
     )
-    run(serve_until_terminated(settings.unlimited() if no_limits else settings))
+    settings = settings.unlimited() if no_limits else settings
+    try:
+        for each in limit:
+            settings = settings.with_limit(each)
+    except ValueError as error:
+        raise click.BadParameter(str(error), param_hint="--limit") from None
+    run(serve_until_terminated(settings))
 
 
 @click.command("copy-store", epilog="Example: velha copy-store --store postgresql://HOST/velha")
-@_data
+@admin.data
 @_setting("--store", metavar="URL", required=True, help="An empty PostgreSQL database.")
 def copy_store(data: Path, store: str) -> None:
     """Copy a stopped server's games and ratings to PostgreSQL."""
@@ -135,4 +162,4 @@ def copy_store(data: Path, store: str) -> None:
     print("Copied " + ", ".join(f"{count} {table}" for table, count in counts.items()) + ".")
 
 
-COMMANDS = (serve, copy_store)
+COMMANDS = (serve, admin.admin, copy_store)

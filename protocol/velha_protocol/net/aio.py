@@ -34,6 +34,12 @@ def termination() -> asyncio.Event:
     return terminated
 
 
+def on_hangup(callback: Callable[[], None]) -> None:
+    """Call this at each SIGHUP, which then no longer ends the program."""
+    if sys.platform != "win32":
+        asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, callback)
+
+
 async def first_of(*works: Coroutine[Any, Any, T]) -> T:
     """Run side by side until one ends or fails, and then cancel the others."""
     tasks = [asyncio.create_task(work) for work in works]

@@ -10,11 +10,12 @@ MAX_TRACKED = 50_000  # A few megabytes; past it, the least recently used bucket
 
 
 class Rate(NamedTuple):
-    """`burst` at once, then `per_second`. `what` names them in the refusal."""
+    """`burst` at once, then `per_second`. `what` names them in the refusal's message."""
 
     what: str
     burst: int
     per_second: float
+    name: str | None = None  # The refusal's `limit`.
 
 
 class Bucket:
@@ -34,7 +35,7 @@ class Bucket:
             return None
         wait = math.ceil((1 - self._tokens) / rate.per_second * 100) / 100
         message = f"Too many {rate.what}. Try again in {wait:g} seconds."
-        return Refusal(Code.RATE_LIMITED, message, retry_after=wait)
+        return Refusal(Code.RATE_LIMITED, message, retry_after=wait, limit=rate.name)
 
     def take(self) -> Refusal | None:
         refusal = self.check()
@@ -65,3 +66,7 @@ class Buckets:
         if len(self._buckets) > MAX_TRACKED:
             del self._buckets[next(iter(self._buckets))]
         return bucket.take()
+
+    def give_back(self, address: str) -> None:
+        if bucket := self._buckets.get(address):
+            bucket.give_back()

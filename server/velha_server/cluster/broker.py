@@ -35,10 +35,15 @@ async def connected(node: Node, address: BrokerAddress, name: str) -> AsyncItera
         log.info("connected to the MQTT broker")
         client.publish(online, is_urgent=True)
         if hints:
+            hints.probe()
             node.follow(node.rooms)  # Hints may have been missed.
 
     def on_disconnect(cause: str) -> None:
         nonlocal is_outage_logged
+        if hints:
+            hints.stop_probing()
+        if "subscription" in cause:
+            cause += "; its ACL must allow velha/# and velha-nodes/#"
         if not is_outage_logged:
             log.warning("no MQTT broker (%s); games go on", cause)
         is_outage_logged = True
@@ -57,4 +62,6 @@ async def connected(node: Node, address: BrokerAddress, name: str) -> AsyncItera
         try:
             yield client
         finally:
+            if hints:
+                hints.stop_probing()
             client.publish(offline)

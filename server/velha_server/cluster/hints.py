@@ -5,6 +5,7 @@ A hint carries no state: whatever the broker does, players see only what the sto
 """
 
 import asyncio
+import logging
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -18,6 +19,11 @@ from velha_server.game.room import Room
 from velha_server.hub.node import Node
 from velha_server.store.base import Change
 
+PROBES = 5
+PROBE_SECONDS = 1.0
+
+log = logging.getLogger("velha.mqtt")
+
 
 class Hint(msgspec.Struct, omit_defaults=True):
     changed: list[str] = []
@@ -30,9 +36,27 @@ class Hints:
         self._client = client
         self._me = node.clock.membership.me
         self._unsent: defaultdict[int, Hint] = defaultdict(Hint)
+        self._probe_timer: asyncio.TimerHandle | None = None
         node.on_change.append(self._changed)
         node.on_chat.append(self._said)
         client.topics.append(self._topic(self._me))
+
+    def probe(self, tries: int = PROBES) -> None:
+        """Send this node a hint. A broker may accept a subscription, and drop all its messages."""
+        self.stop_probing()
+        if not tries:
+            log.error(
+                "the MQTT broker delivers nothing under velha-nodes/, so moves cross between nodes "
+                "slowly and chat does not; its ACL must let this user read and write velha-nodes/#"
+            )
+            return
+        self._client.publish(Publication(self._topic(self._me), encode(Hint())), is_urgent=True)
+        loop = asyncio.get_running_loop()
+        self._probe_timer = loop.call_later(PROBE_SECONDS, self.probe, tries - 1)
+
+    def stop_probing(self) -> None:
+        if self._probe_timer:
+            self._probe_timer.cancel()
 
     def _topic(self, node: int) -> str:
         # Outside velha/, where the feed's readers could see the codes of private rooms.
@@ -64,6 +88,8 @@ class Hints:
             hint = msgspec.json.decode(payload, type=Hint)
         except UNREADABLE:
             return
+        if not (hint.changed or hint.chats):
+            self.stop_probing()
         self._node.follow(hint.changed)
         for code, chat in hint.chats:
             self._node.deliver_chat(

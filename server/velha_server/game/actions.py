@@ -84,9 +84,7 @@ def _claim(room: Room, seat: int, now: int) -> Room | Refusal:
 
 
 def _leave(room: Room, seat: int, now: int) -> Room:
-    gone = room.with_seat(
-        seat, has_left=True, token=None, node=None, offline_since=None, wants_rematch=False
-    )
+    gone = room.vacated(seat)
     match room.status:
         case "playing":
             return forfeit(gone, seat, "resign", now)

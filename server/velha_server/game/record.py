@@ -1,4 +1,4 @@
-"""A finished game as it is kept for good, and the Elo ratings that it changes."""
+"""A finished game as it is kept, and the Elo ratings that it changes."""
 
 from collections.abc import Mapping
 
@@ -50,6 +50,7 @@ def finished_game(before: Room, after: Room, unix_time: int) -> Record | None:
         return None
     x, o = after.seats if after.marks[0] == "X" else reversed(after.seats)
     players = (GamePlayer(x.name, "X"), GamePlayer(o.name, "O"))
+    was_closed = game.result.reason == "abandoned" and game.result.winner is None
     return Record(
         after.code,
         after.number,
@@ -59,5 +60,5 @@ def finished_game(before: Room, after: Room, unix_time: int) -> Record | None:
         game.result,
         players,
         (x.player, o.player),
-        after.is_rated and len(game.moves) >= 2,
+        after.is_rated and len(game.moves) >= 2 and not was_closed,
     )

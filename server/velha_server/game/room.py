@@ -30,6 +30,7 @@ class Seat(Value, frozen=True):
     attempt: int = 0
     node: int | None = None  # Where that connection is, while it lasts.
     offline_since: int | None = None
+    is_removed: bool = False  # It was taken away, so its player has yet to see that they left.
 
     @property
     def is_online(self) -> bool:
@@ -103,6 +104,15 @@ class Room(Value, frozen=True):
         # A bot thinks only while its room is in memory, so it cannot lose on time.
         return self.deadline is not None and now >= self.deadline and not self.bot_to_move
 
+    def may_follow(self, earlier: "Room") -> bool:
+        """Whether this can be the same version as `earlier`, or one that came from it."""
+        if self.seq <= earlier.seq:
+            return self == earlier
+        if self.number != earlier.number:
+            return self.number > earlier.number
+        old, new = earlier.game, self.game
+        return old == new if old.result else old.moves == new.moves[: len(old.moves)]
+
     def changed(self, now: int, **fields: object) -> "Room":
         """Return the next version of the room."""
         return replace(self, seq=self.seq + 1, changed_at=now, **fields)
@@ -111,6 +121,11 @@ class Room(Value, frozen=True):
         seats = list(self.seats)
         seats[index] = replace(seats[index], **fields)
         return replace(self, seats=tuple(seats))
+
+    def vacated(self, index: int) -> "Room":
+        return self.with_seat(
+            index, has_left=True, token=None, node=None, offline_since=None, wants_rematch=False
+        )
 
     def with_seats(self, seats: tuple[Seat, ...], now: int) -> "Room":
         """Return the next version, in which someone has come or gone."""

@@ -19,6 +19,7 @@ from velha_server.game.room import Room, Seat
 from velha_server.game.rules import make_rules
 from velha_server.game.seating import NO_SUCH_ROOM, Guest, digest
 from velha_server.hub.live_room import LiveRoom
+from velha_server.hub.moderator import Moderator
 from velha_server.hub.node import Node
 from velha_server.hub.quotas import Limiter
 from velha_server.store.base import UNAVAILABLE
@@ -35,7 +36,9 @@ class Lobby:
 
     node: Node
     limiter: Limiter
+    moderator: Moderator
     public_url: Address | None
+    on_refusal: Callable[[Refusal], None]
     # One quick match is arranged at a time, so that this node's players do not race each other.
     queue_lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
@@ -60,14 +63,27 @@ class Admission:
         self._guest = _guest(request, self._token, self._node.clock.membership.me)
 
     async def enter(self) -> Refusal | None:
-        request = self._request
+        request, limiter = self._request, self._lobby.limiter
+        if refusal := self._ban_of(self._guest.player):
+            return refusal
+        if name := self._lobby.moderator.names.get(self._guest.player or ""):
+            self._guest = replace(self._guest, name=name)
         if isinstance(request, Create | Quick):
             outcome = await self._unnamed_room(request)
             return outcome if isinstance(outcome, Refusal) else None
         outcome = await self._named_room(request)
         if isinstance(outcome, Refusal):
-            return self._lobby.limiter.count_guess(self._quota_key, outcome)
+            count = limiter.count_return if isinstance(request, Resume) else limiter.count_guess
+            return count(self._quota_key, outcome)
         return None
+
+    def _ban_of(self, player: str | None) -> Refusal | None:
+        return self._lobby.moderator.refusal(player, self._visitor.connection)
+
+    def _ban_in(self, room: Room) -> Refusal | None:
+        """A token brings a player back without their secret, so the seat says who they are."""
+        seat = room.seat_of(self._guest.token)
+        return None if seat is None else self._ban_of(room.seats[seat].player)
 
     async def _named_room(self, request: Join | Resume | Watch) -> Room | Refusal:
         code = tidy_code(request.room)
@@ -131,7 +147,7 @@ class Admission:
 
         def leave(room: Room, now: int) -> Room | Refusal:
             nonlocal seat
-            verdict = seating.unqueue(room, self._guest, now)
+            verdict = self._ban_in(room) or seating.unqueue(room, self._guest, now)
             seat = room.seats[0] if verdict is not room else None
             return verdict
 
@@ -147,6 +163,12 @@ class Admission:
     async def _open(self, options: Create, is_quick: bool = False) -> Room | Refusal:
         if refusal := self._lobby.limiter.take_room(self._quota_key):
             return refusal
+        outcome = await self._store_new_room(options, is_quick)
+        if isinstance(outcome, Refusal):
+            self._lobby.limiter.give_back_room(self._quota_key)
+        return outcome
+
+    async def _store_new_room(self, options: Create, is_quick: bool) -> Room | Refusal:
         code = "".join(secrets.choice(CODE_ALPHABET) for _ in range(CODE_LENGTH))
         if code in self._node.rooms:
             return NO_SUCH_ROOM
@@ -170,7 +192,8 @@ class Admission:
     ) -> Room | Refusal:
         live = self._node.room(code)
         return await live.writer.run(
-            lambda room, now: way(room, self._guest, now), partial(self._arrive, live)
+            lambda room, now: self._ban_in(room) or way(room, self._guest, now),
+            partial(self._arrive, live),
         )
 
     def _arrive(self, live: LiveRoom, room: Room) -> None:

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from enum import Enum, auto
+from time import perf_counter
 
 from velha_protocol.net.aio import Tasks, call_safely
 from velha_server.store.base import Change, Store
@@ -27,6 +28,7 @@ OnOutcome = Callable[[Change, Outcome], None]  # It must not raise.
 class Committer:
     def __init__(self, store: Store, tasks: Tasks) -> None:
         self.on_change: list[Callable[[Sequence[Change]], None]] = []  # Given what a commit stored.
+        self.on_duration: Callable[[float], None] = lambda seconds: None  # Of each commit.
         self._store = store
         self._tasks = tasks
         self._pending: list[tuple[Change, OnOutcome]] = []
@@ -53,11 +55,13 @@ class Committer:
 
     async def _commit(self, changes: list[Change]) -> dict[str, Outcome]:
         """Return the outcome, by room code, of each change that is not known to be stored."""
+        began = perf_counter()
         try:
             conflicts = await self._store.write(changes)
         except Exception as error:
             self._store.health.failed(error)
         else:
+            self.on_duration(perf_counter() - began)
             self._store.health.recovered()
             return dict.fromkeys(conflicts, CONFLICT)
         return {change.after.code: UNKNOWN for change in changes}

@@ -17,9 +17,10 @@ from velha_protocol.codec import encode
 from velha_protocol.net.aio import Tasks
 from velha_protocol.net.connection import WebSocketConnection
 from velha_protocol.net.frames import text_frame
+from velha_protocol.net.handler import frame as reply_frame
 from velha_protocol.replies import Code, Refusal
 from velha_protocol.requests import Action, Move
-from velha_server.game import actions, bots, reconcile, view
+from velha_server.game import actions, bots, moderation, reconcile, view
 from velha_server.game.room import Room
 from velha_server.hub.committer import Committer
 from velha_server.hub.room_writer import IDLE, STALE, Job, RoomWriter, Verdict
@@ -98,6 +99,8 @@ class LiveRoom:
                 if seat.connection == player.connection_number and not seat.has_left:
                     player.connection.send(frame)
                 else:
+                    if seat.is_removed:
+                        player.connection.send(frame)
                     self._players[index] = None
                     player.unseated(has_left=seat.connection == player.connection_number)
         if self._watchers:
@@ -123,7 +126,22 @@ class LiveRoom:
         if (player := self._players[0]) and self.writer.room and self.writer.room.is_queued:
             player.connection.close(CloseCode.SERVICE_RESTART, "someone else is waiting")
 
+    def expel(self, seat: int, refusal: Refusal) -> None:
+        """Take a seat away from its player, and tell them why."""
+        connection = self.connection_at(seat)
+
+        def done(verdict: Verdict, is_stored: bool) -> None:
+            if connection:
+                connection.send(reply_frame(refusal))
+                if not is_stored:  # They must come in again, and will be refused then.
+                    connection.close(CloseCode.POLICY_VIOLATION, refusal.code)
+
+        self.writer.submit(Job(lambda room, now: moderation.remove(room, seat, now), done))
+
     # Who is here.
+
+    def connection_at(self, seat: int) -> WebSocketConnection | None:
+        return player.connection if (player := self._players[seat]) else None
 
     @property
     def watching(self) -> int:

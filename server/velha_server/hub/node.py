@@ -16,6 +16,7 @@ from velha_server.store.base import Clock, Heartbeat, Store, StoreError
 
 BEAT_SECONDS = 1.0
 SWEEP_BATCH = 200  # Rooms a second: more than the limits let anyone open.
+SWEEP_SECONDS = 1.0
 FOLLOW_BATCH = 500  # Rooms in one query.
 STOP_SECONDS = 2.0  # For pending writes; the whole stop must fit in five.
 
@@ -34,6 +35,7 @@ class Node:
         self.on_change = self.committer.on_change
         self.on_chat: list[Callable[[Room, Chat], None]] = []
         self._behind: set[str] = set()
+        self._doubted: set[str] = set()  # Rooms whose `seq` may no longer mean the same version.
         self._is_following = False
         self._unlisted_for: Membership | None = None
         self._unlisting = asyncio.Lock()
@@ -81,11 +83,14 @@ class Node:
     async def beat(self) -> None:
         before = self.clock.membership
         try:
-            self.clock.set(await self.store.beat())
+            heartbeat = await self.store.beat()
         except StoreError as error:
             self.store.health.failed(error)
             return
+        self.clock.set(heartbeat)
         self.store.health.recovered()
+        if heartbeat.may_be_restored:
+            self._doubted.update(self.rooms)
         if self.store.is_shared:
             self.follow(self.rooms)
             if self.clock.membership != before:
@@ -96,8 +101,10 @@ class Node:
         """End the games and remove the rooms whose time has come, in memory or not."""
         try:
             due = map(self.room, await self.store.due(self.clock.now(), SWEEP_BATCH))
-            for room in await asyncio.gather(*(live.writer.run(live.reconciled) for live in due)):
-                if isinstance(room, Room) and self.clock.now() >= room.expires_at:
+            jobs = [live.writer.run(live.reconciled) for live in due]
+            # A room whose row is locked must not hold up the others.
+            for job in (await asyncio.wait(jobs, timeout=SWEEP_SECONDS))[0] if jobs else ():
+                if isinstance(room := job.result(), Room) and self.clock.now() >= room.expires_at:
                     await self.store.delete(room)
             # Two who came back at the same instant may each have found the queue empty.
             if len(queue := await self.store.queue()) == 2:
@@ -122,15 +129,29 @@ class Node:
             while self._behind:
                 codes = [self._behind.pop() for _ in range(min(FOLLOW_BATCH, len(self._behind)))]
                 held = {code: self.rooms[code].writer.room for code in codes if code in self.rooms}
-                known = {code: room.seq if room else 0 for code, room in held.items()}
-                for room in await self.store.newer(known):
-                    if live := self.rooms.get(room.code):
-                        live.offer(room)
+                doubted = self._doubted.intersection(codes)
+                known = {
+                    code: room.seq if room and code not in doubted else 0
+                    for code, room in held.items()
+                }
+                for code, stored in (await self.store.changed(known)).items():
+                    self._compare(code, held[code], stored)
+                self._doubted -= doubted
+            self._doubted.intersection_update(self.rooms)
         except StoreError as error:
             self.store.health.failed(error)
             self._behind.clear()  # The next beat asks for them all.
         finally:
             self._is_following = False
+
+    def _compare(self, code: str, held: Room | None, stored: Room | None) -> None:
+        """`held` is what this node had before it asked, so the store should not be behind it."""
+        if not (live := self.rooms.get(code)):
+            return
+        if held and not (stored and stored.may_follow(held)):
+            live.writer.read_again()
+        elif stored:
+            live.offer(stored)
 
     @staticmethod
     async def _repeat(chore: Callable[[], Awaitable[None]]) -> None:

@@ -8,8 +8,20 @@ from velha_protocol.net.connection import WebSocketConnection
 from velha_protocol.net.handler import RequestHandler, frame
 from velha_protocol.net.ratelimit import Bucket
 from velha_protocol.replies import Answer, Chat, Code, Joined, Refusal
-from velha_protocol.requests import Action, Entry, Leave, Ping, Query, Rematch, Request, Say, Shape
+from velha_protocol.requests import (
+    Action,
+    Entry,
+    Erase,
+    Leave,
+    Ping,
+    Query,
+    Rematch,
+    Request,
+    Say,
+    Shape,
+)
 from velha_server.game.room import Room
+from velha_server.game.seating import digest
 from velha_server.hub import queries
 from velha_server.hub.admission import Admission, Lobby
 from velha_server.hub.live_room import NOT_SEATED, LiveRoom
@@ -59,6 +71,8 @@ class Peer(RequestHandler):
         elif isinstance(request, Query):
             found = queries.look_up(lobby.node, lobby.limiter, self.connection.quota_key, request)
             self.answer_later(request, self._from_store(found))
+        elif isinstance(request, Erase):
+            self.answer_later(request, self._from_store(self._erase(request)))
         elif isinstance(request, Shape):
             self.answer_later(request, self._shapes.draw(request, self.connection))
         elif isinstance(request, Ping):
@@ -66,8 +80,17 @@ class Peer(RequestHandler):
         else:
             self.answer(request.id, NOT_SEATED)
 
+    def answer(self, request_id: int | str | None, answer: Answer) -> None:
+        if isinstance(answer, Refusal):
+            self._lobby.on_refusal(answer)
+            if answer.code == Code.UNAVAILABLE and self._allowance:
+                self._allowance.give_back()
+        super().answer(request_id, answer)
+
     def finish_action(self, action: Action, refusal: Refusal | None, is_stored: bool) -> None:
         if refusal:
+            if type(action) is Rematch:
+                self._lobby.limiter.rematches.give_back(self.connection.quota_key)
             self.answer(action.id, refusal)
         elif action.id is not None:
             self.confirm(action)
@@ -107,6 +130,18 @@ class Peer(RequestHandler):
             for listener in self._lobby.node.on_chat:
                 call_safely(listener, room, chat)
             self.confirm(request)
+
+    async def _erase(self, request: Erase) -> Refusal | None:
+        erasures, key = self._lobby.limiter.erasures, self.connection.quota_key
+        if refusal := erasures.take(key):
+            return refusal
+        try:
+            await self._lobby.moderator.erase(digest(request.secret))
+        except StoreError:
+            erasures.give_back(key)
+            raise
+        self.confirm(request)
+        return None
 
     async def _from_store(self, answer: Awaitable[Answer | None]) -> Answer | None:
         try:

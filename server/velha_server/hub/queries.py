@@ -55,9 +55,12 @@ async def _peek(node: Node, limiter: Limiter, quota_key: str, request: Peek) -> 
     code = tidy_code(request.room)
     room = await node.store.load(code) if code else None
     if room is None:
-        return limiter.count_guess(quota_key, NO_SUCH_ROOM)
+        count = limiter.count_return if request.token else limiter.count_guess
+        return count(quota_key, NO_SUCH_ROOM)
     seat = room.seat_of(digest(request.token)) if request.token else None
-    if seat is None and (refusal := limiter.guesses.check(quota_key)):
+    if seat is None and request.token and limiter.hides_rooms_from(quota_key):
+        return NO_SUCH_ROOM
+    if seat is None and not request.token and (refusal := limiter.guesses.check(quota_key)):
         return refusal
     state = view.state(reconcile.without_dead_nodes(room, node.clock.membership), node.clock.now())
     return Preview(state, room.status == "waiting" and not room.is_quick, seat)

@@ -1,25 +1,29 @@
-"""How much one connection or one address may do. `--no-limits` lifts all of it."""
+"""How much one connection or one address may do. `--limit` changes one, by its name here."""
 
 from typing import NamedTuple
 
 from velha_protocol.net.handler import MESSAGE_RATE
 from velha_protocol.net.ratelimit import Buckets, Rate
 from velha_protocol.replies import Code, Refusal
+from velha_server.game.seating import NO_SUCH_ROOM
 
 
 class Quotas(NamedTuple):
     messages: Rate | None = MESSAGE_RATE
     # Quick enough for a lively talk, too slow to scroll the board away.
     chat: Rate | None = Rate("chat lines", burst=5, per_second=1)
-    # For each address: a whole school may start at once.
-    rooms: Rate | None = Rate("new rooms from your address", burst=500, per_second=1)
-    all_rooms: Rate | None = Rate("new rooms on this server", burst=10_000, per_second=50)
-    # For each address. Games are kept for good, so this bounds how fast anyone fills the disk.
+    # For each address: 200 people who each start a game every 10 seconds, or a bots' tournament.
+    rooms: Rate | None = Rate("new rooms from your address", burst=5000, per_second=10)
+    all_rooms: Rate | None = Rate("new rooms on this server", burst=20_000, per_second=50)
+    # For each address. Games are kept, so this bounds how fast anyone fills the disk.
     rematches: Rate | None = Rate("rematches from your address", burst=5000, per_second=5)
-    # For each address: finding one given room among 887 million codes takes 14 years on average.
+    # For each address: finding one given room among 887 million codes takes years.
     guesses: Rate | None = Rate("wrong codes from your address", burst=100, per_second=1)
+    # For each address. An erasure searches every room.
+    erasures: Rate | None = Rate("erasures from your address", burst=30, per_second=0.1)
 
 
+QUOTA_NAMES = [field.replace("_", "-") for field in Quotas._fields]
 NO_QUOTAS = Quotas._make(None for _ in Quotas._fields)
 
 _WRONG_GUESS = (Code.NO_SUCH_ROOM, Code.BAD_TOKEN, Code.NO_SUCH_GAME)
@@ -29,14 +33,31 @@ class Limiter:
     """What each address has left of its quotas on this node."""
 
     def __init__(self, quotas: Quotas) -> None:
-        self.quotas = quotas
+        named = zip(QUOTA_NAMES, quotas, strict=True)
+        self.quotas = quotas = Quotas._make(rate and rate._replace(name=n) for n, rate in named)
+        self.erasures = Buckets(quotas.erasures)
         self.guesses = Buckets(quotas.guesses)
         self.rematches = Buckets(quotas.rematches)
+        self._returns = Buckets(quotas.guesses)
         self._rooms = Buckets(quotas.rooms)
         self._all_rooms = Buckets(quotas.all_rooms)
 
     def take_room(self, key: str) -> Refusal | None:
-        return self._rooms.take(key) or self._all_rooms.take("")
+        return self._all_rooms.check("") or self._rooms.take(key) or self._all_rooms.take("")
+
+    def give_back_room(self, key: str) -> None:
+        self._rooms.give_back(key)
+        self._all_rooms.give_back("")
+
+    def count_return(self, key: str, refusal: Refusal) -> Refusal:
+        """Count a seat that is not there, apart from guesses: a restore loses many at once.
+
+        Past the limit the answer is still final, but no longer tells whether the room exists.
+        """
+        return NO_SUCH_ROOM if refusal.code in _WRONG_GUESS and self._returns.take(key) else refusal
+
+    def hides_rooms_from(self, key: str) -> bool:
+        return self._returns.check(key) is not None
 
     def count_guess(self, key: str, refusal: Refusal) -> Refusal:
         """Count a wrong code. Past the limit, wrong and right ones get the same answer."""

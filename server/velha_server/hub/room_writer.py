@@ -9,6 +9,7 @@ RUNNING  no job is left                               IDLE
 WRITING  stored                                       RUNNING
 WRITING  conflict                                     READING, and the job runs again
 READING  read                                         RUNNING
+READING  the same version, after a conflict           RUNNING after a pause: its row is locked
 any      the store or a job's step fails              STALE, and every job is refused
 """
 
@@ -33,6 +34,9 @@ Step = Callable[[Room, int], Verdict]
 # Given the verdict, and whether it is a new version, which `on_commit` has just been given too.
 Done = Callable[[Verdict, bool], None]
 
+# How long a locked row is waited for, one try after another: about 3 seconds in all.
+LOCK_PAUSES = (0.002, 0.01, 0.05, 0.1, *[0.25] * 11)
+
 log = logging.getLogger("velha.room")
 
 
@@ -51,6 +55,8 @@ class Job(Struct, gc=False):
     step: Step
     done: Done | None = None
     is_fresh: bool = False  # Whether the room has been read since the job arrived.
+    needs_read: bool = False
+    lock_waits: int = 0
 
 
 class Owner(Protocol):
@@ -116,6 +122,10 @@ class RoomWriter:
         if not any(job.step == self._owner.reconciled for job in self._jobs[1:]):
             self.submit(Job(self._owner.reconciled, is_fresh=True))
 
+    def read_again(self) -> None:
+        """Take in whatever the store has now, even if it is older."""
+        self.submit(Job(lambda room, now: room, needs_read=True))
+
     def offer(self, room: Room) -> None:
         """Take in a version that another node stored, after any write of ours that is under way."""
         self._offered = room
@@ -141,7 +151,7 @@ class RoomWriter:
             if verdict is not room and isinstance(verdict, Room):
                 self.phase = WRITING
                 return self._committer.write(Change(room, verdict), self._on_outcome)
-            if self._store.is_shared and not job.is_fresh:
+            if (self._store.is_shared or job.needs_read) and not job.is_fresh:
                 return self._start_reading()
             if done := self._jobs.pop(0).done:
                 call_safely(done, verdict, False)
@@ -155,15 +165,16 @@ class RoomWriter:
                 call_safely(done, change.after, True)
             self._run_jobs()
         elif outcome is CONFLICT:
-            self._start_reading()
+            self._start_reading(expected=change.before)
         else:
             self._refuse_all()
 
-    def _start_reading(self) -> None:
+    def _start_reading(self, expected: Room | None = None) -> None:
+        """`expected` is the version that a write has just failed to replace."""
         self.phase = READING
-        self._tasks.start(self._read())
+        self._tasks.start(self._read(expected))
 
-    async def _read(self) -> None:
+    async def _read(self, expected: Room | None) -> None:
         for job in self._jobs:
             job.is_fresh = True
         try:
@@ -171,8 +182,15 @@ class RoomWriter:
         except Exception as error:
             self._store.health.failed(error)
             return self._refuse_all()
-        if self.room and room != self.room and (room is None or room.seq <= self.room.seq):
-            self.room = None
+        if expected and room == expected:
+            job = self._jobs[0]
+            if job.lock_waits == len(LOCK_PAUSES):
+                return self._refuse_all()
+            await asyncio.sleep(LOCK_PAUSES[job.lock_waits])
+            job.lock_waits += 1
+            return self._run_jobs()
+        if self.room and not (room and room.may_follow(self.room)):
+            self.room = self._offered = None
             call_safely(self._owner.on_rollback)
         if room:
             self._adopt(room)

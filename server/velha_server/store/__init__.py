@@ -7,9 +7,10 @@ from velha_server.store.base import Store
 from velha_server.store.sqlite import SqliteStore
 
 
-async def open_store(url: str | None, folder: Path) -> Store:
+async def open_store(url: str | None, folder: Path, *, as_admin: bool = False) -> Store:
+    """An admin is not a node: it works beside any that are running, and makes no new store."""
     if url is None:
-        return await SqliteStore.open(folder)
+        return await SqliteStore.open(folder, as_admin)
     if not url.startswith(("postgresql://", "postgres://")):
         raise Failure("--store takes a postgresql:// URL. For SQLite, leave it out and use --data.")
     try:
@@ -19,4 +20,4 @@ async def open_store(url: str | None, folder: Path) -> Store:
             "PostgreSQL needs asyncpg, in the extra `cluster`. "
             "From a clone of Velha: uv tool install --reinstall '.[cluster]'"
         ) from error
-    return await PostgresStore.open(url)
+    return await PostgresStore.open(url, as_admin)

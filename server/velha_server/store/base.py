@@ -3,19 +3,16 @@
 import logging
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
-from itertools import chain
-from typing import Any, ClassVar, NamedTuple, TypeVar
-
-import msgspec
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple
 
 from velha_protocol.replies import Code, Refusal, Standing, Value
 from velha_server.game.reconcile import Membership
 from velha_server.game.record import Record
 from velha_server.game.room import Room
-from velha_server.store import rows
+from velha_server.store import rows, schema
 
-T = TypeVar("T")
+Statement = tuple[str, *tuple[object, ...]]  # SQL, and then its arguments.
 
 # Nodes beat once a second. A longer gap than this is downtime, and the clock leaves it out.
 MAX_GAP_MS = 2000
@@ -63,6 +60,7 @@ class Change(Value, frozen=True):
 class Heartbeat(NamedTuple):
     now: int
     membership: Membership
+    may_be_restored: bool = False  # Since the last beat, the database restarted or went back.
 
 
 class Clock:
@@ -72,7 +70,7 @@ class Clock:
         self.set(heartbeat)
 
     def set(self, heartbeat: Heartbeat) -> None:
-        self._beat_ms, self.membership = heartbeat
+        self._beat_ms, self.membership = heartbeat.now, heartbeat.membership
         self._beat_at = time.monotonic()
 
     def now(self) -> int:
@@ -90,20 +88,31 @@ class Rating(NamedTuple):
 class Store(ABC):
     is_shared: ClassVar[bool]  # Whether other nodes may be writing too.
     cluster = ""  # Tells this store's nodes from others that use the same broker.
+    skip_locked = ""  # Ends a SELECT, so that it does not wait for rows that others hold.
 
     def __init__(self) -> None:
         self.health = Health()
+        self.warnings: list[str] = []  # What the host should know about how it is set up.
+        self._has_damaged_games = False
 
     @abstractmethod
     async def write(self, changes: Sequence[Change]) -> set[str]:
         """Commit changes to different rooms, with the games and ratings that they finish.
 
-        Return the codes of the rooms that were not as expected, and so were left alone.
+        Return the codes of the rooms that were not as expected or were locked, and so were left.
         """
 
     @abstractmethod
     async def beat(self) -> Heartbeat:
         """Move the clock on, and renew this node's lease."""
+
+    @abstractmethod
+    async def running_nodes(self) -> frozenset[int]:
+        """Return the nodes that are running, for a caller that is not one."""
+
+    @abstractmethod
+    async def size(self) -> int:
+        """Return the bytes that the store takes on disk."""
 
     @abstractmethod
     async def close(self) -> None: ...
@@ -112,16 +121,35 @@ class Store(ABC):
     async def query(self, sql: str, *arguments: object) -> Sequence[Any]:
         """Run one statement, whose parameters are $1, $2 and so on."""
 
-    async def newer(self, versions: Mapping[str, int]) -> list[Room]:
-        """Return the rooms that other nodes have taken past the given `seq`."""
-        return []
+    @abstractmethod
+    async def commit(self, statements: Sequence[Statement]) -> None:
+        """Run statements in one transaction."""
+
+    async def changed(self, versions: Mapping[str, int]) -> dict[str, Room | None]:
+        """Return the rooms that are not at the given `seq`; None for a missing or damaged one."""
+        return {}
+
+    async def now(self) -> int:
+        return int((await self.query("SELECT ms FROM clock"))[0][0])
 
     async def load(self, code: str) -> Room | None:
-        found = await self._read(rows.decode_room, "SELECT state FROM rooms WHERE code = $1", code)
+        found = await self._rooms("WHERE code = $1", code)
         return found[0] if found else None
 
     async def delete(self, room: Room) -> None:
-        await self.query("DELETE FROM rooms WHERE code = $1 AND seq = $2", room.code, room.seq)
+        await self.commit(self._deletion(room.code, room.seq))
+
+    async def all_rooms(self, condition: str = "TRUE", batch: int = 500) -> AsyncIterator[Room]:
+        """Yield the rooms that meet an SQL condition, newest first."""
+        sql = f"""
+            SELECT id, {rows.ROOM_COLUMNS} FROM rooms WHERE {condition} AND id < $1
+            ORDER BY id DESC LIMIT $2
+        """
+        last = 2**62
+        while found := await self.query(sql, last, batch):
+            last = found[-1][0]
+            for room in await self._sound_rooms([tuple(row)[1:] for row in found]):
+                yield room
 
     async def due(self, now: int, limit: int) -> list[str]:
         sql = "SELECT code FROM rooms WHERE due <= $1 ORDER BY due LIMIT $2"
@@ -142,18 +170,17 @@ class Store(ABC):
 
     async def unlist(self, is_deserted: Callable[[Room], bool]) -> None:
         """Take off the list the rooms whose players were on a node that has stopped."""
-        sql = "SELECT id, state FROM rooms WHERE listed = 1 AND id > $1 ORDER BY id LIMIT 100"
-        last = 0
-        while found := await self.query(sql, last):
-            last, rooms = found[-1][0], (rows.decode_room(state) for _, state in found)
-            if versions := [(room.code, room.seq) for room in rooms if is_deserted(room)]:
-                pairs = (f"code = ${n} AND seq = ${n + 1}" for n in range(1, 2 * len(versions), 2))
-                update = f"UPDATE rooms SET listed = 0 WHERE {' OR '.join(pairs)}"
-                await self.query(update, *chain.from_iterable(versions))
+        sql = f"UPDATE rooms SET listed = 0 WHERE {self._at_version}"
+        updates: list[Statement] = []
+        async for room in self.all_rooms("listed = 1", batch=100):
+            if is_deserted(room):
+                updates.append((sql, room.code, room.seq))
+        for start in range(0, len(updates), 100):
+            await self.commit(updates[start : start + 100])
 
     async def public_rooms(self, offset: int, limit: int) -> list[Room]:
-        sql = "SELECT state FROM rooms WHERE listed = 1 ORDER BY id DESC LIMIT $1 OFFSET $2"
-        return await self._read(rows.decode_room, sql, limit, offset)
+        clauses = "WHERE listed = 1 ORDER BY id DESC LIMIT $1 OFFSET $2"
+        return await self._rooms(clauses, limit, offset)
 
     async def history(self, player: str, offset: int, limit: int) -> list[Record]:
         sql = """
@@ -164,14 +191,14 @@ class Store(ABC):
                 ORDER BY id DESC LIMIT $3 OFFSET $4
             ) ORDER BY id DESC
         """
-        return await self._read(rows.decode_record, sql, player, offset + limit, limit, offset)
+        return await self._records(sql, player, offset + limit, limit, offset)
 
     async def record(self, code: str, number: int | None) -> Record | None:
         sql = """
             SELECT record FROM games WHERE room = $1 AND number BETWEEN $2 AND $3
             ORDER BY number DESC LIMIT 1
         """
-        found = await self._read(rows.decode_record, sql, code, number or 1, number or 2**31 - 1)
+        found = await self._records(sql, code, number or 1, number or 2**31 - 1)
         return found[0] if found else None
 
     async def ranking(self, offset: int, limit: int) -> list[Rating]:
@@ -192,8 +219,39 @@ class Store(ABC):
             return Standing(rank, name, rating, games, you=True)
         return None
 
-    async def _read(self, decode: Callable[[str], T], sql: str, *arguments: object) -> list[T]:
-        try:
-            return [decode(text) for (text,) in await self.query(sql, *arguments)]
-        except msgspec.DecodeError as error:
-            raise StoreError("a stored row is damaged; restore a backup") from error
+    @property
+    def _at_version(self) -> str:
+        return f"id = (SELECT id FROM rooms WHERE code = $1 AND seq = $2 {self.skip_locked})"
+
+    def _deletion(self, code: str, seq: int) -> list[Statement]:
+        delete = f"DELETE FROM rooms WHERE {self._at_version}"
+        return [(schema.RETIRE_CODE, code), (delete, code, seq)]
+
+    async def _rooms(self, clauses: str, *arguments: object) -> list[Room]:
+        sql = f"SELECT {rows.ROOM_COLUMNS} FROM rooms {clauses}"
+        return await self._sound_rooms(await self.query(sql, *arguments))
+
+    async def _sound_rooms(self, found: Sequence[Any]) -> list[Room]:
+        rooms = []
+        for row in found:
+            if room := rows.read_room(*row):
+                rooms.append(room)
+            else:
+                await self._set_aside(code=row[0], seq=row[1])
+        return rooms
+
+    async def _set_aside(self, code: str, seq: int) -> None:
+        keep = """
+            INSERT INTO damaged_rooms SELECT code, state FROM rooms WHERE code = $1
+            ON CONFLICT DO NOTHING RETURNING code
+        """
+        if await self.query(keep, code):
+            log.error("a room's row is damaged; it is set aside, in the table damaged_rooms")
+        await self.commit(self._deletion(code, seq))
+
+    async def _records(self, sql: str, *arguments: object) -> list[Record]:
+        records = [rows.read_record(text) for (text,) in await self.query(sql, *arguments)]
+        if None in records and not self._has_damaged_games:
+            self._has_damaged_games = True
+            log.error("a finished game's row is damaged; such games are left out of answers")
+        return [record for record in records if record]

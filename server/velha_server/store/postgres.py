@@ -1,21 +1,20 @@
 """The store that several nodes share."""
 
 import asyncio
-import re
 import time
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
 
 import asyncpg
 
-from velha_protocol.errors import Failure
 from velha_server.game.reconcile import Membership
 from velha_server.game.record import Record, finished_game
 from velha_server.game.room import Room
-from velha_server.store import rows, schema
-from velha_server.store.base import MAX_GAP_MS, Change, Heartbeat, Store, StoreError
+from velha_server.store import postgres_setup, postgres_url, rows, schema
+from velha_server.store.base import MAX_GAP_MS, Change, Heartbeat, Statement, Store, StoreError
+from velha_server.store.postgres_setup import FAULTS, describe
 
 if TYPE_CHECKING:
     Connection = asyncpg.pool.PoolConnectionProxy[asyncpg.Record]
@@ -24,25 +23,7 @@ POOL_SIZE = 4  # One for commits, one for following other nodes, two for reads.
 TIMEOUT = 4.0  # Longer than a frozen node can hold its locks.
 LEASE_MS = 5000  # A node that misses five beats is taken for dead.
 
-_SCHEMA_LOCK = int.from_bytes(b"VLHA")
-_RATINGS_LOCK = _SCHEMA_LOCK + 1
-_FAULTS = (OSError, asyncpg.PostgresError, asyncpg.InterfaceError, asyncpg.InternalClientError)
-_SESSION = """
-    SET application_name = 'velha';
-    -- A node frozen inside a transaction is cut off before the others give up waiting for it.
-    SET idle_in_transaction_session_timeout = 1500;
-    -- Every query has an index. Plan each once, and never as the scan that suits an empty table.
-    SET plan_cache_mode = force_generic_plan;
-    SET enable_seqscan = off;
-    SET jit = off;
-"""
-
-_CLUSTER_TABLES = """
-    CREATE TABLE IF NOT EXISTS cluster (name TEXT, version INTEGER, beat_at TIMESTAMPTZ);
-    CREATE TABLE IF NOT EXISTS nodes (id BIGINT PRIMARY KEY, seen BIGINT, lease BIGINT);
-    INSERT INTO cluster SELECT left(md5(random()::text), 12), 0, '2000-01-01'
-    WHERE NOT EXISTS (SELECT FROM cluster);
-"""
+_RATINGS_LOCK = postgres_setup.SCHEMA_LOCK + 1
 _JOIN = """
     WITH counted AS (UPDATE clock SET last_node = last_node + 1 RETURNING last_node, ms),
     forgotten AS (DELETE FROM nodes USING counted WHERE seen < ms - 24 * 60 * 60 * 1000)
@@ -56,7 +37,8 @@ _BEAT = f"""
         UPDATE cluster SET beat_at = beat_at + gap.ms * interval '1 ms' FROM gap
     ), ticked AS (
         UPDATE clock
-        SET ms = clock.ms + CASE WHEN gap.ms BETWEEN 0 AND {MAX_GAP_MS} THEN gap.ms ELSE 0 END
+        SET ms = clock.ms + CASE WHEN gap.ms BETWEEN 0 AND {MAX_GAP_MS} THEN gap.ms ELSE 0 END,
+            last_node = greatest(last_node, $1)  -- A restored backup may not know this node.
         FROM gap RETURNING clock.ms
     ), renewed AS (
         INSERT INTO nodes SELECT $1, ms, ms + $2 FROM ticked
@@ -64,59 +46,77 @@ _BEAT = f"""
     )
     SELECT ms, last_node,
         ARRAY(SELECT id FROM nodes WHERE lease > ms),
-        (SELECT max(seen) FROM nodes WHERE lease <= ms)
+        (SELECT max(seen) FROM nodes WHERE lease <= ms),
+        pg_postmaster_start_time()
     FROM ticked, (SELECT last_node FROM clock) AS newest
 """
-# All rows are locked first, and in one order, so that two nodes' batches cannot deadlock.
+# A locked row is skipped, so that only its own room waits, and two batches cannot deadlock.
+# The whole room is compared: after a restore, one `seq` may have stood for two versions.
 _UPDATE_ROOMS = """
+    WITH locked AS (
+        SELECT new.* FROM unnest(
+            $1::text[], $2::text[], $3::bigint[], $4::text[],
+            $5::bigint[], $6::int[], $7::int[], $8::text[], $9::text[]
+        ) AS new (code, was, seq, state, due, listed, queued, token0, token1),
+        LATERAL (
+            SELECT FROM rooms WHERE code = new.code AND state = new.was FOR UPDATE SKIP LOCKED
+        ) AS _
+    )
     UPDATE rooms SET seq = new.seq, state = new.state, due = new.due, listed = new.listed,
         queued = new.queued, token0 = new.token0, token1 = new.token1
-    FROM unnest(
-        $1::text[], $2::bigint[], $3::bigint[], $4::text[],
-        $5::bigint[], $6::int[], $7::int[], $8::text[], $9::text[]
-    ) AS new (code, was, seq, state, due, listed, queued, token0, token1)
-    WHERE rooms.code = new.code AND rooms.seq = new.was AND (
-        SELECT count(*) FROM (SELECT FROM rooms WHERE code = ANY($1) ORDER BY code FOR UPDATE) AS _
-    ) > 0
+    FROM locked AS new WHERE rooms.code = new.code
     RETURNING rooms.code
 """
 _INSERT_ROOM = f"{schema.INSERT_ROOM} RETURNING code"
 _SELECT_RATINGS = "SELECT player, rating FROM ratings WHERE player = ANY($1)"
 _WRITES = (_UPDATE_ROOMS, _INSERT_ROOM, _SELECT_RATINGS, schema.SAVE_RATING, schema.INSERT_GAME)
-_NEWER_ROOMS = """
-    SELECT state FROM rooms JOIN unnest($1::text[], $2::bigint[]) AS known (code, seq) USING (code)
-    WHERE rooms.seq > known.seq
+_CHANGED_ROOMS = f"""
+    SELECT known.code, {rows.ROOM_COLUMNS}
+    FROM unnest($1::text[], $2::bigint[]) AS known (code, seq) LEFT JOIN rooms USING (code)
+    WHERE rooms.seq IS DISTINCT FROM known.seq
 """
 
 
 class PostgresStore(Store):
     is_shared = True
+    skip_locked = "FOR UPDATE SKIP LOCKED"
 
     def __init__(self, pool: "asyncpg.Pool[asyncpg.Record]", cluster: str, me: int) -> None:
+        """`me` is 0 for an admin."""
         super().__init__()
         self.cluster = cluster
         self._pool = pool
         self._me = me
+        self._started_at: object = None  # The database's own start, as of the last beat.
+        self._last_ms = 0
 
     @classmethod
-    async def open(cls, url: str) -> "PostgresStore":
-        db = await _connect(url)
+    async def open(cls, url: str, as_admin: bool = False) -> "PostgresStore":
+        arguments: dict[str, Any] = {"timeout": TIMEOUT, **postgres_url.connect_arguments(url)}
+        session = postgres_setup.ADMIN_SESSION if as_admin else postgres_setup.NODE_SESSION
+        db = await postgres_setup.connect(arguments)
         try:
-            cluster = await _migrate(db)
-            me = await db.fetchval(_JOIN, LEASE_MS)
-        except _FAULTS as error:
-            raise StoreError(_describe(error)) from error
+            await db.execute(session)
+            if as_admin:
+                await postgres_setup.check_for_admin(db)
+            cluster = await postgres_setup.migrate(db)
+            me = 0 if as_admin else await db.fetchval(_JOIN, LEASE_MS)
+            warnings = await postgres_setup.unsafe_settings(db)
+        except FAULTS as error:
+            raise StoreError(describe(error)) from error
         finally:
             db.terminate()
         pool = await asyncpg.create_pool(
-            url,
             min_size=0,  # Or asyncpg would redial by itself, and log a traceback each time.
             max_size=POOL_SIZE,
-            init=_prepare,
+            init=lambda db: _prepare(db, session),
             reset=_skip_reset,
             max_cached_statement_lifetime=0,
+            **arguments,
         )
-        return cls(pool, cluster, me)
+        store = cls(pool, cluster, me)
+        store.warnings = warnings
+        return store
 
     async def write(self, changes: Sequence[Change]) -> set[str]:
         new = [change.after for change in changes if change.before is None]
@@ -133,13 +133,42 @@ class PostgresStore(Store):
         return {change.after.code for change in changes} - written
 
     async def beat(self) -> Heartbeat:
-        ((now, newest, alive, last_death),) = await self.query(_BEAT, self._me, LEASE_MS)
-        return Heartbeat(
-            now, Membership(self._me, frozenset([self._me, *alive]), newest, last_death or 0)
+        ((now, newest, alive, last_death, started_at),) = await self.query(
+            _BEAT, self._me, LEASE_MS
         )
+        may_be_restored = started_at != self._started_at or now < self._last_ms
+        self._started_at, self._last_ms = started_at, now
+        membership = Membership(self._me, frozenset([self._me, *alive]), newest, last_death or 0)
+        return Heartbeat(now, membership, may_be_restored)
 
-    async def newer(self, versions: Mapping[str, int]) -> list[Room]:
-        return await self._read(rows.decode_room, _NEWER_ROOMS, [*versions], [*versions.values()])
+    async def changed(self, versions: Mapping[str, int]) -> dict[str, Room | None]:
+        found = await self.query(_CHANGED_ROOMS, [*versions], [*versions.values()])
+        return {code: rows.read_room(*row) if row[0] else None for code, *row in found}
+
+    async def load(self, code: str) -> Room | None:
+        found = await self.query(f"SELECT {rows.ROOM_COLUMNS} FROM rooms WHERE code = $1", code)
+        for room in await self._sound_rooms(found):
+            # Writes compare text, and another release may have spelt the same room differently.
+            if (text := rows.encode(room)) != (stored := found[0]["state"]):
+                sql = f"UPDATE rooms SET state = $3 WHERE {self._at_version} AND state = $4"
+                await self.query(sql, code, room.seq, text, stored)
+            return room
+        return None
+
+    async def commit(self, statements: Sequence[Statement]) -> None:
+        async with self.transaction() as db:
+            for sql, group in groupby(statements, key=lambda statement: statement[0]):
+                await db.executemany(sql, [statement[1:] for statement in group])
+
+    async def running_nodes(self) -> frozenset[int]:
+        sql = """
+            SELECT id FROM nodes, clock, cluster
+            WHERE lease > ms AND beat_at > now() - $1::int * interval '1 ms'
+        """
+        return frozenset(node for (node,) in await self.query(sql, LEASE_MS))
+
+    async def size(self) -> int:
+        return int((await self.query("SELECT pg_database_size(current_database())"))[0][0])
 
     async def query(self, sql: str, *arguments: object) -> Sequence[Any]:
         async with self._connection() as db:
@@ -148,12 +177,7 @@ class PostgresStore(Store):
     async def has_other_nodes(self) -> bool:
         """Whether another node is running. A lease alone would not say: with every node killed,
         the clock stands still and no lease runs out."""
-        sql = """
-            SELECT FROM nodes, clock, pg_stat_activity
-            WHERE id <> $1 AND lease > ms AND pid <> pg_backend_pid()
-                AND datname = current_database() AND application_name = 'velha'
-        """
-        return bool(await self.query(sql, self._me))
+        return bool(await self.query(postgres_setup.OTHER_NODES, self._me))
 
     async def close(self) -> None:
         with suppress(StoreError, TimeoutError):
@@ -165,16 +189,15 @@ class PostgresStore(Store):
     @asynccontextmanager
     async def transaction(self, *, is_long: bool = False) -> AsyncIterator["Connection"]:
         async with self._connection(is_long=is_long) as db:
-            await db.execute("BEGIN")
-            if is_long:
-                await db.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
+            await db.execute(postgres_setup.BEGIN_LONG if is_long else "BEGIN")
             yield db
             await db.execute("COMMIT")
 
     @asynccontextmanager
     async def _connection(self, *, is_long: bool = False) -> AsyncIterator["Connection"]:
+        seconds = None if is_long or not self._me else TIMEOUT
         try:
-            async with asyncio.timeout(None if is_long else TIMEOUT), self._pool.acquire() as db:
+            async with asyncio.timeout(seconds), self._pool.acquire() as db:
                 try:
                     yield db
                 except BaseException:
@@ -182,56 +205,16 @@ class PostgresStore(Store):
                     with suppress(asyncpg.InterfaceError):
                         db.terminate()
                     raise
-        except _FAULTS as error:
-            raise StoreError(_describe(error)) from error
+        except FAULTS as error:
+            raise StoreError(describe(error)) from error
 
 
-def _check_url(url: str) -> None:
-    """Refuse what would dial the wrong place: part of a password as a host, a port that wraps."""
-    _, at, hosts = urlsplit(url).netloc.rpartition("@")
-    ports = re.findall(r":(\d+)(?:,|$)", hosts)
-    if url.count("@") > len(at) or any(int(port) > 65535 for port in ports):
-        raise ValueError
-
-
-async def _connect(url: str) -> "asyncpg.Connection[asyncpg.Record]":
-    try:
-        _check_url(url)
-        return await asyncpg.connect(url, timeout=TIMEOUT)
-    except (ValueError, IndexError):  # Their text may quote the password.
-        raise Failure(
-            "--store is not a URL like postgresql://USER:PASSWORD@HOST/DATABASE. "
-            "Percent-encode any @ : / ? # in the password."
-        ) from None
-    except _FAULTS as error:
-        raise Failure(
-            "Cannot connect to PostgreSQL ({cause}). Check --store.", cause=_describe(error)
-        ) from None
-
-
-async def _migrate(db: "asyncpg.Connection[asyncpg.Record]") -> str:
-    """Bring the tables up to date, one node at a time, and return the cluster's name."""
-    # Otherwise one name in another script would fail every move that shares its commit.
-    if (encoding := db.get_settings().server_encoding) not in ("UTF8", "SQL_ASCII"):
-        raise Failure(
-            "That database is in {encoding}. Velha needs one made with ENCODING 'UTF8'.",
-            encoding=encoding,
-        )
-    await db.execute(_SESSION)
-    await db.execute(f"BEGIN; SELECT pg_advisory_xact_lock({_SCHEMA_LOCK}); {_CLUSTER_TABLES}")
-    ((name, version),) = await db.fetch("SELECT name, version FROM cluster")
-    for step in schema.pending_migrations(version, "BIGSERIAL PRIMARY KEY", "The database"):
-        await db.execute(f"{step} UPDATE cluster SET version = version + 1;")
-    await db.execute("COMMIT")
-    return str(name)
-
-
-async def _prepare(db: "asyncpg.Connection[asyncpg.Record]") -> None:
+async def _prepare(db: "postgres_setup.Session", session: str) -> None:
     # Between preparing a statement and running it, a session does not count as idle, so a node
     # that froze there would keep its locks for good. With no rows, this only prepares.
     for statement in _WRITES:
         await db.executemany(statement, [])
-    await db.execute(_SESSION)
+    await db.execute(session)
 
 
 async def _skip_reset(_: object) -> None:
@@ -242,7 +225,7 @@ async def _update(db: "Connection", pairs: list[tuple[Room, Room]]) -> set[str]:
     if not pairs:
         return set()
     values = [
-        (after.code, before.seq, after.seq, rows.encode(after), *rows.keys(after))
+        (after.code, rows.encode(before), after.seq, rows.encode(after), *rows.keys(after))
         for before, after in pairs
     ]
     return {code for (code,) in await db.fetch(_UPDATE_ROOMS, *zip(*values, strict=True))}
@@ -259,8 +242,3 @@ async def _archive(db: "Connection", records: list[Record]) -> None:
         await db.executemany(schema.SAVE_RATING, archive.ratings)
     if archive.games:
         await db.executemany(schema.INSERT_GAME, archive.games)
-
-
-def _describe(error: BaseException) -> str:
-    # Only the first line: a server's DETAIL may quote a row.
-    return str(error).partition("\n")[0] or type(error).__name__

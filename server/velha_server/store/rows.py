@@ -5,6 +5,8 @@ from typing import NamedTuple, cast
 
 import msgspec
 
+from velha_protocol.codec import UNREADABLE
+from velha_protocol.limits import MAX_SIZE, MIN_SIZE
 from velha_server.game.record import Record
 from velha_server.game.room import KEEP_FOR_MS, Room
 
@@ -14,12 +16,40 @@ _DEADLINE_STEP_MS = 10_000
 _EXPIRY_STEP_MS = 60 * 60 * 1000
 
 _encode = msgspec.json.Encoder().encode
-decode_room = msgspec.json.Decoder(Room).decode
-decode_record = msgspec.json.Decoder(Record).decode
+_decode_room = msgspec.json.Decoder(Room).decode
+_decode_record = msgspec.json.Decoder(Record).decode
+
+ROOM_COLUMNS = "rooms.code, rooms.seq, queued, state"  # What `read_room` takes.
 
 
 def encode(value: Room | Record) -> str:
     return _encode(value).decode()
+
+
+def read_room(code: str, seq: int, queued: int, state: str) -> Room | None:
+    """Return None for a damaged row: one that is unreadable, or that contradicts itself."""
+    try:
+        room = _decode_room(state)
+    except UNREADABLE:
+        return None
+    size = room.game.rules.size
+    is_sound = (
+        (room.code, room.seq) == (code, seq)
+        and len(room.seats) in (1, 2)
+        and MIN_SIZE <= size <= MAX_SIZE
+        and len(room.game.board) == size * size
+        and (not queued or room.is_queued)
+    )
+    return room if is_sound else None
+
+
+def read_record(text: str) -> Record | None:
+    """Return None for a damaged row."""
+    try:
+        record = _decode_record(text)
+    except UNREADABLE:
+        return None
+    return record if len(record.players) == len(record.identities) == 2 else None
 
 
 class Keys(NamedTuple):

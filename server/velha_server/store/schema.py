@@ -48,14 +48,34 @@ MIGRATIONS = [
     CREATE TABLE clock (ms BIGINT NOT NULL, last_node BIGINT NOT NULL);
     INSERT INTO clock VALUES (0, 0);
     """,
+    """
+    CREATE TABLE retired_codes (code TEXT PRIMARY KEY);
+    CREATE TABLE damaged_rooms (code TEXT PRIMARY KEY, state TEXT);
+    CREATE TABLE names (player TEXT PRIMARY KEY, name TEXT NOT NULL);
+    CREATE TABLE bans (
+        subject TEXT PRIMARY KEY,
+        address TEXT,
+        until BIGINT,
+        wants_address INTEGER NOT NULL
+    );
+    CREATE TABLE admin_log (
+        id {id},
+        at BIGINT NOT NULL,
+        action TEXT NOT NULL,
+        subject TEXT,
+        rooms TEXT NOT NULL
+    );
+    """,
 ]
 
-# A code stays taken while games played under it are kept, so that `replay` is never ambiguous.
+# A code is never used twice, so that an old link cannot open a stranger's game.
 INSERT_ROOM = """
     INSERT INTO rooms (code, seq, state, due, listed, queued, token0, token1)
     SELECT $1, $2, $3, $4, $5, $6, $7, $8 WHERE NOT EXISTS (SELECT 1 FROM games WHERE room = $1)
+        AND NOT EXISTS (SELECT 1 FROM retired_codes WHERE code = $1)
     ON CONFLICT DO NOTHING
 """
+RETIRE_CODE = "INSERT INTO retired_codes VALUES ($1) ON CONFLICT DO NOTHING"
 INSERT_GAME = "INSERT INTO games (room, number, x, o, record) VALUES ($1, $2, $3, $4, $5)"
 SAVE_RATING = """
     INSERT INTO ratings VALUES ($1, $2, $3, 1) ON CONFLICT (player)

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from velha_server.game.reconcile import Membership
 from velha_server.game.record import Record, finished_game
 from velha_server.store import rows, schema, sqlite_file
-from velha_server.store.base import MAX_GAP_MS, Change, Heartbeat, Store, StoreError
+from velha_server.store.base import MAX_GAP_MS, Change, Heartbeat, Statement, Store, StoreError
 
 T = TypeVar("T")
 
@@ -26,8 +26,9 @@ _UPDATE_KEYS = """
 class SqliteStore(Store):
     is_shared = False
 
-    def __init__(self) -> None:
+    def __init__(self, folder: Path) -> None:
         super().__init__()
+        self._folder = folder
         self._thread = ThreadPoolExecutor(1, "velha-store")
         self._resources = ExitStack()
         self._db: sqlite3.Connection
@@ -35,10 +36,10 @@ class SqliteStore(Store):
         self._beat_at = time.monotonic()
 
     @classmethod
-    async def open(cls, folder: Path) -> "SqliteStore":
-        store = cls()
+    async def open(cls, folder: Path, as_admin: bool = False) -> "SqliteStore":
+        store = cls(folder)
         try:
-            await store._run(store._open, folder)
+            await store._run(store._open_as_admin if as_admin else store._open)
         except BaseException:
             await store.close()
             raise
@@ -52,6 +53,17 @@ class SqliteStore(Store):
 
     async def query(self, sql: str, *arguments: object) -> Sequence[Any]:
         return await self._run(lambda: self._execute(sql, *arguments).fetchall())
+
+    async def commit(self, statements: Sequence[Statement]) -> None:
+        await self._run(self._commit, statements)
+
+    async def running_nodes(self) -> frozenset[int]:
+        ((newest,),) = await self.query("SELECT last_node FROM clock")
+        is_running = await self._run(sqlite_file.is_in_use, self._folder)
+        return frozenset([newest] if is_running else [])
+
+    async def size(self) -> int:
+        return await self._run(sqlite_file.size, self._folder)
 
     async def close(self) -> None:
         with suppress(StoreError):  # Only a last checkpoint can fail, and the log outlives it.
@@ -69,8 +81,17 @@ class SqliteStore(Store):
     def _execute(self, sql: str, *arguments: object) -> sqlite3.Cursor:
         return self._db.execute(sql.replace("$", "?"), arguments)
 
-    def _open(self, folder: Path) -> None:
-        self._db = self._resources.enter_context(sqlite_file.connected(folder))
+    def _commit(self, statements: Sequence[Statement]) -> None:
+        self._execute("BEGIN IMMEDIATE")
+        with self._db:
+            for statement in statements:
+                self._execute(*statement)
+
+    def _open_as_admin(self) -> None:
+        self._db = self._resources.enter_context(sqlite_file.connected_as_admin(self._folder))
+
+    def _open(self) -> None:
+        self._db = self._resources.enter_context(sqlite_file.connected(self._folder))
         self._execute("UPDATE clock SET last_node = last_node + 1")
         now, me = self._execute("SELECT ms, last_node FROM clock").fetchone()
         self._membership = Membership(me, frozenset([me]), newest=me, last_death=now)

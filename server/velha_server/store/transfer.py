@@ -17,11 +17,16 @@ _COLUMNS = {
     "rooms": ["code", "seq", "state", "due", "listed", "queued", "token0", "token1"],
     "games": ["room", "number", "x", "o", "record"],
     "ratings": ["player", "name", "rating", "games"],
+    "retired_codes": ["code"],
+    "damaged_rooms": ["code", "state"],
+    "names": ["player", "name"],
+    "bans": ["subject", "address", "until", "wants_address"],
+    "admin_log": ["at", "action", "subject", "rooms"],
 }
 
 
 async def copy_to_postgres(folder: Path, url: str) -> dict[str, int]:
-    """Return how many rows of each table were copied."""
+    """Return how many rooms, games and ratings were copied."""
     if not (folder / FILE_NAME).exists():
         raise Failure(
             "There is no {name} in {folder}. Check --data.", name=FILE_NAME, folder=folder
@@ -36,7 +41,8 @@ async def copy_to_postgres(folder: Path, url: str) -> dict[str, int]:
                 raise Failure("Nodes are running on that database. Stop them, then copy.")
             async with target.transaction(is_long=True) as db:
                 await _copy_clock(source, db)
-                return {table: await _copy_table(source, db, table) for table in _COLUMNS}
+                counts = {table: await _copy_table(source, db, table) for table in _COLUMNS}
+                return {table: counts[table] for table in ("rooms", "games", "ratings")}
         except StoreError as error:
             raise Failure("Nothing was copied ({cause}).", cause=error) from error
 

@@ -1,0 +1,355 @@
+"""`velha admin`: looks at and changes a server's store, whether or not the server is running."""
+
+import json
+import re
+import sys
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+import click
+import msgspec
+from click.core import ParameterSource
+
+from velha_client.cli import options
+from velha_client.storage import home
+from velha_client.text.tables import table
+from velha_protocol.net.aio import run
+from velha_protocol.text import printable
+
+if TYPE_CHECKING:
+    from velha_server.admin.reports import Occupant, PlayerLine
+
+T = TypeVar("T")
+
+DAYS = click.IntRange(1, 36_500)
+SHOWN_ID = 12  # Characters of an id in a table. Commands take any start of one.
+_UNIT_SECONDS = {"s": 1, "m": 60, "h": 60 * 60, "d": 24 * 60 * 60}
+
+
+class Place(NamedTuple):
+    """Where the store is. It is opened for each step, so that no question keeps it open."""
+
+    data: Path
+    url: str | None
+
+    def do(self, work: Callable[..., Awaitable[T]], *arguments: object) -> T:
+        """Call `work` with the store and the arguments."""
+        from velha_server.admin import opened
+
+        async def with_store() -> T:
+            async with opened(self.url, self.data) as store:
+                return await work(store, *arguments)
+
+        return run(with_store())
+
+    def player(self, text: str) -> "PlayerLine":
+        from velha_server.admin import commands
+
+        return self.do(commands.find_player, text)
+
+
+def _place(data: Path, store: str | None) -> Place:
+    source = click.get_current_context().get_parameter_source
+    if source("data") is not ParameterSource.COMMANDLINE:
+        return Place(data, store)
+    if source("store") is ParameterSource.COMMANDLINE:
+        raise click.UsageError("Give --data or --store, not both.")
+    return Place(data, None)
+
+
+def _duration(text: str) -> int:
+    if not (match := re.fullmatch(r"([1-9][0-9]{0,4})([smhd])", text)):
+        raise ValueError("write a number and s, m, h or d, such as 30m or 7d")
+    return int(match[1]) * _UNIT_SECONDS[match[2]]
+
+
+data = click.option(
+    "--data",
+    envvar="VELHA_DATA",
+    type=click.Path(file_okay=False, path_type=Path),
+    default=lambda: home.home() / "server",
+    help="Folder for the SQLite database.",
+)
+_where = options.bundle(
+    "place",
+    _place,
+    "data store",
+    data,
+    click.option("--store", envvar="VELHA_STORE", metavar="URL", help="A cluster's database."),
+)
+_yes = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+_limit = click.option("--limit", type=click.IntRange(1, 10**9), default=100, help="Rows.")
+
+
+def _confirm(question: str, yes: bool) -> None:
+    try:
+        if yes or click.confirm(printable(question), err=True):
+            return
+    except click.Abort:
+        print(file=sys.stderr)
+    raise click.ClickException("Nothing was changed. To go ahead without being asked, pass --yes.")
+
+
+def _show(
+    lines: Sequence[T], limit: int, as_json: bool, heading: str, cells: Callable[[T], Sequence[Any]]
+) -> None:
+    if as_json:
+        _print_json(lines[:limit])
+    elif lines:
+        rows = [["-" if c is None else printable(str(c)) for c in cells(x)] for x in lines[:limit]]
+        print("\n".join(table(heading.split(), rows)))
+    else:
+        print("None.")
+    if len(lines) > limit:
+        print(f"There are more than {limit}; --limit shows more.", file=sys.stderr)
+
+
+def _print_json(value: object) -> None:
+    print(json.dumps(msgspec.to_builtins(value)))
+
+
+def _who(player: "PlayerLine | Occupant") -> str:
+    return printable(f"{player.name} ({player.id[:SHOWN_ID]})" if player.id else player.name)
+
+
+def _when(seconds: int | None) -> str | None:
+    return time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(seconds)) if seconds else None
+
+
+@click.group(epilog="Example: velha admin players --data /var/lib/velha")
+def admin() -> None:
+    """Look after a server: its rooms, players and backups.
+
+    Each command takes the server's --data or --store. A PLAYER is an id from `players`, or a name
+    that only one player has.
+    """
+
+
+@admin.command()
+@_where
+@options.as_json
+def status(place: Place, as_json: bool) -> None:
+    """Show what the server is doing, and what it keeps."""
+    from velha_server.admin import reports
+
+    found = msgspec.structs.asdict(place.do(reports.status))
+    if as_json:
+        _print_json(found)
+        return
+    for name, value in found.items():
+        shown = f"{value:,}" if isinstance(value, int) else value
+        print(f"{name.replace('_', ' '):15}{shown}")
+
+
+@admin.command()
+@_where
+@_limit
+@options.as_json
+def rooms(place: Place, limit: int, as_json: bool) -> None:
+    """List rooms, private ones too: those in use, then the newest."""
+    from velha_server.admin import reports
+
+    def occupant(player: "Occupant") -> str:
+        return _who(player) + (" left" if player.left else "" if player.online else " offline")
+
+    _show(
+        place.do(reports.rooms, limit + 1),
+        limit,
+        as_json,
+        "Room Status Kind Game Watching Players",
+        lambda r: (
+            r.room,
+            r.status,
+            r.kind,
+            r.game,
+            r.watchers,
+            ", ".join(map(occupant, r.players)),
+        ),
+    )
+
+
+@admin.command()
+@_where
+@click.option("--name", default="", metavar="TEXT", help="Only those with this in their name.")
+@_limit
+@options.as_json
+def players(place: Place, name: str, limit: int, as_json: bool) -> None:
+    """List players: those online, then the best rated."""
+    from velha_server.admin import reports
+
+    def note(player: "PlayerLine") -> str:
+        return "banned" if player.banned else "online" if player.online else ""
+
+    _show(
+        [p for p in place.do(reports.players) if name.casefold() in p.name.casefold()],
+        limit,
+        as_json,
+        "Id Name Rating Games Now",
+        lambda p: (p.id[:SHOWN_ID], p.name, p.rating, p.games, note(p)),
+    )
+
+
+@admin.command()
+@_where
+@options.as_json
+def bans(place: Place, as_json: bool) -> None:
+    """List the bans in force."""
+    from velha_server.store import sanctions
+
+    lines: list[dict[str, Any]] = [
+        {
+            "id": None if b.subject == b.address else b.subject,
+            "address": b.address,
+            "until": b.until,
+        }
+        for b in place.do(sanctions.bans)
+    ]
+    heading = "Player Address Until"
+    _show(lines, len(lines), as_json, heading, lambda b: (b["id"], b["address"], _when(b["until"])))
+
+
+@admin.command()
+@_where
+@_limit
+@options.as_json
+def log(place: Place, limit: int, as_json: bool) -> None:
+    """List what these commands have changed, newest first."""
+    from velha_server.store import sanctions
+
+    lines: list[dict[str, Any]] = [
+        {"at": entry.at, "action": entry.action, "subject": entry.subject}
+        for entry in place.do(sanctions.newest_entries, limit + 1)
+    ]
+    heading = "When What Subject"
+    _show(lines, limit, as_json, heading, lambda e: (_when(e["at"]), e["action"], e["subject"]))
+
+
+@admin.command()
+@click.argument("code", nargs=-1, required=True, metavar="CODE")
+@_where
+@_yes
+def close(code: tuple[str, ...], place: Place, yes: bool) -> None:
+    """End a room's game with no winner, and take its seats away."""
+    from velha_server.admin import commands
+
+    room = place.do(commands.find_room, " ".join(code))
+    _confirm(f"Close {room.room}, with {' and '.join(map(_who, room.players))}?", yes)
+    is_changed = place.do(commands.close, room.room)
+    print(f"Closed {room.room}." if is_changed else f"{room.room} was closed already.")
+
+
+@admin.command()
+@click.argument("player")
+@click.argument("name", type=options.parse_name, required=False)
+@click.option("--release", is_flag=True, help="With no NAME: let them choose their own again.")
+@_where
+@_yes
+def rename(player: str, name: str | None, release: bool, place: Place, yes: bool) -> None:
+    """Change a player's name everywhere, and keep it so."""
+    from velha_server.admin import commands
+    from velha_server.store import edits
+
+    if release == bool(name):
+        raise click.UsageError("Give a new NAME, or --release.")
+    found = place.player(player)
+    if release:
+        place.do(commands.release_name, found.id)
+        print(f"{_who(found)} may choose a name again.")
+        return
+    _confirm(f"Rename {_who(found)} to {name}, in past games too?", yes)
+    place.do(edits.rename, found.id, name)
+    print(f"Renamed {_who(found)} to {name}.")
+
+
+@admin.command()
+@click.argument("subject", metavar="PLAYER|IP[/BITS]")
+@click.option("--address", metavar="IP[/BITS]", help="Ban this address with the player.")
+@click.option("--with-address", is_flag=True, help="Ban the address they play from, now or next.")
+@click.option("--for", "seconds", type=_duration, metavar="TIME", help="Such as 30m, 12h or 7d.")
+@_where
+@_yes
+def ban(
+    subject: str,
+    address: str | None,
+    with_address: bool,
+    seconds: int | None,
+    place: Place,
+    yes: bool,
+) -> None:
+    """Keep a player or an address out of all rooms."""
+    from velha_server.admin import commands
+
+    alone, network = commands.network_in(subject), address and commands.network_in(address)
+    if address is not None and not network:
+        raise click.BadParameter("write one like 192.0.2.7 or 192.0.2.0/24", param_hint="--address")
+    if bool(alone) + bool(network) + with_address > 1:
+        raise click.UsageError("A ban covers one address or network.")
+    if alone:
+        subject, network, who = alone, alone, f"everyone at {alone}"
+    else:
+        found = place.player(subject)
+        where = "their address" if with_address else network
+        subject, who = found.id, _who(found) + (f" and everyone at {where}" if where else "")
+    _confirm(f"Ban {who}? A game that they are playing is resigned.", yes)
+    made = place.do(commands.ban, subject, network, seconds, with_address)
+    print(f"Banned {who}" + (f" until {_when(made.until)}." if made.until else "."))
+
+
+@admin.command()
+@click.argument("subject", metavar="PLAYER|IP[/BITS]")
+@_where
+def unban(subject: str, place: Place) -> None:
+    """Lift a ban."""
+    from velha_server.admin import commands
+
+    place.do(commands.unban, subject)
+    print("The ban is lifted.")
+
+
+@admin.command()
+@click.argument("player")
+@_where
+@_yes
+def erase(player: str, place: Place, yes: bool) -> None:
+    """Remove a player's name and identity. Opponents keep their games."""
+    from velha_server.store import edits
+
+    found = place.player(player)
+    _confirm(f"Erase {_who(found)} from ratings, rooms and past games, for good?", yes)
+    place.do(edits.erase, found.id, "erased a player")
+    print(f"Erased {_who(found)}." + (" The ban stays." if found.banned else ""))
+
+
+@admin.command()
+@click.option("--days", type=DAYS, required=True, metavar="N", help="Keep the last N days.")
+@_where
+@_yes
+def prune(days: int, place: Place, yes: bool) -> None:
+    """Delete old games. Ratings stay."""
+    from velha_server.admin.prune import prune as prune_store
+
+    place.do(lambda store: store.now())  # A wrong --data is reported before the question.
+    _confirm(f"Delete every game that ended before {_when(int(time.time()) - days * 86_400)}?", yes)
+    print(f"Games deleted: {place.do(prune_store, days):,}.")
+
+
+@admin.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@_where
+@_yes
+def backup(file: Path, place: Place, yes: bool) -> None:
+    """Copy a SQLite store to FILE. It is safe during play."""
+    from velha_server.admin.backup import back_up, check_target
+
+    if place.url:
+        raise click.ClickException(
+            'For PostgreSQL, run: pg_dump --format=custom --file=FILE "$VELHA_STORE"'
+        )
+    check_target(place.data, file)
+    if file.exists():
+        _confirm(f"Replace {file}?", yes)
+    print(printable(f"Wrote {file} ({back_up(place.data, file):,} bytes)."))
+    if (key := place.data / "relay.pem").exists():
+        print(printable(f"Keep {key} with it: the server's velha:// address comes from that key."))

@@ -1,0 +1,45 @@
+"""`velha admin`. It works on the store itself, so the right to use it is the right to open that."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from velha_protocol.errors import Failure
+from velha_server.store import open_store
+from velha_server.store.base import Store, StoreError
+from velha_server.store.sqlite_file import FILE_NAME
+
+
+def database_in(folder: Path) -> Path:
+    path = folder / FILE_NAME
+    try:
+        path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        raise Failure(
+            "There is no {name} in {folder}. Give the server's --data or --store.",
+            name=FILE_NAME,
+            folder=folder,
+        ) from None
+    except OSError as error:
+        raise Failure(
+            "Cannot read {path} ({cause}). Run this as the server's user.",
+            path=path,
+            cause=error.strerror,
+        ) from error
+    return path
+
+
+@asynccontextmanager
+async def opened(url: str | None, folder: Path) -> AsyncIterator[Store]:
+    if url is None:
+        database_in(folder)
+    try:
+        store = await open_store(url, folder, as_admin=True)
+        try:
+            yield store
+        finally:
+            await store.close()
+    except StoreError as error:
+        raise Failure(
+            "The store failed ({cause}). The command is safe to run again.", cause=error
+        ) from error

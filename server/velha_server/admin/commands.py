@@ -1,0 +1,96 @@
+"""What a host can change, and finding the room or the player that they mean."""
+
+import ipaddress
+import time
+
+from velha_protocol.errors import Failure
+from velha_protocol.invites import room_in
+from velha_protocol.net.http import quota_key
+from velha_protocol.text import excerpt
+from velha_server.admin import reports
+from velha_server.admin.reports import PlayerLine, RoomLine
+from velha_server.game import moderation
+from velha_server.store import edits, sanctions
+from velha_server.store.base import Store
+from velha_server.store.sanctions import Ban
+
+SHORTEST_ID = 6  # Characters, so that a slip of the finger names nobody.
+
+
+async def find_room(store: Store, text: str) -> RoomLine:
+    """`text` is a code or an invite."""
+    _, code = room_in(text)
+    if room := await store.load(code):
+        return reports.room_line(room)
+    raise Failure("There is no room {code}. `velha admin rooms` lists them.", code=code)
+
+
+async def find_player(store: Store, text: str) -> PlayerLine:
+    """`text` is an id, the start of one, or a name that only one player has."""
+    everyone = await reports.players(store)
+    # Ids come first: anyone can take another player's id as a name.
+    found = [p for p in everyone if len(text) >= SHORTEST_ID and p.id.startswith(text.lower())]
+    found = found or [p for p in everyone if text and p.name.casefold() == text.casefold()]
+    if not found:
+        raise Failure(
+            "No player has the id or the name '{text}'. `velha admin players` lists them.",
+            text=excerpt(text),
+        )
+    if len(found) > 1:
+        raise Failure(
+            "'{text}' fits {count} players. Give one id: {ids}",
+            text=excerpt(text),
+            count=len(found),
+            ids=", ".join(player.id for player in found[:5]),
+        )
+    return found[0]
+
+
+def network_in(text: str) -> str | None:
+    """Return the network that a ban of this address covers, or None if it is not an address."""
+    try:
+        if "/" not in text:
+            text = quota_key(str(ipaddress.ip_address(text)))
+        return str(ipaddress.ip_network(text, strict=False))
+    except ValueError:
+        return None
+
+
+async def close(store: Store, code: str) -> bool:
+    """Return False if it was closed already."""
+    if is_changed := await edits.edit_room(store, code, moderation.close):
+        await sanctions.log(store, "closed a room", code, [code])
+    return is_changed
+
+
+async def release_name(store: Store, player: str) -> None:
+    await sanctions.fix_name(store, player, None)
+    await sanctions.log(store, "let a player choose their name again", player)
+
+
+async def ban(
+    store: Store, subject: str, address: str | None, seconds: int | None, wants_address: bool
+) -> Ban:
+    until = int(time.time()) + seconds if seconds else None
+    await sanctions.save_ban(store, made := Ban(subject, address, until, wants_address))
+    what = "an address" if subject == address else "a player"
+    await sanctions.log(store, f"banned {what}", None if subject == address else subject)
+    return made
+
+
+async def unban(store: Store, text: str) -> None:
+    """Lift a player's ban, or every ban that has this address."""
+    network = network_in(text)
+    player = None if network else (await find_player(store, text)).id
+    bans = await sanctions.bans(store)
+    lifted = [b for b in bans if (b.address == network if network else b.subject == player)]
+    if not lifted:
+        raise Failure(
+            "'{text}' is not banned. `velha admin bans` lists who is.", text=excerpt(text)
+        )
+    for each in lifted:
+        if network and each.subject != network:  # The player stays banned.
+            await sanctions.save_ban(store, each._replace(address=None))
+        else:
+            await sanctions.lift_ban(store, each.subject)
+    await sanctions.log(store, "lifted a ban", player)

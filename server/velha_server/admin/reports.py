@@ -1,0 +1,149 @@
+"""What a host can look at. The fields of these classes are those of `--json`."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from velha_server.game.reconcile import Membership, without_dead_nodes
+from velha_server.game.room import Room
+from velha_server.store import rows, sanctions, schema
+from velha_server.store.base import Store
+
+BATCH = 500
+
+
+class Status(Struct):
+    store: str
+    format: int
+    bytes: int
+    nodes: int
+    online: int
+    playing: int
+    waiting: int
+    rooms: int
+    games: int
+    rated_players: int
+    bans: int
+    damaged_rooms: int
+
+
+class Occupant(Struct):
+    id: str | None  # None for a bot, or a client that sent no secret.
+    name: str
+    online: bool
+    left: bool
+
+
+class RoomLine(Struct):
+    room: str
+    status: str
+    kind: str
+    game: int
+    watchers: int
+    players: list[Occupant]
+
+
+class PlayerLine(Struct):
+    id: str
+    name: str
+    rating: int | None = None
+    games: int = 0
+    online: bool = False
+    banned: bool = False
+
+
+async def status(store: Store) -> Status:
+    membership = await _membership(store)
+    online, statuses = 0, Counter[str]()
+    # Only a room with someone connected names a node.
+    async for stored in store.all_rooms("""state LIKE '%"node":%'"""):
+        room = without_dead_nodes(stored, membership)
+        here = sum(seat.node is not None for seat in room.seats)
+        online += here
+        statuses[room.status] += here > 0
+
+    async def count(table: str) -> int:
+        return int((await store.query(f"SELECT count(*) FROM {table}"))[0][0])
+
+    return Status(
+        store="PostgreSQL" if store.is_shared else "SQLite",
+        format=len(schema.MIGRATIONS),
+        bytes=await store.size(),
+        nodes=len(membership.alive),
+        online=online,
+        playing=statuses["playing"],
+        waiting=statuses["waiting"],
+        rooms=await count("rooms"),
+        games=await count("games"),
+        rated_players=await count("ratings"),
+        bans=len(await sanctions.bans(store)),
+        damaged_rooms=await count("damaged_rooms"),
+    )
+
+
+async def rooms(store: Store, limit: int) -> list[RoomLine]:
+    """Return the newest rooms, those with a player connected first."""
+    membership = await _membership(store)
+    in_use: list[Room] = []
+    others: list[Room] = []
+    async for stored in store.all_rooms():
+        room = without_dead_nodes(stored, membership)
+        if len(kind := in_use if room.nodes else others) < limit:
+            kind.append(room)
+    return [room_line(room) for room in (in_use + others)[:limit]]
+
+
+def room_line(room: Room) -> RoomLine:
+    kind = "quick" if room.is_quick else "public" if room.is_public else "private"
+    players = [Occupant(s.player, s.name, s.is_online, s.has_left) for s in room.seats]
+    watchers = sum(count for _, count in room.watchers)
+    return RoomLine(room.code, room.status, kind, room.number, watchers, players)
+
+
+async def players(store: Store) -> list[PlayerLine]:
+    """Return everyone whom the store knows by a secret: those online first, then by rating."""
+    found = {line.id: line for line in await _players_of_games(store)}
+
+    def named(player: str, name: str) -> PlayerLine:
+        return found.setdefault(player, PlayerLine(player, name))
+
+    membership = await _membership(store)
+    async for room in store.all_rooms("""state LIKE '%"player":%'"""):
+        for seat in room.seats:
+            if seat.player:
+                line = named(seat.player, seat.name)
+                if seat.node in membership.alive:
+                    line.online, line.name = True, seat.name
+    # The name in the ratings comes last, because that is the one that everybody sees.
+    for player, name, rating in await store.query("SELECT player, name, rating FROM ratings"):
+        line = named(player, name)
+        line.name, line.rating = name, rating
+    for player, name in (await sanctions.fixed_names(store)).items():
+        named(player, name).name = name
+    for ban in await sanctions.bans(store):
+        if ban.subject != ban.address:
+            named(ban.subject, "").banned = True
+    return sorted(found.values(), key=lambda p: (not p.online, -(p.rating or 0), -p.games, p.id))
+
+
+async def _players_of_games(store: Store) -> Iterable[PlayerLine]:
+    games, latest = Counter[str](), dict[str, int]()
+    for side in "xo":
+        sql = f"SELECT {side}, count(*), max(id) FROM games WHERE {side} IS NOT NULL GROUP BY 1"
+        for player, count, newest in await store.query(sql):
+            games[player] += count
+            latest[player] = max(newest, latest.get(player, 0))
+    names: dict[str | None, str] = {}
+    numbers = sorted(set(latest.values()))
+    for start in range(0, len(numbers), BATCH):
+        listed = ", ".join(map(str, numbers[start : start + BATCH]))
+        sql = f"SELECT record FROM games WHERE id IN ({listed}) ORDER BY id"
+        for (text,) in await store.query(sql):
+            if record := rows.read_record(text):
+                names.update(zip(record.identities, (p.name for p in record.players), strict=True))
+    return (PlayerLine(player, names.get(player, ""), games=n) for player, n in games.items())
+
+
+async def _membership(store: Store) -> Membership:
+    return Membership(me=0, alive=await store.running_nodes(), newest=2**62, last_death=0)

@@ -1,0 +1,121 @@
+"""Applies on this node what the host has decided. `velha admin` writes only to the store."""
+
+import asyncio
+import logging
+import time
+from contextlib import suppress
+from functools import partial
+from ipaddress import ip_network
+
+from velha_protocol.net.connection import WebSocketConnection
+from velha_protocol.net.http import Network
+from velha_protocol.replies import Code, Refusal
+from velha_server.game import moderation
+from velha_server.game.room import Room
+from velha_server.hub.live_room import LiveRoom
+from velha_server.hub.node import Node
+from velha_server.hub.room_writer import Job
+from velha_server.store import edits, sanctions
+from velha_server.store.base import StoreError
+from velha_server.store.sanctions import Ban, LogEntry
+
+POLL_SECONDS = 0.25
+MAX_ENTRIES = 200  # Read at once. Past that, every room is read again.
+
+log = logging.getLogger("velha.admin")
+
+
+class Moderator:
+    def __init__(self, node: Node) -> None:
+        self.names: dict[str, str] = {}  # Those that the host has fixed, by player.
+        self._node = node
+        self._bans: dict[str, Ban] = {}
+        self._networks: list[tuple[Network, Ban]] = []
+        self._first_expiry: int | None = None
+        self._seen: list[LogEntry] = []  # The newest entry that has been acted on, if any.
+        self._checking = asyncio.Lock()
+        self._erasing = asyncio.Lock()  # Each searches all rooms, so they take turns.
+
+    async def start(self) -> None:
+        self._seen = await sanctions.newest_entries(self._node.store, 1)
+        await self._load()
+
+    async def run(self) -> None:
+        while True:
+            await asyncio.sleep(POLL_SECONDS)
+            with suppress(StoreError):  # The heartbeat reports it.
+                await self.check()
+
+    async def check(self) -> None:
+        """Act on the new entries of the admin log."""
+        store = self._node.store
+        async with self._checking:
+            if await sanctions.newest_entries(store, 1) != self._seen:
+                entries = await sanctions.newest_entries(store, MAX_ENTRIES)
+                await self._load()
+                self._catch_up(entries)
+                for live in list(self._node.rooms.values()):
+                    self._enforce(live)
+            elif self._first_expiry and time.time() >= self._first_expiry:
+                await self._load()
+
+    async def erase(self, player: str) -> None:
+        async with self._erasing:
+            await edits.erase(self._node.store, player, "a player erased themselves")
+        await self.check()
+
+    def refusal(self, player: str | None, connection: WebSocketConnection) -> Refusal | None:
+        """Return the refusal for a banned player, or for anyone at a banned address."""
+        ban = self._bans.get(player or "")
+        if ban and ban.wants_address and connection.ip:
+            self._bans[ban.subject] = ban._replace(wants_address=False)
+            self._node.tasks.start(self._add_address(ban.subject, connection.quota_key))
+        if not ban and self._networks and connection.ip:
+            own = ip_network(connection.quota_key)
+            ban = next((ban for network, ban in self._networks if network.overlaps(own)), None)
+        if not ban:
+            return None
+        end = (
+            time.strftime(" until %Y-%m-%d %H:%M UTC", time.gmtime(ban.until)) if ban.until else ""
+        )
+        return Refusal(Code.BANNED, f"The host has banned you from this server{end}.")
+
+    async def _load(self) -> None:
+        bans = await sanctions.bans(self._node.store)
+        self.names = await sanctions.fixed_names(self._node.store)
+        self._bans = {ban.subject: ban for ban in bans}
+        self._networks = [(ip_network(ban.address), ban) for ban in bans if ban.address]
+        self._first_expiry = min((ban.until for ban in bans if ban.until), default=None)
+
+    def _catch_up(self, newest_first: list[LogEntry]) -> None:
+        last = self._seen[0].id if self._seen else 0
+        new = [entry for entry in reversed(newest_first) if entry.id > last]
+        self._seen = newest_first[:1]
+        for entry in new:
+            log.info("%s", entry.action)
+        codes = {code for entry in new for code in entry.rooms.split()}
+        for code, live in list(self._node.rooms.items()):
+            if code in codes or len(new) == MAX_ENTRIES:
+                live.writer.read_again()
+
+    def _enforce(self, live: LiveRoom) -> None:
+        """Catch those who took a seat before this node knew of their ban or their new name."""
+        for index, seat in enumerate(live.writer.room.seats if live.writer.room else ()):
+            if (connection := live.connection_at(index)) and (
+                refusal := self.refusal(seat.player, connection)
+            ):
+                live.expel(index, refusal)
+            if seat.player and self.names.get(seat.player, seat.name) != seat.name:
+                live.writer.submit(Job(partial(self._renamed, seat.player)))
+
+    def _renamed(self, player: str, room: Room, now: int) -> Room:
+        name = self.names.get(player)
+        return moderation.rename(room, player, name, now) if name else room
+
+    async def _add_address(self, player: str, quota_key: str) -> None:
+        store = self._node.store
+        try:
+            await sanctions.add_address(store, player, str(ip_network(quota_key)))
+            await sanctions.log(store, "a ban now covers the player's address", player)
+        except StoreError as error:
+            store.health.failed(error)

@@ -1,0 +1,63 @@
+"""What a server is started with."""
+
+import re
+import sys
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from velha_protocol.addresses import Address, BrokerAddress
+from velha_protocol.net.listener import ListenOptions
+from velha_protocol.text import excerpt
+from velha_server.hub.quotas import QUOTA_NAMES, Quotas
+
+LIMIT_NAMES = ["connections", "address-connections", *QUOTA_NAMES]
+
+_COUNT = r"[1-9][0-9]{0,8}"
+_RATE = re.compile(rf"({_COUNT})(?:/([0-9]{{1,9}}(?:\.[0-9]{{1,6}})?))?")
+
+
+@dataclass(frozen=True)
+class Settings:
+    data: Path
+    listen: ListenOptions = field(default_factory=ListenOptions)
+    quotas: Quotas = field(default_factory=Quotas)
+    public_url: Address | None = None
+    store_url: str | None = field(default=None, repr=False)
+    mqtt_url: str | None = field(default=None, repr=False)
+    node_name: str | None = None
+    relays: tuple[BrokerAddress, ...] | None = None  # Empty for the built-in broker.
+    keep_days: int | None = None
+
+    def unlimited(self) -> "Settings":
+        settings = self
+        for name in LIMIT_NAMES:
+            settings = settings.with_limit(f"{name}=off")
+        return settings
+
+    def with_limit(self, text: str) -> "Settings":
+        """Apply one `--limit`, or raise ValueError with advice."""
+        name, _, value = text.partition("=")
+        if name not in LIMIT_NAMES:
+            raise ValueError(f"'{excerpt(name)}' is not one of {', '.join(LIMIT_NAMES)}")
+        if name in QUOTA_NAMES:
+            return replace(self, quotas=_with_quota(self.quotas, name, value))
+        if not re.fullmatch(f"{_COUNT}|off", value):
+            raise ValueError(f"write {name}=COUNT or {name}=off")
+        most = sys.maxsize if value == "off" else int(value)
+        if name == "connections":
+            return replace(self, listen=replace(self.listen, max_connections=most))
+        return replace(self, listen=replace(self.listen, max_connections_per_address=most))
+
+
+def _with_quota(quotas: Quotas, name: str, value: str) -> Quotas:
+    index = QUOTA_NAMES.index(name)
+    rate = None
+    if value != "off" and (usual := Quotas()[index]):
+        numbers = _RATE.fullmatch(value)
+        if not numbers or not (per_second := float(numbers[2] or usual.per_second)):
+            raise ValueError(
+                f"write {name}=BURST, {name}=BURST/PER_SECOND or {name}=off, with numbers above 0; "
+                f"the default is {usual.burst}/{usual.per_second:g}"
+            )
+        rate = usual._replace(burst=int(numbers[1]), per_second=per_second)
+    return Quotas._make(rate if n == index else old for n, old in enumerate(quotas))

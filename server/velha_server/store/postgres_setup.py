@@ -1,0 +1,110 @@
+"""Connects to PostgreSQL, sets what a session relies on, and brings the tables up to date."""
+
+from typing import TYPE_CHECKING, Any
+
+import asyncpg
+
+from velha_protocol.errors import Failure
+from velha_server.store import postgres_url, schema
+
+if TYPE_CHECKING:
+    Session = asyncpg.Connection[asyncpg.Record]
+
+FAULTS = (OSError, asyncpg.PostgresError, asyncpg.InterfaceError, asyncpg.InternalClientError)
+SCHEMA_LOCK = int.from_bytes(b"VLHA")
+
+# Whatever the database's defaults are.
+_ANY_SESSION = """
+    -- A commit is on disk when it is confirmed. Every other value already promises that.
+    SELECT set_config('synchronous_commit', 'on', false)
+    WHERE current_setting('synchronous_commit') = 'off';
+    -- A versioned write must see the latest row. A stricter level would fail instead.
+    SET default_transaction_isolation = 'read committed';
+    -- A process frozen inside a transaction is cut off before the others give up waiting for it.
+    SET idle_in_transaction_session_timeout = 1500;
+    SET lock_timeout = 0;
+    SET jit = off;
+"""
+NODE_SESSION = f"""
+    {_ANY_SESSION}
+    SET application_name = 'velha';
+    -- Shorter than a node waits. A backend that waits for a lock does not notice its client go.
+    SET statement_timeout = 3500;
+    -- Every query has an index. Plan each once, and never as the scan that suits an empty table.
+    SET plan_cache_mode = force_generic_plan;
+    SET enable_seqscan = off;
+"""
+ADMIN_SESSION = f"""
+    {_ANY_SESSION}
+    SET application_name = 'velha admin';
+    SET statement_timeout = 0;
+    SET lock_timeout = 10000;
+"""
+BEGIN_LONG = """
+    BEGIN; SET LOCAL statement_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0;
+"""
+OTHER_NODES = """
+    SELECT FROM nodes, clock, pg_stat_activity
+    WHERE id <> $1 AND lease > ms AND pid <> pg_backend_pid()
+        AND datname = current_database() AND application_name = 'velha'
+"""
+_CLUSTER_TABLES = """
+    CREATE TABLE IF NOT EXISTS cluster (name TEXT, version INTEGER, beat_at TIMESTAMPTZ);
+    CREATE TABLE IF NOT EXISTS nodes (id BIGINT PRIMARY KEY, seen BIGINT, lease BIGINT);
+    INSERT INTO cluster SELECT left(md5(random()::text), 12), 0, '2000-01-01'
+    WHERE NOT EXISTS (SELECT FROM cluster);
+"""
+
+
+async def connect(arguments: dict[str, Any]) -> "Session":
+    try:
+        db: Session = await asyncpg.connect(**arguments)
+    except (ValueError, IndexError):  # Their text may quote the password.
+        raise postgres_url.malformed() from None
+    except FAULTS as error:
+        raise Failure(
+            "Cannot connect to PostgreSQL ({cause}). Check --store.", cause=describe(error)
+        ) from None
+    return db
+
+
+async def migrate(db: "Session") -> str:
+    """Bring the tables up to date, one node at a time, and return the cluster's name."""
+    # Otherwise one name in another script would fail every move that shares its commit.
+    if (encoding := db.get_settings().server_encoding) not in ("UTF8", "SQL_ASCII"):
+        raise Failure(
+            "That database is in {encoding}. Velha needs one made with ENCODING 'UTF8'.",
+            encoding=encoding,
+        )
+    await db.execute(
+        "BEGIN; SET LOCAL statement_timeout = 0; "
+        f"SELECT pg_advisory_xact_lock({SCHEMA_LOCK}); {_CLUSTER_TABLES}"
+    )
+    ((name, version),) = await db.fetch("SELECT name, version FROM cluster")
+    for step in schema.pending_migrations(version, "BIGSERIAL PRIMARY KEY", "The database"):
+        await db.execute(f"{step} UPDATE cluster SET version = version + 1;")
+    await db.execute("COMMIT")
+    return str(name)
+
+
+async def check_for_admin(db: "Session") -> None:
+    """Refuse a database that no server has used, or whose nodes would ignore the commands."""
+    if not await db.fetchval("SELECT to_regclass('cluster') IS NOT NULL"):
+        raise Failure("No Velha server has used that database. Check --store.")
+    is_old = await db.fetchval("SELECT version FROM cluster") < len(schema.MIGRATIONS)
+    if is_old and await db.fetch(OTHER_NODES, 0):
+        raise Failure("Nodes of an older Velha are running on that database. Upgrade them first.")
+
+
+async def unsafe_settings(db: "Session") -> list[str]:
+    """Return a warning for each setting that can lose a move, and that a session cannot change."""
+    return [
+        f"PostgreSQL has {name} = off, so a power cut can lose confirmed moves"
+        for name in ("fsync", "full_page_writes")
+        if await db.fetchval("SELECT current_setting($1)", name) == "off"
+    ]
+
+
+def describe(error: BaseException) -> str:
+    # Only the first line: a server's DETAIL may quote a row.
+    return str(error).partition("\n")[0] or type(error).__name__
