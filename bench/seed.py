@@ -19,7 +19,8 @@ UNFINISHED_SHARE = 0.1  # Of rooms: public, and left with a game unfinished.
 BATCH = 2500  # Rooms.
 
 _START = Game.start(make_rules())
-_FIRST_ENDING = 1_750_000_000
+_FIRST_ENDING = 1_700_000_000
+_SECONDS_A_GAME = 30
 _INSERT_ROOM = schema.INSERT_ROOM.replace("$", "?")
 _INSERT_GAME = schema.INSERT_GAME.replace("$", "?")
 
@@ -32,6 +33,11 @@ def player_count(games: int) -> int:
     return 2 * games // GAMES_A_PLAYER
 
 
+def ending_of(game: int) -> int:
+    """Return when the game with this place in the store ended, in Unix seconds."""
+    return _FIRST_ENDING + game * _SECONDS_A_GAME
+
+
 async def seed(trial: Trial, folder: Path, games: int) -> None:
     chance = Random(games)
     endings = [_random_game(chance) for _ in range(1000)]
@@ -41,15 +47,21 @@ async def seed(trial: Trial, folder: Path, games: int) -> None:
     with sqlite_file.connected(folder) as db:
         db.executescript("PRAGMA journal_mode = OFF; PRAGMA cache_size = -500000; BEGIN")
         for start in trial.steps(f"storing {games:,} games", range(0, len(codes), BATCH)):
-            for code in codes[start : start + BATCH]:
-                _store_room(db, chance, code, chance.sample(players, 2), endings)
+            for index, code in enumerate(codes[start : start + BATCH], start):
+                ended_at = ending_of(index * GAMES_A_ROOM)
+                _store_room(db, chance, code, chance.sample(players, 2), endings, ended_at)
             await asyncio.sleep(0)  # Lets Ctrl-C in.
         db.execute("COMMIT")
         db.execute("PRAGMA journal_mode = WAL")
 
 
 def _store_room(
-    db: Connection, chance: Random, code: str, players: list[tuple[str, str]], endings: list[Game]
+    db: Connection,
+    chance: Random,
+    code: str,
+    players: list[tuple[str, str]],
+    endings: list[Game],
+    ended_at: int,
 ) -> None:
     seats = tuple(
         Seat(name, chance.randbytes(16).hex(), player, connection=1, offline_since=0)
@@ -59,7 +71,7 @@ def _store_room(
     for number in range(1, GAMES_A_ROOM + 1):
         before = Room(code, 11 * number, 0, seats, _START, number)
         room = before.with_game(chance.choice(endings), 0)
-        records.append(finished_game(before, room, _FIRST_ENDING + chance.randrange(10**7)))
+        records.append(finished_game(before, room, ended_at + number))
     if chance.random() < UNFINISHED_SHARE:
         room = room.changed(0, game=_START, number=room.number + 1, is_public=True)
     db.execute(_INSERT_ROOM, rows.new_room_row(room))
