@@ -1,5 +1,6 @@
 """Where servers and brokers are, read as people type it."""
 
+import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -9,6 +10,11 @@ from velha_protocol.errors import Failure
 from velha_protocol.limits import DEFAULT_PORT
 from velha_protocol.text import excerpt
 
+# The ways in to one broker. Packets are encrypted, so the plain ports are a fair fallback.
+BUILT_IN_BROKER = (
+    "mqtts://test.mosquitto.org:8886 wss://test.mosquitto.org:8081/mqtt "
+    "mqtt://test.mosquitto.org:1883 ws://test.mosquitto.org:8080/mqtt"
+)
 MAX_BROKERS = 8
 TICKET_LENGTH = 26  # Of base32: 130 bits.
 
@@ -155,6 +161,12 @@ class RelayAddress:
 
     def __str__(self) -> str:
         return "/".join([_RELAY_SCHEME + self.ticket, *(b.segment for b in self.brokers)])
+
+
+def default_brokers() -> tuple[BrokerAddress, ...]:
+    """Return the ways in to the broker of a relay address that names none."""
+    urls = os.getenv("VELHA_DEFAULT_RELAY", "").replace(",", " ").split()
+    return tuple(map(BrokerAddress.parse, urls or BUILT_IN_BROKER.split()))
 
 
 ServerAddress = Address | RelayAddress

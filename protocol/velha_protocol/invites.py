@@ -5,7 +5,7 @@ import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass
 
-from velha_protocol.addresses import AddressError, ServerAddress, parse_server
+from velha_protocol.addresses import TICKET_LENGTH, AddressError, ServerAddress, parse_server
 from velha_protocol.text import excerpt
 
 CODE_ALPHABET = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # No 0, O, 1, I or L.
@@ -75,6 +75,11 @@ def room_in(text: str) -> tuple[ServerAddress | None, str]:
     """Read an invite, or a code alone, which names no server."""
     with suppress(AddressError):
         return None, parse_code(text)
+    if (
+        "/" not in text
+        and len(codes := set(re.findall(rf"\b{_CODE.pattern}\b", _visible(text)))) == 1
+    ):
+        return None, codes.pop()  # In a sentence, only capitals tell a code from a word.
     if "/" not in text and ":" not in text:
         return None, parse_code(text)  # Its refusal says what a code looks like.
     invite = Invite.parse(text)
@@ -100,7 +105,11 @@ def _visible(text: str) -> str:
 
 def _link_ending(text: str) -> str:
     """Return the last word of `text`, without the punctuation or label in front of it."""
-    word = re.split(r"\s", text)[-1]
+    *earlier, word = re.split(r"\s+", text)
+    if earlier and "velha://" in earlier[-1] and not _SCHEME.search(word):
+        word = earlier[-1] + word  # A long link that was wrapped.
     if schemes := list(_SCHEME.finditer(word)):
         return word[schemes[-1].start() :]
-    return re.sub(r"^(?:(?!\[[0-9a-fA-F]*:)[\W_])+", "", word)
+    word = re.sub(r"^(?:(?!\[[0-9a-fA-F]*:)[\W_])+", "", word)
+    is_ticket = re.match(f"[a-z2-7]{{{TICKET_LENGTH}}}(/|$)", word)
+    return f"velha://{word}" if is_ticket else word

@@ -9,8 +9,9 @@ from velha_client.play import invitation
 from velha_client.storage import home as home_folder
 from velha_client.storage import seats
 from velha_client.storage.seats import Hosting, SavedSeat, SeatFile
-from velha_protocol.addresses import Address
+from velha_protocol.addresses import Address, RelayAddress
 from velha_protocol.errors import Failure
+from velha_protocol.invites import Invite
 from velha_protocol.net import interfaces
 
 
@@ -121,3 +122,10 @@ def test_commands():
     assert parse_command("-1 0").cell == (-1, 0)
     assert [parse_command(line).verb for line in ("QUIT\n", "/revanche")] == ["quit", "rematch"]
     assert parse_command("say Olá,\tRui\r\n") == Command("say", "Olá, Rui")
+
+
+def test_the_host_is_told_who_runs_the_built_in_broker(monkeypatch):
+    invite = Invite(RelayAddress("a" * 26), "K7M2QX")
+    assert "127.0.0.1" in invitation.to_server(invite).notes[0]
+    monkeypatch.delenv("VELHA_DEFAULT_RELAY")  # Nothing is dialled here.
+    assert "best-effort broker run by Eclipse" in invitation.to_server(invite).notes[0]

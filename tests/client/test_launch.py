@@ -1,6 +1,7 @@
 """Seats outlive lost answers, other servers and new addresses."""
 
 import asyncio
+from types import SimpleNamespace
 
 import pytest
 
@@ -11,6 +12,7 @@ from velha_client.play.plans import Profile
 from velha_client.storage import seats
 from velha_protocol.errors import Failure
 from velha_protocol.invites import Invite
+from velha_protocol.requests import Create
 
 
 async def join_and_quit(server, connect):
@@ -96,3 +98,23 @@ async def test_leaving_is_refused_on_a_dead_link_and_the_seat_is_kept(server, co
         with pytest.raises(Failure, match="will not be sent again"):
             await controller.leave()
     assert len(seats.free_seats()) == 1
+
+
+@pytest.mark.parametrize("went_first", [False, True])
+async def test_a_resumed_host_waits_for_a_guest_whom_they_cut_off(connect, went_first):
+    async with launch(plans.Host(Create(clock=30), "127.0.0.1", 0), Profile()) as host:
+        invite = host.invitation.invite
+        rui = await connect(SimpleNamespace(url=invite.server.websocket_url))
+        await rui.do("join", room=invite.code)
+        if went_first:
+            await rui.close()
+        async for _ in host.events():
+            if [player.online for player in host.state.players] == [True, not went_first]:
+                break
+        await host.move(0, 0)
+    async with launch(plans.Resume(), Profile()) as host:
+        is_running = (
+            host.state.remaining_ms is not None,
+            host.state.players[1].claim_in_ms is not None,
+        )
+        assert is_running == (went_first, went_first)

@@ -63,3 +63,14 @@ def test_an_invite_cannot_carry_shell_syntax():
 def test_bad_codes(text):
     with pytest.raises(AddressError, match="six letters"):
         parse_code(text)
+
+
+@pytest.mark.parametrize(
+    "text", ["velha://abcdefghijklm\n  nopqrstuvwxyz", "abcdefghijklmnopqrstuvwxyz"]
+)
+def test_a_relay_invite_that_was_wrapped_or_lost_its_scheme(text):
+    assert str(Invite.parse(f"{text}/r/K7M2QX")) == "velha://abcdefghijklmnopqrstuvwxyz/r/K7M2QX"
+
+
+def test_a_code_in_a_sentence():
+    assert room_in("thanks, the code: K7M2QX!") == (None, "K7M2QX")

@@ -10,12 +10,15 @@ from tests.support.processes import free_port
 from tests.support.services import Mosquitto, OpenBroker
 from tests.support.soak import Soak
 from tests.support.wire import PATIENCE, X_WINS
-from velha_client import Chat, ConnectError, Reconnecting, channel
+from velha_client import Chat, ConnectError, Reconnecting, State, channel
+from velha_client.play import plans
+from velha_client.play.launch import launch
 from velha_protocol.addresses import Address, BrokerAddress, RelayAddress
 from velha_protocol.net.mqtt import MqttClient, Publication
 from velha_protocol.net.relay import brokers, certificate, guest, stream
 from velha_protocol.net.relay import host as relay_host
 from velha_protocol.net.relay.packets import Cipher, Kind, Packet
+from velha_protocol.requests import Create
 
 
 @pytest.fixture
@@ -103,7 +106,7 @@ async def test_the_built_in_broker_is_tried_by_each_way_in(broker, spawn, monkey
     monkeypatch.setenv("VELHA_DEFAULT_RELAY", f"mqtt://127.0.0.1:{free_port()},{broker.web_url}")
     ana = await spawn("velha", "host", "--internet", "--host", "127.0.0.1", "--port", 0)
     invite = (await ana.expect(r"velha join (velha://\w{26}/r/\w{6})\n"))[1]
-    await ana.expect(r"In a browser.*http://127.0.0.1[\s\S]*best effort")
+    await ana.expect(r"In a browser.*http://127.0.0.1")
     rui = await spawn("velha", "join", invite, env={"VELHA_HOME": str(tmp_path / "rui")})
     ana.type("0 0\n0 1\n0 2\n")
     assert "You lose." in (await rui.ending("1 0\n1 1\n")).out
@@ -269,3 +272,18 @@ async def test_loss_duplication_reordering_and_rubbish_lose_no_confirmed_move(ho
         monkeypatch.setattr(MqttClient, "publish", publish)
     await soak.audit(host.url)
     assert {"lose", "double", "delay", "rubbish"} <= set(mishaps)
+
+
+async def test_a_hosted_game_is_paused_while_its_broker_is_down(broker, session):
+    plan = plans.Host(Create(clock=30), "127.0.0.1", 0, relays=(BrokerAddress.parse(broker.url),))
+    async with launch(plan, plans.Profile()) as host:
+        invite = str(host.invitation.invite)
+        rui = await session(invite)
+        await rui.join(invite)
+        broker.crash()
+        states = (event async for event in host.events() if isinstance(event, State))
+        away = await anext(s async for s in states if not all(p.online for p in s.players))
+        assert (away.remaining_ms, away.players[1].claim_in_ms) == (None, None)
+        await asyncio.to_thread(broker.start)
+        back = await anext(s async for s in states if all(p.online for p in s.players))
+        assert back.remaining_ms > 0

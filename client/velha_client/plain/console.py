@@ -75,6 +75,8 @@ class Console:
 
 
 def _raw_lines() -> Iterator[str]:
+    if sys.stdin is None:  # It was closed, and descriptor 0 may be anything by now.
+        return
     # Not sys.stdin: a thread that waits inside it holds a lock that Python needs to exit.
     with suppress(OSError), open(0, "rb", closefd=False) as source:
         while line := source.readline(MAX_LINE):

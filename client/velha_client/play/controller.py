@@ -255,7 +255,9 @@ def _not_sent() -> Failure:
 
 
 def _unanswered() -> Failure:
-    return Failure("The server did not answer, and that will not be sent again.")
+    return Failure(
+        "The server did not answer. If that reached it, it counts; it will not be sent again."
+    )
 
 
 def _seats(sessions: list[Session]) -> frozenset[int]:

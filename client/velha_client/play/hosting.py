@@ -35,3 +35,9 @@ async def start_server(
         if may_move:
             return await start(0)
         raise
+
+
+def pause_game(server: "Server", code: str) -> None:
+    from velha_server.hub.pause import pause
+
+    pause(server.node, code)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from velha_client.storage.seats import Hosting
 from velha_client.text.i18n import tr
-from velha_protocol.addresses import Address, RelayAddress
+from velha_protocol.addresses import Address, RelayAddress, default_brokers
 from velha_protocol.invites import Invite
 from velha_protocol.net.interfaces import Kind, own_addresses, reach
 
@@ -72,15 +72,15 @@ def shared_address(hosting: Hosting) -> Address:
 
 
 def _relay_notes(relay: RelayAddress) -> list[str]:
-    if not relay.brokers:
+    brokers = relay.brokers or default_brokers()
+    if brokers[0].host == "test.mosquitto.org" and not relay.brokers:
         return [
             tr(
-                "The game goes through test.mosquitto.org, a free broker that the Eclipse "
-                "Mosquitto project runs as a best effort. It sees both IP addresses and when "
-                "you send, but no names, moves or chat."
+                "It goes through test.mosquitto.org, a free, best-effort broker run by Eclipse "
+                "Mosquitto. That sees IP addresses and timing, but no names, moves or chat."
             )
         ]
-    names = ", ".join(dict.fromkeys(broker.host for broker in relay.brokers))
+    names = ", ".join(dict.fromkeys(broker.host for broker in brokers))
     notes = [tr("The game goes through {broker}, which cannot read or alter it.", broker=names)]
     if any(broker.password for broker in relay.brokers):
         notes.append(

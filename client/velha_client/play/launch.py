@@ -149,6 +149,8 @@ class _Launcher:
             # A guest who came through a relay does not care which port the host has.
             is_movable = wanted.is_local or (wanted.relays is not None and plan.port is None)
             server = await self._host(wanted, file, is_movable)
+            if self._hosted and not wanted.is_local:  # The guest may have stopped waiting.
+                hosting.pause_game(self._hosted, seat.room)
             with self._warning_on_failure():
                 await self._wait_for_relay()
         try:
@@ -201,6 +203,9 @@ class _Launcher:
                 self._notices.tell(tr("The broker is connected."))
             else:
                 self._notices.warn(tr("The broker was lost; reconnecting."))
+                if self._hosted and self._hosted.relay and self._hosted.relay.has_guests:
+                    for code in list(self._hosted.node.rooms):
+                        hosting.pause_game(self._hosted, code)
 
         if self._hosted and (relay := self._hosted.relay):
             try:

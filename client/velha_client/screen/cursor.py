@@ -5,22 +5,29 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from velha_client.screen.keys import Key
+from velha_client.screen.prose import ProseGuard
 from velha_client.text.i18n import tr
 from velha_protocol.replies import Cell
 
 _STEPS = {"left h": (0, -1), "down j": (1, 0), "up k": (-1, 0), "right l": (0, 1)}
-PROSE_SECONDS = 1.0  # Space or Enter this soon after a stray letter ends a word, and is no move.
+DOUBLE_TAP_SECONDS = 0.6  # Longer than a held key waits before it repeats.
 
 
 class Cursor:
     def __init__(
-        self, size: int, move: Callable[[Cell], None], tell: Callable[[str], None]
+        self,
+        size: int,
+        move: Callable[[Cell], None],
+        tell: Callable[[str], None],
+        prose: ProseGuard,
     ) -> None:
         self._size = size
         self._move = move
         self._tell = tell
         self._typed_row: int | None = None
-        self._stray_at = 0.0
+        self._prose = prose
+        self._last_key = self._refused_key = ""
+        self._key_at = 0.0
         self.centre()
 
     def centre(self) -> None:
@@ -28,7 +35,7 @@ class Cursor:
 
     def point_at(self, cell: Cell) -> None:
         row, col = (max(0, min(number, self._size - 1)) for number in cell)
-        self.cell = row, col
+        self.cell, self._refused_key = (row, col), ""
         if self._typed_row is not None:
             self._typed_row = None
             self._tell("")
@@ -46,27 +53,27 @@ class Cursor:
         for digit in range(10):
             yield Key(str(digit), act=partial(self._type, digit))
         if self._typed_row is None:  # In "1 2", the space must not play.
-            yield Key("enter space", tr("play"), self._play_here)
+            yield Key("enter", tr("play"), partial(self._play_here, "enter"))
+            yield Key("space", act=partial(self._play_here, "space"))
         else:
             yield Key("escape backspace", tr("cancel"), partial(self.point_at, self.cell))
 
-    def note_typing(self, is_stray: bool) -> None:
-        """A printable key has come. A stray one has no meaning here, so it is probably prose."""
-        if is_stray or self._is_in_prose:
-            self._stray_at = time.monotonic()
+    def suggest(self, cell: Cell) -> None:
+        """Move to a free cell. A second tap of the key that was refused must not play it."""
+        self.point_at(cell)
+        self._refused_key = self._last_key
 
-    def note_pointing(self) -> None:
-        self._stray_at = 0.0
-
-    @property
-    def _is_in_prose(self) -> bool:
-        return time.monotonic() - self._stray_at < PROSE_SECONDS
-
-    def _play_here(self) -> None:
-        if not self._is_in_prose:
+    def _play_here(self, key: str) -> None:
+        is_repeat = (
+            key == self._refused_key and time.monotonic() - self._key_at < DOUBLE_TAP_SECONDS
+        )
+        self._last_key, self._key_at = key, time.monotonic()
+        if not (is_repeat or self._prose.is_in_word):
             self.play(self.cell)
 
     def _type(self, digit: int) -> None:
+        if self._prose.is_in_sentence:
+            return
         if self._typed_row is not None:
             self.play((self._typed_row, digit))
             return

@@ -7,7 +7,6 @@ from functools import partial
 
 from textual import events, work
 from textual.app import ComposeResult
-from textual.containers import Vertical
 from textual.widgets import Input
 
 from velha_client.channel import Reconnecting, Refused
@@ -19,7 +18,8 @@ from velha_client.screen.dialogs import Answer, Question
 from velha_client.screen.invite import InvitePanel
 from velha_client.screen.keys import Key
 from velha_client.screen.page import Page, title
-from velha_client.screen.panels import ChatLog, Log, Players, seconds_left
+from velha_client.screen.panels import Side, seconds_left
+from velha_client.screen.prose import ProseGuard
 from velha_client.screen.review import ReviewPage
 from velha_client.screen.widgets import WARNING
 from velha_client.text import wording
@@ -54,22 +54,23 @@ class Game(Page):
         self._opened_at = self._shown_at = time.monotonic()
         self._paused_at: float | None = None
         self._has_changed_plan = asyncio.Event()
-        self._cursor = Cursor(size, self._move, self.tell)
-        has_bot = any(player.bot for player in controller.state.players)
-        self._has_remote_opponent = len(controller.seats) < 2 and not has_bot
-        self._board, self._players, self._moves = Board(), Players(), Log(tr("Moves"), "moves")
-        self._chat = ChatLog(may_chat=self._has_remote_opponent and bool(controller.seats))
-        self._chat.display = self._has_remote_opponent or not controller.seats
+        self._prose = ProseGuard()
+        self._cursor = Cursor(size, self._move, self.tell, self._prose)
+        self._board, self._side = Board(), Side(controller)
+        self._chat = self._side.chat
         self._in_order = asyncio.Lock()
 
     def body(self) -> ComposeResult:
         if invitation := self._controller.invitation:
             yield InvitePanel(invitation)
-        yield from (self._board, Vertical(self._players, self._moves, self._chat, id="side"))
+        yield from (self._board, self._side)
 
     def on_mount(self) -> None:
         self._draw()
         self.set_interval(TICK_SECONDS, self._draw)
+
+    def on_unmount(self) -> None:
+        self._prose.cancel()
 
     # From the server.
 
@@ -93,7 +94,7 @@ class Game(Page):
                 self._announce(self._shown, event)
                 self._shown, self._shown_at = event, time.monotonic()
             elif isinstance(event, Chat):
-                self._show_chat(event)
+                self._side.show_chat(event)
             elif isinstance(event, Reconnecting):
                 self._paused_at = self._paused_at or time.monotonic()
                 self.tell("")
@@ -102,28 +103,16 @@ class Game(Page):
                 self.tell(wording.link_news(event))
             self._draw()
 
-    def _show_chat(self, chat: Chat) -> None:
-        state = self._controller.state
-        marks = {seat: player.mark for seat, player in enumerate(state.players)}
-        self._chat.quote(chat.name, None if chat.seat is None else marks.get(chat.seat), chat.text)
-        if warning := wording.undelivered(chat, state, self._controller.seats):
-            self._chat.note(warning, WARNING)
-
     def _announce(self, before: State | None, state: State) -> None:
         has_moved_on = before is not None and progress(before) != progress(state)
         if has_moved_on:
             self.tell("")
         if before and before.game != state.game:
-            self._moves.note(tr("Game {number}", number=state.game), "bold")
             self._cursor.centre()
         if before and (before.game, before.status) != (state.game, state.status):
+            self._prose.cancel()
             self.come_back()  # A review or a question was about the game before this change.
-        if state.last and (before is None or before.board != state.board):
-            mark = state.board[state.last[0]][state.last[1]]
-            name = wording.name_of(state.players, mark)
-            self._moves.note(wording.describe_move(name, mark, state.last))
-        for news in wording.presence_news(before, state, self._controller.seats):
-            (self._chat if self._chat.display else self._moves).note(news)
+        self._side.announce(before, state)
         had_offer = before is not None and any(player.rematch for player in before.players)
         is_new_offer = not had_offer and bool(status.rematch_offer(self._controller))
         is_called = has_moved_on and (self._controller.is_my_turn or state.result is not None)
@@ -144,7 +133,7 @@ class Game(Page):
         cursor = self._cursor.cell if self._may_move and not self._chat.is_typing else None
         winning = state.result.line if state.result else None
         self._board.position = Position(state.board, state.last, winning, cursor)
-        self._players.show_state(
+        self._side.players.show_state(
             state,
             controller.seats,
             self._elapsed,
@@ -177,11 +166,9 @@ class Game(Page):
             self.set_focus(self._chat.entry)
             is_handled = super().press(event)
         else:
+            self._prose.before(event)
             is_handled = super().press(event)
-            if not event.is_printable:
-                self._cursor.note_pointing()
-            else:
-                self._cursor.note_typing(is_stray=not is_handled)
+            self._prose.after(event, is_command=is_handled)
         self._draw()
         return is_handled
 
@@ -210,18 +197,26 @@ class Game(Page):
             is_open = not controller.outage and any(
                 seconds_left(w, self._elapsed) == 0 for w in waits
             )
-            yield Key("w", tr("claim") if is_open else "", partial(self._send, controller.claim))
+            yield Key(
+                "w",
+                tr("claim") if is_open else "",
+                self._prose.if_alone(partial(self._send, controller.claim)),
+            )
             yield from self._cursor.keys()
             yield Key("g", tr("resign"), self._ask_to_resign)
         elif controller.is_queued:
-            yield Key("b", tr("play the computer instead"), self._play_computer)
+            yield Key("b", tr("play the computer"), self._prose.if_alone(self._play_computer))
         elif state.status == "over":
             yield from self._rematch_key()
             yield Key("v", tr("review"), partial(self._send, self._review))
 
     def _rematch_key(self) -> Iterator[Key]:
         if self._controller.seats and not self._controller.has_player_left:
-            yield Key("r", tr("rematch"), partial(self._send, self._controller.rematch))
+            yield Key(
+                "r",
+                tr("rematch"),
+                self._prose.if_alone(partial(self._send, self._controller.rematch)),
+            )
 
     def _set_typing(self, is_typing: bool) -> None:
         self._chat.set_typing(is_typing)
@@ -246,6 +241,10 @@ class Game(Page):
         # One move may wait for the link. More would be played on boards that nobody has seen.
         if not (self._controller.outage and self._in_order.locked()):
             self._send(move)
+            if self._controller.outage:
+                self.tell(
+                    tr("{row} {col} is played when the link is back.", row=cell[0], col=cell[1])
+                )
 
     @work
     async def _send(self, request: Callable[[], Awaitable[None]]) -> None:
@@ -254,7 +253,7 @@ class Game(Page):
             await request()
         except Failure as failure:
             if isinstance(failure, Refused) and failure.suggestion:
-                self._cursor.point_at(failure.suggestion)
+                self._cursor.suggest(failure.suggestion)
             page = self.app.screen if isinstance(self.app.screen, ReviewPage) else self
             page.warn(wording.explain(failure, self._controller.state))
             self._draw()
@@ -274,8 +273,9 @@ class Game(Page):
         self.tell(tr("Chat is muted.") if self._controller.is_muted else tr("Chat is shown."))
 
     def _play_computer(self) -> None:
-        self._controller.give_up_waiting()
-        self._has_changed_plan.set()
+        if self._controller.is_queued:
+            self._controller.give_up_waiting()
+            self._has_changed_plan.set()
 
     def _ask_to_resign(self) -> None:
         resign = Answer(tr("Resign"), partial(self._send, self._controller.resign))

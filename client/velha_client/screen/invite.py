@@ -24,7 +24,7 @@ class InvitePanel(Vertical):
         self._qr = Text(id="qr")
 
     def compose(self) -> ComposeResult:
-        yield Text(self._invitation.heading)
+        yield Text(self._invitation.heading, id="send")
         # On a row of its own, with no frame to copy.
         yield Selectable(self._invitation.line, id="invite")
         with Horizontal(id="under-invite"):

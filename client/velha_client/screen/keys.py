@@ -31,11 +31,14 @@ class Key(NamedTuple):
 
 
 def hints(keys: Iterable[Key], width: int = 0) -> Content:
-    """List the keys. If they do not fit `width`, the last ones, help and quit, stay longest."""
-    listed = [key.hint for key in keys if key.label]
-    while width and len(listed) > 1 and Content("  ").join(listed).cell_length > width:
-        del listed[-3 if len(listed) > 3 else 0]
-    return Content("  ").join(listed)
+    """List the keys. To fit `width`, arrows go first; the main key and the way out stay."""
+    listed = [key for key in keys if key.label]
+    while (line := Content("  ").join([key.hint for key in listed])).cell_length > width > 0:
+        if len(listed) == 1:
+            break
+        is_obvious = listed[0].names.startswith(("←", "up"))
+        del listed[0 if is_obvious else -3 if len(listed) > 3 else -2]
+    return line
 
 
 def names_of(event: events.Key) -> set[str]:

@@ -7,6 +7,7 @@ from textual.app import ComposeResult
 from textual.containers import Container, Horizontal
 from textual.content import Content
 from textual.geometry import Size
+from textual.widgets import Input
 
 from velha_client.screen.dialogs import Help
 from velha_client.screen.keys import Key, Keyed, hints
@@ -27,6 +28,7 @@ class Page(Keyed):
         self._news = Text(id="news")
         self._footer = Text(id="footer")
         self._too_small = Text(id="too-small")
+        self._too_small.display = False
 
     def body(self) -> ComposeResult:
         return ()
@@ -52,6 +54,11 @@ class Page(Keyed):
         )
         self._too_small.show(note)
         self.show_keys()
+
+    def press(self, event: events.Key) -> bool:
+        """While the page is hidden by "too small", only typing and the ways out work."""
+        is_blind = self._too_small.display and not isinstance(self.focused, Input)
+        return (is_blind and event.key not in ("q", "escape")) or super().press(event)
 
     def show_keys(self) -> None:
         self._footer.show(hints(self.keys(), max(0, self.size.width - 2)))

@@ -9,13 +9,14 @@ from textual.app import ComposeResult
 from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
 
+from velha_client.play.controller import Controller
 from velha_client.screen.board import SIDE_WIDTH
 from velha_client.screen.marks import ink
 from velha_client.screen.widgets import WARNING, Entry, Text, lines
 from velha_client.text import wording
 from velha_client.text.i18n import tr
 from velha_protocol.limits import MAX_CHAT
-from velha_protocol.replies import Player, State
+from velha_protocol.replies import Chat, Player, State
 
 WIDTH = SIDE_WIDTH - 4  # Inside the border and the padding.
 HURRY_SECONDS = 5
@@ -146,3 +147,32 @@ class ChatLog(Log):
 
     def quote(self, name: str, mark: str | None, text: str) -> None:
         self.add(Content.assemble((f"{wording.local_name(name)}: ", ink(mark)), text))
+
+
+class Side(Vertical):
+    def __init__(self, controller: Controller) -> None:
+        has_bot = any(player.bot for player in controller.state.players)
+        has_remote_opponent = len(controller.seats) == 1 and not has_bot
+        self.players = Players()
+        self.chat = ChatLog(may_chat=has_remote_opponent)
+        self.chat.display = has_remote_opponent or not controller.seats
+        self._moves = Log(tr("Moves"), "moves")
+        self._controller = controller
+        super().__init__(self.players, self._moves, self.chat, id="side")
+
+    def announce(self, before: State | None, state: State) -> None:
+        if before and before.game != state.game:
+            self._moves.note(tr("Game {number}", number=state.game), "bold")
+        if state.last and (before is None or before.board != state.board):
+            mark = state.board[state.last[0]][state.last[1]]
+            name = wording.name_of(state.players, mark)
+            self._moves.note(wording.describe_move(name, mark, state.last))
+        for news in wording.presence_news(before, state, self._controller.seats):
+            (self.chat if self.chat.display else self._moves).note(news)
+
+    def show_chat(self, chat: Chat) -> None:
+        state = self._controller.state
+        marks = {seat: player.mark for seat, player in enumerate(state.players)}
+        self.chat.quote(chat.name, None if chat.seat is None else marks.get(chat.seat), chat.text)
+        if warning := wording.undelivered(chat, state, self._controller.seats):
+            self.chat.note(warning, WARNING)

@@ -57,7 +57,7 @@ def _why_not_allowed(state: State) -> str:
         return tr("No game is in play.")
     away = [player for player in state.players if not player.online]
     if away and away[0].claim_in_ms is None and len(state.players) == 2:
-        return tr("The game starts when {name} is back.", name=local_name(away[0].name))
+        return tr("The game is paused until {name} is back.", name=local_name(away[0].name))
     return tr("Not yet: a rematch follows a game, and a claim follows a minute's absence.")
 
 

@@ -10,6 +10,7 @@ from textual import events
 from tests.support.wire import X_WINS
 from velha_client.play import plans
 from velha_client.play.launch import launch
+from velha_client.screen import cursor
 from velha_client.storage import seats
 from velha_client.text.i18n import use_language
 from velha_protocol.addresses import Address
@@ -111,7 +112,7 @@ async def test_no_prose_after_chat_was_opened_ever_moves_resigns_or_leaves(
         await type_on(("over", 1))
 
 
-@pytest.mark.parametrize("text", ["good luck buddy", "gy", "gs", "ok ", "qg"])
+@pytest.mark.parametrize("text", ["good luck buddy", "gy", "gs", "ok ", "qg", "brb 10 min"])
 async def test_prose_outside_the_chat_confirms_nothing(versus, text):
     async with versus() as (bia, rui):
         await rui.do("move", row=0, col=0)
@@ -262,3 +263,48 @@ async def test_a_crash_does_not_end_in_success(terminal):
         bia.app.call_later(bia.app.panic)
         await asyncio.wait_for(bia.app._task, 20)
     assert bia.app.has_crashed
+
+
+async def test_a_letter_that_starts_or_ends_a_word_claims_nothing(versus, monkeypatch):
+    monkeypatch.setattr(actions, "CLAIM_AFTER_MS", 0)
+    async with versus() as (bia, rui):
+        await rui.close()
+        await bia.see("w claim")
+        for word in ("wow", "now"):
+            bia.press("up", *word, "m")
+            await bia.see("Chat is muted." if word == "wow" else "Chat is shown.")
+            assert bia.app.screen._prose._waiting is None
+        bia.press("up", "w")
+        await bia.see("You win!")
+
+
+async def test_a_second_tap_does_not_play_the_suggested_cell(versus, monkeypatch):
+    monkeypatch.setattr(cursor, "DOUBLE_TAP_SECONDS", 3600)
+    async with versus() as (bia, rui):
+        await rui.do("move", row=1, col=1)
+        await bia.see("Your turn")
+        bia.press("enter")
+        await bia.see("That cell is taken; try 0 1.")
+        bia.press("enter", "left", "enter")
+        assert (await rui.until(ply=2))["last"] == [0, 0]
+
+
+async def test_no_move_is_played_in_a_window_too_small_to_show_it(versus):
+    async with versus() as (bia, rui):
+        await rui.do("move", row=1, col=1)
+        await bia.pilot.resize_terminal(30, 10)
+        await bia.see("too small")
+        bia.type("22")
+        await bia.pilot.resize_terminal(*SMALL)
+        await bia.see("Your turn", "enter play")
+        bia.type("00")
+        assert (await rui.until(ply=2))["last"] == [0, 0]
+
+
+async def test_a_small_pane_keeps_the_whole_advice(terminal, server):
+    use_language("pt")
+    plan = plans.Host(Create(), "127.0.0.1", 0, Address.parse("velha.lan"))
+    async with terminal(plan, size=SMALL) as bia:
+        await bia.see("--internet")
+    async with terminal(plans.Quick(server.listener.address), size=SMALL) as bia:
+        await bia.see("b jogar")

@@ -1,7 +1,6 @@
 """Keeps one topic subscribed on each of a relay's brokers."""
 
 import asyncio
-import os
 import random
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -10,17 +9,12 @@ from urllib.parse import unquote, urlsplit
 import socks
 from aiomqtt import ProxySettings
 
-from velha_protocol.addresses import Address, BrokerAddress
+from velha_protocol.addresses import Address, BrokerAddress, default_brokers
 from velha_protocol.errors import ConnectError
 from velha_protocol.net.mqtt import MqttClient, Publication
 from velha_protocol.net.tcp import choose_proxy
 from velha_protocol.text import excerpt
 
-# The ways in to one broker. Packets are encrypted, so the plain ports are a fair fallback.
-BUILT_IN = (
-    "mqtts://test.mosquitto.org:8886 wss://test.mosquitto.org:8081/mqtt "
-    "mqtt://test.mosquitto.org:1883 ws://test.mosquitto.org:8080/mqtt"
-)
 HEAD_START = 1.5  # Seconds that each way in has before the next is tried too.
 CONNECT_SECONDS = 8.0
 KEEPALIVE_SECONDS = 12  # A silent broker is noticed within two of these.
@@ -37,8 +31,7 @@ class Brokers:
         self.on_disconnect: Callable[[MqttClient], None] = lambda client: None
         self.on_message: Callable[[MqttClient, bytes], None] = lambda client, payload: None
         self.connected: set[MqttClient] = set()
-        built_in = (os.getenv("VELHA_DEFAULT_RELAY") or BUILT_IN).replace(",", " ").split()
-        self._brokers = [[one] for one in addresses] or [[*map(BrokerAddress.parse, built_in)]]
+        self._brokers = [[one] for one in addresses] or [list(default_brokers())]
         self._topic = topic
         self._failures: dict[BrokerAddress, str] = {}
         self._has_changed = asyncio.Event()

@@ -45,6 +45,10 @@ class RelayHost:
         self._opened: set[bytes] = set()
         self._answered: dict[Packet, None] = {}
 
+    @property
+    def has_guests(self) -> bool:
+        return bool(self._streams)
+
     async def run(self) -> None:
         async with in_background(self.brokers.run()):
             try:
