@@ -113,7 +113,8 @@ async def test_stopping_leaves_no_process(write, spawn, stop, status):
         )
         child = f"subprocess.Popen([sys.executable, '-c', {hold!r}])"
         source = f"import subprocess, sys\ndef choose(game):\n    {child}\n    {hold}"
-        velha = await spawn("velha", "arena", write("bot.py", source), "easy", "--clock", 600)
+        options = ["--clock", 600, "--games", 1000]  # Each game waits on the one before it.
+        velha = await spawn("velha", "arena", write("bot.py", source), "easy", *options)
         held = [await connections.get() for _ in range(2)]
         velha.child.send_signal(getattr(signal, stop))
         assert (await velha.ending()).status == status

@@ -59,7 +59,8 @@ class Arena:
 
         async def in_turn(number: int, x: str, o: str, after: list[asyncio.Task[Played]]) -> Played:
             # A bot may remember things, so it must meet its games in the same order in every run.
-            await asyncio.gather(*after)
+            if after:
+                await asyncio.wait(after)  # `gather` would pass Ctrl-C down every chain of games.
             async with cores:
                 played = await self._play_game(number, (x, o))
             on_game()
