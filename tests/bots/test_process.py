@@ -68,6 +68,12 @@ async def test_harmless_habits_are_allowed(write, source):
     assert await answer(write("bot.py", source)) == (0, 2)
 
 
+async def test_a_bot_opens_the_files_beside_it(write):
+    write("ana/move.txt", "0 2")
+    source = CHOOSE + "return [int(word) for word in open('move.txt').read().split()]"
+    assert await answer(write("ana/bot.py", source)) == (0, 2)
+
+
 async def test_an_endless_loop_is_found(write, monkeypatch):
     monkeypatch.setattr(process, "WHERE_SECONDS", 60)
     looping = asyncio.Event()

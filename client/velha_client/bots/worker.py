@@ -106,6 +106,7 @@ class Worker:
         if self._source in get_args(BotLevel):
             return Answer("ok")
         path = Path(self._source)
+        os.chdir(path.parent)  # As when its author ran it, so that `open` finds its data.
         # Last, so that a classmate's queue.py or statistics.py cannot replace Python's own.
         sys.path.append(str(path.parent))
         sys.argv, sys.dont_write_bytecode = [self._source], True
