@@ -103,6 +103,13 @@ async def test_a_double_tap_on_quick_match_does_not_cancel_it(server, connect, v
     await shows(page, players="Eva")
 
 
+async def test_a_double_tap_on_a_new_button_selects_no_text(server, visit):
+    page = await visit(home_of(server), **PHONE)
+    await tap_and_stop_time(page, button(page, "Quick match"))
+    await page.mouse.dblclick(*await centre(button(page, "Cancel")))
+    assert await page.evaluate("getSelection().toString()") == ""
+
+
 async def test_a_double_tap_on_a_rematch_does_not_open_resign(against_ana):
     ana, page = await against_ana(device=PHONE)
     await ana.do("resign")

@@ -66,3 +66,7 @@ addEventListener("click", (event) => {
   const isByKey = event.detail === 0 && event.target === document.activeElement;
   if (isByKey && event.target.matches(":is(button, a)[data-guarded]")) stop(event);
 }, true);
+// A second tap that falls to the background would select the nearest word.
+addEventListener("mousedown", (event) => {
+  if (event.detail > 1 && document.querySelector("[data-guarded]")) event.preventDefault();
+});
