@@ -189,6 +189,19 @@ async def test_a_host_who_leaves_closes_the_room_for_good(server, proxy, against
     await shows(page, advice="You can close this tab.")
 
 
+async def test_a_review_is_offered_only_while_the_host_can_give_it(server, proxy, against_ana):
+    ana, page = await against_ana(proxy.home)
+    await ana.do("move", row=0, col=0)
+    await ana.do("resign")
+    await expect(button(page, "Review")).to_be_visible()
+    proxy.is_down = True
+    close_as_host(server)
+    await expect(button(page, "Review")).to_be_hidden()
+    proxy.is_down = False
+    await button(page, "Review").click()
+    await shows(page, review_title="Ana")
+
+
 async def test_a_room_that_the_server_no_longer_has_says_so(
     server, start_server, against_ana, tmp_path
 ):

@@ -80,7 +80,8 @@ export function openRoom({ room, seat, invite, isQuick }, signal, leave) {
     $("say").hidden = !isPlayer || me().left;
     $("sit-down").hidden = status !== "waiting" || !isJoinable;
     $("resign").hidden = status !== "playing" || !isPlayer;
-    $("open-review").hidden = status !== "over" || players.length < 2 || !state.ply;
+    const hasReview = status === "over" && players.length === 2 && state.ply > 0;
+    $("open-review").hidden = !hasReview || channel.status === "closed";
     $("rematch").hidden = status !== "over" || !opponent() || opponent().left;
     $("rematch").disabled = Boolean(me()?.rematch);
     const offer = opponent()?.rematch ? t("Accept the rematch") : t("Rematch");
@@ -126,6 +127,7 @@ export function openRoom({ room, seat, invite, isQuick }, signal, leave) {
   openChat(seat, opponent, signal);
   channel.listen("state", update, signal);
   channel.listen("status", () => channel.isDown && $("confirm").close(), signal);
+  channel.listen("status", () => state && drawControls(), signal);
   addEventListener("languagechange", () => state && draw(), { signal });
   signal.addEventListener("abort", clear);
   $("room").hidden = true; // Until the first state, it holds what the last room left there.
