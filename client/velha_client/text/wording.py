@@ -118,6 +118,8 @@ def verdict(result: Result, players: Players) -> str:
             return tr("{winner} wins: {loser} resigned.", winner=winner, loser=loser)
         case "timeout":
             return tr("{winner} wins: {loser} ran out of time.", winner=winner, loser=loser)
+        case "forfeit":
+            return tr("{winner} wins: {loser} forfeited.", winner=winner, loser=loser)
         case "abandoned":
             return tr("{winner} wins: {loser} did not come back.", winner=winner, loser=loser)
         case _:
