@@ -105,7 +105,15 @@ async def main(options: argparse.Namespace) -> bool:
                 program("psql", "postgresql"), "-qc", "VACUUM ANALYZE", "-c", "CHECKPOINT", url
             )
             where, extra = ["--store", url], ["--mqtt", stack.enter_context(Mosquitto()).url]
-            backup = [program("pg_dump", "postgresql"), "-Fc", "-f", folder / "backup", url]
+            backup = [
+                "nice",
+                "-n19",
+                program("pg_dump", "postgresql"),
+                "-Fc",
+                "-f",
+                folder / "backup",
+                url,
+            ]
         os.sync()  # Or the players would wait for the seeding's own writes.
         serve = ["serve", "--host=127.0.0.1", "--port=0", "--no-limits", *where, *extra]
         server = await Process.start("velha", *serve, env={"VELHA_DISCOVERY": "0"})

@@ -213,6 +213,21 @@ async def test_a_ban_may_cover_an_address_and_expire(
     assert await server.store.query("SELECT * FROM bans") == []
 
 
+async def test_lifting_an_addresss_ban_leaves_the_players(server, admin, quick, connect):
+    await quick()
+    await admin("ban", "Ana", "--address", "127.0.0.1", "--yes")
+    assert "stays banned" in await admin("unban", "127.0.0.1")
+    wire = await connect(server)
+    assert [await wire.refusal("create", secret=each) for each in (ANA, EVA)] == ["banned", None]
+
+
+async def test_the_public_port_has_no_admin_command(server, quick):
+    ana, _ = await quick()
+    for command in admin_command.commands:
+        assert await ana.refusal(command, room=ana.room, player=digest(RUI)) == "bad_message"
+        assert (await fetch(server.port, f"/admin/{command}"))[0] == 404
+
+
 @pytest.mark.parametrize("by", ["host", "player"])
 async def test_erasing_leaves_no_trace_and_the_opponents_games_whole(
     server, admin, quick, connect, by, monkeypatch

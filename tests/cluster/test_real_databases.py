@@ -2,12 +2,15 @@
 
 import asyncio
 import shutil
+import subprocess
 from pathlib import Path
 
 import asyncpg
 import pytest
 
 from tests.cluster.rooms import add, joined, keep
+from tests.e2e.test_released import released  # noqa: F401 (a fixture)
+from tests.support.programs import program
 from tests.support.services import OpenBroker, Postgres
 from tests.support.wire import X_WINS, fetch, play
 from velha_protocol.errors import Failure
@@ -203,6 +206,46 @@ async def test_what_each_format_stored_still_opens(dump, database, session, star
     await wire.do("create", token="token-" * 4)
     assert wire.state["board"] == ["X...", ".O..", "....", "...."]
     await wire.do("move", row=3, col=3)
+
+
+async def test_a_node_of_the_last_release_plays_on_beside_one_that_migrates(
+    released,  # noqa: F811
+    database,
+    mosquitto,
+    spawn,
+    start_node,
+    subscribe,
+    pair,
+):
+    options = ("--store", database, "--mqtt", mosquitto.url, "--node-name", "old")
+    old = await spawn("velha", "serve", "--host=127.0.0.1", "--port=0", *options, env=released)
+    await old.ready()
+    await (await subscribe("velha/v1/nodes/#")).until(node="old", status="online")
+    early = await pair(old)
+    with pytest.raises(Failure, match="older Velha are running"):
+        await open_store(database, None, as_admin=True)
+
+    new = await start_node()
+    for game in (early, await pair(old, new), await pair(new, old)):
+        assert (await play(*game, X_WINS))["status"] == "over"
+    assert " ERROR " not in (await old.kill()).err
+
+
+async def test_the_documented_dump_restores(
+    postgres, database, start_server, pair, connect, tmp_path
+):
+    dump, restore = (program(name, "postgresql") for name in ("pg_dump", "pg_restore"))
+    server, file = await start_server(store_url=database), tmp_path / "velha.dump"
+    ana, rui = await pair(server)
+    await play(ana, rui, X_WINS[:2])
+    await asyncio.to_thread(subprocess.check_call, [dump, "--format=custom", "-f", file, database])
+    await server.stop()
+    postgres.empty_database()
+    await asyncio.to_thread(subprocess.check_call, [restore, f"--dbname={database}", file])
+
+    again = await connect(await start_server(store_url=database))
+    await again.do("resume", room=ana.room, token=ana.token)
+    await again.do("move", row=0, col=1, game=1, ply=2)
 
 
 async def test_an_admin_makes_no_tables_in_the_wrong_database(database, session):

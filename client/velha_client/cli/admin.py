@@ -1,6 +1,7 @@
 """`velha admin`: looks at and changes a server's store, whether or not the server is running."""
 
 import json
+import os
 import re
 import sys
 import time
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-DAYS = click.IntRange(1, 36_500)
+MAX_DAYS = 36_500
 SHOWN_ID = 12  # Characters of an id in a table. Commands take any start of one.
 _UNIT_SECONDS = {"s": 1, "m": 60, "h": 60 * 60, "d": 24 * 60 * 60}
 
@@ -304,8 +305,10 @@ def unban(subject: str, place: Place) -> None:
     """Lift a ban."""
     from velha_server.admin import commands
 
-    place.do(commands.unban, subject)
+    still_banned = place.do(commands.unban, subject)
     print("The ban is lifted.")
+    for player in still_banned:
+        print(f"The player {player[:SHOWN_ID]}, who was banned with that address, stays banned.")
 
 
 @admin.command()
@@ -323,7 +326,13 @@ def erase(player: str, place: Place, yes: bool) -> None:
 
 
 @admin.command()
-@click.option("--days", type=DAYS, required=True, metavar="N", help="Keep the last N days.")
+@click.option(
+    "--days",
+    type=click.IntRange(0, MAX_DAYS),
+    required=True,
+    metavar="N",
+    help="Keep the last N days.",
+)
 @_where
 @_yes
 def prune(days: int, place: Place, yes: bool) -> None:
@@ -350,6 +359,8 @@ def backup(file: Path, place: Place, yes: bool) -> None:
     check_target(place.data, file)
     if file.exists():
         _confirm(f"Replace {file}?", yes)
+    if sys.platform != "win32":
+        os.nice(19)  # Copying fills a core, and holds no lock that the players would wait for.
     print(printable(f"Wrote {file} ({back_up(place.data, file):,} bytes)."))
     if (key := place.data / "relay.pem").exists():
         print(printable(f"Keep {key} with it: the server's velha:// address comes from that key."))

@@ -105,7 +105,12 @@ _listening = options.bundle(
 @_setting("--mqtt", metavar="URL", help="mqtt[s]://USER:PASSWORD@HOST, for nodes and the feed.")
 @_setting("--node-name", metavar="NAME", help="In the feed; by default, HOSTNAME-PORT.")
 @_setting("--log-format", type=click.Choice(["text", "json"]), default="text")
-@_setting("--keep-days", type=admin.DAYS, metavar="N", help="Delete older games; by default, none.")
+@_setting(
+    "--keep-days",
+    type=click.IntRange(1, admin.MAX_DAYS),
+    metavar="N",
+    help="Delete older games; by default, none.",
+)
 @_setting(
     "--limit",
     multiple=True,

@@ -78,8 +78,8 @@ async def ban(
     return made
 
 
-async def unban(store: Store, text: str) -> None:
-    """Lift a player's ban, or every ban that has this address."""
+async def unban(store: Store, text: str) -> list[str]:
+    """Lift a player's ban, or an address's. Return the players at it, who stay banned."""
     network = network_in(text)
     player = None if network else (await find_player(store, text)).id
     bans = await sanctions.bans(store)
@@ -89,8 +89,9 @@ async def unban(store: Store, text: str) -> None:
             "'{text}' is not banned. `velha admin bans` lists who is.", text=excerpt(text)
         )
     for each in lifted:
-        if network and each.subject != network:  # The player stays banned.
+        if network and each.subject != network:
             await sanctions.save_ban(store, each._replace(address=None))
         else:
             await sanctions.lift_ban(store, each.subject)
     await sanctions.log(store, "lifted a ban", player)
+    return [each.subject for each in lifted if network and each.subject != network]

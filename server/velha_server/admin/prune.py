@@ -4,13 +4,25 @@ import asyncio
 import time
 from contextlib import suppress
 
-from velha_server.store import rows, sanctions, schema
+import msgspec
+
+from velha_protocol.codec import UNREADABLE
+from velha_server.store import sanctions, schema
 from velha_server.store.base import Statement, Store, StoreError
 from velha_server.store.edits import WRITE_BATCH, then_rest
 
 READ_BATCH = 500
 PERIOD_SECONDS = 60 * 60
 DAY_SECONDS = 24 * 60 * 60
+
+
+class _Ending(msgspec.Struct):
+    """All that is needed of a record, and several times quicker to read."""
+
+    ended_at: int
+
+
+_decode_ending = msgspec.json.Decoder(_Ending).decode
 
 
 async def prune(store: Store, days: int, *, reads_all: bool = True) -> int:
@@ -50,8 +62,10 @@ async def prune_regularly(store: Store, days: int) -> None:
 
 
 def _ended_before(text: str, cutoff: float) -> bool:
-    record = rows.read_record(text)
-    return record is not None and record.ended_at <= cutoff
+    try:
+        return _decode_ending(text).ended_at <= cutoff
+    except UNREADABLE:
+        return False
 
 
 def _deletion(games: list[tuple[int, str]]) -> list[Statement]:
