@@ -105,15 +105,9 @@ async def main(options: argparse.Namespace) -> bool:
                 program("psql", "postgresql"), "-qc", "VACUUM ANALYZE", "-c", "CHECKPOINT", url
             )
             where, extra = ["--store", url], ["--mqtt", stack.enter_context(Mosquitto()).url]
-            backup = [
-                "nice",
-                "-n19",
-                program("pg_dump", "postgresql"),
-                "-Fc",
-                "-f",
-                folder / "backup",
-                url,
-            ]
+            programs = program("pg_dump", "postgresql"), program("pv", "pv")
+            script = 'set -o pipefail; "$1" --format=custom "$3" | "$2" -qL 2m > "$4"'
+            backup = ["bash", "-c", script, "bash", *programs, url, folder / "backup"]
         os.sync()  # Or the players would wait for the seeding's own writes.
         serve = ["serve", "--host=127.0.0.1", "--port=0", "--no-limits", *where, *extra]
         server = await Process.start("velha", *serve, env={"VELHA_DISCOVERY": "0"})
@@ -140,7 +134,7 @@ async def main(options: argparse.Namespace) -> bool:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=1_000_000, help="stored at the start")
-    parser.add_argument("--pruned", type=int, default=20_000, help="about how many to delete")
+    parser.add_argument("--pruned", type=int, default=10_000, help="about how many to delete")
     parser.add_argument("--seconds", type=float, default=5, help="of calm around each command")
     parser.add_argument("--postgres", action="store_true", help="instead of SQLite")
     try:

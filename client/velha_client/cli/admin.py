@@ -1,7 +1,6 @@
 """`velha admin`: looks at and changes a server's store, whether or not the server is running."""
 
 import json
-import os
 import re
 import sys
 import time
@@ -359,8 +358,6 @@ def backup(file: Path, place: Place, yes: bool) -> None:
     check_target(place.data, file)
     if file.exists():
         _confirm(f"Replace {file}?", yes)
-    if sys.platform != "win32":
-        os.nice(19)  # Copying fills a core, and holds no lock that the players would wait for.
     print(printable(f"Wrote {file} ({back_up(place.data, file):,} bytes)."))
     if (key := place.data / "relay.pem").exists():
         print(printable(f"Keep {key} with it: the server's velha:// address comes from that key."))

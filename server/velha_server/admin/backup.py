@@ -3,6 +3,8 @@
 import os
 import sqlite3
 import tempfile
+import time
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
@@ -10,9 +12,8 @@ from velha_protocol.errors import Failure
 from velha_server.admin import database_in
 from velha_server.store.sqlite_file import FILE_NAME, LOCK_NAME
 
-# SQLite's steps between two syncs of the copy: a megabyte or so. One sync of it all at the end
-# would make the server's own commits wait for the disk.
-SYNC_STEPS = 20_000
+SLICE_STEPS = 20_000  # Of SQLite's, between two pauses: a few milliseconds.
+REST_FACTOR = 2  # So the copy takes a third of a core at most.
 
 
 def check_target(folder: Path, target: Path) -> None:
@@ -34,7 +35,7 @@ def back_up(folder: Path, target: Path) -> int:
             copy = Path(scratch).absolute() / FILE_NAME
             copy.touch(mode=0o600)
             with copy.open("r+b") as file, closing(sqlite3.connect(source, uri=True)) as db:
-                db.set_progress_handler(lambda: os.fsync(file.fileno()), SYNC_STEPS)
+                db.set_progress_handler(_pauses(file.fileno()), SLICE_STEPS)
                 # The backup API would start again at each of the server's commits.
                 db.execute("VACUUM INTO ?", [str(copy)])
                 os.fsync(file.fileno())
@@ -45,3 +46,16 @@ def back_up(folder: Path, target: Path) -> int:
             "No backup was written to {path} ({cause}).", path=target, cause=cause
         ) from error
     return target.stat().st_size
+
+
+def _pauses(descriptor: int) -> Callable[[], None]:
+    resumed_at = time.thread_time()
+
+    def pause() -> None:
+        nonlocal resumed_at
+        # One sync of it all at the end would make the server's own commits wait for the disk.
+        os.fsync(descriptor)
+        time.sleep((time.thread_time() - resumed_at) * REST_FACTOR)
+        resumed_at = time.thread_time()
+
+    return pause
