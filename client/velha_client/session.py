@@ -211,6 +211,10 @@ class Session:
         """Fetch a finished game, by default the room's latest."""
         return await self._ask(replies.Review, requests.Replay, room=_code(room), game=game)
 
+    async def erase(self) -> None:
+        """Have the server forget this `secret`'s name, rating, history and seats, for good."""
+        await self._ask(Ok, requests.Erase, secret=self._secret)
+
     def _needs_us(self, state: State) -> bool:
         if state.status != "over":
             return state.turn is not None and state.turn == self.mark

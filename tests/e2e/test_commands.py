@@ -103,3 +103,12 @@ async def test_the_doctor_names_the_step_that_fails(server, run):
     assert await findings(f"127.0.0.1:{free_port()}") == (1, "name:ok tcp:FAILED")
     assert await findings(server.url + "x") == (1, "name:ok tcp:ok proxy:ok tls:ok upgrade:FAILED")
     assert await findings(f"wss{server.url[2:]}") == (1, "name:ok tcp:ok proxy:ok tls:FAILED")
+
+
+async def test_a_player_has_a_server_erase_them(server, run):
+    where = ("--server", server.url)
+    await run("velha", "new", *where, "--bot", "easy", stdin="resign\n")
+    assert (await run("velha", "erase", *where, stdin="no\n")).status == 1
+    assert "lost" in (await run("velha", "history", *where)).out
+    assert (await run("velha", "erase", *where, stdin="yes\n")).status == 0
+    assert (await run("velha", "history", *where)).out == "No finished games.\n"

@@ -1,4 +1,4 @@
-"""The commands that look things up, and end."""
+"""The commands that make one request, and end."""
 
 import sys
 
@@ -8,6 +8,7 @@ import msgspec
 from velha_client.cli import options
 from velha_client.cli.doctor import examine
 from velha_client.plain import render
+from velha_client.plain.commands import parse_command
 from velha_client.play.lookup import look_up
 from velha_client.play.plans import Profile
 from velha_client.storage import history
@@ -159,4 +160,22 @@ def doctor(server: ServerAddress, profile: Profile) -> None:
     run(report())
 
 
-COMMANDS = (rooms, top, list_history, replay, doctor)
+@click.command(epilog="Example: velha erase --server HOST")
+@options.server(required=True)
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+@options.browsing
+def erase(server: ServerAddress, yes: bool, profile: Profile) -> None:
+    """Have a server forget your name, rating and history."""
+    if not yes:
+        question = tr(
+            "{server} will forget your name, rating, history and seats, for good. Type yes to go on",
+            server=server,
+        )
+        answer = click.prompt(question, default="", show_default=False, err=True).strip()
+        if not answer or parse_command(answer).verb != "yes":
+            raise Failure("Nothing was erased.")
+    run(look_up(server, profile, lambda session: session.erase()))
+    print(tr("The server has forgotten you."))
+
+
+COMMANDS = (erase, rooms, top, list_history, replay, doctor)
