@@ -32,8 +32,6 @@ IDLE_TICKS = 60
 CLOSING_TICKS = 5
 
 _TLS_HELLO = b"\x16\x03"
-# `request_head` reads the real request. The library's parser needs one before it reads frames.
-_ANY_REQUEST = b"GET / HTTP/1.1\r\n\r\n"
 
 log = logging.getLogger("velha.connection")
 # Below this level the library logs each connection, and each frame with its tokens.
@@ -318,14 +316,16 @@ class WebSocketConnection(asyncio.Protocol):
 
     def _answer(self, head: Request | Response) -> None:
         websocket = self._websocket
-        websocket.receive_data(_ANY_REQUEST)
-        websocket.events_received()
         response = (
             head if isinstance(head, Response) else self._acceptor.answer(self, head, websocket)
         )
         websocket.send_response(response)
         self._flush()
         if response.status_code == 101:
+            # Its parser still waits for the request that `request_head` read. Start it again:
+            # now that the state is OPEN, it reads frames.
+            websocket.parser = websocket.parse()
+            next(websocket.parser)
             self._is_open = True
             self._handler = self._acceptor.opened(self)
 
