@@ -259,6 +259,8 @@ class Channel:
         reply = decode_reply(message)
         if isinstance(reply, State) and reply.status != "waiting":
             self._queued_as = None
+        if isinstance(reply, Refusal) and reply.code == Code.BANNED and self.joined:
+            raise SeatLost("{message}", message=reply.message)
         if isinstance(reply, State | Chat):
             self._on_event(reply)
         elif reply and (answer := self._awaited.get(reply.id)) and not answer.done():

@@ -300,3 +300,13 @@ async def test_a_session_that_could_not_connect_can_try_again(server, start_serv
     await start_server(port=server.port)
     async with ana:
         assert (await ana.create()).status == "waiting"
+
+
+async def test_a_player_who_is_banned_in_play_is_told_why(server, session, run, tmp_path):
+    ana = await session(server, name="Ana", secret="a" * 22)
+    await ana.create(bot="easy")
+    assert (
+        await run("velha", "admin", "ban", "Ana", "--yes", "--data", tmp_path / "data")
+    ).status == 0
+    with pytest.raises(SeatLost, match="banned"):
+        await ana.wait_for(lambda state: False)

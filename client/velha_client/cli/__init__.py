@@ -6,13 +6,13 @@ import sys
 
 import click
 
-from velha_client.cli import bots, browse, operate, play
+from velha_client.cli import bots, browse, play, serve
 from velha_client.text import wording
 from velha_client.text.i18n import use_language
 from velha_protocol.errors import Failure
 
 velha = play.menu
-for command in (*play.COMMANDS, *bots.COMMANDS, *browse.COMMANDS, *operate.COMMANDS):
+for command in (*play.COMMANDS, *bots.COMMANDS, *browse.COMMANDS, *serve.COMMANDS):
     velha.add_command(command)
 
 

@@ -168,7 +168,8 @@ def erase(server: ServerAddress, yes: bool, profile: Profile) -> None:
     """Have a server forget your name, rating and history."""
     if not yes:
         question = tr(
-            "{server} will forget your name, rating, history and seats, for good. Type yes to go on",
+            "{server} will forget your name, rating, history and seats, for good. "
+            "Type yes to go on",
             server=server,
         )
         answer = click.prompt(question, default="", show_default=False, err=True).strip()
