@@ -110,6 +110,7 @@ class Channel:
         self._is_ready = asyncio.Event()
         self._is_in_outage = False
         self._is_leaving = False
+        self._is_removed = False
         self._awaited: dict[int | str | None, asyncio.Future[Answer | None]] = {}
         self._connection: ClientConnection
         self._supervisor: asyncio.Task[None]
@@ -242,6 +243,11 @@ class Channel:
                 await _retry_after(answer)
             elif self._is_leaving:
                 self.joined = None  # The leave was stored before the link dropped.
+            elif self._is_removed:
+                self._end(
+                    SeatLost("The server's host has closed this room, or taken your seat away.")
+                )
+                return
             else:
                 self._end(_replaced() if answer.code == Code.REPLACED else room_missing())
                 return
@@ -259,6 +265,11 @@ class Channel:
         reply = decode_reply(message)
         if isinstance(reply, State) and reply.status != "waiting":
             self._queued_as = None
+        if isinstance(reply, State) and self.joined:
+            # A player who leaves gets no state, so one that shows it means that the host did it.
+            self._is_removed = any(
+                p.left for n, p in enumerate(reply.players) if n == self.joined.seat
+            )
         if isinstance(reply, Refusal) and reply.code == Code.BANNED and self.joined:
             raise SeatLost("{message}", message=reply.message)
         if isinstance(reply, State | Chat):

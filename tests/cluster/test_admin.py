@@ -197,8 +197,10 @@ async def test_a_ban_ends_the_game_and_closes_every_way_back(server, admin, quic
 async def test_a_ban_may_cover_an_address_and_expire(
     server, admin, quick, connect, words, monkeypatch
 ):
-    await quick()
+    _, rui = await quick()
     await admin("ban", *words, "--for", "1h", "--yes")
+    if "--with-address" not in words:  # Both are banned at once, so neither wins.
+        assert (await rui.until(status="over"))["result"]["winner"] is None
     await server.node.tasks.finish()
     await server.moderator.check()
     assert (await admin("bans", "--json"))[0]["address"].startswith("127.0.0.")

@@ -112,3 +112,18 @@ async def test_a_player_has_a_server_erase_them(server, run):
     assert "lost" in (await run("velha", "history", *where)).out
     assert (await run("velha", "erase", *where, stdin="yes\n")).status == 0
     assert (await run("velha", "history", *where)).out == "No finished games.\n"
+    again = await run("velha", "erase", *where, "--yes")
+    assert (again.status, "no game or rating of yours" in again.err) == (1, True)
+
+
+async def test_a_player_is_told_that_the_host_closed_the_room(server, spawn, run, tmp_path):
+    ana = await spawn("velha", "new", "--server", server.url)
+    code = (await ana.expect(r"/r/(\w+)"))[1]
+    await run("velha", "admin", "close", code, "--yes", "--data", tmp_path / "data")
+    await ana.expect("host has closed this room")
+
+
+async def test_admin_refuses_an_empty_database(run, tmp_path):
+    (tmp_path / "velha.db").touch()
+    ending = await run("velha", "admin", "status", "--data", tmp_path)
+    assert (ending.status, (tmp_path / "velha.db").read_bytes()) == (1, b"")

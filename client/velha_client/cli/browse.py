@@ -11,6 +11,7 @@ from velha_client.plain import render
 from velha_client.plain.commands import parse_command
 from velha_client.play.lookup import look_up
 from velha_client.play.plans import Profile
+from velha_client.session import Session
 from velha_client.storage import history
 from velha_client.text import tables
 from velha_client.text.i18n import tr
@@ -162,7 +163,7 @@ def doctor(server: ServerAddress, profile: Profile) -> None:
 
 @click.command(epilog="Example: velha erase --server HOST")
 @options.server(required=True)
-@click.option("--yes", is_flag=True, help="Do not ask first.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 @options.browsing
 def erase(server: ServerAddress, yes: bool, profile: Profile) -> None:
     """Have a server forget your name, rating and history."""
@@ -172,10 +173,20 @@ def erase(server: ServerAddress, yes: bool, profile: Profile) -> None:
             "Type yes to go on",
             server=server,
         )
-        answer = click.prompt(question, default="", show_default=False, err=True).strip()
-        if not answer or parse_command(answer).verb != "yes":
-            raise Failure("Nothing was erased.")
-    run(look_up(server, profile, lambda session: session.erase()))
+        print(f"{question}: ", end="", file=sys.stderr, flush=True)
+        if not (answer := sys.stdin.readline().strip()) or parse_command(answer).verb != "yes":
+            raise Failure("Nothing was erased. To go ahead without being asked, pass --yes.")
+
+    async def erase_if_known(session: Session) -> bool:
+        is_known = bool((await session.history(limit=1)).games or (await session.top(limit=1)).own)
+        await session.erase()
+        return is_known
+
+    if not run(look_up(server, profile, erase_if_known)):
+        raise Failure(
+            "That server has no game or rating of yours. You are a different player at each "
+            "address, so write it exactly as you did when you played."
+        )
     print(tr("The server has forgotten you."))
 
 

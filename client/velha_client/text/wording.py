@@ -160,6 +160,9 @@ def duration(seconds: float) -> str:
 
 def presence_news(before: State | None, state: State, seats: Collection[int]) -> Iterator[str]:
     """Say who came, went or wants a rematch. `seats` are the ones at this terminal."""
+    if any(state.players[seat].left for seat in seats):
+        yield tr("The server's host has closed this room, or taken your seat away.")
+        return
     for seat, player in enumerate(state.players):
         was = before.players[seat] if before and seat < len(before.players) else None
         name = local_name(player.name)

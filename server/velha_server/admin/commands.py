@@ -84,6 +84,10 @@ async def unban(store: Store, text: str) -> list[str]:
     player = None if network else (await find_player(store, text)).id
     bans = await sanctions.bans(store)
     lifted = [b for b in bans if (b.address == network if network else b.subject == player)]
+    if network and not lifted:
+        for wider in filter(None, (each.address for each in bans)):
+            if ipaddress.ip_network(wider).overlaps(ipaddress.ip_network(network)):
+                raise Failure("The ban is on {network}. Lift that one.", network=wider)
     if not lifted:
         raise Failure(
             "'{text}' is not banned. `velha admin bans` lists who is.", text=excerpt(text)

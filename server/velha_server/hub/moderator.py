@@ -100,11 +100,19 @@ class Moderator:
 
     def _enforce(self, live: LiveRoom) -> None:
         """Catch those who took a seat before this node knew of their ban or their new name."""
-        for index, seat in enumerate(live.writer.room.seats if live.writer.room else ()):
-            if (connection := live.connection_at(index)) and (
-                refusal := self.refusal(seat.player, connection)
-            ):
-                live.expel(index, refusal)
+        seats = live.writer.room.seats if live.writer.room else ()
+        refusals = {
+            index: refusal
+            for index, seat in enumerate(seats)
+            if (connection := live.connection_at(index))
+            and (refusal := self.refusal(seat.player, connection))
+        }
+        banned = [n in refusals or seat.player in self._bans for n, seat in enumerate(seats)]
+        if refusals and banned == [True, True]:  # Or whoever went second would be given the win.
+            live.writer.submit(Job(moderation.close))
+        for index, seat in enumerate(seats):
+            if index in refusals:
+                live.expel(index, refusals[index])
             if seat.player and self.names.get(seat.player, seat.name) != seat.name:
                 live.writer.submit(Job(partial(self._renamed, seat.player)))
 

@@ -40,7 +40,8 @@ def connected_as_admin(folder: Path) -> Iterator[sqlite3.Connection]:
     path = folder / FILE_NAME
     with ExitStack() as stack:
         with _explained(folder):
-            version = _inspect(path)
+            if not (version := _inspect(path)):
+                raise sqlite3.DatabaseError("it is empty")
             if pending_migrations(version, "", path):
                 stack.enter_context(connected(folder))  # Refused while an older server runs.
             db = stack.enter_context(_connect(path, timeout=10))
