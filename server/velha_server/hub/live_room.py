@@ -133,7 +133,7 @@ class LiveRoom:
         def done(verdict: Verdict, is_stored: bool) -> None:
             if connection:
                 connection.send(reply_frame(refusal))
-                if not is_stored:  # They must come in again, and will be refused then.
+                if isinstance(verdict, Refusal):  # They must come in again, and are refused then.
                     connection.close(CloseCode.POLICY_VIOLATION, refusal.code)
 
         self.writer.submit(Job(lambda room, now: moderation.remove(room, seat, now), done))
