@@ -101,7 +101,13 @@ def test_a_state_that_cannot_be_drawn_is_refused(damage):
 
 
 def test_the_published_schema_is_current():
-    assert (DOCS / "protocol.schema.json").read_text() == schema_text()
+    def parsed(text):
+        """Versions of msgspec differ in the order of a union's members."""
+        return json.loads(
+            text, object_hook=lambda o: o | {"anyOf": sorted(map(str, o.get("anyOf", [])))}
+        )
+
+    assert parsed((DOCS / "protocol.schema.json").read_text()) == parsed(schema_text())
 
 
 def test_the_protocol_page_names_every_message_field_and_code():

@@ -186,7 +186,7 @@ class RoomMachine(RuleBasedStateMachine):
 
     @rule()
     def restart(self):
-        self.room = rows.decode_room(rows.encode(self.room))
+        self.room = rows.read_room(rows.encode(self.room))
         self.node, self.started_at = self.node + 1, self.now
         self.model.offline_since |= {s: self.now for s in (0, 1) if self.connections[s]}
         self.connections = [None, None]
