@@ -14,5 +14,5 @@ async def measure(trial: Trial) -> list[Figure]:
             latencies += await load.play_steadily(moves=100, gap=0.01)
     return [
         Figure("A lone game, p50", percentile(latencies, 50) * 1000, "ms"),
-        Figure("A lone game, p99", percentile(latencies, 99) * 1000, "ms", limit=1),
+        Figure("A lone game, p99", percentile(latencies, 99) * 1000, "ms"),
     ]

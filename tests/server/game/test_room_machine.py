@@ -1,5 +1,6 @@
 """Drives a room through everything that can happen to it, beside a model that shares no code."""
 
+import msgspec
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
@@ -186,7 +187,7 @@ class RoomMachine(RuleBasedStateMachine):
 
     @rule()
     def restart(self):
-        self.room = rows.read_room(rows.encode(self.room))
+        self.room = msgspec.json.decode(rows.encode(self.room), type=type(self.room))
         self.node, self.started_at = self.node + 1, self.now
         self.model.offline_since |= {s: self.now for s in (0, 1) if self.connections[s]}
         self.connections = [None, None]
