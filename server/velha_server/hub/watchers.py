@@ -30,7 +30,9 @@ class Watchers:
     def _send_slice(self) -> None:
         frame, waiting = self._backlog[0]
         for _ in range(min(SLICE, len(waiting))):
-            waiting.pop().send(frame)
+            connection = waiting.pop()
+            connection.send(frame)
+            connection.write_outgoing()  # Now, or the writes would use up the rest that follows.
         if not waiting:
             del self._backlog[0]
         if self._backlog:
