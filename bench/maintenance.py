@@ -106,7 +106,7 @@ async def main(options: argparse.Namespace) -> bool:
             )
             where, extra = ["--store", url], ["--mqtt", stack.enter_context(Mosquitto()).url]
             programs = program("pg_dump", "postgresql"), program("pv", "pv")
-            script = 'set -o pipefail; "$1" --format=custom "$3" | "$2" -qL 2m > "$4"'
+            script = 'set -o pipefail; nice -n 19 "$1" --format=custom "$3" | "$2" -qL 5m > "$4"'
             backup = ["bash", "-c", script, "bash", *programs, url, folder / "backup"]
         os.sync()  # Or the players would wait for the seeding's own writes.
         serve = ["serve", "--host=127.0.0.1", "--port=0", "--no-limits", *where, *extra]
