@@ -3,10 +3,12 @@
 import asyncio
 import os
 import shutil
+import tty
 
 import pytest
 
 from tests.support.services import OpenBroker
+from tests.support.wire import PATIENCE
 
 MAIN = "import sys; from velha_{}.cli import main; sys.exit(main())"
 LOOPBACK = ("--host", "127.0.0.1", "--port", 0)
@@ -58,6 +60,7 @@ async def test_an_arena(velha, tmp_path):
 
 async def test_a_letter_typed_at_the_shapes_prompt():
     keyboard, device = os.openpty()
+    tty.setraw(device)  # Wine does so only at its first read, and loses an Enter typed before it.
     shapes = await asyncio.create_subprocess_exec(
         *under_wine("shapes"),
         stdin=device,
@@ -70,4 +73,8 @@ async def test_a_letter_typed_at_the_shapes_prompt():
         while prompt not in shown:
             shown += await asyncio.to_thread(os.read, keyboard, 4096)
         os.write(keyboard, f"{answer}\r".encode())
-    assert (await shapes.communicate())[0].decode() == "ççç\nç ç\nççç\n"
+    # Keep reading the echo, and do not wait for the end of a pipe that Wine's helpers may hold.
+    asyncio.get_running_loop().add_reader(keyboard, os.read, keyboard, 4096)
+    drawn = [await asyncio.wait_for(shapes.stdout.readline(), PATIENCE) for _ in range(3)]
+    assert b"".join(drawn).decode() == "ççç\nç ç\nççç\n"
+    await shapes.wait()

@@ -72,6 +72,8 @@ class _Launcher:
                 server = await self._host(wanted, self._hold(SeatFile.new()), port is None)
                 await self._wait_for_relay()
                 await self._create(await self._connect(server), room)
+                if self._hosted and self._hosted.announcer:
+                    self._hosted.announcer.prepare()
             case plans.Local(room, opponent):
                 wanted = Hosting("127.0.0.1", 0, is_local=True)
                 server = await self._host(wanted, self._hold(SeatFile.new()))

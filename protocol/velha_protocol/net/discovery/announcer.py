@@ -33,6 +33,10 @@ class Announcer:
     def has_address(self) -> bool:
         return bool(self._ips)
 
+    def prepare(self) -> None:
+        """Make the keys now, for a room that someone is about to look for."""
+        self._is_asked.set()
+
     def answer(self, path: str) -> Response | None:
         """Give the tags that are ready. The rest are made now, and the guest asks again."""
         ip = path.removeprefix(f"/nearby/{self.name}/")
