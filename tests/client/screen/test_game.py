@@ -39,8 +39,8 @@ async def test_a_game_by_cursor_digits_and_mouse_then_a_review_and_a_rematch(ver
         assert (await rui.until(ply=6))["last"] == [2, 2]
 
         await rui.do("move", row=0, col=2)
-        await bia.see("Rui (X) wins with the line from", "r rematch")
-        assert "You lose." in bia.text and bia.text.count("\u2571") > 4
+        await bia.see("Rui (X) wins with the line from", "r rematch", "You lose.", "\u2571")
+        assert bia.text.count("\u2571") > 4
 
         await rui.do("rematch")
         await bia.see("wants a rematch")
