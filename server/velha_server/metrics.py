@@ -73,9 +73,10 @@ class Metrics(Collector):
         self._changes += len(changes)
         for change in changes:
             before, game = change.before, change.after.game
-            if before and before.game is not game:
+            if before is not None:
                 self._moves += len(game.moves) > len(before.game.moves)
-                self.games += game.result is not None and len(before.seats) == 2
+                if game.result is not None and before.status == "playing":
+                    self.games += 1
 
 
 def _labelled(name: str, description: str, label: str, counts: Counter[str]) -> Metric:

@@ -47,7 +47,7 @@ def _move(room: Room, seat: int, move: Move, now: int) -> Room | Refusal:
     if seat != room.seat_to_move:
         return _NOT_YOUR_TURN if room.status == "playing" else NOT_PLAYING
     game = room.game.play(move.row, move.col)
-    return game if isinstance(game, Refusal) else room.with_game(game, now)
+    return room.with_game(game, now) if isinstance(game, Game) else game
 
 
 def _is_stored(room: Room, seat: int, move: Move) -> bool:

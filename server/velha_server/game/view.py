@@ -7,10 +7,13 @@ from velha_server.game.rules import MARKS
 
 
 def state(room: Room, now: int) -> State:
-    game, status, deadline = room.game, room.status, room.deadline
+    return state_with(room, players(room, now), remaining(room, now))
+
+
+def state_with(room: Room, players: list[Player], remaining: int | None) -> State:
+    """Return the state, given the two parts that depend on the time."""
+    game, status = room.game, room.status
     rules, moves = game.rules, game.moves
-    # After a crash the clock restarts up to a second early, which must not show as extra time.
-    remaining = None if deadline is None else max(0, min(deadline - now, (rules.clock or 0) * 1000))
     turn = game.turn if status == "playing" else None
     last = divmod(moves[-1], rules.size) if moves else None
     # By position, which takes half the time of naming the fields.
@@ -26,19 +29,24 @@ def state(room: Room, now: int) -> State:
         turn,
         last,
         game.result,
-        _players(room, now),
+        players,
         _watchers(room) if room.watchers else 0,
         room.is_quick and room.is_rated,
     )
 
 
 def summary(room: Room, now: int) -> RoomSummary:
-    return RoomSummary(
-        room.code, room.status, room.game.rules, _players(room, now), _watchers(room)
-    )
+    return RoomSummary(room.code, room.status, room.game.rules, players(room, now), _watchers(room))
 
 
-def _players(room: Room, now: int) -> list[Player]:
+def remaining(room: Room, now: int) -> int | None:
+    if room.deadline is None:
+        return None
+    # After a crash the clock restarts up to a second early, which must not show as extra time.
+    return max(0, min(room.deadline - now, (room.game.rules.clock or 0) * 1000))
+
+
+def players(room: Room, now: int) -> list[Player]:
     first = _player(room, 0, now)
     return [first, _player(room, 1, now)] if len(room.seats) == 2 else [first]
 

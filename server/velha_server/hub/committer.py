@@ -43,10 +43,12 @@ class Committer:
     async def _commit_all(self) -> None:
         while self._pending:
             batch, self._pending = self._pending, []
-            not_stored = await self._commit([change for change, _ in batch])
+            stored = [change for change, _ in batch]
+            if not_stored := await self._commit(stored):
+                stored = [change for change in stored if change.after.code not in not_stored]
             for change, on_outcome in batch:
                 on_outcome(change, not_stored.get(change.after.code, STORED))
-            if stored := [change for change, _ in batch if change.after.code not in not_stored]:
+            if stored:
                 for listener in self.on_change:
                     call_safely(listener, stored)
             if len(batch) >= BUSY_BATCH:

@@ -13,17 +13,16 @@ from typing import Protocol
 
 from websockets.frames import CloseCode
 
-from velha_protocol.codec import encode
 from velha_protocol.net.aio import Tasks
 from velha_protocol.net.connection import WebSocketConnection
-from velha_protocol.net.frames import text_frame
 from velha_protocol.net.handler import frame as reply_frame
 from velha_protocol.replies import Code, Refusal
 from velha_protocol.requests import Action, Move
-from velha_server.game import actions, bots, moderation, reconcile, view
-from velha_server.game.room import Room
+from velha_server.game import actions, bots, moderation, reconcile
+from velha_server.game.room import Room, Seat
 from velha_server.hub.committer import Committer
 from velha_server.hub.room_writer import IDLE, STALE, Job, RoomWriter, Verdict
+from velha_server.hub.state_encoder import StateEncoder
 from velha_server.hub.timeslice import TimeSlicer
 from velha_server.hub.watchers import Watchers
 from velha_server.store.base import Clock, Store
@@ -59,12 +58,27 @@ class Player(Protocol):
 
 
 class LiveRoom:
+    __slots__ = (
+        "_is_bot_thinking",
+        "_players",
+        "_reconcile_at",
+        "_seats",
+        "_services",
+        "_timer",
+        "_watchers",
+        "code",
+        "states",
+        "writer",
+    )
+
     def __init__(self, code: str, services: Services) -> None:
         self.code = code
         self.writer = RoomWriter(
             code, self, services.store, services.committer, services.clock, services.tasks
         )
+        self.states = StateEncoder(services.clock)
         self._services = services
+        self._seats: tuple[Seat, ...] = ()  # As they were when `_players` was last checked.
         self._players: list[Player | None] = [None, None]
         self._watchers: Watchers | None = None
         self._timer: asyncio.TimerHandle | None = None
@@ -85,35 +99,34 @@ class LiveRoom:
         # 3. The player is answered. A repeated move changed nothing, so it gets the state here.
         def answer(verdict: Verdict, is_stored: bool) -> None:
             if not is_stored and isinstance(verdict, Room):
-                player.connection.send(self.state_frame(verdict))
+                player.connection.send(self.states.frame(verdict))
             player.finish_action(action, verdict if type(verdict) is Refusal else None, is_stored)
 
         self.writer.submit(Job(judge, answer))
 
     def on_commit(self, room: Room) -> None:
         """Send the new state to everyone who still has a place in the room."""
-        frame = self.state_frame(room)
-        for index, player in enumerate(self._players):
-            if player:
-                seat = room.seats[index]
-                if seat.connection == player.connection_number and not seat.has_left:
-                    player.connection.send(frame)
-                else:
-                    if seat.is_removed:
-                        player.connection.send(frame)
-                    self._players[index] = None
-                    player.unseated(has_left=seat.connection == player.connection_number)
-        if self._watchers:
-            self._watchers.send(frame)
-
-    def state_frame(self, room: Room) -> bytes:
-        return text_frame(encode(view.state(room, self._services.clock.now())))
+        frame = self.states.frame(room)
+        if room.seats is not self._seats:
+            self._drop_unseated(room, frame)
+        self.broadcast(frame)
 
     def broadcast(self, frame: bytes) -> None:
-        for player in filter(None, self._players):
-            player.connection.send(frame)
-        if self._watchers:
+        for player in self._players:
+            if player is not None:
+                player.connection.send(frame)
+        if self._watchers is not None:
             self._watchers.send(frame)
+
+    def _drop_unseated(self, room: Room, frame: bytes) -> None:
+        for index, seat in enumerate(room.seats):
+            player = self._players[index]
+            if player and (seat.has_left or seat.connection != player.connection_number):
+                if seat.is_removed:
+                    player.connection.send(frame)
+                self._players[index] = None
+                player.unseated(has_left=seat.connection == player.connection_number)
+        self._seats = room.seats
 
     def on_rollback(self) -> None:
         connections = [player.connection for player in self._players if player]

@@ -106,7 +106,7 @@ class Peer(RequestHandler):
             self.connection_number = room.seats[joined.seat].connection
             live.add_player(joined.seat, self)
         self.connection.send(frame(joined))
-        self.connection.send(live.state_frame(room))
+        self.connection.send(live.states.frame(room))
 
     def unseated(self, has_left: bool) -> None:
         self._live = self._seat = None

@@ -74,6 +74,19 @@ class Owner(Protocol):
 
 
 class RoomWriter:
+    __slots__ = (
+        "_clock",
+        "_code",
+        "_committer",
+        "_jobs",
+        "_offered",
+        "_owner",
+        "_store",
+        "_tasks",
+        "phase",
+        "room",
+    )
+
     def __init__(
         self,
         code: str,
@@ -136,7 +149,7 @@ class RoomWriter:
 
     def _run_jobs(self) -> None:
         self.phase = RUNNING
-        if offered := self._offered:
+        if (offered := self._offered) is not None:
             self._offered = None
             self._adopt(offered)
         while self._jobs:
@@ -153,16 +166,13 @@ class RoomWriter:
                 return self._committer.write(Change(room, verdict), self._on_outcome)
             if (self._store.is_shared or job.needs_read) and not job.is_fresh:
                 return self._start_reading()
-            if done := self._jobs.pop(0).done:
-                call_safely(done, verdict, False)
-        self.phase = IDLE
-        return call_safely(self._owner.on_idle)
+            self._finish_job(verdict, False)
+        return self._rest(IDLE)
 
     def _on_outcome(self, change: Change, outcome: Outcome) -> None:
         if outcome is STORED:
             self._adopt(change.after)
-            if done := self._jobs.pop(0).done:
-                call_safely(done, change.after, True)
+            self._finish_job(change.after, True)
             self._run_jobs()
         elif outcome is CONFLICT:
             self._start_reading(expected=change.before)
@@ -201,17 +211,34 @@ class RoomWriter:
         self._jobs.insert(0, Job(self._owner.reconciled, is_fresh=True))
         return self._jobs[0]
 
+    def _refuse_all(self) -> None:
+        while self._jobs:
+            self._finish_job(UNAVAILABLE, False)
+        self._rest(STALE)
+
+    # These run at every move, where a plain `try` costs a third of what `call_safely` does.
+
     def _adopt(self, room: Room) -> None:
         if self.room is None or room.seq > self.room.seq:
             self.room = room
-            call_safely(self._owner.on_commit, room)
+            try:
+                self._owner.on_commit(room)
+            except Exception:
+                log.exception("a room's new version was not shown")
 
-    def _refuse_all(self) -> None:
-        while self._jobs:
-            if done := self._jobs.pop(0).done:
-                call_safely(done, UNAVAILABLE, False)
-        self.phase = STALE
-        call_safely(self._owner.on_idle)
+    def _finish_job(self, verdict: Verdict, is_stored: bool) -> None:
+        if (done := self._jobs.pop(0).done) is not None:
+            try:
+                done(verdict, is_stored)
+            except Exception:
+                log.exception("a job's verdict was not delivered")
+
+    def _rest(self, phase: Phase) -> None:
+        self.phase = phase
+        try:
+            self._owner.on_idle()
+        except Exception:
+            log.exception("an idle room was not tidied")
 
 
 def _awaitable(then: Callable[[Room], None] | None) -> tuple[asyncio.Future[Verdict], Done]:

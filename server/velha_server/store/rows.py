@@ -52,22 +52,14 @@ def read_record(text: str) -> Record | None:
     return record if len(record.players) == len(record.identities) == 2 else None
 
 
-class Keys(NamedTuple):
-    """The indexed columns of `rooms`, all derived from the room."""
-
-    due: int
-    listed: int
-    queued: int
-    token0: str | None
-    token1: str | None
-
-
-def keys(room: Room, *, is_new: bool = False) -> Keys:
+def keys(room: Room, *, is_new: bool = False) -> tuple[int, int, int, str | None, str | None]:
+    """Return the indexed columns: due, listed, queued, token0 and token1."""
     # A new room queues as 1, which is unique: of two nodes that both find the queue empty, only
     # one opens a room. Updates write 2, so a player who comes back can always queue again.
-    queued = (1 if is_new else 2) if room.is_queued else 0
+    queued = (1 if is_new else 2) if room.is_quick and room.is_queued else 0
+    listed = 1 if room.is_public and room.is_listed else 0
     second = room.seats[1].token if len(room.seats) == 2 else None
-    return Keys(_due(room), int(room.is_listed), queued, room.seats[0].token, second)
+    return _due(room), listed, queued, room.seats[0].token, second
 
 
 def has_same_keys(before: Room, after: Room) -> bool:

@@ -108,31 +108,38 @@ class SqliteStore(Store):
     def _write(self, changes: Sequence[Change]) -> set[str]:
         self._execute("BEGIN IMMEDIATE")
         with self._db:
-            conflicts, records, now = set(), [], int(time.time())
-            update = self._db.cursor().execute
+            conflicts, records, now = self._update_states(changes), [], int(time.time())
             for change in changes:
                 before, after = change.before, change.after
                 if before is None:
                     if not self._execute(schema.INSERT_ROOM, *rows.new_room_row(after)).rowcount:
                         conflicts.add(after.code)
-                    continue
-                row = (after.seq, rows.encode(after), after.code, before.seq)
-                if not update(_UPDATE_STATE, row).rowcount:
-                    conflicts.add(after.code)
-                    continue
-                # SQLite rewrites the index of every column that is set, changed or not.
-                if not rows.has_same_keys(before, after):
-                    update(_UPDATE_KEYS, (*rows.keys(after), after.code))
-                if after.game.result and (record := finished_game(before, after, now)):
-                    records.append(record)
+                elif after.code not in conflicts:
+                    # SQLite rewrites the index of every column that is set, changed or not.
+                    if not rows.has_same_keys(before, after):
+                        self._db.execute(_UPDATE_KEYS, (*rows.keys(after), after.code))
+                    if after.game.result and (record := finished_game(before, after, now)):
+                        records.append(record)
             self._archive(records)
             return conflicts
+
+    def _update_states(self, changes: Sequence[Change]) -> set[str]:
+        """Return the rooms that were not as expected. This must come first in its transaction."""
+        values = [
+            (change.after.seq, rows.encode(change.after), change.after.code, change.before.seq)
+            for change in changes
+            if change.before is not None
+        ]
+        if self._db.executemany(_UPDATE_STATE, values).rowcount == len(values):
+            return set()
+        # The count does not say which they are, so start again with one room at a time.
+        self._db.rollback()
+        self._execute("BEGIN IMMEDIATE")
+        return {row[2] for row in values if not self._db.execute(_UPDATE_STATE, row).rowcount}
 
     def _archive(self, records: list[Record]) -> None:
         sql = "SELECT player, rating FROM ratings WHERE player = $1"
         found = (self._execute(sql, player) for player in rows.rated_players(records))
         archive = rows.archive(records, dict(chain.from_iterable(found)))
-        for row in archive.ratings:
-            self._execute(schema.SAVE_RATING, *row)
-        for row in archive.games:
-            self._execute(schema.INSERT_GAME, *row)
+        self._db.executemany(schema.SAVE_RATING.replace("$", "?"), archive.ratings)
+        self._db.executemany(schema.INSERT_GAME.replace("$", "?"), archive.games)

@@ -1,14 +1,18 @@
 """Drives a room through everything that can happen to it, beside a model that shares no code."""
 
+from types import SimpleNamespace
+
 import msgspec
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
+from velha_protocol.net.handler import frame
 from velha_protocol.replies import Refusal
 from velha_protocol.requests import Claim, Leave, Move, Rematch, Resign
 from velha_server.game import actions, reconcile, seating, view
 from velha_server.game.rules import make_rules
+from velha_server.hub.state_encoder import StateEncoder
 from velha_server.store import rows
 
 LINES = ["012", "345", "678", "036", "147", "258", "048", "246"]
@@ -73,6 +77,7 @@ class RoomMachine(RuleBasedStateMachine):
         self.connections = [1, None]
         self.model = Model(clock)
         self.sent = []
+        self.encoder = StateEncoder(SimpleNamespace(now=lambda: self.now))
 
     def guest(self, seat):
         return seating.Guest(f"token{seat}", self.node)
@@ -192,6 +197,10 @@ class RoomMachine(RuleBasedStateMachine):
         self.model.offline_since |= {s: self.now for s in (0, 1) if self.connections[s]}
         self.connections = [None, None]
         self.reconcile()
+
+    @invariant()
+    def the_encoder_keeps_nothing_that_has_changed(self):
+        assert self.encoder.frame(self.room) == frame(view.state(self.room, self.now))
 
     @invariant()
     def the_state_is_the_models(self):

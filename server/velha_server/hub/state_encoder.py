@@ -1,0 +1,36 @@
+"""Encodes one room's `state` messages."""
+
+from typing import cast
+
+from msgspec import Raw
+
+from velha_protocol.codec import encode
+from velha_protocol.net.frames import text_frame
+from velha_protocol.replies import Player
+from velha_server.game import view
+from velha_server.game.room import Room, Seat
+from velha_server.store.base import Clock
+
+
+class StateEncoder:
+    """The players are half the work, and few moves change them, so their JSON is kept."""
+
+    __slots__ = ("_clock", "_number", "_players", "_seats")
+
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
+        self._players: list[Player] = []  # Really their JSON, which msgspec copies as it is.
+        self._seats: tuple[Seat, ...] = ()
+        self._number = 0
+
+    def frame(self, room: Room) -> bytes:
+        if room.seats is not self._seats or room.number != self._number:
+            self._encode_players(room)
+        remaining = None if room.deadline is None else view.remaining(room, self._clock.now())
+        return text_frame(encode(view.state_with(room, self._players, remaining)))
+
+    def _encode_players(self, room: Room) -> None:
+        self._players = cast("list[Player]", Raw(encode(view.players(room, self._clock.now()))))
+        # An absent player's countdown is different each time.
+        is_lasting = room.seats[0].offline_since is None and room.seats[-1].offline_since is None
+        self._seats, self._number = room.seats if is_lasting else (), room.number
