@@ -1,8 +1,10 @@
 """Measures what a backup and a prune cost the players: ./run python -m bench.maintenance
 
 The soak's 50 pairs play without a pause on a store full of games, first alone, then during each
-command. A move's latency runs from sending it until it is confirmed. The status is 1 if a command
-fails, if a move is lost, or if any pair's p99 more than doubles.
+command. The server, its store and the command share one core. The players have the other, since
+a real host's work takes no time from them. A move's latency runs from sending it until it is
+confirmed. The status is 1 if a command fails, if a move is lost, or if any pair's p99 more than
+doubles.
 """
 
 import argparse
@@ -18,7 +20,7 @@ from pathlib import Path
 
 import pytest
 
-from bench.processes import SCRIPTS, scratch
+from bench.processes import LOAD_CORE, SCRIPTS, SERVER_CORE, scratch
 from bench.seed import ending_of, seed
 from bench.trial import Trial, percentile
 from tests.support.processes import Process
@@ -57,7 +59,11 @@ class TimedSoak(Soak):
 
 
 async def complete(*command: object) -> None:
-    child = await asyncio.create_subprocess_exec(*map(str, command), stdout=sys.stderr)
+    child = await asyncio.create_subprocess_exec(
+        *map(str, command),
+        stdout=sys.stderr,
+        preexec_fn=lambda: os.sched_setaffinity(0, {SERVER_CORE}),
+    )
     try:
         await asyncio.wait_for(child.wait(), COMMAND_SECONDS)
     finally:
@@ -92,6 +98,7 @@ async def compare(
 
 
 async def main(options: argparse.Namespace) -> bool:
+    os.sched_setaffinity(0, {SERVER_CORE})  # For the servers to inherit.
     async with AsyncExitStack() as stack:
         folder = stack.enter_context(scratch())
         await seed(Trial(False, lambda *_: None), folder, options.games)
@@ -105,14 +112,14 @@ async def main(options: argparse.Namespace) -> bool:
                 program("psql", "postgresql"), "-qc", "VACUUM ANALYZE", "-c", "CHECKPOINT", url
             )
             where, extra = ["--store", url], ["--mqtt", stack.enter_context(Mosquitto()).url]
-            programs = program("pg_dump", "postgresql"), program("pv", "pv")
-            script = 'set -o pipefail; nice -n 19 "$1" --format=custom "$3" | "$2" -qL 5m > "$4"'
-            backup = ["bash", "-c", script, "bash", *programs, url, folder / "backup"]
+            pg_dump = program("pg_dump", "postgresql")
+            backup = ["nice", "-n", 19, pg_dump, "--format=custom", "--file", folder / "dump", url]
         os.sync()  # Or the players would wait for the seeding's own writes.
         serve = ["serve", "--host=127.0.0.1", "--port=0", "--no-limits", *where, *extra]
         server = await Process.start("velha", *serve, env={"VELHA_DISCOVERY": "0"})
         stack.push_async_callback(server.kill)
         await server.ready()
+        os.sched_setaffinity(0, {LOAD_CORE})
         days = math.floor((time.time() - ending_of(options.pruned)) / 86_400)
         prune = [*admin, "prune", "--days", days, "--yes", *where]
 
@@ -122,6 +129,8 @@ async def main(options: argparse.Namespace) -> bool:
         soak = TimedSoak(server.url)
         async with soak.playing():
             await asyncio.sleep(WARM_UP_SECONDS)
+            # This shows how far the worst of 50 pairs strays by chance.
+            await compare(soak, "nothing", lambda: asyncio.sleep(options.seconds), options.seconds)
             passes = [
                 await compare(soak, "backup", lambda: complete(*backup), options.seconds),
                 await compare(soak, "prune", lambda: complete(*prune), options.seconds),
