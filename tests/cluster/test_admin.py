@@ -223,6 +223,27 @@ async def test_lifting_an_addresss_ban_leaves_the_players(server, admin, quick, 
     assert [await wire.refusal("create", secret=each) for each in (ANA, EVA)] == ["banned", None]
 
 
+async def test_a_name_that_looks_like_an_address_bans_nobody_by_mistake(admin, quick):
+    await quick(names=("0.0.0.0/0", "Rui"))
+    assert digest(ANA) in await admin("ban", "0.0.0.0/0", "--yes", status=1)
+    assert await admin("bans", "--json") == []
+    await admin("ban", digest(ANA), "--yes")
+    await admin("ban", "--address", "192.0.2.7", "--yes")
+    assert {(ban["name"], ban["address"]) for ban in await admin("bans", "--json")} == {
+        ("0.0.0.0/0", None),
+        (None, "192.0.2.7/32"),
+    }
+    assert "Name a PLAYER" in await admin("ban", "--with-address", "--yes", status=2)
+
+
+async def test_a_second_ban_says_what_it_replaces(admin, quick):
+    await quick()
+    assert "replaces" not in await admin("ban", "Ana", "--address", "::2", "--for", "1h", "--yes")
+    said = await admin("ban", "Ana", "--yes")
+    assert "replaces a ban that covers ::/64 and lasts until 20" in said
+    assert ") for good." in said
+
+
 async def test_the_public_port_has_no_admin_command(server, quick):
     ana, _ = await quick()
     for command in admin_command.commands:

@@ -44,6 +44,11 @@ async def test_the_port_comes_from_the_flag_then_our_variable_then_the_platforms
         assert (await run("python", FIXTURES.parents[1] / "deploy/healthcheck.py", env=env))[0] == 0
 
 
+@pytest.mark.parametrize("name", ["PORT", "VELHA_PORT"])
+async def test_a_bad_port_names_the_variable_that_holds_it(run, name):
+    assert f"Error: {name} is 'abc'" in (await run(*SERVE, env={name: "abc"})).err
+
+
 async def test_sighup_reloads_the_certificate_and_keeps_the_old_one_if_the_new_is_bad(
     spawn, connect, tmp_path
 ):

@@ -1,6 +1,7 @@
 """`velha admin`: looks at and changes a server's store, whether or not the server is running."""
 
 import json
+import os
 import re
 import sys
 import time
@@ -118,6 +119,10 @@ def _when(seconds: int | None) -> str | None:
     return time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(seconds)) if seconds else None
 
 
+def _term(until: int | None) -> str:
+    return f"until {_when(until)}" if until else "for good"
+
+
 @click.group(epilog="Example: velha admin players --data /var/lib/velha")
 def admin() -> None:
     """Look after a server: its rooms, players and backups.
@@ -196,18 +201,11 @@ def players(place: Place, name: str, limit: int, as_json: bool) -> None:
 @options.as_json
 def bans(place: Place, as_json: bool) -> None:
     """List the bans in force."""
-    from velha_server.store import sanctions
+    from velha_server.admin import reports
 
-    lines: list[dict[str, Any]] = [
-        {
-            "id": None if b.subject == b.address else b.subject,
-            "address": b.address,
-            "until": b.until,
-        }
-        for b in place.do(sanctions.bans)
-    ]
-    heading = "Player Address Until"
-    _show(lines, len(lines), as_json, heading, lambda b: (b["id"], b["address"], _when(b["until"])))
+    lines = place.do(reports.bans)
+    heading = "Id Name Address Until"
+    _show(lines, len(lines), as_json, heading, lambda b: (b.id, b.name, b.address, _when(b.until)))
 
 
 @admin.command()
@@ -264,14 +262,14 @@ def rename(player: str, name: str | None, release: bool, place: Place, yes: bool
 
 
 @admin.command()
-@click.argument("subject", metavar="PLAYER|IP[/BITS]")
-@click.option("--address", metavar="IP[/BITS]", help="Ban this address with the player.")
+@click.argument("subject", metavar="PLAYER|IP[/BITS]", required=False)
+@click.option("--address", metavar="IP[/BITS]", help="Ban this address, alone or with the player.")
 @click.option("--with-address", is_flag=True, help="Ban the address they play from, now or next.")
 @click.option("--for", "seconds", type=_duration, metavar="TIME", help="Such as 30m, 12h or 7d.")
 @_where
 @_yes
 def ban(
-    subject: str,
+    subject: str | None,
     address: str | None,
     with_address: bool,
     seconds: int | None,
@@ -280,21 +278,33 @@ def ban(
 ) -> None:
     """Keep a player or an address out of all rooms."""
     from velha_server.admin import commands
+    from velha_server.store import sanctions
 
-    alone, network = commands.network_in(subject), address and commands.network_in(address)
+    network = None if address is None else commands.network_in(address)
     if address is not None and not network:
         raise click.BadParameter("write one like 192.0.2.7 or 192.0.2.0/24", param_hint="--address")
+    alone = commands.network_in(subject) if subject else None
     if bool(alone) + bool(network) + with_address > 1:
         raise click.UsageError("A ban covers one address or network.")
     if alone:
-        subject, network, who = alone, alone, f"everyone at {alone}"
-    else:
+        place.do(commands.refuse_if_a_name, subject)
+        subject, network = None, alone
+    if subject is not None:
         found = place.player(subject)
         where = "their address" if with_address else network
         subject, who = found.id, _who(found) + (f" and everyone at {where}" if where else "")
-    _confirm(f"Ban {who}? A game that they are playing is resigned.", yes)
+    elif network:
+        subject, who = network, f"everyone at {network}"
+    else:
+        raise click.UsageError("Name a PLAYER, or an address.")
+    for old in place.do(sanctions.bans):
+        if old.subject == subject:
+            covers = f"covers {old.address} and " if old.address not in (None, subject) else ""
+            print(f"This replaces a ban that {covers}lasts {_term(old.until)}.", file=sys.stderr)
+    term = _term(int(time.time()) + seconds if seconds else None)
+    _confirm(f"Ban {who} {term}? A game that they are playing is resigned.", yes)
     made = place.do(commands.ban, subject, network, seconds, with_address)
-    print(f"Banned {who}" + (f" until {_when(made.until)}." if made.until else "."))
+    print(f"Banned {who} {_term(made.until)}.")
 
 
 @admin.command()
@@ -353,11 +363,13 @@ def backup(file: Path, place: Place, yes: bool) -> None:
 
     if place.url:
         raise click.ClickException(
-            'For PostgreSQL, run: pg_dump --format=custom --file=FILE "$VELHA_STORE"'
+            'For PostgreSQL, run: nice -n 19 pg_dump --format=custom --file=FILE "$VELHA_STORE"'
         )
     check_target(place.data, file)
     if file.exists():
         _confirm(f"Replace {file}?", yes)
+    if sys.platform != "win32":
+        os.nice(19)  # The server comes first.
     print(printable(f"Wrote {file} ({back_up(place.data, file):,} bytes)."))
     if (key := place.data / "relay.pem").exists():
         print(printable(f"Keep {key} with it: the server's velha:// address comes from that key."))

@@ -27,8 +27,12 @@ class _PortOption(click.Option):
 
         Platforms such as Heroku and Cloud Run say where to listen with PORT.
         """
-        values = (os.getenv(name, "") for name in ("VELHA_PORT", "PORT"))
-        return next((value for value in values if value and "://" not in value), None)
+        for name in ("VELHA_PORT", "PORT"):
+            if (value := os.getenv(name)) and "://" not in value:
+                if not (value.strip().isdecimal() and int(value) <= 65535):
+                    raise click.UsageError(f"{name} is {value!r}, which is not a port.")
+                return value
+        return None
 
 
 def _each(parse: Callable[[str], object]) -> Callable[..., list[object]]:

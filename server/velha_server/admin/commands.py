@@ -56,6 +56,18 @@ def network_in(text: str) -> str | None:
         return None
 
 
+async def refuse_if_a_name(store: Store, address: str) -> None:
+    """A player may call themselves 0.0.0.0/0, so that a ban by name would ban everyone."""
+    for player in await reports.players(store):
+        if player.name.casefold() == address.casefold():
+            raise Failure(
+                "'{text}' is an address, and also a player's name. For the player, give the id "
+                "{id}. For the address, write --address {text}.",
+                text=address,
+                id=player.id,
+            )
+
+
 async def close(store: Store, code: str) -> bool:
     """Return False if it was closed already."""
     if is_changed := await edits.edit_room(store, code, moderation.close):

@@ -53,6 +53,13 @@ class PlayerLine(Struct):
     banned: bool = False
 
 
+class BanLine(Struct):
+    id: str | None  # None, with no name, for the ban of an address alone.
+    name: str | None
+    address: str | None
+    until: int | None
+
+
 async def status(store: Store) -> Status:
     membership = await _membership(store)
     online, statuses = 0, Counter[str]()
@@ -125,6 +132,15 @@ async def players(store: Store) -> list[PlayerLine]:
         if ban.subject != ban.address:
             named(ban.subject, "").banned = True
     return sorted(found.values(), key=lambda p: (not p.online, -(p.rating or 0), -p.games, p.id))
+
+
+async def bans(store: Store) -> list[BanLine]:
+    in_force = await sanctions.bans(store)
+    names = {player.id: player.name for player in await players(store)} if in_force else {}
+    return [
+        BanLine(None if who == address else who, names.get(who) or None, address, until)
+        for who, address, until, _ in in_force
+    ]
 
 
 async def _players_of_games(store: Store) -> Iterable[PlayerLine]:
