@@ -6,6 +6,7 @@ loop a socket that is already closed, whose number on the server's loop may by t
 
 import asyncio
 import logging
+import math
 import secrets
 import socket
 import threading
@@ -120,7 +121,7 @@ class MqttClient:
                 self.is_connected = False
                 self._urgent.clear()
                 self._ordinary.clear()
-                self._report(self.on_disconnect, str(error))
+                self._report(self.on_disconnect, str(error) or "Operation timed out")
                 await asyncio.sleep(RETRY_SECONDS)
         self.is_connected = False
 
@@ -158,7 +159,9 @@ class MqttClient:
             self._has_work.clear()
             if count := min(BATCH, self.backlog):
                 batch = [(self._urgent or self._ordinary).popleft() for _ in range(count)]
-                await asyncio.gather(*(client.publish(*each) for each in batch))
+                # One timer for the batch: a timeout of its own would cost each message a task.
+                async with asyncio.timeout(client.timeout):
+                    await asyncio.gather(*(client.publish(*it, timeout=math.inf) for it in batch))
             elif not self._is_stopping:
                 await self._has_work.wait()
 
