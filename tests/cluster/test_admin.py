@@ -236,6 +236,31 @@ async def test_a_name_that_looks_like_an_address_bans_nobody_by_mistake(admin, q
     assert "Name a PLAYER" in await admin("ban", "--with-address", "--yes", status=2)
 
 
+async def test_a_name_that_is_another_players_id_names_neither(admin, quick):
+    await quick(names=("Ana", digest(ANA)[:12]))
+    assert "fits 2 players" in await admin("ban", digest(ANA)[:12], "--yes", status=1)
+    await admin("rename", digest(RUI), digest(ANA), "--yes")
+    assert "Banned Ana" in await admin("ban", digest(ANA), "--yes")
+
+
+@pytest.mark.parametrize("address", ["10.0.0.300", "10.0.0.1/33"])
+async def test_a_mistyped_address_is_called_one(admin, address):
+    assert "no valid address" in await admin("ban", address, "--yes", status=1)
+
+
+async def test_banning_an_address_drops_its_watchers(server, admin, quick, connect):
+    ana, rui = await quick()
+    watchers = [await connect(server, local_addr=(f"127.0.1.{n}", 0)) for n in (1, 2)]
+    for watcher in watchers:
+        await watcher.do("watch", room=ana.room)
+    await rui.until(watchers=2)
+    await admin("ban", "127.0.1.1", "--yes")
+    assert (await watchers[0].next("error"))["code"] == "banned"
+    await rui.until(watchers=1)
+    await play(ana, rui, X_WINS)
+    await watchers[1].until(status="over")
+
+
 async def test_a_second_ban_says_what_it_replaces(admin, quick):
     await quick()
     assert "replaces" not in await admin("ban", "Ana", "--address", "::2", "--for", "1h", "--yes")

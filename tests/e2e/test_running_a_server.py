@@ -131,6 +131,7 @@ async def test_a_careless_host_loses_nothing(run, home, tmp_path):
         (("backup", live, "--yes"), "the server's own"),
         (("backup", f"{live}-wal", "--yes"), "the server's own"),
         (("backup", other), "--yes"),
+        (("backup", "-"), "Name a file"),
         (("backup", tmp_path / "no" / "such"), "No backup was written"),
         (("backup", other, "--store", "postgresql://127.0.0.1:1/x"), "pg_dump"),
     ):

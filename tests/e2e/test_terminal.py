@@ -144,6 +144,34 @@ async def test_a_failure_is_explained_once_the_terminal_is_restored(velha, serve
     assert (status, "velha: There is no such room" in left) == (1, True)
 
 
+@pytest.mark.parametrize(
+    ("command", "status", "said"), [("ban", 1, "has banned you"), ("close", 0, "has no winner")]
+)
+async def test_plain_mode_says_what_the_host_did(velha, rui, run, tmp_path, command, status, said):
+    ana = await velha("join", rui.invite, "--plain", "--name", "Ana")
+    await ana.expect("Type help")
+    target = "Ana" if command == "ban" else rui.room
+    await run("velha", "admin", command, target, "--yes", "--data", tmp_path / "data")
+    await ana.expect(said)
+    assert (await ana.ending())[0] == status
+    if command == "close":
+        assert "no winner" in (await run("velha", "history")).out
+
+
+async def test_plain_mode_goes_back_with_a_restored_server(
+    velha, rui, run, server, start_server, tmp_path
+):
+    ana = await velha("join", rui.invite, "--plain")
+    await ana.expect("Type help")
+    (restored := tmp_path / "restored").mkdir()
+    await run("velha", "admin", "backup", restored / "velha.db", "--data", tmp_path / "data")
+    await rui.do("move", row=1, col=1)
+    await ana.expect("played 1 1")
+    await server.stop()
+    await start_server(port=server.port, data=restored)
+    await ana.expect("the game went back")
+
+
 async def test_plain_mode_keeps_a_half_typed_line_and_restores_the_terminal(velha, rui):
     ana = await velha("join", rui.invite, "--plain")
     await ana.expect("Type help")

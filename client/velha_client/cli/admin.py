@@ -365,6 +365,8 @@ def backup(file: Path, place: Place, yes: bool) -> None:
         raise click.ClickException(
             'For PostgreSQL, run: nice -n 19 pg_dump --format=custom --file=FILE "$VELHA_STORE"'
         )
+    if str(file) == "-":
+        raise click.ClickException("A backup cannot go to standard output. Name a file.")
     check_target(place.data, file)
     if file.exists():
         _confirm(f"Replace {file}?", yes)

@@ -77,6 +77,7 @@ class PlainGame:
             if isinstance(event, State):
                 self._show_state(event)
                 if self._console.is_interactive and self._controller.has_player_left:
+                    await self._controller.check_for_ban()
                     return
             elif isinstance(event, Chat):
                 name = wording.local_name(event.name)

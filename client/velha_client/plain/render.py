@@ -22,6 +22,7 @@ def board_lines(rows: Sequence[str], winning: Collection[Cell] | None = None) ->
 def news(before: State | None, controller: Controller) -> Iterator[str]:
     """Tell what changed between `before` and the controller's state."""
     state = controller.state
+    yield from wording.rollback_news(before, state)
     yield from wording.presence_news(before, state, controller.seats)
     if before is None or progress(before) != progress(state):
         is_new_game = before is None or before.game != state.game or before.status == "waiting"

@@ -190,6 +190,12 @@ class Controller:
             raise Failure("The review opens when the game is over.")
         return await asyncio.shield(self._fetch_review(self.state))
 
+    async def check_for_ban(self) -> None:
+        """Raise SeatLost if a ban took the seat. The server says so before it answers again."""
+        if any(self.state.players[seat].left for seat in self.seats):
+            with suppress(Refused, TimeoutError):
+                await asyncio.wait_for(self.review(), EXIT_TIMEOUT)
+
     async def finish(self) -> None:
         """Save what was played, and give up a seat that has nothing to come back to."""
         if reviews := [task for task in self._reviews.values() if not task.done()]:

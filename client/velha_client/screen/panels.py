@@ -161,6 +161,8 @@ class Side(Vertical):
         super().__init__(self.players, self._moves, self.chat, id="side")
 
     def announce(self, before: State | None, state: State) -> None:
+        for news in wording.rollback_news(before, state):
+            self._moves.note(news, WARNING)
         if before and before.game != state.game:
             self._moves.note(tr("Game {number}", number=state.game), "bold")
         if state.last and (before is None or before.board != state.board):

@@ -158,6 +158,11 @@ def duration(seconds: float) -> str:
     return f"{int(seconds) // 60}:{int(seconds) % 60:02}"
 
 
+def rollback_news(before: State | None, state: State) -> Iterator[str]:
+    if before and before.room == state.room and (state.game, state.ply) < (before.game, before.ply):
+        yield tr("The server was restored, and the game went back.")
+
+
 def presence_news(before: State | None, state: State, seats: Collection[int]) -> Iterator[str]:
     """Say who came, went or wants a rematch. `seats` are the ones at this terminal."""
     if any(state.players[seat].left for seat in seats):
@@ -211,7 +216,7 @@ def outcome(game: GameSummary) -> str:
     """A word or two for a list: how the game went for this player, and what it did to a rating."""
     winner = game.result.winner
     if winner is None:
-        word = tr("draw")
+        word = tr("draw") if game.result.reason == "full" else tr("no winner")
     elif game.you:
         word = tr("won") if winner == game.you else tr("lost")
     else:

@@ -1,6 +1,7 @@
 """What a host can change, and finding the room or the player that they mean."""
 
 import ipaddress
+import re
 import time
 
 from velha_protocol.errors import Failure
@@ -28,9 +29,15 @@ async def find_room(store: Store, text: str) -> RoomLine:
 async def find_player(store: Store, text: str) -> PlayerLine:
     """`text` is an id, the start of one, or a name that only one player has."""
     everyone = await reports.players(store)
-    # Ids come first: anyone can take another player's id as a name.
-    found = [p for p in everyone if len(text) >= SHORTEST_ID and p.id.startswith(text.lower())]
-    found = found or [p for p in everyone if text and p.name.casefold() == text.casefold()]
+    # Anyone can take another player's id as a name, so only a whole id settles that.
+    found = [p for p in everyone if p.id == text.lower()] or [
+        p
+        for p in everyone
+        if (len(text) >= SHORTEST_ID and p.id.startswith(text.lower()))
+        or (text and p.name.casefold() == text.casefold())
+    ]
+    if not found and re.fullmatch(r"[\d.]+\.\d+(/\d*)?", text):
+        raise Failure("'{text}' is no player's name, and no valid address.", text=excerpt(text))
     if not found:
         raise Failure(
             "No player has the id or the name '{text}'. `velha admin players` lists them.",

@@ -6,7 +6,7 @@
 from __future__ import annotations  # Or `play` would evaluate its annotations at every move.
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from random import Random
 from typing import Protocol
@@ -131,7 +131,7 @@ class LiveRoom:
     def on_rollback(self) -> None:
         connections = [player.connection for player in self._players if player]
         self._players = [None, None]
-        for connection in (*connections, *(self._watchers.connections if self._watchers else ())):
+        for connection in (*connections, *self.watchers):
             connection.close(CloseCode.SERVICE_RESTART, "the room was restored")
 
     def requeue(self) -> None:
@@ -157,8 +157,8 @@ class LiveRoom:
         return player.connection if (player := self._players[seat]) else None
 
     @property
-    def watching(self) -> int:
-        return len(self._watchers.connections) if self._watchers else 0
+    def watchers(self) -> Collection[WebSocketConnection]:
+        return self._watchers.connections if self._watchers else ()
 
     def add_player(self, seat: int, player: Player) -> None:
         self._players[seat] = player
@@ -169,18 +169,18 @@ class LiveRoom:
             self.reconcile()
 
     def with_watcher(self, room: Room, now: int) -> Room:
-        return self.reconciled(room, now, arriving=1) if self.watching < CROWD else room
+        return self.reconciled(room, now, arriving=1) if len(self.watchers) < CROWD else room
 
     def add_watcher(self, connection: WebSocketConnection) -> None:
         self._watchers = self._watchers or Watchers()
         self._watchers.connections.add(connection)
-        if self.watching > CROWD:
+        if len(self.watchers) > CROWD:
             self._reconcile_soon()
 
     def remove_watcher(self, connection: WebSocketConnection) -> None:
         if self._watchers:
             self._watchers.remove(connection)
-        if self.watching < CROWD:
+        if len(self.watchers) < CROWD:
             self.reconcile()
         else:
             self._reconcile_soon()
@@ -196,7 +196,7 @@ class LiveRoom:
         self._reconcile_at = None
         numbers = [player.connection_number if player else None for player in self._players]
         membership = self._services.clock.membership
-        return reconcile.reconcile(room, now, membership, numbers, self.watching + arriving)
+        return reconcile.reconcile(room, now, membership, numbers, len(self.watchers) + arriving)
 
     def offer(self, room: Room) -> None:
         # The other node may think that this one is dead, and have marked our players offline. If
@@ -223,7 +223,7 @@ class LiveRoom:
         elif room and (room.seats[0].bot or room.seats[-1].bot) and (level := room.bot_to_move):
             self._is_bot_thinking = True
             services.tasks.start(self._play_bot(level, room))
-        elif not (any(self._players) or self.watching):
+        elif not (any(self._players) or self.watchers):
             services.on_empty(self)
         elif room and (room.deadline or self._reconcile_at):
             soonest = min(filter(None, (room.deadline, self._reconcile_at)))

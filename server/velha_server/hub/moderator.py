@@ -7,7 +7,10 @@ from contextlib import suppress
 from functools import partial
 from ipaddress import ip_network
 
+from websockets.frames import CloseCode
+
 from velha_protocol.net.connection import WebSocketConnection
+from velha_protocol.net.handler import frame
 from velha_protocol.net.http import Network
 from velha_protocol.replies import Code, Refusal
 from velha_server.game import moderation
@@ -56,6 +59,7 @@ class Moderator:
                 self._catch_up(entries)
                 for live in list(self._node.rooms.values()):
                     self._enforce(live)
+                    self._drop_watchers(live)
             elif self._first_expiry and time.time() >= self._first_expiry:
                 await self._load()
 
@@ -115,6 +119,12 @@ class Moderator:
                 live.expel(index, refusals[index])
             if seat.player and self.names.get(seat.player, seat.name) != seat.name:
                 live.writer.submit(Job(partial(self._renamed, seat.player)))
+
+    def _drop_watchers(self, live: LiveRoom) -> None:
+        for connection in live.watchers:
+            if refusal := self.refusal(None, connection):
+                connection.send(frame(refusal))
+                connection.close(CloseCode.POLICY_VIOLATION, refusal.code)
 
     def _renamed(self, player: str, room: Room, now: int) -> Room:
         name = self.names.get(player)
