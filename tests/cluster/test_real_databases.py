@@ -159,6 +159,26 @@ async def test_a_locked_room_makes_no_other_wait_and_leaves_no_backend_waiting(
     await rui.until(ply=1)
 
 
+async def test_quick_matches_go_on_past_a_locked_room_and_return_to_it(
+    database, start_server, connect, session, monkeypatch
+):
+    server, db = await start_server(store_url=database), await session(database)
+    ana, rui, eva, bia = [await connect(server) for _ in range(4)]
+    await ana.do("quick")
+    await db.execute("BEGIN; SELECT FROM rooms FOR UPDATE")
+
+    with monkeypatch.context() as impatient:
+        impatient.setattr(room_writer, "LOCK_PAUSES", (0, 0))
+        assert await rui.refusal("quick") == "unavailable"
+    await rui.do("quick")
+    await eva.do("quick")
+    assert rui.room == eva.room != ana.room
+
+    await db.execute("ROLLBACK")
+    await bia.do("quick")
+    assert bia.room == ana.room
+
+
 async def test_a_statement_that_waits_for_a_lock_is_ended_by_the_database(database, session, stack):
     store, db = await open_store(database, None), await session(database)
     stack.push_async_callback(store.close)

@@ -70,6 +70,10 @@ _UPDATE_ROOMS = """
 _INSERT_ROOM = f"{schema.INSERT_ROOM} RETURNING code"
 _SELECT_RATINGS = "SELECT player, rating FROM ratings WHERE player = ANY($1)"
 _WRITES = (_UPDATE_ROOMS, _INSERT_ROOM, _SELECT_RATINGS, schema.SAVE_RATING, schema.INSERT_GAME)
+_LOCKED_IN_QUEUE = """
+    SELECT code FROM rooms WHERE code = ANY($1) AND queued > 0 EXCEPT
+    SELECT code FROM (SELECT code FROM rooms WHERE code = ANY($1) FOR UPDATE SKIP LOCKED) AS free
+"""
 _CHANGED_ROOMS = f"""
     SELECT known.code, {rows.ROOM_COLUMNS}
     FROM unnest($1::text[], $2::bigint[]) AS known (code, seq) LEFT JOIN rooms USING (code)
@@ -89,6 +93,8 @@ class PostgresStore(Store):
         self._me = me
         self._started_at: object = None  # The database's own start, as of the last beat.
         self._last_ms = 0
+        self._skipped: set[str] = set()  # Queued rooms that a write has left, perhaps for a lock.
+        self._is_queue_locked = False
 
     @classmethod
     async def open(cls, url: str, as_admin: bool = False) -> "PostgresStore":
@@ -127,10 +133,23 @@ class PostgresStore(Store):
         async with self.transaction() if new or records else self._connection() as db:
             written = await _update(db, old)
             if new:
-                inserted = await db.fetchmany(_INSERT_ROOM, map(rows.new_room_row, new))
-                written.update(code for (code,) in inserted)
+                values = (rows.new_room_row(room, self._is_queue_locked) for room in new)
+                written.update(code for (code,) in await db.fetchmany(_INSERT_ROOM, values))
             await _archive(db, [record for record in records if record.room in written])
+        self._skipped.update(
+            room.code for room, _ in old if room.code not in written and room.is_queued
+        )
         return {change.after.code for change in changes} - written
+
+    async def queue(self) -> list[str]:
+        """Leave out a room while someone holds a lock on it, or every quick match would wait."""
+        locked: set[str] = set()
+        if suspects := set(self._skipped):
+            locked = {code for (code,) in await self.query(_LOCKED_IN_QUEUE, [*suspects])}
+            self._skipped -= suspects - locked
+        self._is_queue_locked = bool(locked)
+        sql = "SELECT code FROM rooms WHERE queued > 0 AND code <> ALL($1) ORDER BY id LIMIT 2"
+        return [code for (code,) in await self.query(sql, [*locked])]
 
     async def beat(self) -> Heartbeat:
         ((now, newest, alive, last_death, started_at),) = await self.query(

@@ -103,5 +103,5 @@ def game_row(record: Record) -> tuple[object, ...]:
     return (record.room, record.number, *record.identities, encode(record))
 
 
-def new_room_row(room: Room) -> tuple[object, ...]:
-    return (room.code, room.seq, encode(room), *keys(room, is_new=True))
+def new_room_row(room: Room, may_queue_second: bool = False) -> tuple[object, ...]:
+    return (room.code, room.seq, encode(room), *keys(room, is_new=not may_queue_second))
