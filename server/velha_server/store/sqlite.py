@@ -1,11 +1,10 @@
 """The default store: one file, used from one thread so that the event loop never waits for it."""
 
-import asyncio
 import sqlite3
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
@@ -14,6 +13,7 @@ from velha_server.game.reconcile import Membership
 from velha_server.game.record import Record, finished_game
 from velha_server.store import rows, schema, sqlite_file
 from velha_server.store.base import MAX_GAP_MS, Change, Heartbeat, Statement, Store, StoreError
+from velha_server.store.thread import WorkerThread
 
 T = TypeVar("T")
 
@@ -29,7 +29,7 @@ class SqliteStore(Store):
     def __init__(self, folder: Path) -> None:
         super().__init__()
         self._folder = folder
-        self._thread = ThreadPoolExecutor(1, "velha-store")
+        self._thread = WorkerThread("velha-store")
         self._resources = ExitStack()
         self._db: sqlite3.Connection
         self._membership: Membership
@@ -68,11 +68,11 @@ class SqliteStore(Store):
     async def close(self) -> None:
         with suppress(StoreError):  # Only a last checkpoint can fail, and the log outlives it.
             await self._run(self._resources.close)
-        self._thread.shutdown()
+        self._thread.stop()
 
     async def _run(self, work: Callable[..., T], *arguments: object) -> T:
         try:
-            return await asyncio.get_running_loop().run_in_executor(self._thread, work, *arguments)
+            return await self._thread.run(partial(work, *arguments))
         except sqlite3.Error as error:
             raise StoreError(str(error)) from error
 
@@ -120,7 +120,8 @@ class SqliteStore(Store):
                         self._db.execute(_UPDATE_KEYS, (*rows.keys(after), after.code))
                     if after.game.result and (record := finished_game(before, after, now)):
                         records.append(record)
-            self._archive(records)
+            if records:
+                self._archive(records)
             return conflicts
 
     def _update_states(self, changes: Sequence[Change]) -> set[str]:
