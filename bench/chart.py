@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from statistics import median
 
-WIDTH, HEIGHT = 700, 290
+WIDTH, HEIGHT = 700, 274
 LEFT, RIGHT, TOP, BOTTOM = 44, 450, 46, 244
 LABEL_HEIGHT = 17
 INK = "#767f89"
@@ -12,6 +12,7 @@ COLOURS = ("#2f81f7", "#d2691e", "#2a9d78")
 
 
 def draw(slices: Mapping[str, Sequence[float]]) -> str:
+    slices = {name: sorted(costs) for name, costs in slices.items()}
     count = len(next(iter(slices.values())))
     highest = max(map(max, slices.values()))
     step = next(step for step in (10, 20, 50, 100, 200, math.ceil(highest)) if highest <= 6 * step)
@@ -28,19 +29,18 @@ def draw(slices: Mapping[str, Sequence[float]]) -> str:
     for cost in range(0, ceiling + 1, step):
         parts.append(f'<path d="M{LEFT} {y(cost)}H{RIGHT}" stroke="{INK}" opacity=".3"/>')
         parts.append(_text(LEFT - 8, y(cost) + 4, cost, 'text-anchor="end"'))
-    parts += [_text(x(n), BOTTOM + 18, n + 1, 'text-anchor="middle"') for n in range(count)]
-    parts.append(_text((LEFT + RIGHT) / 2, BOTTOM + 37, "slice", 'text-anchor="middle"'))
+    caption = f"{count} slices, from the cheapest to the dearest"
+    parts.append(_text((LEFT + RIGHT) / 2, BOTTOM + 20, caption, 'text-anchor="middle"'))
 
     colours, label_y = dict(zip(slices, COLOURS, strict=False)), -math.inf
     for name, costs in sorted(slices.items(), key=lambda series: -series[1][-1]):
         colour, points = colours[name], [(x(n), y(cost)) for n, cost in enumerate(costs)]
         line = " ".join(f"{across},{down}" for across, down in points)
         parts.append(f'<polyline points="{line}" fill="none" stroke="{colour}" stroke-width="2"/>')
-        parts += [f'<circle cx="{cx}" cy="{cy}" r="3" fill="{colour}"/>' for cx, cy in points]
         label_y = max(points[-1][1] + 4, label_y + LABEL_HEIGHT)
         label = f"{name}: {median(costs):.0f}"
         parts.append(_text(RIGHT + 8, label_y, label, f'fill="{colour}" font-weight="600"'))
-    parts.append(_text(RIGHT + 8, BOTTOM + 37, "Labels give the median.", 'font-size="11"'))
+    parts.append(_text(RIGHT + 8, BOTTOM + 20, "Labels give the median.", 'font-size="11"'))
 
     head = (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{HEIGHT}" role="img" '

@@ -1,10 +1,11 @@
-"""Starts what is measured on a core of its own, reads its costs from /proc, and stops it."""
+"""Starts what is measured on a core of its own, reads its costs, and stops it."""
 
 import asyncio
 import ctypes
 import os
 import signal
 import sys
+import time
 from asyncio.subprocess import DEVNULL, PIPE, Process
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
@@ -21,7 +22,7 @@ CORES = sorted(os.sched_getaffinity(0))
 SERVER_CORE, LOAD_CORE = CORES[-1], CORES[0]
 
 _PR_SET_PDEATHSIG = 1
-_prctl = ctypes.CDLL(None).prctl
+_libc = ctypes.CDLL(None)
 
 
 @dataclass(frozen=True)
@@ -30,9 +31,11 @@ class Server:
     port: int
 
     def cpu_seconds(self) -> float:
-        """User and system time, of all threads."""
-        fields = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()
-        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+        """User and system time, of all threads. /proc counts only in hundredths of a second."""
+        clock = ctypes.c_int()
+        if _libc.clock_getcpuclockid(self.pid, ctypes.byref(clock)):
+            raise BenchError("the server has ended")
+        return time.clock_gettime(clock.value)
 
     def resident_bytes(self) -> int:
         pages = Path(f"/proc/{self.pid}/statm").read_text().split()[1]
@@ -98,7 +101,7 @@ async def _running(*command: str | Path) -> AsyncIterator[Process]:
 
 def _confine() -> None:
     os.sched_setaffinity(0, {SERVER_CORE})
-    _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)  # Even a killed benchmark leaves no server behind.
+    _libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)  # Even a killed benchmark leaves no server.
 
 
 async def _stop(process: Process) -> None:

@@ -21,7 +21,7 @@ _PLAYERS: dict[str, type[Player]] = {
 
 
 async def measure(trial: Trial) -> list[Figure]:
-    games, rounds = trial.size((10, 9), quick=(3, 3))
+    games, rounds = trial.size((3, 60), quick=(3, 3))
     slices: dict[str, list[float]] = {name: [] for name in _PLAYERS}
     async with AsyncExitStack() as stack:
         loads = {}
@@ -29,7 +29,7 @@ async def measure(trial: Trial) -> list[Figure]:
             server = await stack.enter_async_context(colyseus() if name == COLYSEUS else velha())
             loads[name] = await stack.enter_async_context(seated(trial, server, kind, MATCHES))
         for load in trial.steps("warming up", list(loads.values())):
-            await load.play_flat_out(2 * games)
+            await load.play_flat_out(trial.size(20, quick=6))
         began = process_time()
         for name in trial.steps("playing slices", list(loads) * rounds):
             slices[name].append(await loads[name].play_flat_out(games))
