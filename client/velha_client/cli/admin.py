@@ -276,7 +276,7 @@ def ban(
     place: Place,
     yes: bool,
 ) -> None:
-    """Keep a player or an address out of all rooms."""
+    """Keep a player out of all seats, or an address out of all rooms."""
     from velha_server.admin import commands
     from velha_server.store import sanctions
 

@@ -43,14 +43,15 @@ class Committer:
     async def _commit_all(self) -> None:
         while self._pending:
             batch, self._pending = self._pending, []
-            stored = [change for change, _ in batch]
-            if not_stored := await self._commit(stored):
-                stored = [change for change in stored if change.after.code not in not_stored]
+            changes = [change for change, _ in batch]
+            not_stored = await self._commit(changes)
             for change, on_outcome in batch:
                 on_outcome(change, not_stored.get(change.after.code, STORED))
-            if stored:
+            if not_stored:
+                changes = [change for change in changes if change.after.code not in not_stored]
+            if changes:
                 for listener in self.on_change:
-                    call_safely(listener, stored)
+                    call_safely(listener, changes)
             if len(batch) >= BUSY_BATCH:
                 await asyncio.sleep(GATHER_SECONDS)
         self._is_committing = False

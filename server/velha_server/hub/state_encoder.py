@@ -33,4 +33,5 @@ class StateEncoder:
         self._players = cast("list[Player]", Raw(encode(view.players(room, self._clock.now()))))
         # An absent player's countdown is different each time.
         is_lasting = room.seats[0].offline_since is None and room.seats[-1].offline_since is None
-        self._seats, self._number = room.seats if is_lasting else (), room.number
+        self._seats = room.seats if is_lasting else ()
+        self._number = room.number

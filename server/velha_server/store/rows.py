@@ -52,14 +52,13 @@ def read_record(text: str) -> Record | None:
     return record if len(record.players) == len(record.identities) == 2 else None
 
 
-def keys(room: Room, *, is_new: bool = False) -> tuple[int, int, int, str | None, str | None]:
+def keys(room: Room, *, queue_as: int = 2) -> tuple[int, int, int, str | None, str | None]:
     """Return the indexed columns: due, listed, queued, token0 and token1."""
     # A new room queues as 1, which is unique: of two nodes that both find the queue empty, only
     # one opens a room. Updates write 2, so a player who comes back can always queue again.
-    queued = (1 if is_new else 2) if room.is_quick and room.is_queued else 0
-    listed = 1 if room.is_public and room.is_listed else 0
+    queued = queue_as if room.is_queued else 0
     second = room.seats[1].token if len(room.seats) == 2 else None
-    return _due(room), listed, queued, room.seats[0].token, second
+    return _due(room), int(room.is_listed), queued, room.seats[0].token, second
 
 
 def has_same_keys(before: Room, after: Room) -> bool:
@@ -103,5 +102,6 @@ def game_row(record: Record) -> tuple[object, ...]:
     return (record.room, record.number, *record.identities, encode(record))
 
 
-def new_room_row(room: Room, may_queue_second: bool = False) -> tuple[object, ...]:
-    return (room.code, room.seq, encode(room), *keys(room, is_new=not may_queue_second))
+def new_room_row(room: Room, is_queue_locked: bool = False) -> tuple[object, ...]:
+    queue_as = 2 if is_queue_locked else 1  # The locked room may have the 1.
+    return (room.code, room.seq, encode(room), *keys(room, queue_as=queue_as))
