@@ -20,7 +20,7 @@ from pathlib import Path
 
 import pytest
 
-from bench.processes import LOAD_CORE, SCRIPTS, SERVER_CORE, scratch
+from bench.processes import LOAD_CORE, SCRIPTS, SERVER_CORE, confine, scratch
 from bench.seed import ending_of, seed
 from bench.trial import Trial, percentile
 from tests.support.processes import Process
@@ -60,9 +60,7 @@ class TimedSoak(Soak):
 
 async def complete(*command: object) -> None:
     child = await asyncio.create_subprocess_exec(
-        *map(str, command),
-        stdout=sys.stderr,
-        preexec_fn=lambda: os.sched_setaffinity(0, {SERVER_CORE}),
+        *map(str, command), stdout=sys.stderr, preexec_fn=confine
     )
     try:
         await asyncio.wait_for(child.wait(), COMMAND_SECONDS)

@@ -87,7 +87,7 @@ async def _running(*command: str | Path) -> AsyncIterator[Process]:
             # Nothing else is inherited: a variable such as VELHA_STORE would change the server.
             env={"PATH": os.environ["PATH"], "NODE_ENV": "production", "VELHA_DISCOVERY": "0"},
             start_new_session=True,
-            preexec_fn=_confine,
+            preexec_fn=confine,
         )
         try:
             yield process
@@ -99,7 +99,7 @@ async def _running(*command: str | Path) -> AsyncIterator[Process]:
             await _stop(process)
 
 
-def _confine() -> None:
+def confine() -> None:
     os.sched_setaffinity(0, {SERVER_CORE})
     _libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)  # Even a killed benchmark leaves no server.
 

@@ -216,7 +216,7 @@ class RoomWriter:
             self._finish_job(UNAVAILABLE, False)
         self._rest(STALE)
 
-    # These run at every move, where a plain `try` costs a third of what `call_safely` does.
+    # These run at every move, where `call_safely`'s extra call shows in the benchmark.
 
     def _adopt(self, room: Room) -> None:
         if self.room is None or room.seq > self.room.seq:

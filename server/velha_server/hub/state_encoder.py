@@ -13,7 +13,7 @@ from velha_server.store.base import Clock
 
 
 class StateEncoder:
-    """The players are half the work, and few moves change them, so their JSON is kept."""
+    """The players are much of the work, and few moves change them, so their JSON is kept."""
 
     __slots__ = ("_clock", "_number", "_players", "_seats")
 
