@@ -161,14 +161,14 @@ class Side(Vertical):
         super().__init__(self.players, self._moves, self.chat, id="side")
 
     def announce(self, before: State | None, state: State) -> None:
-        for news in wording.rollback_news(before, state):
-            self._moves.note(news, WARNING)
         if before and before.game != state.game:
             self._moves.note(tr("Game {number}", number=state.game), "bold")
         if state.last and (before is None or before.board != state.board):
             mark = state.board[state.last[0]][state.last[1]]
             name = wording.name_of(state.players, mark)
             self._moves.note(wording.describe_move(name, mark, state.last))
+        for news in wording.rollback_news(before, state):  # Last, as the panel may be short.
+            self._moves.note(news, WARNING)
         for news in wording.presence_news(before, state, self._controller.seats):
             (self.chat if self.chat.display else self._moves).note(news)
 

@@ -180,3 +180,14 @@ async def test_the_invite_is_one_line_that_can_be_copied_selected_or_scanned(ter
 
         await bia.pilot.resize_terminal(80, 20)
         await bia.see(line, gone="█")
+
+
+async def test_the_moves_say_when_a_restore_takes_the_game_back(versus, server):
+    async with versus() as (bia, rui):
+        await bia.see("Waiting for Rui")
+        (backup,) = await server.node.store.query("SELECT seq, state FROM rooms")
+        await rui.do("move", row=1, col=1)
+        await bia.see("played 1 1")
+        await server.node.store.query("UPDATE rooms SET seq = $1, state = $2", *backup)
+        server.node.room(rui.room).writer.read_again()
+        await bia.see("The server was restored,", "the game went back")
