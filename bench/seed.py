@@ -6,11 +6,11 @@ from random import Random
 from sqlite3 import Connection
 
 from bench.trial import Trial
+from velha_game.position import Game, make_rules
 from velha_protocol.invites import CODE_ALPHABET, CODE_LENGTH
-from velha_server.game.record import finished_game
-from velha_server.game.room import Room, Seat
-from velha_server.game.rules import Game, make_rules
-from velha_server.game.seating import digest
+from velha_server.rooms.record import finished_game
+from velha_server.rooms.room import Room, Seat
+from velha_server.rooms.seating import digest
 from velha_server.store import rows, schema, sqlite_file
 
 GAMES_A_ROOM = 4

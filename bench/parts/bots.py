@@ -7,9 +7,9 @@ from time import thread_time
 
 from bench.processes import output_of
 from bench.trial import Figure, Trial
+from velha_game.engine import levels
+from velha_game.position import Game, make_rules
 from velha_protocol.net.aio import run
-from velha_server.game import bots
-from velha_server.game.rules import Game, make_rules
 from velha_server.hub.timeslice import TimeSlicer
 
 CASES = [("perfect", 3), ("medium", 9)]
@@ -31,7 +31,7 @@ async def _longest_stall(level: str, size: int, games: int) -> float:
     async def play(chance: Random) -> None:
         game = Game.start(make_rules(size))
         while not game.result:
-            game = game.after(await slicer.run(bots.choose(level, game, chance)))
+            game = game.after(await slicer.run(levels.choose(level, game, chance)))
 
     playing = asyncio.gather(*(play(Random(number)) for number in range(games)))
     longest = 0.0

@@ -3,10 +3,10 @@
 import operator
 from typing import SupportsIndex
 
+from velha_game import position as rules
 from velha_protocol.limits import MAX_SIZE, MIN_SIZE
 from velha_protocol.replies import Cell, Refusal, State
 from velha_protocol.requests import Diagonals
-from velha_server.game import rules
 
 
 class Game:

@@ -7,7 +7,7 @@ import pytest
 
 from velha_client.bots import process
 from velha_client.bots.process import BotFailure, BotProcess
-from velha_server.game.rules import Game, make_rules
+from velha_game.position import Game, make_rules
 
 CENTRE_TAKEN = Game.start(make_rules()).after(4)
 CHOOSE = "def choose(game):\n    "

@@ -2,9 +2,9 @@
 
 from msgspec.structs import replace
 
-from velha_server.game import actions, seating
-from velha_server.game.rules import make_rules
-from velha_server.game.seating import Guest
+from velha_game.position import make_rules
+from velha_server.rooms import actions, seating
+from velha_server.rooms.seating import Guest
 from velha_server.store.base import Change
 
 

@@ -13,9 +13,9 @@ from tests.support.wire import X_WINS, fetch, play
 from velha_client.cli.admin import admin as admin_command
 from velha_protocol.net.ratelimit import Rate
 from velha_server.admin import prune
-from velha_server.game.seating import digest
 from velha_server.hub import moderator
 from velha_server.hub.quotas import Quotas
+from velha_server.rooms.seating import digest
 from velha_server.store import edits, rows, sanctions
 from velha_server.store.base import Change
 

@@ -4,12 +4,12 @@ import asyncio
 
 import pytest
 
+from velha_game.position import make_rules
 from velha_protocol.net.aio import Tasks
 from velha_protocol.replies import Refusal
-from velha_server.game import seating
-from velha_server.game.rules import make_rules
 from velha_server.hub.committer import Committer
 from velha_server.hub.room_writer import Job, Phase, RoomWriter
+from velha_server.rooms import seating
 from velha_server.store.base import UNAVAILABLE, Clock, Health, Heartbeat, StoreError
 
 FIRST = seating.open_room("K7M2QX", seating.Guest("token", node=1), make_rules(), now=0)

@@ -6,8 +6,8 @@ If this fails, an edit has changed the disk format: see "Stored formats" in docs
 import msgspec
 from msgspec.inspect import StructType
 
-from velha_server.game.record import Record
-from velha_server.game.room import Room
+from velha_server.rooms.record import Record
+from velha_server.rooms.room import Room
 
 STORED = {
     "Room": "code: str, seq: int, changed_at: int, seats: [Seat], game: Game, number: int = 1, "

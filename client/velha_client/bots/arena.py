@@ -9,14 +9,13 @@ from itertools import combinations
 from pathlib import Path
 
 from velha_client.bots.process import BotFailure, BotProcess, Source, TooSlow
-from velha_client.bots.worker import complete
 from velha_client.storage.history import ARENA
 from velha_client.text import wording
-from velha_protocol.replies import GamePlayer, Result, Review, Rules
+from velha_game.position import MARKS, Game, make_rules
+from velha_game.review import review
+from velha_game.slicing import complete
+from velha_protocol.replies import GamePlayer, GameSummary, Result, Review, Rules
 from velha_protocol.text import printable
-from velha_server.game import solver
-from velha_server.game.record import Record
-from velha_server.game.rules import MARKS, Game, make_rules
 
 
 @dataclass(frozen=True)
@@ -36,10 +35,11 @@ class Played:
         return int(self.result.winner == MARKS[self.names.index(name)])
 
     def review(self) -> Review:
-        players = tuple(map(GamePlayer, self.names, MARKS))
-        now = int(time.time())
-        record = Record(ARENA, self.number, now, self.rules, self.moves, self.result, players, ())
-        return complete(solver.review(record))
+        players = list(map(GamePlayer, self.names, MARKS))
+        summary = GameSummary(
+            ARENA, self.number, int(time.time()), self.rules, players, self.result
+        )
+        return complete(review(summary, self.moves))
 
 
 class Arena:

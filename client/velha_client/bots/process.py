@@ -15,13 +15,13 @@ import msgspec
 from velha_client.bots import worker
 from velha_client.bots.worker import Answer, Question
 from velha_client.text.i18n import tr
+from velha_game import position as rules
 from velha_protocol.errors import Failure
 from velha_protocol.limits import MAX_NAME
 from velha_protocol.net.aio import first_of
 from velha_protocol.replies import Cell, Refusal
 from velha_protocol.requests import BotLevel
 from velha_protocol.text import is_visible, printable
-from velha_server.game import rules
 
 LOAD_SECONDS = 10.0  # Enough to start Python and import a large library.
 WHERE_SECONDS = 1.0  # A bot inside one long call to C code cannot say where it is.

@@ -15,18 +15,17 @@ from importlib.util import decode_source
 from pathlib import Path
 from queue import SimpleQueue
 from types import FrameType, ModuleType
-from typing import Any, Literal, TypeVar, get_args
+from typing import Any, Literal, get_args
 
 import msgspec
 
 from velha_client.game import Game, game_at
+from velha_game import position as rules
+from velha_game.engine import levels
+from velha_game.slicing import complete
 from velha_protocol.replies import Cell
 from velha_protocol.requests import BotLevel
 from velha_protocol.text import excerpt
-from velha_server.game import bots, rules
-from velha_server.game.solver import Sliceable
-
-T = TypeVar("T")
 
 WHERE = b"where\n"  # Asks which line is running.
 
@@ -43,15 +42,6 @@ class Answer(msgspec.Struct):
     line: int | None = None
     detail: str = ""
     move: Cell | None = None
-
-
-def complete(work: Sliceable[T]) -> T:
-    try:
-        while True:
-            next(work)
-    except StopIteration as end:
-        result: T = end.value
-        return result
 
 
 def kill_with_children(pid: int) -> None:
@@ -120,7 +110,7 @@ class Worker:
 
     def _move(self, position: rules.Game) -> Answer:
         if self._source in get_args(BotLevel):
-            cell = complete(bots.choose(self._source, position, random.Random(random.random())))
+            cell = complete(levels.choose(self._source, position, random.Random(random.random())))
             return Answer("ok", move=divmod(cell, position.rules.size))
         self._frame = None
         sys.setprofile(self._keep_frame)

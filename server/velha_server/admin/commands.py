@@ -10,7 +10,7 @@ from velha_protocol.net.http import quota_key
 from velha_protocol.text import excerpt
 from velha_server.admin import reports
 from velha_server.admin.reports import PlayerLine, RoomLine
-from velha_server.game import moderation
+from velha_server.rooms import moderation
 from velha_server.store import edits, sanctions
 from velha_server.store.base import Store
 from velha_server.store.sanctions import Ban

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from velha_server.game.reconcile import Membership, without_dead_nodes
-from velha_server.game.room import Room
+from velha_server.rooms.reconcile import Membership, without_dead_nodes
+from velha_server.rooms.room import Room
 from velha_server.store import rows, sanctions, schema
 from velha_server.store.base import Store
 

@@ -9,19 +9,19 @@ from typing import Protocol
 
 from msgspec.structs import replace
 
+from velha_game.position import make_rules
 from velha_protocol.addresses import Address
 from velha_protocol.invites import CODE_ALPHABET, CODE_LENGTH, Invite, tidy_code
 from velha_protocol.net.connection import WebSocketConnection
 from velha_protocol.replies import Code, Joined, Refusal
 from velha_protocol.requests import Create, Entry, Join, Quick, Resume, Watch
-from velha_server.game import seating
-from velha_server.game.room import Room, Seat
-from velha_server.game.rules import make_rules
-from velha_server.game.seating import NO_SUCH_ROOM, Guest, digest
 from velha_server.hub.live_room import LiveRoom
 from velha_server.hub.moderator import Moderator
 from velha_server.hub.node import Node
 from velha_server.hub.quotas import Limiter
+from velha_server.rooms import seating
+from velha_server.rooms.room import Room, Seat
+from velha_server.rooms.seating import NO_SUCH_ROOM, Guest, digest
 from velha_server.store.base import UNAVAILABLE
 
 QUICK_ROOM = Create(clock=30)

@@ -13,18 +13,19 @@ from typing import Protocol
 
 from websockets.frames import CloseCode
 
+from velha_game.engine import levels
 from velha_protocol.net.aio import Tasks
 from velha_protocol.net.connection import WebSocketConnection
 from velha_protocol.net.handler import frame as reply_frame
 from velha_protocol.replies import Code, Refusal
 from velha_protocol.requests import Action, Move
-from velha_server.game import actions, bots, moderation, reconcile
-from velha_server.game.room import Room, Seat
 from velha_server.hub.committer import Committer
 from velha_server.hub.room_writer import IDLE, STALE, Job, RoomWriter, Verdict
 from velha_server.hub.state_encoder import StateEncoder
 from velha_server.hub.timeslice import TimeSlicer
 from velha_server.hub.watchers import Watchers
+from velha_server.rooms import actions, moderation, reconcile
+from velha_server.rooms.room import Room, Seat
 from velha_server.store.base import Clock, Store
 
 # Each new count of watchers goes to all of them, so a crowd is recounted once a second at most.
@@ -243,7 +244,7 @@ class LiveRoom:
 
         try:
             cell = await self._services.slicer.run(
-                bots.choose(level, room.game, self._services.chance)
+                levels.choose(level, room.game, self._services.chance)
             )
         except Exception:
             self._is_bot_thinking = False

@@ -13,11 +13,11 @@ from velha_protocol.net.connection import WebSocketConnection
 from velha_protocol.net.handler import frame
 from velha_protocol.net.http import Network
 from velha_protocol.replies import Code, Refusal
-from velha_server.game import moderation
-from velha_server.game.room import Room
 from velha_server.hub.live_room import LiveRoom
 from velha_server.hub.node import Node
 from velha_server.hub.room_writer import Job
+from velha_server.rooms import moderation
+from velha_server.rooms.room import Room
 from velha_server.store import edits, sanctions
 from velha_server.store.base import StoreError
 from velha_server.store.sanctions import Ban, LogEntry

@@ -7,11 +7,11 @@ from contextlib import asynccontextmanager, suppress
 from velha_protocol.net.aio import Tasks
 from velha_protocol.net.handler import frame
 from velha_protocol.replies import Chat
-from velha_server.game.reconcile import Membership, without_dead_nodes
-from velha_server.game.room import Room
 from velha_server.hub.committer import Committer
 from velha_server.hub.live_room import LiveRoom, Services
 from velha_server.hub.timeslice import TimeSlicer
+from velha_server.rooms.reconcile import Membership, without_dead_nodes
+from velha_server.rooms.room import Room
 from velha_server.store.base import Clock, Heartbeat, Store, StoreError
 
 BEAT_SECONDS = 1.0

@@ -1,7 +1,7 @@
 """Pauses the game of a `velha host` whose guest was cut off through no fault of their own."""
 
-from velha_server.game.room import Room
 from velha_server.hub.node import Node
+from velha_server.rooms.room import Room
 
 
 def pause(node: Node, code: str) -> None:

@@ -20,11 +20,11 @@ from velha_protocol.requests import (
     Say,
     Shape,
 )
-from velha_server.game.room import Room
-from velha_server.game.seating import digest
 from velha_server.hub import queries
 from velha_server.hub.admission import Admission, Lobby
 from velha_server.hub.live_room import NOT_SEATED, LiveRoom
+from velha_server.rooms.room import Room
+from velha_server.rooms.seating import digest
 from velha_server.store.base import StoreError
 from velha_shapes.service import ShapeService
 

@@ -1,12 +1,13 @@
 """Questions that the store answers: list, history, top, replay and peek."""
 
+from velha_game.review import review
 from velha_protocol.invites import tidy_code
 from velha_protocol.replies import Answer, Code, Games, Preview, Ranking, Refusal, Rooms, Standing
 from velha_protocol.requests import History, List, Peek, Query, Replay, Top
-from velha_server.game import reconcile, solver, view
-from velha_server.game.seating import NO_SUCH_ROOM, digest
 from velha_server.hub.node import Node
 from velha_server.hub.quotas import Limiter
+from velha_server.rooms import reconcile, view
+from velha_server.rooms.seating import NO_SUCH_ROOM, digest
 
 _NO_SUCH_GAME = Refusal(Code.NO_SUCH_GAME, "There is no such finished game here.")
 
@@ -48,7 +49,9 @@ async def _replay(node: Node, limiter: Limiter, quota_key: str, request: Replay)
     record = await node.store.record(code, request.game) if code else None
     if record is None:
         return limiter.count_guess(quota_key, _NO_SUCH_GAME)
-    return limiter.guesses.check(quota_key) or await node.slicer.run(solver.review(record))
+    return limiter.guesses.check(quota_key) or await node.slicer.run(
+        review(record.summary(), record.moves)
+    )
 
 
 async def _peek(node: Node, limiter: Limiter, quota_key: str, request: Peek) -> Answer:

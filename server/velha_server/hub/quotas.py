@@ -5,7 +5,7 @@ from typing import NamedTuple
 from velha_protocol.net.handler import MESSAGE_RATE
 from velha_protocol.net.ratelimit import Buckets, Rate
 from velha_protocol.replies import Code, Refusal
-from velha_server.game.seating import NO_SUCH_ROOM
+from velha_server.rooms.seating import NO_SUCH_ROOM
 
 
 class Quotas(NamedTuple):

@@ -23,9 +23,9 @@ from msgspec import Struct
 
 from velha_protocol.net.aio import Tasks, call_safely
 from velha_protocol.replies import Refusal
-from velha_server.game.room import Room
-from velha_server.game.seating import NO_SUCH_ROOM
 from velha_server.hub.committer import CONFLICT, STORED, Committer, Outcome
+from velha_server.rooms.room import Room
+from velha_server.rooms.seating import NO_SUCH_ROOM
 from velha_server.store.base import UNAVAILABLE, Change, Clock, Store
 
 Verdict = Room | Refusal

@@ -7,8 +7,8 @@ from msgspec import Raw
 from velha_protocol.codec import encode
 from velha_protocol.net.frames import text_frame
 from velha_protocol.replies import Player
-from velha_server.game import view
-from velha_server.game.room import Room, Seat
+from velha_server.rooms import view
+from velha_server.rooms.room import Room, Seat
 from velha_server.store.base import Clock
 
 

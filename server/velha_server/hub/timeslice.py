@@ -4,7 +4,7 @@ import asyncio
 import time
 from typing import TypeVar, cast
 
-from velha_server.game.solver import Sliceable
+from velha_game.slicing import Sliceable
 
 T = TypeVar("T")
 

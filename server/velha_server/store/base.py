@@ -7,9 +7,9 @@ from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 from velha_protocol.replies import Code, Refusal, Standing, Value
-from velha_server.game.reconcile import Membership
-from velha_server.game.record import Record
-from velha_server.game.room import Room
+from velha_server.rooms.reconcile import Membership
+from velha_server.rooms.record import Record
+from velha_server.rooms.room import Room
 from velha_server.store import rows, schema
 
 Statement = tuple[str, *tuple[object, ...]]  # SQL, and then its arguments.

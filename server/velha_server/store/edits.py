@@ -8,9 +8,9 @@ import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
-from velha_server.game import moderation
-from velha_server.game.record import Record
-from velha_server.game.room import Room
+from velha_server.rooms import moderation
+from velha_server.rooms.record import Record
+from velha_server.rooms.room import Room
 from velha_server.store import rows, sanctions
 from velha_server.store.base import Change, Statement, Store, StoreError
 

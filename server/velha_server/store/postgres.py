@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 import asyncpg
 
-from velha_server.game.reconcile import Membership
-from velha_server.game.record import Record, finished_game
-from velha_server.game.room import Room
+from velha_server.rooms.reconcile import Membership
+from velha_server.rooms.record import Record, finished_game
+from velha_server.rooms.room import Room
 from velha_server.store import postgres_setup, postgres_url, rows, schema
 from velha_server.store.base import MAX_GAP_MS, Change, Heartbeat, Statement, Store, StoreError
 from velha_server.store.postgres_setup import FAULTS, describe

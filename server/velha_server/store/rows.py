@@ -7,8 +7,8 @@ import msgspec
 
 from velha_protocol.codec import UNREADABLE
 from velha_protocol.limits import MAX_SIZE, MIN_SIZE
-from velha_server.game.record import Record
-from velha_server.game.room import KEEP_FOR_MS, Room
+from velha_server.rooms.record import Record
+from velha_server.rooms.room import KEEP_FOR_MS, Room
 
 # `due` is rounded up, so that most moves leave it and its index alone. It only says when to look
 # at a room that is not in memory; whoever loads one first applies the exact deadline.

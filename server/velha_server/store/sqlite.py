@@ -9,8 +9,8 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
-from velha_server.game.reconcile import Membership
-from velha_server.game.record import Record, finished_game
+from velha_server.rooms.reconcile import Membership
+from velha_server.rooms.record import Record, finished_game
 from velha_server.store import rows, schema, sqlite_file
 from velha_server.store.base import MAX_GAP_MS, Change, Heartbeat, Statement, Store, StoreError
 from velha_server.store.thread import WorkerThread

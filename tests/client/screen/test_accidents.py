@@ -17,8 +17,8 @@ from velha_protocol.addresses import Address
 from velha_protocol.invites import Invite
 from velha_protocol.net.ratelimit import Rate
 from velha_protocol.requests import Create
-from velha_server.game import actions
 from velha_server.hub.quotas import Quotas
+from velha_server.rooms import actions
 
 WORDS = [
     "good",

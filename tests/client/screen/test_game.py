@@ -10,7 +10,7 @@ from velha_client.storage import history, seats
 from velha_protocol.addresses import Address
 from velha_protocol.invites import Invite
 from velha_protocol.requests import Create
-from velha_server.game import actions
+from velha_server.rooms import actions
 
 
 async def test_a_game_by_cursor_digits_and_mouse_then_a_review_and_a_rematch(versus):

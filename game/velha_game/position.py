@@ -2,8 +2,8 @@
 
 from msgspec.structs import replace
 
+from velha_game import grid
 from velha_protocol.replies import Cell, Code, Refusal, Result, Rules, Value
-from velha_server.game import grid
 
 FREE = "."
 MARKS = "XO"

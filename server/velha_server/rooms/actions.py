@@ -4,10 +4,10 @@ import math
 
 from msgspec.structs import replace
 
+from velha_game.position import MARKS, NOT_PLAYING, Game
 from velha_protocol.replies import Code, Refusal
 from velha_protocol.requests import Action, Claim, Leave, Move, Rematch, Resign
-from velha_server.game.room import CLAIM_AFTER_MS, Room
-from velha_server.game.rules import MARKS, NOT_PLAYING, Game
+from velha_server.rooms.room import CLAIM_AFTER_MS, Room
 
 _STALE = Refusal(Code.STALE, "The game has moved on since the state that this answers.")
 _NOT_YOUR_TURN = Refusal(Code.NOT_YOUR_TURN, "It is not your turn.")

@@ -3,23 +3,17 @@ from random import Random
 
 import pytest
 
-from tests.server.game.test_rules import drawn
+from tests.game.test_rules import drawn
+from velha_game.engine import levels
+from velha_game.position import Game, make_rules
+from velha_game.review import review
+from velha_game.slicing import complete
 from velha_protocol.replies import GamePlayer, Mistake
-from velha_server.game import bots, solver
-from velha_server.game.record import Record
-from velha_server.game.rules import Game, make_rules
-
-
-def thought(thinking):
-    try:
-        while True:
-            next(thinking)
-    except StopIteration as finished:
-        return finished.value
+from velha_server.rooms.record import Record
 
 
 def choices(level, game):
-    return {divmod(cell, game.rules.size) for cell in thought(bots.candidates(level, game))}
+    return {divmod(cell, game.rules.size) for cell in complete(levels.candidates(level, game))}
 
 
 def winners(level, mark, diagonals):
@@ -32,7 +26,7 @@ def winners(level, mark, diagonals):
         elif game.board not in seen:
             seen.add(game.board)
             is_bot = game.turn == mark
-            for cell in thought(bots.candidates(level, game)) if is_bot else game.free_cells:
+            for cell in complete(levels.candidates(level, game)) if is_bot else game.free_cells:
                 walk(game.after(cell))
 
     walk(Game.start(make_rules(diagonals=diagonals)))
@@ -72,12 +66,12 @@ def test_perfect_takes_the_quickest_win_in_every_position(diagonals):
     for board, game in games.items():
         by_speed = ([c for c in game.free_cells if wins_within(board, c, n)] for n in range(1, 6))
         if quickest := next(filter(None, by_speed), None):
-            assert thought(bots.candidates("perfect", game)) == quickest
+            assert complete(levels.candidates("perfect", game)) == quickest
 
 
 def test_perfect_varies_among_equal_moves():
     chance, empty = Random(1), Game.start(make_rules())
-    assert len({thought(bots.choose("perfect", empty, chance)) for _ in range(100)}) == 9
+    assert len({complete(levels.choose("perfect", empty, chance)) for _ in range(100)}) == 9
 
 
 @pytest.mark.parametrize(
@@ -105,7 +99,7 @@ def test_medium_beats_easy_on_a_larger_board():
         game = Game.start(make_rules(7))
         while not game.result:
             level = "easy" if game.turn == "X" else "medium"
-            game = game.after(thought(bots.choose(level, game, chance)))
+            game = game.after(complete(levels.choose(level, game, chance)))
         winners.append(game.result.winner)
     assert winners == ["O"] * 10
 
@@ -119,9 +113,14 @@ def record_of(cells, size=3):
     return Record("K7M2QX", 1, 0, game.rules, game.moves, result, players, ("a", "r"))
 
 
+def steps_of(cells, size=3):
+    record = record_of(cells, size)
+    return complete(review(record.summary(), record.moves)).steps
+
+
 def test_the_review_marks_each_move_that_made_things_worse():
-    review = thought(solver.review(record_of([(0, 0), (1, 0), (0, 1), (1, 1), (2, 2), (1, 2)])))
-    assert [step.mistake for step in review.steps] == [
+    steps = steps_of([(0, 0), (1, 0), (0, 1), (1, 1), (2, 2), (1, 2)])
+    assert [step.mistake for step in steps] == [
         None,
         Mistake("draw", "loss", (1, 1)),
         None,
@@ -132,7 +131,7 @@ def test_the_review_marks_each_move_that_made_things_worse():
 
 
 def test_larger_boards_replay_without_judgement():
-    (step,) = thought(solver.review(record_of([(3, 3)], size=4))).steps
+    (step,) = steps_of([(3, 3)], size=4)
     assert (step.board[3], step.mistake) == ("...X", None)
 
 

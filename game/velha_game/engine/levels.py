@@ -4,9 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from random import Random
 
-from velha_server.game import grid
-from velha_server.game.rules import FREE, MARKS, Game
-from velha_server.game.solver import Sliceable, move_scores
+from velha_game import grid
+from velha_game.engine.solver import move_scores
+from velha_game.position import FREE, MARKS, Game
+from velha_game.slicing import Sliceable
 
 
 def choose(level: str, game: Game, chance: Random) -> Sliceable[int]:

@@ -3,9 +3,9 @@
 from msgspec.structs import replace
 
 from velha_protocol.requests import Leave
-from velha_server.game.actions import apply
-from velha_server.game.record import Record
-from velha_server.game.room import Room
+from velha_server.rooms.actions import apply
+from velha_server.rooms.record import Record
+from velha_server.rooms.room import Room
 
 ERASED_NAME = "(erased)"
 

@@ -1,9 +1,9 @@
 """What everyone may see of a room: no tokens, no identities, no nodes."""
 
+from velha_game.position import MARKS
 from velha_protocol.replies import Player, RoomSummary, State
-from velha_server.game.actions import claim_in
-from velha_server.game.room import Room
-from velha_server.game.rules import MARKS
+from velha_server.rooms.actions import claim_in
+from velha_server.rooms.room import Room
 
 
 def state(room: Room, now: int) -> State:

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
+from velha_game.position import MARKS
 from velha_protocol.replies import GamePlayer, GameSummary, Result, Rules, Value
-from velha_server.game.room import Room
-from velha_server.game.rules import MARKS
+from velha_server.rooms.room import Room
 
 FIRST_RATING = 1500
 K_FACTOR = 32

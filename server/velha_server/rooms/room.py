@@ -10,8 +10,8 @@ Times are in milliseconds on the store's clock, which stands still while the ser
 
 from msgspec.structs import replace
 
+from velha_game.position import Game
 from velha_protocol.replies import Value
-from velha_server.game.rules import Game
 
 CLAIM_AFTER_MS = 60_000
 KEEP_FOR_MS = 7 * 24 * 60 * 60 * 1000  # Since the last change, once nobody is connected.

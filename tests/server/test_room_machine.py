@@ -7,12 +7,12 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
+from velha_game.position import make_rules
 from velha_protocol.net.handler import frame
 from velha_protocol.replies import Refusal
 from velha_protocol.requests import Claim, Leave, Move, Rematch, Resign
-from velha_server.game import actions, reconcile, seating, view
-from velha_server.game.rules import make_rules
 from velha_server.hub.state_encoder import StateEncoder
+from velha_server.rooms import actions, reconcile, seating, view
 from velha_server.store import rows
 
 LINES = ["012", "345", "678", "036", "147", "258", "048", "246"]

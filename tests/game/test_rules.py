@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from velha_server.game.rules import Game, make_rules
+from velha_game.position import Game, make_rules
 
 
 def drawn(picture, **rules):

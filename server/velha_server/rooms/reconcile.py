@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from velha_protocol.replies import Value
-from velha_server.game.actions import forfeit
-from velha_server.game.room import Room, Seat
+from velha_server.rooms.actions import forfeit
+from velha_server.rooms.room import Room, Seat
 
 
 class Membership(Value, frozen=True):

@@ -4,11 +4,11 @@ import hashlib
 
 from msgspec.structs import replace
 
+from velha_game.position import Game
 from velha_protocol.replies import Code, Refusal, Rules, Value
 from velha_protocol.requests import Leave
-from velha_server.game.actions import apply
-from velha_server.game.room import Room, Seat
-from velha_server.game.rules import Game
+from velha_server.rooms.actions import apply
+from velha_server.rooms.room import Room, Seat
 
 NO_SUCH_ROOM = Refusal(Code.NO_SUCH_ROOM, "There is no such room here. Check the code.")
 _BAD_TOKEN = Refusal(Code.BAD_TOKEN, "That token holds no seat in this room.")

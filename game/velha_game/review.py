@@ -1,0 +1,29 @@
+"""A finished game, move by move, with the mistakes marked where best play is known."""
+
+from collections.abc import Sequence
+
+from velha_game.engine.solver import move_scores
+from velha_game.position import Game
+from velha_game.slicing import Sliceable
+from velha_protocol.replies import GameSummary, Mistake, Review, Step
+
+
+def review(summary: GameSummary, moves: Sequence[int]) -> Sliceable[Review]:
+    size = summary.rules.size
+    game, steps = Game.start(summary.rules), []
+    for cell in moves:
+        mistake = (yield from _mistake(game, cell)) if size == 3 else None
+        mark, game = game.turn, game.after(cell)
+        steps.append(Step(mark, divmod(cell, size), game.rows, mistake))
+    return Review(summary, steps)
+
+
+def _mistake(game: Game, played: int) -> Sliceable[Mistake | None]:
+    scores = yield from move_scores(game)
+    best = max(scores, key=scores.__getitem__)
+    before, after = _prospect(scores[best]), _prospect(scores[played])
+    return None if before == after else Mistake(before, after, divmod(best, 3))
+
+
+def _prospect(score: int) -> str:
+    return "win" if score > 0 else "loss" if score < 0 else "draw"
