@@ -5,7 +5,7 @@ import secrets
 
 import msgspec
 
-from bench.match import Match, Player
+from bench.match import Match, SimulatedPlayer
 from bench.trial import BenchError
 from bench.wire import TEXT, Wire
 
@@ -30,7 +30,7 @@ class _Reply(msgspec.Struct, gc=False):
 _decode = msgspec.json.Decoder(_Reply).decode
 
 
-class BarePlayer(Player):
+class BarePlayer(SimulatedPlayer):
     """Sends the least that a safe client can."""
 
     def __init__(self, match: Match) -> None:
@@ -95,7 +95,7 @@ class Visitor(Wire):
         self.send(TEXT, _encode(fields))
         return await self._next()
 
-    async def catch_up(self, player: Player) -> None:
+    async def catch_up(self, player: SimulatedPlayer) -> None:
         """Read on until the room is seen as this player sees it."""
         while True:
             reply = _decode(await self._next())

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from time import perf_counter
 
-from bench.match import DRAW, Match, Player
+from bench.match import DRAW, Match, SimulatedPlayer
 from bench.processes import Server
 from bench.trial import BenchError, Trial
 
@@ -61,7 +61,7 @@ class Load:
 
 @asynccontextmanager
 async def seated(
-    trial: Trial, server: Server, kind: type[Player], count: int
+    trial: Trial, server: Server, kind: type[SimulatedPlayer], count: int
 ) -> AsyncIterator[Load]:
     async def seat(match: Match) -> None:
         for _ in range(2):

@@ -15,13 +15,13 @@ class Match:
     """Plays each move once it is due and its player has seen the one before."""
 
     def __init__(self) -> None:
-        self.players: list[Player] = []
+        self.players: list[SimulatedPlayer] = []
         self.room = ""
         self.latencies: list[float] = []  # From when a move was due until the opponent had it.
         self.error: str | None = None
         self.at_rest = asyncio.Event()
         self._due: deque[float] = deque()
-        self._waiting: Player | None = None
+        self._waiting: SimulatedPlayer | None = None
 
     def play(self, due: Iterable[float]) -> None:
         self._due.extend(due)
@@ -33,7 +33,7 @@ class Match:
     def delivered(self) -> None:
         self.latencies.append(perf_counter() - self._due.popleft())
 
-    def offer_turn(self, player: "Player") -> None:
+    def offer_turn(self, player: "SimulatedPlayer") -> None:
         if self._due:
             player.move(*DRAW[player.ply])
         else:
@@ -45,7 +45,7 @@ class Match:
         self.at_rest.set()
 
 
-class Player(Wire):
+class SimulatedPlayer(Wire):
     game = ply = 0
 
     def __init__(self, match: Match) -> None:

@@ -8,7 +8,7 @@ from contextlib import AbstractAsyncContextManager
 
 import msgspec
 
-from bench.match import DRAW, Match, Player
+from bench.match import DRAW, Match, SimulatedPlayer
 from bench.processes import BENCH, HOST, Server, serving
 from bench.trial import BenchError
 from bench.wire import BINARY
@@ -39,7 +39,7 @@ def colyseus() -> AbstractAsyncContextManager[Server]:
     return serving("node", FOLDER / "server.js")
 
 
-class ColyseusPlayer(Player):
+class ColyseusPlayer(SimulatedPlayer):
     def __init__(self, match: Match) -> None:
         super().__init__(match)
         self._answered = asyncio.Event()

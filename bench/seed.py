@@ -6,7 +6,7 @@ from random import Random
 from sqlite3 import Connection
 
 from bench.trial import Trial
-from velha_game.position import Game, make_rules
+from velha_game.position import Position, make_rules
 from velha_protocol.invites import CODE_ALPHABET, CODE_LENGTH
 from velha_server.rooms.record import finished_game
 from velha_server.rooms.room import Room, Seat
@@ -18,7 +18,7 @@ GAMES_A_PLAYER = 40  # On average, at any size, so that pages of history are ali
 UNFINISHED_SHARE = 0.1  # Of rooms: public, and left with a game unfinished.
 BATCH = 2500  # Rooms.
 
-_START = Game.start(make_rules())
+_START = Position.start(make_rules())
 _FIRST_ENDING = 1_700_000_000
 _SECONDS_A_GAME = 30
 _INSERT_ROOM = schema.INSERT_ROOM.replace("$", "?")
@@ -60,7 +60,7 @@ def _store_room(
     chance: Random,
     code: str,
     players: list[tuple[str, str]],
-    endings: list[Game],
+    endings: list[Position],
     ended_at: int,
 ) -> None:
     seats = tuple(
@@ -78,10 +78,10 @@ def _store_room(
     db.executemany(_INSERT_GAME, [rows.game_row(record) for record in records if record])
 
 
-def _random_game(chance: Random) -> Game:
+def _random_game(chance: Random) -> Position:
     game = _START
     while not game.result:
-        game = game.after(chance.choice(game.free_cells))
+        game = game.after(chance.choice(game.legal_moves))
     return game
 
 

@@ -8,7 +8,7 @@ from time import thread_time
 from bench.processes import output_of
 from bench.trial import Figure, Trial
 from velha_game.engine import levels
-from velha_game.position import Game, make_rules
+from velha_game.position import Position, make_rules
 from velha_protocol.net.aio import run
 from velha_server.hub.timeslice import TimeSlicer
 
@@ -29,7 +29,7 @@ async def _longest_stall(level: str, size: int, games: int) -> float:
     slicer = TimeSlicer()
 
     async def play(chance: Random) -> None:
-        game = Game.start(make_rules(size))
+        game = Position.start(make_rules(size))
         while not game.result:
             game = game.after(await slicer.run(levels.choose(level, game, chance)))
 

@@ -6,14 +6,14 @@ from time import process_time
 
 from bench.clients import BarePlayer, FullPlayer
 from bench.load import seated
-from bench.match import DRAW, Player
+from bench.match import DRAW, SimulatedPlayer
 from bench.processes import velha
 from bench.rival import ColyseusPlayer, colyseus
 from bench.trial import Figure, Trial
 
 MATCHES = 200
 VELHA, COLYSEUS, WITH_IDS = "Velha", "Colyseus", "Velha with ids and secrets"
-_PLAYERS: dict[str, type[Player]] = {
+_PLAYERS: dict[str, type[SimulatedPlayer]] = {
     VELHA: BarePlayer,
     COLYSEUS: ColyseusPlayer,
     WITH_IDS: FullPlayer,

@@ -83,7 +83,7 @@ async def _retry_after(refusal: Refusal) -> None:
     await asyncio.sleep(min(10, max(0.01, refusal.retry_after or 1)) * random.uniform(1, 1.2))
 
 
-def may_move(server: ServerAddress) -> bool:
+def can_be_found_again(server: ServerAddress) -> bool:
     """Whether the server is of the kind that a search of the local network can find again."""
     return isinstance(server, Address) and not server.is_secure and reach(server.host) == "network"
 
@@ -210,7 +210,7 @@ class Channel:
 
     async def _follow_host(self) -> None:
         """While the link is down, look for the room at another address on this network."""
-        while self.joined and may_move(self.server):
+        while self.joined and can_be_found_again(self.server):
             await asyncio.sleep(SEARCH_PAUSE)
             if self.joined and (found := await find(self.joined.room)):
                 self.server = found

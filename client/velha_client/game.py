@@ -3,7 +3,7 @@
 import operator
 from typing import SupportsIndex
 
-from velha_game import position as rules
+from velha_game.position import FREE, Position, make_rules
 from velha_protocol.limits import MAX_SIZE, MIN_SIZE
 from velha_protocol.replies import Cell, Refusal, State
 from velha_protocol.requests import Diagonals
@@ -22,7 +22,7 @@ class Game:
             raise ValueError(f"`line` must be from {MIN_SIZE} to the board's `size`, {size}")
         if diagonals not in ("both", "main"):
             raise ValueError("`diagonals` must be 'both' or 'main'")
-        self._position = rules.Game.start(rules.make_rules(size, line, diagonals))
+        self._position = Position.start(make_rules(size, line, diagonals))
 
     @staticmethod
     def from_state(state: State) -> "Game":
@@ -51,7 +51,7 @@ class Game:
     def legal_moves(self) -> list[Cell]:
         """A new list of (row, col) pairs, in reading order; empty once the game is over."""
         size = self.size
-        return [] if self.is_over else [divmod(cell, size) for cell in self._position.free_cells]
+        return [] if self.is_over else [divmod(cell, size) for cell in self._position.legal_moves]
 
     @property
     def is_over(self) -> bool:
@@ -86,14 +86,14 @@ class Game:
         return position.board, self.line, position.rules.diagonals, self.is_over, self.winner
 
 
-def game_at(position: rules.Game) -> Game:
+def game_at(position: Position) -> Game:
     game = object.__new__(Game)
     game._position = position
     return game
 
 
-def position_in(state: State) -> rules.Game:
+def position_in(state: State) -> Position:
     board = "".join(state.board)
     # A state does not say in what order the cells were played. The rules only count them.
-    played = tuple(cell for cell, mark in enumerate(board) if mark != rules.FREE)
-    return rules.Game(state.rules, board, played, state.result)
+    played = tuple(cell for cell, mark in enumerate(board) if mark != FREE)
+    return Position(state.rules, board, played, state.result)

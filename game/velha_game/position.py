@@ -19,7 +19,7 @@ def make_rules(
     return Rules(size, line or usual_line, diagonals, clock)
 
 
-class Game(Value, frozen=True):
+class Position(Value, frozen=True):
     """`board` has a character for each cell; `moves` has the cells played, X's first."""
 
     rules: Rules
@@ -28,7 +28,7 @@ class Game(Value, frozen=True):
     result: Result | None = None
 
     @classmethod
-    def start(cls, rules: Rules) -> "Game":
+    def start(cls, rules: Rules) -> "Position":
         return cls(rules, FREE * rules.size**2)
 
     @property
@@ -36,7 +36,7 @@ class Game(Value, frozen=True):
         return MARKS[len(self.moves) % 2]
 
     @property
-    def free_cells(self) -> list[int]:
+    def legal_moves(self) -> list[int]:
         return [cell for cell, mark in enumerate(self.board) if mark == FREE]
 
     @property
@@ -46,7 +46,7 @@ class Game(Value, frozen=True):
     def __str__(self) -> str:
         return "\n".join(self.rows)
 
-    def play(self, row: int, col: int) -> "Game | Refusal":
+    def play(self, row: int, col: int) -> "Position | Refusal":
         """Mark a cell for whoever has the turn, if the rules allow it."""
         size = self.rules.size
         if self.result:
@@ -59,7 +59,7 @@ class Game(Value, frozen=True):
             return Refusal(Code.OCCUPIED, message, suggestion=near)
         return self.after(row * size + col)
 
-    def after(self, cell: int) -> "Game":
+    def after(self, cell: int) -> "Position":
         """Mark a cell that is known to be free, in a game that is known to be in play."""
         rules, moves = self.rules, (*self.moves, cell)
         mark = self.turn
@@ -68,16 +68,18 @@ class Game(Value, frozen=True):
             needed = mark * rules.line
             for track in grid.slices_through(rules.size, rules.diagonals, cell):
                 if needed in board[track]:
-                    return Game(rules, board, moves, _win(rules, board, track, mark))
-        return Game(rules, board, moves, None if FREE in board else _DRAW)
+                    return Position(rules, board, moves, _win(rules, board, track, mark))
+        return Position(rules, board, moves, None if FREE in board else _DRAW)
 
-    def ended(self, winner: str | None, reason: str) -> "Game":
+    def ended(self, winner: str | None, reason: str) -> "Position":
         return replace(self, result=Result(winner, reason, None))
 
     def _nearest_free(self, taken: Cell) -> Cell:
         # The nearest, not the best: otherwise a wrong move would be a way to get hints.
         size = self.rules.size
-        return divmod(min(self.free_cells, key=lambda cell: grid.distance(size, cell, taken)), size)
+        return divmod(
+            min(self.legal_moves, key=lambda cell: grid.distance(size, cell, taken)), size
+        )
 
 
 def _win(rules: Rules, board: str, track: slice, mark: str) -> Result:

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from velha_game.engine.solver import move_scores
-from velha_game.position import Game
+from velha_game.position import Position
 from velha_game.slicing import Sliceable
 from velha_protocol.replies import GameSummary, Mistake, Review, Step
 
 
 def review(summary: GameSummary, moves: Sequence[int]) -> Sliceable[Review]:
     size = summary.rules.size
-    game, steps = Game.start(summary.rules), []
+    game, steps = Position.start(summary.rules), []
     for cell in moves:
         mistake = (yield from _mistake(game, cell)) if size == 3 else None
         mark, game = game.turn, game.after(cell)
@@ -18,7 +18,7 @@ def review(summary: GameSummary, moves: Sequence[int]) -> Sliceable[Review]:
     return Review(summary, steps)
 
 
-def _mistake(game: Game, played: int) -> Sliceable[Mistake | None]:
+def _mistake(game: Position, played: int) -> Sliceable[Mistake | None]:
     scores = yield from move_scores(game)
     best = max(scores, key=scores.__getitem__)
     before, after = _prospect(scores[best]), _prospect(scores[played])

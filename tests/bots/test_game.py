@@ -55,7 +55,8 @@ async def test_a_state_gives_its_game(server):
         assert Game.from_state(ana.state).winner == "O"
 
 
-def test_the_library_loads_nothing_of_the_server_but_its_rules():
+def test_the_library_loads_nothing_of_the_server():
     code = "import sys, velha_client; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert {name.split(".")[1] for name in loaded if name.startswith("velha_server.")} == {"game"}
+    assert "velha_game.position" in loaded
+    assert [name for name in loaded if name.startswith("velha_server")] == []

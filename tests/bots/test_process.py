@@ -7,9 +7,9 @@ import pytest
 
 from velha_client.bots import process
 from velha_client.bots.process import BotFailure, BotProcess
-from velha_game.position import Game, make_rules
+from velha_game.position import Position, make_rules
 
-CENTRE_TAKEN = Game.start(make_rules()).after(4)
+CENTRE_TAKEN = Position.start(make_rules()).after(4)
 CHOOSE = "def choose(game):\n    "
 CORNER = CHOOSE + "return 0, 2\n"
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from tests.support.wire import X_WINS, play
 from velha_client import Refused, Session
-from velha_client.screen.board import Position, _draw
+from velha_client.screen.board import Diagram, _draw
 from velha_client.screen.marks import BLOCKS
 from velha_client.screen.panels import _clock
 from velha_client.storage import home as files
@@ -144,7 +144,7 @@ def test_whatever_state_is_accepted_can_be_drawn(last, result, clock, remaining)
     except BadMessage:
         return
     winning = state.result and state.result.line
-    assert all(list(_draw(Position(state.board, state.last, winning), marks)) for marks in BLOCKS)
+    assert all(list(_draw(Diagram(state.board, state.last, winning), marks)) for marks in BLOCKS)
     assert _clock(max(0, remaining), state.rules.clock, "", False)
     assert not state.result or wording.verdict(state.result, state.players)
 

@@ -5,7 +5,7 @@ import pytest
 
 from tests.game.test_rules import drawn
 from velha_game.engine import levels
-from velha_game.position import Game, make_rules
+from velha_game.position import Position, make_rules
 from velha_game.review import review
 from velha_game.slicing import complete
 from velha_protocol.replies import GamePlayer, Mistake
@@ -26,10 +26,10 @@ def winners(level, mark, diagonals):
         elif game.board not in seen:
             seen.add(game.board)
             is_bot = game.turn == mark
-            for cell in complete(levels.candidates(level, game)) if is_bot else game.free_cells:
+            for cell in complete(levels.candidates(level, game)) if is_bot else game.legal_moves:
                 walk(game.after(cell))
 
-    walk(Game.start(make_rules(diagonals=diagonals)))
+    walk(Position.start(make_rules(diagonals=diagonals)))
     return found
 
 
@@ -51,26 +51,26 @@ def test_perfect_takes_the_quickest_win_in_every_position(diagonals):
         after = games[board].after(cell)
         if after.result or moves == 1:
             return bool(after.result and after.result.winner)
-        replies = [after.after(reply) for reply in after.free_cells]
+        replies = [after.after(reply) for reply in after.legal_moves]
         return all(
             not reply.result
-            and any(wins_within(reply.board, c, moves - 1) for c in reply.free_cells)
+            and any(wins_within(reply.board, c, moves - 1) for c in reply.legal_moves)
             for reply in replies
         )
 
-    games, unseen = {}, [Game.start(make_rules(diagonals=diagonals))]
+    games, unseen = {}, [Position.start(make_rules(diagonals=diagonals))]
     while unseen:
         if not (game := unseen.pop()).result and game.board not in games:
             games[game.board] = game
-            unseen += [game.after(cell) for cell in game.free_cells]
+            unseen += [game.after(cell) for cell in game.legal_moves]
     for board, game in games.items():
-        by_speed = ([c for c in game.free_cells if wins_within(board, c, n)] for n in range(1, 6))
+        by_speed = ([c for c in game.legal_moves if wins_within(board, c, n)] for n in range(1, 6))
         if quickest := next(filter(None, by_speed), None):
             assert complete(levels.candidates("perfect", game)) == quickest
 
 
 def test_perfect_varies_among_equal_moves():
-    chance, empty = Random(1), Game.start(make_rules())
+    chance, empty = Random(1), Position.start(make_rules())
     assert len({complete(levels.choose("perfect", empty, chance)) for _ in range(100)}) == 9
 
 
@@ -96,7 +96,7 @@ def test_medium_stops_an_open_three_on_the_largest_board():
 def test_medium_beats_easy_on_a_larger_board():
     chance, winners = Random(1), []
     for _ in range(10):
-        game = Game.start(make_rules(7))
+        game = Position.start(make_rules(7))
         while not game.result:
             level = "easy" if game.turn == "X" else "medium"
             game = game.after(complete(levels.choose(level, game, chance)))
@@ -105,7 +105,7 @@ def test_medium_beats_easy_on_a_larger_board():
 
 
 def record_of(cells, size=3):
-    game = Game.start(make_rules(size))
+    game = Position.start(make_rules(size))
     for cell in cells:
         game = game.play(*cell)
     players = (GamePlayer("Ana", "X"), GamePlayer("Rui", "O"))

@@ -5,14 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from velha_game.position import Game, make_rules
+from velha_game.position import Position, make_rules
 
 
 def drawn(picture, **rules):
     """Return the game in a picture whose rows are parted by spaces."""
     rows = picture.split()
     board = "".join(rows)
-    return Game(make_rules(len(rows), **rules), board, (0,) * (len(board) - board.count(".")))
+    return Position(make_rules(len(rows), **rules), board, (0,) * (len(board) - board.count(".")))
 
 
 def test_the_whole_tree_has_the_known_counts():
@@ -23,11 +23,11 @@ def test_the_whole_tree_has_the_known_counts():
         game = positions[board]
         if game.result:
             return 1
-        following = [game.play(*divmod(cell, 3)) for cell in game.free_cells]
+        following = [game.play(*divmod(cell, 3)) for cell in game.legal_moves]
         positions.update({after.board: after for after in following})
         return sum(games_from(after.board) for after in following)
 
-    positions["." * 9] = Game.start(make_rules())
+    positions["." * 9] = Position.start(make_rules())
     assert games_from("." * 9) == 255_168
     assert len(positions) == 5478
     winners = Counter(game.result.winner for game in positions.values() if game.result)
@@ -50,7 +50,7 @@ def test_a_taken_cell_suggests_the_nearest_free_one(picture, taken, suggestion):
 
 @pytest.mark.parametrize("cell", [(-1, 0), (0, -1), (3, 0), (0, 3), (10**30, 0)])
 def test_cells_outside_the_board_are_refused(cell):
-    assert Game.start(make_rules()).play(*cell).code == "out_of_range"
+    assert Position.start(make_rules()).play(*cell).code == "out_of_range"
 
 
 def test_the_other_diagonal_counts_unless_the_room_says_main():
@@ -76,7 +76,7 @@ def test_the_usual_line_grows_with_the_board():
 def test_any_game_ends_exactly_when_a_plain_search_says_so(size, diagonals, data):
     line = data.draw(st.integers(3, size))
     steps = [(0, 1), (1, 0), (1, 1)] + [(1, -1)] * (diagonals == "both")
-    game, held = Game.start(make_rules(size, line, diagonals)), {"X": set(), "O": set()}
+    game, held = Position.start(make_rules(size, line, diagonals)), {"X": set(), "O": set()}
     for cell in data.draw(st.permutations(range(size * size))):
         mark, cells = game.turn, held[game.turn]
         cells.add(divmod(cell, size))
@@ -86,5 +86,5 @@ def test_any_game_ends_exactly_when_a_plain_search_says_so(size, diagonals, data
             assert game.result.winner == mark
             assert set(game.result.line) <= cells
             return
-        assert game.result is None or not game.free_cells
+        assert game.result is None or not game.legal_moves
     assert game.result.reason == "full"

@@ -10,14 +10,14 @@ from velha_server.rooms.record import Record
 from velha_server.rooms.room import Room
 
 STORED = {
-    "Room": "code: str, seq: int, changed_at: int, seats: [Seat], game: Game, number: int = 1, "
+    "Room": "code: str, seq: int, changed_at: int, seats: [Seat], game: Position, number: int = 1, "
     "deadline: int|none = None, is_public: bool = False, is_quick: bool = False, "
     "watchers: [(int int)] = (), is_on_hold: bool = False",
     "Seat": "name: str, token: str|none = None, player: str|none = None, bot: str|none = None, "
     "wins: int = 0, wants_rematch: bool = False, has_left: bool = False, connection: int = 0, "
     "session: str|none = None, attempt: int = 0, node: int|none = None, "
     "offline_since: int|none = None, is_removed: bool = False",
-    "Game": "rules: Rules, board: str, moves: [int] = (), result: Result|none = None",
+    "Position": "rules: Rules, board: str, moves: [int] = (), result: Result|none = None",
     "Rules": "size: int, line: int, diagonals: str, clock: int|none",
     "Result": "winner: str|none, reason: str, line: [(int int)]|none",
     "Record": "room: str, number: int, ended_at: int, rules: Rules, moves: [int], result: Result, "

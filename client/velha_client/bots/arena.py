@@ -11,7 +11,7 @@ from pathlib import Path
 from velha_client.bots.process import BotFailure, BotProcess, Source, TooSlow
 from velha_client.storage.history import ARENA
 from velha_client.text import wording
-from velha_game.position import MARKS, Game, make_rules
+from velha_game.position import MARKS, Position, make_rules
 from velha_game.review import review
 from velha_game.slicing import complete
 from velha_protocol.replies import GamePlayer, GameSummary, Result, Review, Rules
@@ -79,7 +79,7 @@ class Arena:
         return [task.result() for task in tasks]
 
     async def _play_game(self, number: int, names: tuple[str, str]) -> Played:
-        game = Game.start(self._rules)
+        game = Position.start(self._rules)
         failures = {name: why for name in names if (why := await self._load(name))}
         if failures:
             loaded = (mark for mark, name in zip(MARKS, names, strict=True) if name not in failures)

@@ -13,9 +13,9 @@ from typing import IO, Any
 import msgspec
 
 from velha_client.bots import worker
-from velha_client.bots.worker import Answer, Question
+from velha_client.bots.worker import Question, Report
 from velha_client.text.i18n import tr
-from velha_game import position as rules
+from velha_game.position import Position
 from velha_protocol.errors import Failure
 from velha_protocol.limits import MAX_NAME
 from velha_protocol.net.aio import first_of
@@ -49,7 +49,7 @@ class BotProcess:
         self.source = source
         self._shows_output = shows_output
         self._child: subprocess.Popen[bytes] | None = None
-        self._answers: asyncio.Queue[Answer]
+        self._reports: asyncio.Queue[Report]
 
     async def start(self, seed: str | None = None) -> None:
         """Load the bot, unless it is running. This and `choose` raise BotFailure."""
@@ -62,13 +62,13 @@ class BotProcess:
             self.stop()
             raise
 
-    async def choose(self, position: rules.Game, until: Deadline, seed: str | None = None) -> Cell:
+    async def choose(self, position: Position, until: Deadline, seed: str | None = None) -> Cell:
         """Return a legal move."""
-        answer = await self._ask(Question(seed or _any_seed(), position), until)
-        if answer.move is None or isinstance(position.play(*answer.move), Refusal):
-            place = self._place(answer)
-            raise BotFailure("{place}: the cell {move} is taken.", place=place, move=answer.move)
-        return answer.move
+        report = await self._ask(Question(seed or _any_seed(), position), until)
+        if report.move is None or isinstance(position.play(*report.move), Refusal):
+            place = self._place(report)
+            raise BotFailure("{place}: the cell {move} is taken.", place=place, move=report.move)
+        return report.move
 
     def stop(self) -> int | None:
         """End the process, and those that it started. Return its exit status."""
@@ -98,16 +98,16 @@ class BotProcess:
             )
         except OSError as error:
             raise BotFailure("{place}: {error}", place=self.source, error=error) from error
-        self._answers = asyncio.Queue()
-        arguments = (self._child.stdout, asyncio.get_running_loop(), self._answers)
+        self._reports = asyncio.Queue()
+        arguments = (self._child.stdout, asyncio.get_running_loop(), self._reports)
         threading.Thread(target=_forward, args=arguments, daemon=True).start()
 
-    async def _ask(self, question: Question, until: Deadline) -> Answer:
+    async def _ask(self, question: Question, until: Deadline) -> Report:
         self._send(msgspec.json.encode(question) + b"\n")
-        answer = await first_of(self._answers.get(), until())
-        if answer is None:
+        report = await first_of(self._reports.get(), until())
+        if report is None:
             self._send(worker.WHERE)
-            late = await first_of(self._answers.get(), asyncio.sleep(WHERE_SECONDS))
+            late = await first_of(self._reports.get(), asyncio.sleep(WHERE_SECONDS))
             self.stop()
             if question.position:
                 raise TooSlow(
@@ -115,9 +115,9 @@ class BotProcess:
                     place=self._place(late),
                 )
             raise TooSlow("{place}: the file took too long to load.", place=self._place(late))
-        if answer.kind != "ok":
-            raise self._failure(answer)
-        return answer
+        if report.kind != "ok":
+            raise self._failure(report)
+        return report
 
     def _send(self, message: bytes) -> None:
         assert self._child and self._child.stdin
@@ -125,9 +125,9 @@ class BotProcess:
             self._child.stdin.write(message)
             self._child.stdin.flush()
 
-    def _failure(self, answer: Answer) -> BotFailure:
-        place, detail = self._place(answer), answer.detail
-        match answer.kind:
+    def _failure(self, report: Report) -> BotFailure:
+        place, detail = self._place(report), report.detail
+        match report.kind:
             case "raised":
                 return BotFailure("{place}: {error}", place=place, error=detail)
             case "no_choose":
@@ -147,9 +147,9 @@ class BotProcess:
                     status=self.stop(),
                 )
 
-    def _place(self, answer: Answer | None) -> str:
-        if answer and answer.line:
-            return tr("{file}, line {line}", file=self.source, line=answer.line)
+    def _place(self, report: Report | None) -> str:
+        if report and report.line:
+            return tr("{file}, line {line}", file=self.source, line=report.line)
         return str(self.source)
 
 
@@ -158,11 +158,11 @@ def _any_seed() -> str:
 
 
 def _forward(
-    pipe: IO[bytes], loop: asyncio.AbstractEventLoop, answers: asyncio.Queue[Answer]
+    pipe: IO[bytes], loop: asyncio.AbstractEventLoop, reports: asyncio.Queue[Report]
 ) -> None:
     with pipe, suppress(RuntimeError):  # The loop may have closed.
         with suppress(msgspec.DecodeError):
             for line in pipe:
-                answer = msgspec.json.decode(line, type=Answer)
-                loop.call_soon_threadsafe(answers.put_nowait, answer)
-        loop.call_soon_threadsafe(answers.put_nowait, Answer("ended"))
+                report = msgspec.json.decode(line, type=Report)
+                loop.call_soon_threadsafe(reports.put_nowait, report)
+        loop.call_soon_threadsafe(reports.put_nowait, Report("ended"))

@@ -19,7 +19,7 @@ _FORMULA = re.compile(r'(^|;)(?=[\s"]*[-=+@])')
 
 
 @dataclass
-class Standing:
+class Score:
     name: str
     rank: int = 0
     wins: int = 0
@@ -48,12 +48,12 @@ class Standing:
         }
 
 
-def standings(games: Sequence[Played]) -> list[Standing]:
+def standings(games: Sequence[Played]) -> list[Score]:
     """Best first. Bots with equal points share a rank."""
-    by_name: dict[str, Standing] = {}
+    by_name: dict[str, Score] = {}
     for game in games:
         for name, opponent in (game.names, game.names[::-1]):
-            bot, points = by_name.setdefault(name, Standing(name)), game.points(name)
+            bot, points = by_name.setdefault(name, Score(name)), game.points(name)
             bot.wins += points == 1
             bot.draws += points == 0.5
             bot.against[opponent] += points
@@ -114,7 +114,7 @@ def as_csv(games: Sequence[Played]) -> bytes:
     return text.getvalue().encode("utf-8-sig")  # Without the mark, Excel guesses another encoding.
 
 
-def _cross(bot: Standing, bots: Sequence[Standing], itself: str = "-") -> list[object]:
+def _cross(bot: Score, bots: Sequence[Score], itself: str = "-") -> list[object]:
     return [itself if other is bot else _plain(bot.against[other.name]) for other in bots]
 
 

@@ -20,8 +20,8 @@ from typing import Any, Literal, get_args
 import msgspec
 
 from velha_client.game import Game, game_at
-from velha_game import position as rules
 from velha_game.engine import levels
+from velha_game.position import Position
 from velha_game.slicing import complete
 from velha_protocol.replies import Cell
 from velha_protocol.requests import BotLevel
@@ -34,10 +34,10 @@ class Question(msgspec.Struct):
     """Asks for a move; or, with no position, to load the bot."""
 
     seed: str
-    position: rules.Game | None = None
+    position: Position | None = None
 
 
-class Answer(msgspec.Struct):
+class Report(msgspec.Struct):
     kind: Literal["ok", "running", "raised", "no_choose", "not_a_pair", "outside", "ended"]
     line: int | None = None
     detail: str = ""
@@ -82,19 +82,19 @@ class Worker:
         for message in self._input:
             if message == WHERE:
                 stack = traceback.walk_stack(sys._current_frames()[bot_thread])
-                self._send(Answer("running", self._own_line(stack)))
+                self._send(Report("running", self._own_line(stack)))
             else:
                 self._questions.put(message)
         kill_with_children(os.getpid())
         os._exit(1)
 
-    def _send(self, answer: Answer) -> None:
+    def _send(self, report: Report) -> None:
         with suppress(OSError):  # The parent has died, and `_listen` is about to end this process.
-            os.write(self._output, msgspec.json.encode(answer) + b"\n")
+            os.write(self._output, msgspec.json.encode(report) + b"\n")
 
-    def _load(self) -> Answer:
+    def _load(self) -> Report:
         if self._source in get_args(BotLevel):
-            return Answer("ok")
+            return Report("ok")
         path = Path(self._source)
         os.chdir(path.parent)  # As when its author ran it, so that `open` finds its data.
         # Last, so that a classmate's queue.py or statistics.py cannot replace Python's own.
@@ -104,14 +104,14 @@ class Worker:
         module.__file__ = self._source
         exec(compile(_decode(path.read_bytes()), self._source, "exec"), vars(module))
         if not callable(getattr(module, "choose", None)):
-            return Answer("no_choose")
+            return Report("no_choose")
         self._choose = module.choose
-        return Answer("ok")
+        return Report("ok")
 
-    def _move(self, position: rules.Game) -> Answer:
+    def _move(self, position: Position) -> Report:
         if self._source in get_args(BotLevel):
             cell = complete(levels.choose(self._source, position, random.Random(random.random())))
-            return Answer("ok", move=divmod(cell, position.rules.size))
+            return Report("ok", move=divmod(cell, position.rules.size))
         self._frame = None
         sys.setprofile(self._keep_frame)
         try:
@@ -120,10 +120,10 @@ class Worker:
             sys.setprofile(None)
         line = self._frame.f_lineno if self._frame else None
         if (move := _pair(value)) is None:
-            return Answer("not_a_pair", line, excerpt(reprlib.repr(value)))
+            return Report("not_a_pair", line, excerpt(reprlib.repr(value)))
         if not all(0 <= number < position.rules.size for number in move):
-            return Answer("outside", line, excerpt(str(move)))
-        return Answer("ok", line, move=move)
+            return Report("outside", line, excerpt(str(move)))
+        return Report("ok", line, move=move)
 
     def _keep_frame(self, frame: FrameType, event: str, argument: object) -> None:
         """Keep the frame of `choose`, which afterwards tells the line of its `return`."""
@@ -131,13 +131,13 @@ class Worker:
             self._frame = frame
             sys.setprofile(None)
 
-    def _describe(self, error: BaseException) -> Answer:
+    def _describe(self, error: BaseException) -> Report:
         line = self._own_line(reversed(list(traceback.walk_tb(error.__traceback__))))
         message = str(error)
         if isinstance(error, SyntaxError) and error.filename == self._source:
             line, message = error.lineno, error.msg
         name = type(error).__name__
-        return Answer("raised", line, excerpt(f"{name}: {message}" if message else name, 200))
+        return Report("raised", line, excerpt(f"{name}: {message}" if message else name, 200))
 
     def _own_line(self, innermost_first: Iterable[tuple[FrameType, int]]) -> int | None:
         lines = (n for frame, n in innermost_first if frame.f_code.co_filename == self._source)

@@ -15,9 +15,9 @@ if TYPE_CHECKING:
 
 
 async def start_server(
-    stack: AsyncExitStack, hosting: Hosting, data: Path, *, may_move: bool
+    stack: AsyncExitStack, hosting: Hosting, data: Path, *, or_any_port: bool
 ) -> "Server":
-    """With `may_move`, a port that is taken gives way to any free one."""
+    """With `or_any_port`, a port that is taken gives way to any free one."""
     # Imported here, so that joining a game does not load a server.
     from velha_server.app import Settings, serve
 
@@ -32,7 +32,7 @@ async def start_server(
     try:
         return await start(hosting.port)
     except PortTaken:
-        if may_move:
+        if or_any_port:
             return await start(0)
         raise
 

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from velha_client.bots import saved
 from velha_client.bots.online import OnlineBot
 from velha_client.bots.process import BotProcess, name_of
-from velha_client.channel import Refused, may_move, room_missing
+from velha_client.channel import Refused, can_be_found_again, room_missing
 from velha_client.play import hosting, invitation, lookup, plans
 from velha_client.play.controller import Controller, Notices
 from velha_client.play.invitation import Invitation
@@ -180,7 +180,7 @@ class _Launcher:
         try:
             await self._resume_at(server, seat)
         except Failure:
-            found = not seat.hosting and may_move(server) and await find(seat.room)
+            found = not seat.hosting and can_be_found_again(server) and await find(seat.room)
             if not found or found == server:
                 raise
             await self._resume_at(found, seat)
@@ -191,10 +191,12 @@ class _Launcher:
             session = await self._add(Session(str(server), ca_file=self._ca_file))
             await session.resume(seat.room, token)
 
-    async def _host(self, wanted: Hosting, file: SeatFile, may_move: bool = False) -> ServerAddress:
+    async def _host(
+        self, wanted: Hosting, file: SeatFile, or_any_port: bool = False
+    ) -> ServerAddress:
         await self._stack.enter_async_context(self.server_stack)
         self._hosted = await hosting.start_server(
-            self.server_stack, wanted, file.server_folder, may_move=may_move
+            self.server_stack, wanted, file.server_folder, or_any_port=or_any_port
         )
         self._hosting = replace(wanted, port=self._hosted.listener.address.port)
         return self._hosted.listener.address

@@ -16,7 +16,7 @@ from velha_client.channel import SeatLost
 from velha_client.play.launch import launch
 from velha_client.play.plans import FormDefaults, Plan
 from velha_client.screen.charset import AsciiFilter, needs_ascii
-from velha_client.screen.game import Connecting, Game
+from velha_client.screen.game import Connecting, GamePage
 from velha_client.screen.keys import Keyed
 from velha_client.screen.menu import Menu
 from velha_client.screen.page import Page
@@ -121,7 +121,7 @@ class VelhaApp(App[None]):
         async with launch(plan, self._defaults.profile) as controller:
             is_seat_lost = False
             try:
-                game = Game(controller, self._stop.set)
+                game = GamePage(controller, self._stop.set)
                 await asyncio.shield(self.push_screen(game))
                 await game.follow()
             except SeatLost:

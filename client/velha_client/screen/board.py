@@ -20,7 +20,7 @@ GUTTER = 2  # For the row numbers.
 SIDE_WIDTH = 31  # Of the panels beside a board; velha.tcss agrees.
 
 
-class Position(NamedTuple):
+class Diagram(NamedTuple):
     rows: Sequence[str]
     last: Cell | None = None
     winning: Collection[Cell] | None = None
@@ -48,13 +48,13 @@ class Board(Widget):
     """A click on it has the cell in `event.style.meta`."""
 
     ALLOW_SELECT = False
-    position = reactive(Position(()))
+    diagram = reactive(Diagram(()))
 
     def render(self) -> Content:
-        size, space = len(self.position.rows), self.size.region
+        size, space = len(self.diagram.rows), self.size.region
         choices = ASCII if needs_ascii() else BLOCKS
         fitting = (m for m in choices if space.contains_region(_extent(size, m).region))
-        return lines(_draw(self.position, next(fitting, choices[-1])))
+        return lines(_draw(self.diagram, next(fitting, choices[-1])))
 
 
 class _Dot(NamedTuple):
@@ -65,14 +65,14 @@ class _Dot(NamedTuple):
     cell: Cell | None = None
 
 
-def _draw(position: Position, marks: Marks) -> Iterator[Content]:
-    numbers = range(len(position.rows))
-    at_row, at_col = position.cursor or (None, None)
+def _draw(diagram: Diagram, marks: Marks) -> Iterator[Content]:
+    numbers = range(len(diagram.rows))
+    at_row, at_col = diagram.cursor or (None, None)
     gutter = Content(" " * GUTTER)
     yield gutter + Content(" ").join([_number(n, at_col, marks.width) for n in numbers])
-    picture = _picture(position, marks)
-    if position.winning:
-        _strike_through(picture, sorted(position.winning), marks)
+    picture = _picture(diagram, marks)
+    if diagram.winning:
+        _strike_through(picture, sorted(diagram.winning), marks)
     for y, dots in enumerate(picture):
         row, line = divmod(y, marks.height + 1)
         label = _number(row, at_row, GUTTER) if line == marks.height // 2 else gutter
@@ -88,26 +88,26 @@ def _number(number: int, at_cursor: int | None, width: int) -> Content:
     return Content.styled(f"{number:^{width}}", "bold" if number == at_cursor else "dim")
 
 
-def _picture(position: Position, marks: Marks) -> list[list[_Dot]]:
-    numbers, picture = range(len(position.rows)), []
+def _picture(diagram: Diagram, marks: Marks) -> list[list[_Dot]]:
+    numbers, picture = range(len(diagram.rows)), []
     for row in numbers:
         if row:
             picture.append([_Dot(c, "dim") for c in "┼".join("─" * marks.width for _ in numbers)])
-        cells = [_cell(position, (row, col), marks) for col in numbers]
+        cells = [_cell(diagram, (row, col), marks) for col in numbers]
         for strip in zip(*cells, strict=True):
             picture.append([dot for part in strip for dot in (_Dot("│", "dim"), *part)][1:])
     return picture
 
 
-def _cell(position: Position, cell: Cell, marks: Marks) -> Iterator[list[_Dot]]:
-    mark = position.rows[cell[0]][cell[1]]
+def _cell(diagram: Diagram, cell: Cell, marks: Marks) -> Iterator[list[_Dot]]:
+    mark = diagram.rows[cell[0]][cell[1]]
     style = ink(mark)
     edges: dict[int, str] = {}
-    if position.winning:
-        style = WINNING if cell in position.winning else f"{style} not bold dim"
-    elif cell == position.last:
+    if diagram.winning:
+        style = WINNING if cell in diagram.winning else f"{style} not bold dim"
+    elif cell == diagram.last:
         edges[marks.height // 2] = "▸◂"
-    if cell == position.cursor:
+    if cell == diagram.cursor:
         edges |= {0: "┏┓", marks.height - 1: "┗┛"} if marks.height > 1 else {0: "[]"}
     for y, line in enumerate(marks.lines[mark]):
         left, right = (_Dot(char, "bold", cell) for char in edges.get(y, "  "))

@@ -29,21 +29,21 @@ class Help(Keyed, ModalScreen[None]):
         yield Key("escape ? q enter", tr("close"), self.close)
 
 
-class Answer(NamedTuple):
-    """Give a `key` only to an answer that can be undone."""
+class Button(NamedTuple):
+    """Give a `key` only to a button whose action can be undone."""
 
     label: str
     act: Callable[[], object] | None = None
     key: str = ""
 
 
-class Question(Keyed, ModalScreen[None]):
-    """The first answer is the default. Any other takes an arrow or a click, which no prose has."""
+class Dialog(Keyed, ModalScreen[None]):
+    """The first button is the default. Any other takes an arrow or a click, which no prose has."""
 
-    def __init__(self, text: str, *answers: Answer) -> None:
+    def __init__(self, text: str, *buttons: Button) -> None:
         super().__init__()
         self._text = text
-        self._answers = answers
+        self._buttons = buttons
         self._chosen = 0
         self._box = Text(id="dialog")
 
@@ -56,8 +56,8 @@ class Question(Keyed, ModalScreen[None]):
         yield Key("down right", act=partial(self._choose, 1))
         yield Key("enter", tr("go"), partial(self._answer, self._chosen))
         yield Key("escape", tr("back"), self.close)
-        for index, answer in enumerate(self._answers):
-            yield Key(answer.key, act=partial(self._answer, index))
+        for index, button in enumerate(self._buttons):
+            yield Key(button.key, act=partial(self._answer, index))
 
     def on_click(self, event: events.Click) -> None:
         # Not the second click of a double click, which was meant for what opened this.
@@ -65,18 +65,18 @@ class Question(Keyed, ModalScreen[None]):
             self._answer(index)
 
     def _choose(self, step: int) -> None:
-        self._chosen = max(0, min(self._chosen + step, len(self._answers) - 1))
+        self._chosen = max(0, min(self._chosen + step, len(self._buttons) - 1))
         rows = [
             Content.styled(
-                f"▸ {answer.label}" if index == self._chosen else f"  {answer.label}",
+                f"▸ {button.label}" if index == self._chosen else f"  {button.label}",
                 "bold" if index == self._chosen else "",
             ).stylize(Style.from_meta({"answer": index}))
-            for index, answer in enumerate(self._answers)
+            for index, button in enumerate(self._buttons)
         ]
         self._box.show(lines([self._text, "", *rows, "", hints(self.keys())]))
 
     def _answer(self, index: int) -> None:
         if self in self.app.screen_stack[-1:]:
             self.close()
-            if act := self._answers[index].act:
+            if act := self._buttons[index].act:
                 act()

@@ -12,9 +12,9 @@ from textual.widgets import Input
 from velha_client.channel import Reconnecting, Refused
 from velha_client.play.controller import Controller, progress
 from velha_client.screen import status
-from velha_client.screen.board import Board, Position, roomy_window, smallest_window
+from velha_client.screen.board import Board, Diagram, roomy_window, smallest_window
 from velha_client.screen.cursor import Cursor
-from velha_client.screen.dialogs import Answer, Question
+from velha_client.screen.dialogs import Button, Dialog
 from velha_client.screen.invite import InvitePanel
 from velha_client.screen.keys import Key
 from velha_client.screen.page import Page, title
@@ -41,7 +41,7 @@ class Connecting(Page):
         return [Key("escape q", tr("cancel"), self._stop)]
 
 
-class Game(Page):
+class GamePage(Page):
     AUTO_FOCUS = ""
 
     def __init__(self, controller: Controller, stop: Callable[[], None]) -> None:
@@ -132,7 +132,7 @@ class Game(Page):
         self.set_class(self._is_inviting, "inviting")
         cursor = self._cursor.cell if self._may_move and not self._chat.is_typing else None
         winning = state.result.line if state.result else None
-        self._board.position = Position(state.board, state.last, winning, cursor)
+        self._board.diagram = Diagram(state.board, state.last, winning, cursor)
         self._side.players.show_state(
             state,
             controller.seats,
@@ -278,17 +278,17 @@ class Game(Page):
             self._has_changed_plan.set()
 
     def _ask_to_resign(self) -> None:
-        resign = Answer(tr("Resign"), partial(self._send, self._controller.resign))
-        self.app.push_screen(Question(tr("Resign this game?"), Answer(tr("Play on")), resign))
+        resign = Button(tr("Resign"), partial(self._send, self._controller.resign))
+        self.app.push_screen(Dialog(tr("Resign this game?"), Button(tr("Play on")), resign))
 
     def _ask_to_quit(self) -> None:
         if not self._controller.is_resumable:
             self._stop()
             return
-        keep = Answer(tr("Quit, and keep my seat (q)"), self._stop, key="q")
+        keep = Button(tr("Quit, and keep my seat (q)"), self._stop, key="q")
         label = tr("Quit, and resign") if self._may_move else tr("Quit, and close the room")
-        leave = Answer(label, partial(self._send, self._leave))
-        self.app.push_screen(Question(tr("Keep your seat for later?"), keep, leave))
+        leave = Button(label, partial(self._send, self._leave))
+        self.app.push_screen(Dialog(tr("Keep your seat for later?"), keep, leave))
 
     async def _leave(self) -> None:
         await self._controller.leave()

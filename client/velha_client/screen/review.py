@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.content import Content
 from textual.widgets import OptionList
 
-from velha_client.screen.board import Board, Position, roomy_window, smallest_window
+from velha_client.screen.board import Board, Diagram, roomy_window, smallest_window
 from velha_client.screen.keys import Key
 from velha_client.screen.marks import ink
 from velha_client.screen.page import Page
@@ -51,13 +51,13 @@ class ReviewPage(Page):
         is_last = number == len(steps)
         self.tell(wording.verdict(game.result, game.players) if is_last else "")
         if number == 0:
-            self._board.position = Position(["." * game.rules.size] * game.rules.size)
+            self._board.diagram = Diagram(["." * game.rules.size] * game.rules.size)
             self.status.show(wording.describe_rules(game.rules))
             return
         step = steps[number - 1]
         winning = game.result.line if is_last else None
         better = step.mistake.better if step.mistake else None
-        self._board.position = Position(step.board, step.cell, winning, cursor=better)
+        self._board.diagram = Diagram(step.board, step.cell, winning, cursor=better)
         name = wording.name_of(game.players, step.mark)
         self.status.show(wording.describe_move(name, step.mark, step.cell))
         if mistake := wording.describe_mistake(step):

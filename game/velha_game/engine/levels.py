@@ -6,32 +6,32 @@ from random import Random
 
 from velha_game import grid
 from velha_game.engine.solver import move_scores
-from velha_game.position import FREE, MARKS, Game
+from velha_game.position import FREE, MARKS, Position
 from velha_game.slicing import Sliceable
 
 
-def choose(level: str, game: Game, chance: Random) -> Sliceable[int]:
+def choose(level: str, game: Position, chance: Random) -> Sliceable[int]:
     return chance.choice((yield from candidates(level, game)))
 
 
-def candidates(level: str, game: Game) -> Sliceable[list[int]]:
+def candidates(level: str, game: Position) -> Sliceable[list[int]]:
     if level == "perfect":
         return _best((yield from move_scores(game)))
     mine = _Chances(game, game.turn)
     if mine.wins or level == "easy":
-        return sorted(mine.wins) or game.free_cells
+        return sorted(mine.wins) or game.legal_moves
     yield
     theirs = _Chances(game, MARKS.replace(game.turn, ""))
     if game.rules.size == 3:  # Seeing forks here would make it as unbeatable as `perfect`.
-        return sorted(theirs.wins) or game.free_cells
-    cells = theirs.wins or mine.forks or _against_forks(mine, theirs) or game.free_cells
+        return sorted(theirs.wins) or game.legal_moves
+    cells = theirs.wins or mine.forks or _against_forks(mine, theirs) or game.legal_moves
     return _best({cell: mine.promise[cell] + theirs.promise[cell] for cell in cells})
 
 
 class _Chances:
     """What one mark can make of the lines that the other has not spoiled."""
 
-    def __init__(self, game: Game, mark: str) -> None:
+    def __init__(self, game: Position, mark: str) -> None:
         rules, board = game.rules, game.board
         self.wins: set[int] = set()
         self.threats: defaultdict[int, set[int]] = defaultdict(set)  # A move, then where it wins.

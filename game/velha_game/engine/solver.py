@@ -1,20 +1,20 @@
 """Best play on 3×3."""
 
-from velha_game.position import FREE, Game
+from velha_game.position import FREE, Position
 from velha_game.slicing import Sliceable
 
 _scores: dict[tuple[str, str], int] = {}  # By diagonal rule and board: about 11,000 in all.
 
 
-def move_scores(game: Game) -> Sliceable[dict[int, int]]:
+def move_scores(game: Position) -> Sliceable[dict[int, int]]:
     """Score each free cell for the mover: a win is above zero, and higher when it is sooner."""
     scores = {}
-    for cell in game.free_cells:
+    for cell in game.legal_moves:
         scores[cell] = yield from _score_for_last_mover(game.after(cell))
     return scores
 
 
-def _score_for_last_mover(game: Game) -> Sliceable[int]:
+def _score_for_last_mover(game: Position) -> Sliceable[int]:
     if game.result:
         return 1 + game.board.count(FREE) if game.result.winner else 0
     key = (game.rules.diagonals, game.board)

@@ -50,7 +50,7 @@ class Services:
     is_stopping: bool = False
 
 
-class Player(Protocol):
+class SeatHolder(Protocol):
     connection: WebSocketConnection
     connection_number: int  # The seat is this player's while it has the same number.
 
@@ -80,13 +80,13 @@ class LiveRoom:
         self.states = StateEncoder(services.clock)
         self._services = services
         self._seats: tuple[Seat, ...] = ()  # As they were when `_players` was last checked.
-        self._players: list[Player | None] = [None, None]
+        self._players: list[SeatHolder | None] = [None, None]
         self._watchers: Watchers | None = None
         self._timer: asyncio.TimerHandle | None = None
         self._reconcile_at: int | None = None
         self._is_bot_thinking = False
 
-    def play(self, player: Player, seat: int, action: Action) -> None:
+    def play(self, player: SeatHolder, seat: int, action: Action) -> None:
         """Judge a move or another action, store it, show it to everyone, and answer the player."""
 
         # 1. When its turn comes, the rules judge it on the latest stored room.
@@ -161,10 +161,10 @@ class LiveRoom:
     def watchers(self) -> Collection[WebSocketConnection]:
         return self._watchers.connections if self._watchers else ()
 
-    def add_player(self, seat: int, player: Player) -> None:
+    def add_player(self, seat: int, player: SeatHolder) -> None:
         self._players[seat] = player
 
-    def remove_player(self, seat: int, player: Player) -> None:
+    def remove_player(self, seat: int, player: SeatHolder) -> None:
         if self._players[seat] is player:
             self._players[seat] = None
             self.reconcile()

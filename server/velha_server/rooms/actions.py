@@ -4,7 +4,7 @@ import math
 
 from msgspec.structs import replace
 
-from velha_game.position import MARKS, NOT_PLAYING, Game
+from velha_game.position import MARKS, NOT_PLAYING, Position
 from velha_protocol.replies import Code, Refusal
 from velha_protocol.requests import Action, Claim, Leave, Move, Rematch, Resign
 from velha_server.rooms.room import CLAIM_AFTER_MS, Room
@@ -47,7 +47,7 @@ def _move(room: Room, seat: int, move: Move, now: int) -> Room | Refusal:
     if seat != room.seat_to_move:
         return _NOT_YOUR_TURN if room.status == "playing" else NOT_PLAYING
     game = room.game.play(move.row, move.col)
-    return room.with_game(game, now) if isinstance(game, Game) else game
+    return room.with_game(game, now) if isinstance(game, Position) else game
 
 
 def _is_stored(room: Room, seat: int, move: Move) -> bool:
@@ -71,7 +71,7 @@ def _rematch(room: Room, seat: int, now: int) -> Room | Refusal:
     if not (opponent.wants_rematch or opponent.bot):
         return room.with_seat(seat, wants_rematch=True).changed(now)
     agreed = replace(room.with_seat(1 - seat, wants_rematch=False), number=room.number + 1)
-    return agreed.with_game(Game.start(room.game.rules), now)
+    return agreed.with_game(Position.start(room.game.rules), now)
 
 
 def _claim(room: Room, seat: int, now: int) -> Room | Refusal:

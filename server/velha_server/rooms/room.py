@@ -10,7 +10,7 @@ Times are in milliseconds on the store's clock, which stands still while the ser
 
 from msgspec.structs import replace
 
-from velha_game.position import Game
+from velha_game.position import Position
 from velha_protocol.replies import Value
 
 CLAIM_AFTER_MS = 60_000
@@ -42,7 +42,7 @@ class Room(Value, frozen=True):
     seq: int
     changed_at: int
     seats: tuple[Seat, ...]
-    game: Game
+    game: Position
     number: int = 1  # Of the game.
     deadline: int | None = None  # For the next move.
     is_public: bool = False
@@ -136,7 +136,7 @@ class Room(Value, frozen=True):
             return released.changed(now)
         return self.changed(now, seats=seats)
 
-    def with_game(self, game: Game, now: int) -> "Room":
+    def with_game(self, game: Position, now: int) -> "Room":
         """Return the next version, in which the game has come to `game`."""
         room, clock, deadline = self, game.rules.clock, None
         if game.result is None:

@@ -4,7 +4,7 @@ import hashlib
 
 from msgspec.structs import replace
 
-from velha_game.position import Game
+from velha_game.position import Position
 from velha_protocol.replies import Code, Refusal, Rules, Value
 from velha_protocol.requests import Leave
 from velha_server.rooms.actions import apply
@@ -68,7 +68,13 @@ def open_room(
     is_quick: bool = False,
 ) -> Room:
     room = Room(
-        code, 1, now, (guest.seat(0),), Game.start(rules), is_public=is_public, is_quick=is_quick
+        code,
+        1,
+        now,
+        (guest.seat(0),),
+        Position.start(rules),
+        is_public=is_public,
+        is_quick=is_quick,
     )
     if not bot:
         return room
