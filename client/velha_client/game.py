@@ -3,7 +3,8 @@
 import operator
 from typing import SupportsIndex
 
-from velha_game.position import FREE, Position, make_rules
+from velha_game.position import Position, make_rules
+from velha_game.variant import FREE
 from velha_protocol.limits import MAX_SIZE, MIN_SIZE
 from velha_protocol.replies import Cell, Refusal, State
 from velha_protocol.requests import Diagonals
@@ -51,7 +52,7 @@ class Game:
     def legal_moves(self) -> list[Cell]:
         """A new list of (row, col) pairs, in reading order; empty once the game is over."""
         size = self.size
-        return [] if self.is_over else [divmod(cell, size) for cell in self._position.legal_moves]
+        return [divmod(cell, size) for cell in self._position.legal_moves]
 
     @property
     def is_over(self) -> bool:

@@ -1,15 +1,15 @@
-"""One game of tic-tac-toe."""
+"""One game, of any variant, as far as it has been played."""
+
+from functools import lru_cache
 
 from msgspec.structs import replace
 
 from velha_game import grid
+from velha_game.line import InARow
+from velha_game.variant import MARKS, Variant
 from velha_protocol.replies import Cell, Code, Refusal, Result, Rules, Value
 
-FREE = "."
-MARKS = "XO"
-
 NOT_PLAYING = Refusal(Code.NOT_PLAYING, "No game is in play.")
-_DRAW = Result(None, "full", None)
 
 
 def make_rules(
@@ -17,6 +17,11 @@ def make_rules(
 ) -> Rules:
     usual_line = 3 if size == 3 else 4 if size <= 6 else 5
     return Rules(size, line or usual_line, diagonals, clock)
+
+
+@lru_cache(1024)
+def variant_of(rules: Rules) -> Variant:
+    return InARow(rules.size, rules.line, rules.diagonals)
 
 
 class Position(Value, frozen=True):
@@ -29,7 +34,7 @@ class Position(Value, frozen=True):
 
     @classmethod
     def start(cls, rules: Rules) -> "Position":
-        return cls(rules, FREE * rules.size**2)
+        return cls(rules, variant_of(rules).start())
 
     @property
     def turn(self) -> str:
@@ -37,7 +42,7 @@ class Position(Value, frozen=True):
 
     @property
     def legal_moves(self) -> list[int]:
-        return [cell for cell, mark in enumerate(self.board) if mark == FREE]
+        return [] if self.result else variant_of(self.rules).legal_moves(self.board, self.moves)
 
     @property
     def rows(self) -> tuple[str, ...]:
@@ -53,39 +58,22 @@ class Position(Value, frozen=True):
             return NOT_PLAYING
         if not (0 <= row < size and 0 <= col < size):
             return Refusal(Code.OUT_OF_RANGE, f"Rows and columns run from 0 to {size - 1}.")
-        if self.board[row * size + col] != FREE:
-            near = self._nearest_free((row, col))
+        if (cell := row * size + col) not in self.legal_moves:
+            near = self._nearest_legal((row, col))
             message = f"Row {row}, column {col} is taken. Try {near[0]} {near[1]}."
             return Refusal(Code.OCCUPIED, message, suggestion=near)
-        return self.after(row * size + col)
+        return self.after(cell)
 
     def after(self, cell: int) -> "Position":
-        """Mark a cell that is known to be free, in a game that is known to be in play."""
-        rules, moves = self.rules, (*self.moves, cell)
-        mark = self.turn
-        board = f"{self.board[:cell]}{mark}{self.board[cell + 1 :]}"
-        if len(moves) >= 2 * rules.line - 1:  # Before that, nobody has enough marks to win.
-            needed = mark * rules.line
-            for track in grid.slices_through(rules.size, rules.diagonals, cell):
-                if needed in board[track]:
-                    return Position(rules, board, moves, _win(rules, board, track, mark))
-        return Position(rules, board, moves, None if FREE in board else _DRAW)
+        """Play a move that is known to be legal."""
+        variant, moves = variant_of(self.rules), (*self.moves, cell)
+        board = variant.after(self.board, cell, self.turn)
+        return Position(self.rules, board, moves, variant.outcome(board, moves))
 
     def ended(self, winner: str | None, reason: str) -> "Position":
         return replace(self, result=Result(winner, reason, None))
 
-    def _nearest_free(self, taken: Cell) -> Cell:
+    def _nearest_legal(self, refused: Cell) -> Cell:
         # The nearest, not the best: otherwise a wrong move would be a way to get hints.
         size = self.rules.size
-        return divmod(
-            min(self.legal_moves, key=lambda cell: grid.distance(size, cell, taken)), size
-        )
-
-
-def _win(rules: Rules, board: str, track: slice, mark: str) -> Result:
-    """Return the result for a track that holds a winning run, which may be longer than needed."""
-    marks = board[track]
-    start = marks.index(mark * rules.line)
-    end = len(marks) - len(marks[start:].lstrip(mark))
-    run = range(len(board))[track][start:end]
-    return Result(mark, "line", tuple(divmod(each, rules.size) for each in run))
+        return divmod(min(self.legal_moves, key=lambda c: grid.distance(size, c, refused)), size)

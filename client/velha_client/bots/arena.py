@@ -11,9 +11,10 @@ from pathlib import Path
 from velha_client.bots.process import BotFailure, BotProcess, Source, TooSlow
 from velha_client.storage.history import ARENA
 from velha_client.text import wording
-from velha_game.position import MARKS, Position, make_rules
+from velha_game.position import Position, make_rules
 from velha_game.review import review
 from velha_game.slicing import complete
+from velha_game.variant import MARKS
 from velha_protocol.replies import GamePlayer, GameSummary, Result, Review, Rules
 from velha_protocol.text import printable
 

@@ -1,7 +1,8 @@
 """Best play on 3×3."""
 
-from velha_game.position import FREE, Position
+from velha_game.position import Position
 from velha_game.slicing import Sliceable
+from velha_game.variant import FREE
 
 _scores: dict[tuple[str, str], int] = {}  # By diagonal rule and board: about 11,000 in all.
 

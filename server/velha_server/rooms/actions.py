@@ -4,7 +4,8 @@ import math
 
 from msgspec.structs import replace
 
-from velha_game.position import MARKS, NOT_PLAYING, Position
+from velha_game.position import NOT_PLAYING, Position
+from velha_game.variant import MARKS
 from velha_protocol.replies import Code, Refusal
 from velha_protocol.requests import Action, Claim, Leave, Move, Rematch, Resign
 from velha_server.rooms.room import CLAIM_AFTER_MS, Room

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from velha_game.position import MARKS
+from velha_game.variant import MARKS
 from velha_protocol.replies import GamePlayer, GameSummary, Result, Rules, Value
 from velha_server.rooms.room import Room
 

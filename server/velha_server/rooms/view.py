@@ -1,6 +1,6 @@
 """What everyone may see of a room: no tokens, no identities, no nodes."""
 
-from velha_game.position import MARKS
+from velha_game.variant import MARKS
 from velha_protocol.replies import Player, RoomSummary, State
 from velha_server.rooms.actions import claim_in
 from velha_server.rooms.room import Room

@@ -1,0 +1,40 @@
+"""A second variant needs the four methods of `Variant`, and nothing else."""
+
+import pytest
+
+from velha_game import position
+from velha_game.engine import levels
+from velha_game.line import InARow
+from velha_game.position import Position, make_rules
+from velha_game.review import review
+from velha_game.slicing import complete
+from velha_protocol.replies import GameSummary
+
+
+class Gravity(InARow):
+    """Four in a row on 4×4, where a mark must rest on the floor or on another mark."""
+
+    def legal_moves(self, board, moves):
+        free = super().legal_moves(board, moves)
+        return [cell for cell in free if cell + 4 not in free]
+
+
+@pytest.fixture
+def game(monkeypatch):
+    monkeypatch.setattr(position, "variant_of", lambda rules: Gravity(4, 4, "both"))
+    return Position.start(make_rules(4))
+
+
+def test_its_legal_moves_decide_what_is_refused_and_what_is_suggested(game):
+    assert game.play(0, 1).suggestion == (3, 1)
+    assert game.play(3, 1).play(2, 1).rows == ("....", "....", ".O..", ".X..")
+
+
+def test_the_easy_level_plays_it_to_a_result_that_can_be_reviewed(game):
+    for cell in (12, 8, 13, 9, 14, 10):
+        game = game.after(cell)
+    assert complete(levels.candidates("easy", game)) == [15]
+    game = game.after(15)
+    assert (game.result.winner, game.legal_moves) == ("X", [])
+    summary = GameSummary("K7M2QX", 1, 0, game.rules, [], game.result)
+    assert complete(review(summary, game.moves)).steps[-1].board == game.rows
