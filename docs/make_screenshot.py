@@ -17,7 +17,7 @@ from velha_client import Session
 from velha_client.play import plans
 from velha_client.screen.app import VelhaApp
 from velha_protocol.invites import Invite
-from velha_protocol.net.listener import ListenOptions
+from velha_protocol.net.serving.listener import ListenOptions
 from velha_server.app import Settings, serve
 
 COLUMNS, ROWS = 80, 24

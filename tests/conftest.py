@@ -9,7 +9,7 @@ from hypothesis import settings
 from tests.support.processes import Process
 from tests.support.wire import Wire
 from velha_client.text.i18n import use_language
-from velha_protocol.net.listener import ListenOptions
+from velha_protocol.net.serving.listener import ListenOptions
 from velha_server.app import Settings, serve
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

@@ -13,11 +13,12 @@ from websockets.http11 import Response
 
 from velha_protocol.addresses import BrokerAddress
 from velha_protocol.errors import Failure
-from velha_protocol.net import discovery, http
+from velha_protocol.net import discovery
 from velha_protocol.net.aio import in_background, on_hangup, termination
 from velha_protocol.net.discovery.announcer import Announcer
 from velha_protocol.net.interfaces import reach
-from velha_protocol.net.listener import Listener
+from velha_protocol.net.serving import http
+from velha_protocol.net.serving.listener import Listener
 from velha_protocol.replies import Refusal
 from velha_server import activity, metrics, web
 from velha_server.admin.prune import prune_regularly

@@ -14,7 +14,7 @@ from prometheus_client.core import (
 )
 from prometheus_client.registry import Collector
 
-from velha_protocol.net.listener import Listener
+from velha_protocol.net.serving.listener import Listener
 from velha_server.hub.node import Node
 from velha_server.store.base import Change
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from velha_protocol.addresses import Address, BrokerAddress
-from velha_protocol.net.listener import ListenOptions
+from velha_protocol.net.serving.listener import ListenOptions
 from velha_protocol.text import excerpt
 from velha_server.hub.quotas import QUOTA_NAMES, Quotas
 

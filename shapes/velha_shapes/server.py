@@ -2,11 +2,11 @@
 
 from websockets.http11 import Response
 
-from velha_protocol.net import http
 from velha_protocol.net.aio import Tasks, termination
-from velha_protocol.net.connection import WebSocketConnection
-from velha_protocol.net.handler import MESSAGE_RATE, RequestHandler
-from velha_protocol.net.listener import Listener, ListenOptions
+from velha_protocol.net.serving import http
+from velha_protocol.net.serving.connection import WebSocketConnection
+from velha_protocol.net.serving.handler import MESSAGE_RATE, RequestHandler
+from velha_protocol.net.serving.listener import Listener, ListenOptions
 from velha_protocol.replies import Code, Refusal
 from velha_protocol.requests import Ping, Request, Shape
 from velha_shapes.service import ShapeService

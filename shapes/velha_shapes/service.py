@@ -2,7 +2,7 @@
 
 import asyncio
 
-from velha_protocol.net.connection import WebSocketConnection
+from velha_protocol.net.serving.connection import WebSocketConnection
 from velha_protocol.replies import Code, Drawing, Refusal
 from velha_protocol.requests import Shape
 from velha_shapes.figure import (

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from tests.cluster.rooms import add, add_game, keep, waiting, won
 from tests.support.wire import X_WINS, fetch, play
 from velha_client.cli.admin import admin as admin_command
-from velha_protocol.net.ratelimit import Rate
+from velha_protocol.net.serving.ratelimit import Rate
 from velha_server.admin import prune
 from velha_server.hub import moderator
 from velha_server.hub.quotas import Quotas

@@ -11,7 +11,7 @@ import pytest
 import trustme
 
 from tests.support.wire import X_WINS, fetch, play
-from velha_protocol.net import sockets
+from velha_protocol.net.serving import sockets
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 

@@ -10,10 +10,10 @@ from websockets.frames import CONT, PING, PONG, TEXT, Frame
 
 from tests.support.wire import Wire, fetch
 from velha_protocol.addresses import Address
-from velha_protocol.net import connection as connections
-from velha_protocol.net import frames, http
-from velha_protocol.net.listener import Listener, ListenOptions
-from velha_protocol.net.upgrade import upgrade
+from velha_protocol.net.dialing.upgrade import upgrade
+from velha_protocol.net.serving import connection as connections
+from velha_protocol.net.serving import frames, http
+from velha_protocol.net.serving.listener import Listener, ListenOptions
 
 UPGRADE = (
     b"GET / HTTP/1.1\r\nHost: x\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"

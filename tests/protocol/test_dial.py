@@ -13,9 +13,9 @@ from tests.support.processes import free_port
 from tests.support.programs import program
 from velha_protocol.addresses import Address
 from velha_protocol.errors import ConnectError
-from velha_protocol.net import upgrade
 from velha_protocol.net.dial import dial
-from velha_protocol.net.tcp import choose_proxy
+from velha_protocol.net.dialing import upgrade
+from velha_protocol.net.dialing.tcp import choose_proxy
 
 
 async def failure(address, ca_file=None):

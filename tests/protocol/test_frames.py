@@ -8,8 +8,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from tests.protocol.test_connection import UPGRADE
-from velha_protocol.net import frames
-from velha_protocol.net.connection import Outbox, WebSocketConnection
+from velha_protocol.net.serving import frames
+from velha_protocol.net.serving.connection import Outbox, WebSocketConnection
 
 
 def frame(payload, first=0x81, mask=b"abcd", is_padded=False):

@@ -10,7 +10,7 @@ import trustme
 from websockets.datastructures import Headers
 from websockets.http11 import Request
 
-from velha_protocol.net import http, listener
+from velha_protocol.net.serving import http, listener
 
 HOST = "Host: x\r\n"
 UPGRADE = (

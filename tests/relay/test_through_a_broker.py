@@ -234,7 +234,7 @@ async def test_a_websocket_broker_is_reached_through_the_proxy(
 
     proxy = await asyncio.start_server(tunnel, "127.0.0.1", 0)
     stack.callback(proxy.close)
-    monkeypatch.setattr("velha_protocol.net.tcp.resolve", only_the_proxy_knows)
+    monkeypatch.setattr("velha_protocol.net.dialing.tcp.resolve", only_the_proxy_knows)
     monkeypatch.setenv("HTTPS_PROXY", f"http://me:pw@127.0.0.1:{proxy.sockets[0].getsockname()[1]}")
     host = await start_host("ws://broker.invalid:8080")
     await host.stop()

@@ -6,7 +6,7 @@ from websockets.exceptions import InvalidStatus
 
 from tests.support.wire import DRAW, X_WINS, fetch, play
 from velha_protocol.addresses import Address
-from velha_protocol.net.ratelimit import Rate
+from velha_protocol.net.serving.ratelimit import Rate
 from velha_server.hub.quotas import Quotas
 
 LOOPBACK = [ipaddress.ip_network("127.0.0.0/8")]

@@ -9,7 +9,7 @@ import pytest
 from websockets.exceptions import InvalidStatus
 
 from tests.support.wire import X_WINS, fetch, play
-from velha_protocol.net.ratelimit import Rate
+from velha_protocol.net.serving.ratelimit import Rate
 from velha_server.activity import Activity
 from velha_server.hub.quotas import NO_QUOTAS, Limiter, Quotas
 from velha_server.settings import Settings

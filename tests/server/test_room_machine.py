@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from velha_game.position import make_rules
-from velha_protocol.net.handler import frame
+from velha_protocol.net.serving.handler import frame
 from velha_protocol.replies import Refusal
 from velha_protocol.requests import Claim, Leave, Move, Rematch, Resign
 from velha_server.hub.state_encoder import StateEncoder

@@ -18,7 +18,7 @@ from tests.web.pages import (
     take_seat,
 )
 from velha_protocol.addresses import Address
-from velha_protocol.net.ratelimit import Rate
+from velha_protocol.net.serving.ratelimit import Rate
 from velha_server.hub.quotas import Quotas
 
 pytestmark = IN_BROWSER

@@ -9,8 +9,8 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from velha_client.text.i18n import tr
 from velha_protocol.addresses import Address, ServerAddress
 from velha_protocol.errors import ConnectError
-from velha_protocol.net import tcp, upgrade
 from velha_protocol.net.dial import dial
+from velha_protocol.net.dialing import tcp, upgrade
 
 Finding = tuple[str, str]  # A step, and what it found.
 

@@ -12,8 +12,8 @@ from velha_client.cli import admin, options
 from velha_protocol.addresses import Address, BrokerAddress
 from velha_protocol.limits import DEFAULT_PORT
 from velha_protocol.net.aio import run
-from velha_protocol.net.http import Network
-from velha_protocol.net.listener import ListenOptions
+from velha_protocol.net.serving.http import Network
+from velha_protocol.net.serving.listener import ListenOptions
 
 
 def _setting(flag: str, **attributes: Any) -> options.Decorator:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from velha_client.storage.seats import Hosting
 from velha_protocol.addresses import Address, BrokerAddress
 from velha_protocol.limits import HOST_CLOSED
-from velha_protocol.net.listener import ListenOptions
-from velha_protocol.net.sockets import PortTaken
+from velha_protocol.net.serving.listener import ListenOptions
+from velha_protocol.net.serving.sockets import PortTaken
 
 if TYPE_CHECKING:
     from velha_server.app import Server

@@ -5,7 +5,7 @@ from pathlib import Path
 from websockets.asyncio.client import ClientConnection
 
 from velha_protocol.addresses import Address, ServerAddress
-from velha_protocol.net import tcp
+from velha_protocol.net.dialing import tcp
 
 
 async def dial(

@@ -20,7 +20,7 @@ import aiomqtt
 
 from velha_protocol.addresses import BrokerAddress
 from velha_protocol.net.aio import DaemonThreads, first_of
-from velha_protocol.net.tcp import tls_context
+from velha_protocol.net.dialing.tcp import tls_context
 
 MAX_QUEUED = 2000  # Urgent messages, as many others, and as many incoming. The oldest give way.
 BATCH = 32  # Messages sent together: the most that an urgent one waits behind.

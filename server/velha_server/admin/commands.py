@@ -6,7 +6,7 @@ import time
 
 from velha_protocol.errors import Failure
 from velha_protocol.invites import room_in
-from velha_protocol.net.http import quota_key
+from velha_protocol.net.serving.http import quota_key
 from velha_protocol.text import excerpt
 from velha_server.admin import reports
 from velha_server.admin.reports import PlayerLine, RoomLine

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from velha_game.position import make_rules
 from velha_protocol.addresses import Address
 from velha_protocol.invites import CODE_ALPHABET, CODE_LENGTH, Invite, tidy_code
-from velha_protocol.net.connection import WebSocketConnection
+from velha_protocol.net.serving.connection import WebSocketConnection
 from velha_protocol.replies import Code, Joined, Refusal
 from velha_protocol.requests import Create, Entry, Join, Quick, Resume, Watch
 from velha_server.hub.live_room import LiveRoom

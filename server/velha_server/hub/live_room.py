@@ -15,8 +15,8 @@ from websockets.frames import CloseCode
 
 from velha_game.engine import levels
 from velha_protocol.net.aio import Tasks
-from velha_protocol.net.connection import WebSocketConnection
-from velha_protocol.net.handler import frame as reply_frame
+from velha_protocol.net.serving.connection import WebSocketConnection
+from velha_protocol.net.serving.handler import frame as reply_frame
 from velha_protocol.replies import Code, Refusal
 from velha_protocol.requests import Action, Move
 from velha_server.hub.committer import Committer

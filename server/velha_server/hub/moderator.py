@@ -9,9 +9,9 @@ from ipaddress import ip_network
 
 from websockets.frames import CloseCode
 
-from velha_protocol.net.connection import WebSocketConnection
-from velha_protocol.net.handler import frame
-from velha_protocol.net.http import Network
+from velha_protocol.net.serving.connection import WebSocketConnection
+from velha_protocol.net.serving.handler import frame
+from velha_protocol.net.serving.http import Network
 from velha_protocol.replies import Code, Refusal
 from velha_server.hub.live_room import LiveRoom
 from velha_server.hub.node import Node

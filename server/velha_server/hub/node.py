@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager, suppress
 
 from velha_protocol.net.aio import Tasks
-from velha_protocol.net.handler import frame
+from velha_protocol.net.serving.handler import frame
 from velha_protocol.replies import Chat
 from velha_server.hub.committer import Committer
 from velha_server.hub.live_room import LiveRoom, Services

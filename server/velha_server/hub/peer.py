@@ -4,9 +4,9 @@ from collections.abc import Awaitable
 
 from velha_protocol.limits import CLOSE_REPLACED
 from velha_protocol.net.aio import call_safely
-from velha_protocol.net.connection import WebSocketConnection
-from velha_protocol.net.handler import RequestHandler, frame
-from velha_protocol.net.ratelimit import Bucket
+from velha_protocol.net.serving.connection import WebSocketConnection
+from velha_protocol.net.serving.handler import RequestHandler, frame
+from velha_protocol.net.serving.ratelimit import Bucket
 from velha_protocol.replies import Answer, Chat, Code, Joined, Refusal
 from velha_protocol.requests import (
     Action,

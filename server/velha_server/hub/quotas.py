@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from velha_protocol.net.handler import MESSAGE_RATE
-from velha_protocol.net.ratelimit import Buckets, Rate
+from velha_protocol.net.serving.handler import MESSAGE_RATE
+from velha_protocol.net.serving.ratelimit import Buckets, Rate
 from velha_protocol.replies import Code, Refusal
 from velha_server.rooms.seating import NO_SUCH_ROOM
 

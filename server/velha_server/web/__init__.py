@@ -8,7 +8,7 @@ from importlib.resources.abc import Traversable
 
 from websockets.http11 import Response
 
-from velha_protocol.net import http
+from velha_protocol.net.serving import http
 
 _CONTENT_TYPES = {
     "css": "text/css; charset=utf-8",

@@ -15,7 +15,7 @@ from velha_client.storage import seats
 from velha_client.text.i18n import use_language
 from velha_protocol.addresses import Address
 from velha_protocol.invites import Invite
-from velha_protocol.net.ratelimit import Rate
+from velha_protocol.net.serving.ratelimit import Rate
 from velha_protocol.requests import Create
 from velha_server.hub.quotas import Quotas
 from velha_server.rooms import actions

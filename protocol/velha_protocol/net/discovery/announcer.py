@@ -7,9 +7,9 @@ from contextlib import suppress
 
 from websockets.http11 import Response
 
-from velha_protocol.net import http
 from velha_protocol.net.aio import first_of
 from velha_protocol.net.discovery import mdns, tags
+from velha_protocol.net.serving import http
 
 CHECK_SECONDS = 1.0  # How often to look whether this machine's addresses have changed.
 REFRESH_SECONDS = 0.1  # The least time between two readings of the rooms.

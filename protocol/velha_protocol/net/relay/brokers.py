@@ -11,8 +11,8 @@ from aiomqtt import ProxySettings
 
 from velha_protocol.addresses import Address, BrokerAddress, default_brokers
 from velha_protocol.errors import ConnectError
+from velha_protocol.net.dialing.tcp import choose_proxy
 from velha_protocol.net.mqtt import MqttClient, Publication
-from velha_protocol.net.tcp import choose_proxy
 from velha_protocol.text import excerpt
 
 HEAD_START = 1.5  # Seconds that each way in has before the next is tried too.

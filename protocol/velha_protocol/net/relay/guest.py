@@ -12,12 +12,12 @@ from websockets.exceptions import WebSocketException
 from velha_protocol.addresses import Address, RelayAddress
 from velha_protocol.errors import ConnectError
 from velha_protocol.net.aio import Tasks, in_background
+from velha_protocol.net.dialing.upgrade import upgrade
 from velha_protocol.net.mqtt import MqttClient
 from velha_protocol.net.relay import certificate
 from velha_protocol.net.relay.brokers import Brokers
 from velha_protocol.net.relay.packets import COOKIE_BYTES, STREAM_NAME_BYTES, Cipher, Kind, Packet
 from velha_protocol.net.relay.stream import Stream
-from velha_protocol.net.upgrade import upgrade
 
 HELLO_WAITS = (1.0, 2.0, 3.0)  # Seconds after each hello.
 # A guest who reconnects keeps one connection to the broker open, rather than making many.

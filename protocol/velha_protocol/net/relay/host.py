@@ -10,13 +10,13 @@ from pathlib import Path
 
 from velha_protocol.addresses import BrokerAddress, RelayAddress
 from velha_protocol.net.aio import Tasks, in_background
-from velha_protocol.net.connection import Keepalive
-from velha_protocol.net.listener import Listener
 from velha_protocol.net.mqtt import MqttClient
 from velha_protocol.net.relay import certificate
 from velha_protocol.net.relay.brokers import Brokers
 from velha_protocol.net.relay.packets import COOKIE_BYTES, Cipher, Kind, Packet
 from velha_protocol.net.relay.stream import Stream
+from velha_protocol.net.serving.connection import Keepalive
+from velha_protocol.net.serving.listener import Listener
 
 MAX_STREAMS = 64
 MAX_REMEMBERED = 4096  # Stream names, and as many answered packets.

@@ -9,7 +9,7 @@ import re
 from websockets.datastructures import Headers
 from websockets.http11 import Request, Response
 
-from velha_protocol.net.http import respond
+from velha_protocol.net.serving.http import respond
 
 MAX_BYTES = 32 * 1024  # Room for a browser's cookies.
 END = re.compile(rb"\n\r?\n")

@@ -19,7 +19,7 @@ from websockets.server import ServerProtocol
 from websockets.typing import Subprotocol
 
 from velha_protocol.limits import MAX_REQUEST_BYTES, SUBPROTOCOL
-from velha_protocol.net import frames, http, request_head
+from velha_protocol.net.serving import frames, http, request_head
 
 READ_SLICE = 2048  # At most a few hundred frames, or a couple of milliseconds.
 MAX_WAITING = 16  # Messages; past this, TCP pushes back on the sender.

@@ -17,8 +17,8 @@ from websockets.uri import parse_uri
 
 from velha_protocol.addresses import Address
 from velha_protocol.errors import ConnectError
-from velha_protocol.net import upgrade as handshake
-from velha_protocol.net.upgrade import not_velha, upgrade
+from velha_protocol.net.dialing import upgrade as handshake
+from velha_protocol.net.dialing.upgrade import not_velha, upgrade
 from velha_protocol.text import excerpt
 
 HEAD_START = 0.25  # Seconds that each address has before the next is tried too (RFC 8305).

@@ -9,9 +9,9 @@ from websockets.frames import CloseCode
 
 from velha_protocol.codec import BadMessage, decode_request, encode
 from velha_protocol.net.aio import Tasks
-from velha_protocol.net.connection import WebSocketConnection
-from velha_protocol.net.frames import text_frame
-from velha_protocol.net.ratelimit import Bucket, Rate
+from velha_protocol.net.serving.connection import WebSocketConnection
+from velha_protocol.net.serving.frames import text_frame
+from velha_protocol.net.serving.ratelimit import Bucket, Rate
 from velha_protocol.replies import Answer, Code, Ok, Refusal, Reply
 from velha_protocol.requests import Request
 

@@ -15,10 +15,10 @@ from websockets.server import ServerProtocol
 from velha_protocol.addresses import Address
 from velha_protocol.errors import Failure
 from velha_protocol.limits import DEFAULT_PORT
-from velha_protocol.net import http, sockets
-from velha_protocol.net.accepting import Ports
 from velha_protocol.net.aio import Tasks
-from velha_protocol.net.connection import (
+from velha_protocol.net.serving import http, sockets
+from velha_protocol.net.serving.accepting import Ports
+from velha_protocol.net.serving.connection import (
     DIRECT,
     HANDSHAKE_TICKS,
     Handler,
@@ -26,7 +26,7 @@ from velha_protocol.net.connection import (
     Outbox,
     WebSocketConnection,
 )
-from velha_protocol.net.tally import Tally
+from velha_protocol.net.serving.tally import Tally
 
 SPARE = 64  # Connections past a limit that are still read, to be told why or to probe health.
 TICK_SLICE = 250  # Connections to tick in one turn of the event loop.
