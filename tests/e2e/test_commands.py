@@ -2,6 +2,8 @@
 
 import json
 import re
+import subprocess
+import sys
 
 import pytest
 from click import UsageError
@@ -49,6 +51,23 @@ async def test_exit_statuses(server, run):
     ending = await run("velha", "join", "222222", "--server", server.url)
     assert (ending.status, ending.out) == (1, "")
     assert "no such room" in ending.err
+
+
+@pytest.mark.parametrize("line", ["host --public-url ftp://box", "rooms --server ftp://box"])
+async def test_a_bad_address_is_explained_in_the_players_language(run, line):
+    ending = await run("velha", *line.split(), "--lang", "pt")
+    assert (ending.status, "'ftp://box' não é" in ending.err) == (2, True)
+
+
+async def test_the_servers_commands_are_listed_and_suggested(run):
+    listed = re.findall(r"^  ([a-z-]+)  ", (await run("velha", "--help")).out, re.MULTILINE)
+    assert {"admin", "copy-store", "host", "serve"} <= set(listed)
+    assert "'serve'" in (await run("velha", "serv")).err
+
+
+def test_a_player_loads_none_of_the_server():
+    code = "import sys, velha_client.cli, velha_client.screen; print(*sys.modules)"
+    assert "velha_server" not in subprocess.check_output([sys.executable, "-c", code], text=True)
 
 
 async def test_quick_match_then_ratings_history_and_replay(server, spawn, run, tmp_path):

@@ -11,7 +11,7 @@ import msgspec
 
 from velha_client.bots.arena import Played
 from velha_client.text.i18n import tr
-from velha_client.text.tables import table
+from velha_protocol.common.columns import table
 
 LOSSES_SHOWN = 3
 # Where a spreadsheet would see a formula. In some languages a semicolon starts a new cell.

@@ -6,13 +6,13 @@ import sys
 
 import click
 
-from velha_client.cli import bots, browse, play, serve
+from velha_client.cli import bots, browse, play
 from velha_client.text import wording
 from velha_client.text.i18n import use_language
 from velha_protocol.errors import Failure
 
 velha = play.menu
-for command in (*play.COMMANDS, *bots.COMMANDS, *browse.COMMANDS, *serve.COMMANDS):
+for command in (*play.COMMANDS, *bots.COMMANDS, *browse.COMMANDS):
     velha.add_command(command)
 
 
@@ -25,7 +25,7 @@ def main() -> int:
         # On Windows, click would expand the * of --allow-origin to file names.
         return int(velha(prog_name="velha", standalone_mode=False, windows_expand_args=False) or 0)
     except click.ClickException as error:
-        error.show()
+        _translated(error).show()
         return error.exit_code
     except Failure as failure:
         print(f"velha: {wording.explain(failure)}", file=sys.stderr)
@@ -36,3 +36,10 @@ def main() -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         print(f"velha: {error}", file=sys.stderr)
         return 1
+
+
+def _translated(error: click.ClickException) -> click.ClickException:
+    if isinstance(error, click.UsageError) and isinstance(cause := error.__cause__, Failure):
+        text = error.format_message().replace(str(cause), wording.explain(cause))
+        return click.UsageError(text, error.ctx)
+    return error

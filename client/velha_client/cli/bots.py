@@ -26,6 +26,7 @@ from velha_client.storage import history, home
 from velha_client.text import wording
 from velha_client.text.i18n import tr
 from velha_protocol.addresses import ServerAddress
+from velha_protocol.common import options as common
 from velha_protocol.errors import Failure
 from velha_protocol.invites import Invite
 from velha_protocol.limits import MAX_CLOCK
@@ -55,7 +56,7 @@ def _warn(failure: Failure) -> None:
 @click.argument("source", type=options.BOT, metavar="FILE.py")
 @click.argument("invite", nargs=-1, metavar="[INVITE]")
 @options.server(required=False)
-@click.option("--name", type=options.parse_name, metavar="NAME", help="By default, the file's.")
+@click.option("--name", type=common.parse_name, metavar="NAME", help="By default, the file's.")
 @options.browsing
 def play_online(
     source: Source,
@@ -146,7 +147,7 @@ def _status(state: State) -> str:
     help="For each move; 5.",
 )
 @click.option("--seed", type=int, help="The same seed gives the same tournament.")
-@options.as_json
+@common.as_json
 @click.option("--csv", "as_csv", is_flag=True, help="Print the tables for a spreadsheet.")
 @options.language
 def arena(

@@ -16,6 +16,7 @@ from velha_client.storage import history
 from velha_client.text import tables
 from velha_client.text.i18n import tr
 from velha_protocol.addresses import ServerAddress
+from velha_protocol.common import options as common
 from velha_protocol.errors import ConnectError, Failure
 from velha_protocol.invites import CODE_LENGTH
 from velha_protocol.net.aio import run
@@ -85,7 +86,7 @@ def list_history(
 @click.option("--game", type=click.IntRange(1), help="Which of the room's; by default, its last.")
 @options.server(required=False)
 @_here
-@options.as_json
+@common.as_json
 @click.option("--plain", is_flag=True, help="Print every move, without waiting for Enter.")
 @options.browsing
 def replay(
@@ -145,7 +146,7 @@ def _no_such_game() -> Failure:
 
 
 @click.command(epilog="Example: velha doctor https://HOST/velha")
-@click.argument("server", type=options.parse_server, envvar="VELHA_SERVER")
+@click.argument("server", type=common.parse_server, envvar="VELHA_SERVER")
 @options.browsing
 def doctor(server: ServerAddress, profile: Profile) -> None:
     """Find out why a server cannot be reached."""

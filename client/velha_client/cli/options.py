@@ -1,39 +1,36 @@
-"""Options that several commands share. Each group reaches its command as one value."""
+"""Options that the player's commands share. Each group reaches its command as one value."""
 
-import functools
 import glob
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 import click
 from click.shell_completion import CompletionItem
 
 from velha_client.play.plans import Nearby, Profile
 from velha_client.storage import preferences
-from velha_client.text import wording
 from velha_client.text.i18n import LANGUAGES, tr, use_language
 from velha_protocol import limits
 from velha_protocol.addresses import (
-    MAX_BROKERS,
-    Address,
     AddressError,
-    BrokerAddress,
     ServerAddress,
 )
-from velha_protocol.invites import Invite, room_in, server_in
+from velha_protocol.common.options import (
+    FILE,
+    Decorator,
+    as_json,
+    bundle,
+    parse_name,
+    parse_server,
+    together,
+)
+from velha_protocol.invites import Invite, room_in
 from velha_protocol.net import discovery
 from velha_protocol.requests import BotLevel, Create, Diagonals, Mark
-from velha_protocol.text import check_text
 
-T = TypeVar("T")
-Command = Callable[..., Any]
-Decorator = Callable[[Command], Command]
-
-FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-PORT = click.IntRange(0, 65535)
 SIZE = click.IntRange(limits.MIN_SIZE, limits.MAX_SIZE)
 
 
@@ -65,31 +62,12 @@ def parse_bots(words: Sequence[str]) -> list[Path | BotLevel]:
     return [BOT.convert(name, None, None) for name in names]
 
 
-def _parsing(parse: Callable[[str], T]) -> Callable[[str], T]:
-    def convert(text: str) -> T:
-        try:
-            return parse(text)
-        except AddressError as error:
-            raise click.BadParameter(wording.explain(error)) from None
-
-    return convert
-
-
-def _web_address(text: str) -> Address:
-    server = server_in(text)
-    return server if isinstance(server, Address) else Address.parse(text)  # Which refuses it.
-
-
-parse_server = _parsing(server_in)
-parse_web_address = _parsing(_web_address)
-
-
 def parse_room(words: tuple[str, ...]) -> tuple[ServerAddress | None, str]:
     """Read an invite, or a code, which may have been typed with spaces."""
     try:
         return room_in(" ".join(words))
     except AddressError as error:
-        raise click.UsageError(wording.explain(error)) from None
+        raise click.UsageError(str(error)) from error
 
 
 def parse_invite(words: tuple[str, ...], default_server: ServerAddress | None) -> Invite | Nearby:
@@ -102,48 +80,11 @@ def parse_invite(words: tuple[str, ...], default_server: ServerAddress | None) -
     return Invite(server, code) if server else Nearby(code)
 
 
-def _relays(internet: bool, relay: tuple[str, ...]) -> tuple[BrokerAddress, ...] | None:
-    return parse_brokers(relay) if internet or relay else None
-
-
-def parse_brokers(values: Sequence[str]) -> tuple[BrokerAddress, ...]:
-    urls = [url for value in values for url in re.split(r"[\s,]+(?=\w+://)", value)]
-    if len(urls) > MAX_BROKERS:
-        raise click.UsageError(f"--relay takes {MAX_BROKERS} brokers at most.")
-    try:
-        return tuple(dict.fromkeys(map(BrokerAddress.parse, urls)))
-    except AddressError as error:
-        raise click.UsageError(wording.explain(error)) from None
-
-
-def parse_name(text: str) -> str:
-    check_text("name", text, limits.MAX_NAME)
-    return text.strip()
-
-
 def _set_language(context: click.Context, parameter: click.Parameter, value: str | None) -> None:
     if value and not value.lower().startswith(LANGUAGES):
         raise click.BadParameter("choose en or pt")
     if value:
         use_language(value)
-
-
-def together(*options: Decorator) -> Decorator:
-    return lambda command: functools.reduce(lambda c, option: option(c), reversed(options), command)
-
-
-def bundle(name: str, build: Callable[..., object], keys: str, *options: Decorator) -> Decorator:
-    """Add `options`, and pass the command what `build` makes of the values named in `keys`."""
-
-    def decorate(command: Command) -> Command:
-        @functools.wraps(command)
-        def call(**values: object) -> object:
-            built = build(**{key: values.pop(key) for key in keys.split() if key in values})
-            return command(**values, **{name: built})
-
-        return together(*options)(call)
-
-    return decorate
 
 
 def server(*, required: bool) -> Decorator:
@@ -178,15 +119,6 @@ language = click.option(
     help="Language; by default, the locale's.",
 )
 ca = click.option("--ca", type=FILE, envvar="VELHA_CA", help="Also trust this authority (PEM).")
-as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-host = click.option("--host", envvar="VELHA_HOST", help="Address to listen on; by default, all.")
-public_url = click.option(
-    "--public-url",
-    type=parse_web_address,
-    envvar="VELHA_PUBLIC_URL",
-    metavar="URL",
-    help="Where others reach this server, such as a tunnel or a proxy; invites use it.",
-)
 public = click.option("--public", is_flag=True, help="Show the room in `velha rooms`.")
 bot = together(
     click.option(
@@ -195,21 +127,6 @@ bot = together(
         help="Play the computer.",
     ),
     mark("mark"),
-)
-relays = bundle(
-    "relays",
-    _relays,
-    "internet relay",
-    click.option(
-        "--internet", is_flag=True, help="Be reachable from anywhere, through a public broker."
-    ),
-    click.option(
-        "--relay",
-        multiple=True,
-        envvar="VELHA_RELAY",
-        metavar="URL",
-        help="The same, through your own broker: mqtt, mqtts, ws or wss. May be repeated.",
-    ),
 )
 
 

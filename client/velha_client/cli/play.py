@@ -7,12 +7,14 @@ from pathlib import Path
 import click
 
 from velha_client.cli import options
+from velha_client.cli.group import WithServerCommands
 from velha_client.play import lookup, plans
 from velha_client.play.plans import Plan, Profile
 from velha_client.storage import preferences, seats
 from velha_client.text import tables
 from velha_client.text.i18n import tr
 from velha_protocol.addresses import Address, BrokerAddress, ServerAddress
+from velha_protocol.common import options as common
 from velha_protocol.net.aio import first_of, run, termination
 from velha_protocol.requests import BotLevel, Create, Mark
 
@@ -48,7 +50,7 @@ def _open_screen(plan: Plan | None, defaults: plans.FormDefaults) -> int:
 def form_defaults(profile: Profile) -> plans.FormDefaults:
     """The menu obeys the same variables as the commands, so let `host` read them."""
     given = host.make_context("velha host", []).params
-    relays = options.parse_brokers(given["relay"])
+    relays = common.parse_brokers(given["relay"])
     server = os.getenv("VELHA_SERVER") or preferences.load().server or ""
     hosted = plans.Host(Create(), given["host"], given["port"], given["public_url"], relays)
     return plans.FormDefaults(profile, server, hosted)
@@ -67,6 +69,7 @@ def _play(plan: Plan, profile: Profile) -> int:
 
 
 @click.group(
+    cls=WithServerCommands,
     invoke_without_command=True,
     epilog=_EXAMPLES,
     context_settings={"help_option_names": ["-h", "--help"]},
@@ -88,10 +91,10 @@ def menu(profile: Profile) -> int:
 
 
 @click.command(epilog="Example: velha host --name Ana --size 5 --clock 30")
-@options.host
-@click.option("--port", type=options.PORT, envvar="VELHA_PORT", help="By default 7333, if free.")
-@options.public_url
-@options.relays
+@common.host
+@click.option("--port", type=common.PORT, envvar="VELHA_PORT", help="By default 7333, if free.")
+@common.public_url
+@common.relays
 @options.public
 @options.room
 @options.playing
@@ -153,7 +156,7 @@ def quick(server: ServerAddress, profile: Profile) -> int:
     help="Play the computer (easy, medium or perfect), or a bot that you wrote.",
 )
 @options.mark("own_mark")
-@click.option("--opponent", type=options.parse_name, metavar="NAME", help="The second player.")
+@click.option("--opponent", type=common.parse_name, metavar="NAME", help="The second player.")
 @options.room
 @options.playing
 def local(
@@ -175,7 +178,7 @@ def local(
 @click.argument("invite", nargs=-1, metavar="[INVITE]")
 @click.option("--list", "is_listing", is_flag=True, help="List the games that can be resumed.")
 @click.option("--forget", is_flag=True, help="Drop the saved seat, and a hosted game with it.")
-@click.option("--port", type=options.PORT, help="For a hosted game whose port is now taken.")
+@click.option("--port", type=common.PORT, help="For a hosted game whose port is now taken.")
 @options.playing
 def resume(
     invite: tuple[str, ...], is_listing: bool, forget: bool, port: int | None, profile: Profile

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from velha_client.text.decoding import LATIN_1_FALLBACK
+from velha_protocol.common.decoding import LATIN_1_FALLBACK
 
 MAX_LINE = 4096  # Bytes. The rest of a longer line is skipped.
 

@@ -10,7 +10,7 @@ from textual._xterm_parser import XTermParser  # The only way to replace the dri
 from textual.drivers.linux_driver import LinuxDriver
 from textual.message import Message
 
-from velha_client.text.decoding import LATIN_1_FALLBACK
+from velha_protocol.common.decoding import LATIN_1_FALLBACK
 
 QUIET_SECONDS = 0.1  # After this long, a byte that could start a character stands alone.
 

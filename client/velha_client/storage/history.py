@@ -9,6 +9,7 @@ import msgspec
 
 from velha_client.storage import home
 from velha_protocol.codec import BadMessage, decode_reply, encode
+from velha_protocol.common.files import user_folder
 from velha_protocol.replies import Games, Review
 
 ARENA = "arena"  # In place of a room's code, for the games of the latest tournament.
@@ -45,14 +46,14 @@ def save_arena(reviews: Iterable[Review]) -> None:
 
 def find_in_arena(game: int | None) -> Review | None:
     with suppress(OSError, BadMessage, IndexError):
-        lines = (home.home() / _ARENA_FILE).read_bytes().splitlines()
+        lines = (user_folder() / _ARENA_FILE).read_bytes().splitlines()
         if isinstance(review := decode_reply(lines[game - 1 if game else -1]), Review):
             return review
     return None
 
 
 def _newest_first() -> list[Path]:
-    return sorted((home.home() / "games").glob("*.json"), reverse=True)
+    return sorted((user_folder() / "games").glob("*.json"), reverse=True)
 
 
 def _read(paths: list[Path]) -> list[Review]:

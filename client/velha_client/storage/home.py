@@ -2,27 +2,16 @@
 
 import base64
 import hmac
-import os
 import secrets
-import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
-import platformdirs
 from filelock import FileLock
 
 from velha_protocol.addresses import RelayAddress, ServerAddress
+from velha_protocol.common.files import replace_file, user_folder
 from velha_protocol.errors import Failure
-
-
-def home() -> Path:
-    if chosen := os.getenv("VELHA_HOME"):
-        return Path(os.path.expanduser(chosen)).absolute()  # noqa: PTH111 (Path's can raise)
-    with suppress(RuntimeError, KeyError):
-        if (path := platformdirs.user_data_path("velha", appauthor=False)).is_absolute():
-            return path
-    raise Failure("This user has no home folder. Set VELHA_HOME to a folder for your files.")
 
 
 @contextmanager
@@ -32,35 +21,26 @@ def explained() -> Iterator[None]:
     except OSError as error:
         raise Failure(
             "Cannot keep your files in {folder} ({cause}). Set VELHA_HOME to another folder.",
-            folder=home(),
+            folder=user_folder(),
             cause=error.strerror,
         ) from error
 
 
 def folder(name: str = "") -> Path:
     with explained():
-        for path in (home(), home() / name):
+        for path in (user_folder(), user_folder() / name):
             path.mkdir(parents=True, exist_ok=True, mode=0o700)
     return path
 
 
 def write_private(path: Path, content: bytes) -> None:
-    """Replace a file whole or not at all, readable by its owner alone."""
     with explained():
-        descriptor, draft = tempfile.mkstemp(dir=path.parent, suffix=".tmp")
-        try:
-            with os.fdopen(descriptor, "wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(descriptor)
-            Path(draft).replace(path)
-        finally:
-            Path(draft).unlink(missing_ok=True)
+        replace_file(path, content)
 
 
 def secret_for(server: ServerAddress) -> str:
     """Return this player's identity on a server. No server learns what another one is told."""
-    path = home() / "identity.key"
+    path = user_folder() / "identity.key"
     with explained():
         if not (key := _read_key(path)):
             with FileLock(folder() / "identity.lock"):

@@ -6,6 +6,7 @@ import msgspec
 
 from velha_client.storage import home
 from velha_protocol.codec import UNREADABLE
+from velha_protocol.common.files import user_folder
 from velha_protocol.errors import Failure
 from velha_protocol.invites import MAX_PASTE
 from velha_protocol.limits import MAX_NAME
@@ -27,7 +28,7 @@ def load() -> Preferences:
     """A file that is missing or damaged gives the defaults."""
     with suppress(Failure, OSError, *UNREADABLE):
         return msgspec.json.decode(
-            (home.home() / "preferences.json").read_bytes(), type=Preferences
+            (user_folder() / "preferences.json").read_bytes(), type=Preferences
         )
     return Preferences()
 

@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 
 from velha_client.storage import home
 from velha_protocol.codec import UNREADABLE
+from velha_protocol.common.files import user_folder
 from velha_protocol.errors import Failure
 from velha_protocol.text import printable
 
@@ -123,7 +124,7 @@ class SeatFile:
 
 def _files() -> list[SeatFile]:
     dated = []
-    for path in (home.home() / "seats").glob("*.json"):
+    for path in (user_folder() / "seats").glob("*.json"):
         with suppress(OSError):
             dated.append((path.stat().st_mtime_ns, path))
     return [SeatFile(path) for _, path in sorted(dated, reverse=True)]

@@ -2,18 +2,11 @@
 
 from collections.abc import Sequence
 
-from wcwidth import ljust, width
-
 from velha_client.storage.seats import SavedSeat
 from velha_client.text import wording
 from velha_client.text.i18n import tr
+from velha_protocol.common.columns import table
 from velha_protocol.replies import Games, Player, Ranking, Rooms
-
-
-def table(heading: Sequence[str], rows: Sequence[Sequence[object]]) -> list[str]:
-    cells = [[str(cell) for cell in row] for row in (heading, *rows)]
-    widths = [max(map(width, column)) for column in zip(*cells, strict=True)]
-    return ["  ".join(map(ljust, row, widths)).rstrip() for row in cells]
 
 
 def rooms(page: Rooms) -> list[str]:

@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import os
 import ssl
 from datetime import datetime
 from pathlib import Path
@@ -12,6 +11,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
 from velha_protocol.addresses import TICKET_LENGTH
+from velha_protocol.common.files import replace_file
 from velha_protocol.errors import Failure
 
 
@@ -54,11 +54,5 @@ def _create(path: Path) -> None:
         name, name, key.public_key(), 1, datetime(1970, 1, 2), datetime(9999, 12, 31)
     ).sign(key, None)
     path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-    draft = path.with_suffix(".tmp")
-    draft.touch(mode=0o600)
-    with draft.open("wb") as file:
-        file.write(key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption()))
-        file.write(certificate.public_bytes(Encoding.PEM))
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
+    private = key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
+    replace_file(path, private + certificate.public_bytes(Encoding.PEM))

@@ -1,24 +1,22 @@
-"""The commands for whoever runs a server. Only they, and a hosted game, load the server."""
+"""`velha serve`: reads a server's settings, and runs it."""
 
 import ipaddress
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import click
 
-from velha_client.cli import admin, options
 from velha_protocol.addresses import Address, BrokerAddress
+from velha_protocol.common import options
 from velha_protocol.limits import DEFAULT_PORT
 from velha_protocol.net.aio import run
 from velha_protocol.net.serving.http import Network
 from velha_protocol.net.serving.listener import ListenOptions
-
-
-def _setting(flag: str, **attributes: Any) -> options.Decorator:
-    variable = "VELHA_" + flag.removeprefix("--").upper().replace("-", "_")
-    return click.option(flag, envvar=variable, **attributes)
+from velha_server.app import serve_until_terminated
+from velha_server.cli.shared import MAX_DAYS, data_folder, setting
+from velha_server.logs import log_to_stderr
+from velha_server.settings import Settings
 
 
 class _PortOption(click.Option):
@@ -78,16 +76,16 @@ _listening = options.bundle(
         default=DEFAULT_PORT,
         help="By default $PORT, or 7333; 0 for any.",
     ),
-    _setting("--tls-cert", type=options.FILE, help="Certificate chain (PEM)."),
-    _setting("--tls-key", type=options.FILE, help="Its private key (PEM)."),
-    _setting(
+    setting("--tls-cert", type=options.FILE, help="Certificate chain (PEM)."),
+    setting("--tls-key", type=options.FILE, help="Its private key (PEM)."),
+    setting(
         "--allow-origin",
         multiple=True,
         metavar="ORIGIN",
         callback=_each(_origin),
         help="Let this site's pages connect. May be repeated.",
     ),
-    _setting(
+    setting(
         "--trusted-proxy",
         multiple=True,
         metavar="IP[/BITS]",
@@ -104,25 +102,25 @@ _listening = options.bundle(
 @_listening
 @options.public_url
 @options.relays
-@admin.data
-@_setting("--store", metavar="URL", help="postgresql://..., to be one node of several.")
-@_setting("--mqtt", metavar="URL", help="mqtt[s]://USER:PASSWORD@HOST, for nodes and the feed.")
-@_setting("--node-name", metavar="NAME", help="In the feed; by default, HOSTNAME-PORT.")
-@_setting("--log-format", type=click.Choice(["text", "json"]), default="text")
-@_setting(
+@data_folder
+@setting("--store", metavar="URL", help="postgresql://..., to be one node of several.")
+@setting("--mqtt", metavar="URL", help="mqtt[s]://USER:PASSWORD@HOST, for nodes and the feed.")
+@setting("--node-name", metavar="NAME", help="In the feed; by default, HOSTNAME-PORT.")
+@setting("--log-format", type=click.Choice(["text", "json"]), default="text")
+@setting(
     "--keep-days",
-    type=click.IntRange(1, admin.MAX_DAYS),
+    type=click.IntRange(1, MAX_DAYS),
     metavar="N",
     help="Delete older games; by default, none.",
 )
-@_setting(
+@setting(
     "--limit",
     multiple=True,
     metavar="NAME=VALUE",
     callback=_each(str),
     help="Change one limit: rooms=9000/20, connections=500, chat=off. May be repeated.",
 )
-@_setting("--no-limits", is_flag=True, help="Lift limits on rates and counts, for benchmarks.")
+@setting("--no-limits", is_flag=True, help="Lift limits on rates and counts, for benchmarks.")
 def serve(
     listen: ListenOptions,
     public_url: Address | None,
@@ -137,9 +135,6 @@ def serve(
     no_limits: bool,
 ) -> None:
     """Run a server for rooms and shapes."""
-    from velha_server.app import Settings, serve_until_terminated
-    from velha_server.logs import log_to_stderr
-
     log_to_stderr(log_format)
     settings = Settings(
         data,
@@ -158,17 +153,3 @@ def serve(
     except ValueError as error:
         raise click.BadParameter(str(error), param_hint="--limit") from None
     run(serve_until_terminated(settings))
-
-
-@click.command("copy-store", epilog="Example: velha copy-store --store postgresql://HOST/velha")
-@admin.data
-@_setting("--store", metavar="URL", required=True, help="An empty PostgreSQL database.")
-def copy_store(data: Path, store: str) -> None:
-    """Copy a stopped server's games and ratings to PostgreSQL."""
-    from velha_server.store.transfer import copy_to_postgres
-
-    counts = run(copy_to_postgres(data, store))
-    print("Copied " + ", ".join(f"{count} {table}" for table, count in counts.items()) + ".")
-
-
-COMMANDS = (serve, admin.admin, copy_store)

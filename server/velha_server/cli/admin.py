@@ -7,24 +7,25 @@ import sys
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import click
 import msgspec
 from click.core import ParameterSource
 
-from velha_client.cli import options
-from velha_client.storage import home
-from velha_client.text.tables import table
+from velha_protocol.common import options
+from velha_protocol.common.columns import table
 from velha_protocol.net.aio import run
 from velha_protocol.text import printable
-
-if TYPE_CHECKING:
-    from velha_server.admin.reports import Occupant, PlayerLine
+from velha_server.admin import commands, opened, reports
+from velha_server.admin.backup import back_up, check_target
+from velha_server.admin.prune import prune as prune_store
+from velha_server.admin.reports import Occupant, PlayerLine
+from velha_server.cli.shared import MAX_DAYS, data_folder, setting
+from velha_server.store import edits, sanctions
 
 T = TypeVar("T")
 
-MAX_DAYS = 36_500
 SHOWN_ID = 12  # Characters of an id in a table. Commands take any start of one.
 _UNIT_SECONDS = {"s": 1, "m": 60, "h": 60 * 60, "d": 24 * 60 * 60}
 
@@ -37,7 +38,6 @@ class Place(NamedTuple):
 
     def do(self, work: Callable[..., Awaitable[T]], *arguments: object) -> T:
         """Call `work` with the store and the arguments."""
-        from velha_server.admin import opened
 
         async def with_store() -> T:
             async with opened(self.url, self.data) as store:
@@ -45,9 +45,7 @@ class Place(NamedTuple):
 
         return run(with_store())
 
-    def player(self, text: str) -> "PlayerLine":
-        from velha_server.admin import commands
-
+    def player(self, text: str) -> PlayerLine:
         return self.do(commands.find_player, text)
 
 
@@ -66,19 +64,12 @@ def _duration(text: str) -> int:
     return int(match[1]) * _UNIT_SECONDS[match[2]]
 
 
-data = click.option(
-    "--data",
-    envvar="VELHA_DATA",
-    type=click.Path(file_okay=False, path_type=Path),
-    default=lambda: home.home() / "server",
-    help="Folder for the SQLite database.",
-)
 _where = options.bundle(
     "place",
     _place,
     "data store",
-    data,
-    click.option("--store", envvar="VELHA_STORE", metavar="URL", help="A cluster's database."),
+    data_folder,
+    setting("--store", metavar="URL", help="A cluster's database."),
 )
 _yes = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 _limit = click.option("--limit", type=click.IntRange(1, 10**9), default=100, help="Rows.")
@@ -111,7 +102,7 @@ def _print_json(value: object) -> None:
     print(json.dumps(msgspec.to_builtins(value)))
 
 
-def _who(player: "PlayerLine | Occupant") -> str:
+def _who(player: PlayerLine | Occupant) -> str:
     return printable(f"{player.name} ({player.id[:SHOWN_ID]})" if player.id else player.name)
 
 
@@ -137,8 +128,6 @@ def admin() -> None:
 @options.as_json
 def status(place: Place, as_json: bool) -> None:
     """Show what the server is doing, and what it keeps."""
-    from velha_server.admin import reports
-
     found = msgspec.structs.asdict(place.do(reports.status))
     if as_json:
         _print_json(found)
@@ -154,9 +143,8 @@ def status(place: Place, as_json: bool) -> None:
 @options.as_json
 def rooms(place: Place, limit: int, as_json: bool) -> None:
     """List rooms, private ones too: those in use, then the newest."""
-    from velha_server.admin import reports
 
-    def occupant(player: "Occupant") -> str:
+    def occupant(player: Occupant) -> str:
         return _who(player) + (" left" if player.left else "" if player.online else " offline")
 
     _show(
@@ -182,9 +170,8 @@ def rooms(place: Place, limit: int, as_json: bool) -> None:
 @options.as_json
 def players(place: Place, name: str, limit: int, as_json: bool) -> None:
     """List players: those online, then the best rated."""
-    from velha_server.admin import reports
 
-    def note(player: "PlayerLine") -> str:
+    def note(player: PlayerLine) -> str:
         return "banned" if player.banned else "online" if player.online else ""
 
     _show(
@@ -201,8 +188,6 @@ def players(place: Place, name: str, limit: int, as_json: bool) -> None:
 @options.as_json
 def bans(place: Place, as_json: bool) -> None:
     """List the bans in force."""
-    from velha_server.admin import reports
-
     lines = place.do(reports.bans)
     heading = "Id Name Address Until"
     _show(lines, len(lines), as_json, heading, lambda b: (b.id, b.name, b.address, _when(b.until)))
@@ -214,8 +199,6 @@ def bans(place: Place, as_json: bool) -> None:
 @options.as_json
 def log(place: Place, limit: int, as_json: bool) -> None:
     """List what these commands have changed, newest first."""
-    from velha_server.store import sanctions
-
     lines: list[dict[str, Any]] = [
         {"at": entry.at, "action": entry.action, "subject": entry.subject}
         for entry in place.do(sanctions.newest_entries, limit + 1)
@@ -230,8 +213,6 @@ def log(place: Place, limit: int, as_json: bool) -> None:
 @_yes
 def close(code: tuple[str, ...], place: Place, yes: bool) -> None:
     """End a room's game with no winner, and take its seats away."""
-    from velha_server.admin import commands
-
     room = place.do(commands.find_room, " ".join(code))
     _confirm(f"Close {room.room}, with {' and '.join(map(_who, room.players))}?", yes)
     is_changed = place.do(commands.close, room.room)
@@ -246,9 +227,6 @@ def close(code: tuple[str, ...], place: Place, yes: bool) -> None:
 @_yes
 def rename(player: str, name: str | None, release: bool, place: Place, yes: bool) -> None:
     """Change a player's name everywhere, and keep it so."""
-    from velha_server.admin import commands
-    from velha_server.store import edits
-
     if release == bool(name):
         raise click.UsageError("Give a new NAME, or --release.")
     found = place.player(player)
@@ -277,9 +255,6 @@ def ban(
     yes: bool,
 ) -> None:
     """Keep a player out of all seats, or an address out of all rooms."""
-    from velha_server.admin import commands
-    from velha_server.store import sanctions
-
     network = None if address is None else commands.network_in(address)
     if address is not None and not network:
         raise click.BadParameter("write one like 192.0.2.7 or 192.0.2.0/24", param_hint="--address")
@@ -312,8 +287,6 @@ def ban(
 @_where
 def unban(subject: str, place: Place) -> None:
     """Lift a ban."""
-    from velha_server.admin import commands
-
     still_banned = place.do(commands.unban, subject)
     print("The ban is lifted.")
     for player in still_banned:
@@ -326,8 +299,6 @@ def unban(subject: str, place: Place) -> None:
 @_yes
 def erase(player: str, place: Place, yes: bool) -> None:
     """Remove a player's name and identity. Opponents keep their games."""
-    from velha_server.store import edits
-
     found = place.player(player)
     _confirm(f"Erase {_who(found)} from ratings, rooms and past games, for good?", yes)
     place.do(edits.erase, found.id, "erased a player")
@@ -346,8 +317,6 @@ def erase(player: str, place: Place, yes: bool) -> None:
 @_yes
 def prune(days: int, place: Place, yes: bool) -> None:
     """Delete old games. Ratings stay."""
-    from velha_server.admin.prune import prune as prune_store
-
     place.do(lambda store: store.now())  # A wrong --data is reported before the question.
     _confirm(f"Delete every game that ended before {_when(int(time.time()) - days * 86_400)}?", yes)
     print(f"Games deleted: {place.do(prune_store, days):,}.")
@@ -359,8 +328,6 @@ def prune(days: int, place: Place, yes: bool) -> None:
 @_yes
 def backup(file: Path, place: Place, yes: bool) -> None:
     """Copy a SQLite store to FILE. It is safe during play."""
-    from velha_server.admin.backup import back_up, check_target
-
     if place.url:
         raise click.ClickException(
             'For PostgreSQL, run: nice -n 19 pg_dump --format=custom --file=FILE "$VELHA_STORE"'

@@ -1,0 +1,106 @@
+"""Options that the client's and the server's commands share.
+
+A usage error here is raised from the Failure that it quotes, so that `velha` can translate it.
+"""
+
+import functools
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from velha_protocol import limits
+from velha_protocol.addresses import MAX_BROKERS, Address, AddressError, BrokerAddress
+from velha_protocol.invites import server_in
+from velha_protocol.text import check_text
+
+T = TypeVar("T")
+Command = Callable[..., Any]
+Decorator = Callable[[Command], Command]
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+PORT = click.IntRange(0, 65535)
+
+
+def _parsing(parse: Callable[[str], T]) -> Callable[[str], T]:
+    def convert(text: str) -> T:
+        try:
+            return parse(text)
+        except AddressError as error:
+            raise click.BadParameter(str(error)) from error
+
+    return convert
+
+
+def _web_address(text: str) -> Address:
+    server = server_in(text)
+    return server if isinstance(server, Address) else Address.parse(text)  # Which refuses it.
+
+
+parse_server = _parsing(server_in)
+parse_web_address = _parsing(_web_address)
+
+
+def _relays(internet: bool, relay: tuple[str, ...]) -> tuple[BrokerAddress, ...] | None:
+    return parse_brokers(relay) if internet or relay else None
+
+
+def parse_brokers(values: Sequence[str]) -> tuple[BrokerAddress, ...]:
+    urls = [url for value in values for url in re.split(r"[\s,]+(?=\w+://)", value)]
+    if len(urls) > MAX_BROKERS:
+        raise click.UsageError(f"--relay takes {MAX_BROKERS} brokers at most.")
+    try:
+        return tuple(dict.fromkeys(map(BrokerAddress.parse, urls)))
+    except AddressError as error:
+        raise click.UsageError(str(error)) from error
+
+
+def parse_name(text: str) -> str:
+    check_text("name", text, limits.MAX_NAME)
+    return text.strip()
+
+
+def together(*options: Decorator) -> Decorator:
+    return lambda command: functools.reduce(lambda c, option: option(c), reversed(options), command)
+
+
+def bundle(name: str, build: Callable[..., object], keys: str, *options: Decorator) -> Decorator:
+    """Add `options`, and pass the command what `build` makes of the values named in `keys`."""
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def call(**values: object) -> object:
+            built = build(**{key: values.pop(key) for key in keys.split() if key in values})
+            return command(**values, **{name: built})
+
+        return together(*options)(call)
+
+    return decorate
+
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+host = click.option("--host", envvar="VELHA_HOST", help="Address to listen on; by default, all.")
+public_url = click.option(
+    "--public-url",
+    type=parse_web_address,
+    envvar="VELHA_PUBLIC_URL",
+    metavar="URL",
+    help="Where others reach this server, such as a tunnel or a proxy; invites use it.",
+)
+relays = bundle(
+    "relays",
+    _relays,
+    "internet relay",
+    click.option(
+        "--internet", is_flag=True, help="Be reachable from anywhere, through a public broker."
+    ),
+    click.option(
+        "--relay",
+        multiple=True,
+        envvar="VELHA_RELAY",
+        metavar="URL",
+        help="The same, through your own broker: mqtt, mqtts, ws or wss. May be repeated.",
+    ),
+)
