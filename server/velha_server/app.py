@@ -21,7 +21,6 @@ from velha_protocol.net.serving import http
 from velha_protocol.net.serving.listener import Listener
 from velha_protocol.replies import Refusal
 from velha_server import activity, metrics, web
-from velha_server.admin.prune import prune_regularly
 from velha_server.hub.admission import Lobby
 from velha_server.hub.moderator import Moderator
 from velha_server.hub.node import Node
@@ -30,6 +29,7 @@ from velha_server.hub.quotas import Limiter
 from velha_server.settings import Settings
 from velha_server.store import open_store
 from velha_server.store.base import StoreError
+from velha_server.store.prune import prune_regularly
 from velha_shapes.service import ShapeService
 
 if TYPE_CHECKING:

@@ -1,19 +1,13 @@
-"""Copies a SQLite store, as it was at one moment, while a server writes to it."""
+"""Backs a SQLite store up to a file that is safe to replace."""
 
-import os
-import sqlite3
 import tempfile
-import time
-from collections.abc import Callable
-from contextlib import closing
 from pathlib import Path
 
 from velha_protocol.errors import Failure
 from velha_server.admin import database_in
+from velha_server.store.base import StoreError
+from velha_server.store.sqlite_copy import copy_database
 from velha_server.store.sqlite_file import FILE_NAME, LOCK_NAME
-
-SLICE_STEPS = 20_000  # Of SQLite's, between two pauses: a few milliseconds.
-REST_FACTOR = 2  # So the copy takes a third of a core at most.
 
 
 def check_target(folder: Path, target: Path) -> None:
@@ -29,33 +23,15 @@ def check_target(folder: Path, target: Path) -> None:
 def back_up(folder: Path, target: Path) -> int:
     """Return the copy's size. `target` is replaced only by a whole copy; no format is changed."""
     check_target(folder, target)
-    source = f"{database_in(folder).resolve().as_uri()}?mode=ro"
+    source = database_in(folder)
     try:
         with tempfile.TemporaryDirectory(prefix=".velha-backup-", dir=target.parent) as scratch:
             copy = Path(scratch).absolute() / FILE_NAME
-            copy.touch(mode=0o600)
-            with copy.open("r+b") as file, closing(sqlite3.connect(source, uri=True)) as db:
-                db.set_progress_handler(_pauses(file.fileno()), SLICE_STEPS)
-                # The backup API would start again at each of the server's commits.
-                db.execute("VACUUM INTO ?", [str(copy)])
-                os.fsync(file.fileno())
+            copy_database(source, copy)
             copy.replace(target)
-    except (OSError, sqlite3.Error) as error:
+    except (OSError, StoreError) as error:
         cause = error.strerror if isinstance(error, OSError) else error
         raise Failure(
             "No backup was written to {path} ({cause}).", path=target, cause=cause
         ) from error
     return target.stat().st_size
-
-
-def _pauses(descriptor: int) -> Callable[[], None]:
-    resumed_at = time.thread_time()
-
-    def pause() -> None:
-        nonlocal resumed_at
-        # One sync of it all at the end would make the server's own commits wait for the disk.
-        os.fsync(descriptor)
-        time.sleep((time.thread_time() - resumed_at) * REST_FACTOR)
-        resumed_at = time.thread_time()
-
-    return pause

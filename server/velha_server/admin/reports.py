@@ -1,16 +1,13 @@
 """What a host can look at. The fields of these classes are those of `--json`."""
 
 from collections import Counter
-from collections.abc import Iterable
 
 from msgspec import Struct
 
 from velha_server.rooms.reconcile import Membership, without_dead_nodes
 from velha_server.rooms.room import Room
-from velha_server.store import rows, sanctions, schema
+from velha_server.store import census, sanctions, schema
 from velha_server.store.base import Store
-
-BATCH = 500
 
 
 class Status(Struct):
@@ -63,15 +60,11 @@ class BanLine(Struct):
 async def status(store: Store) -> Status:
     membership = await _membership(store)
     online, statuses = 0, Counter[str]()
-    # Only a room with someone connected names a node.
-    async for stored in store.all_rooms("""state LIKE '%"node":%'"""):
+    async for stored in census.rooms_in_use(store):
         room = without_dead_nodes(stored, membership)
         here = sum(seat.node is not None for seat in room.seats)
         online += here
         statuses[room.status] += here > 0
-
-    async def count(table: str) -> int:
-        return int((await store.query(f"SELECT count(*) FROM {table}"))[0][0])
 
     return Status(
         store="PostgreSQL" if store.is_shared else "SQLite",
@@ -81,11 +74,11 @@ async def status(store: Store) -> Status:
         online=online,
         playing=statuses["playing"],
         waiting=statuses["waiting"],
-        rooms=await count("rooms"),
-        games=await count("games"),
-        rated_players=await count("ratings"),
+        rooms=await census.count(store, "rooms"),
+        games=await census.count(store, "games"),
+        rated_players=await census.count(store, "ratings"),
         bans=len(await sanctions.bans(store)),
-        damaged_rooms=await count("damaged_rooms"),
+        damaged_rooms=await census.count(store, "damaged_rooms"),
     )
 
 
@@ -110,20 +103,21 @@ def room_line(room: Room) -> RoomLine:
 
 async def players(store: Store) -> list[PlayerLine]:
     """Return everyone whom the store knows by a secret: those online first, then by rating."""
-    found = {line.id: line for line in await _players_of_games(store)}
+    played = await census.players_of_games(store)
+    found = {player: PlayerLine(player, name, games=games) for player, name, games in played}
 
     def named(player: str, name: str) -> PlayerLine:
         return found.setdefault(player, PlayerLine(player, name))
 
     membership = await _membership(store)
-    async for room in store.all_rooms("""state LIKE '%"player":%'"""):
+    async for room in census.rooms_with_known_players(store):
         for seat in room.seats:
             if seat.player:
                 line = named(seat.player, seat.name)
                 if seat.node in membership.alive:
                     line.online, line.name = True, seat.name
     # The name in the ratings comes last, because that is the one that everybody sees.
-    for player, name, rating in await store.query("SELECT player, name, rating FROM ratings"):
+    for player, name, rating in await census.ratings(store):
         line = named(player, name)
         line.name, line.rating = name, rating
     for player, name in (await sanctions.fixed_names(store)).items():
@@ -141,24 +135,6 @@ async def bans(store: Store) -> list[BanLine]:
         BanLine(None if who == address else who, names.get(who) or None, address, until)
         for who, address, until, _ in in_force
     ]
-
-
-async def _players_of_games(store: Store) -> Iterable[PlayerLine]:
-    games, latest = Counter[str](), dict[str, int]()
-    for side in "xo":
-        sql = f"SELECT {side}, count(*), max(id) FROM games WHERE {side} IS NOT NULL GROUP BY 1"
-        for player, count, newest in await store.query(sql):
-            games[player] += count
-            latest[player] = max(newest, latest.get(player, 0))
-    names: dict[str | None, str] = {}
-    numbers = sorted(set(latest.values()))
-    for start in range(0, len(numbers), BATCH):
-        listed = ", ".join(map(str, numbers[start : start + BATCH]))
-        sql = f"SELECT record FROM games WHERE id IN ({listed}) ORDER BY id"
-        for (text,) in await store.query(sql):
-            if record := rows.read_record(text):
-                names.update(zip(record.identities, (p.name for p in record.players), strict=True))
-    return (PlayerLine(player, names.get(player, ""), games=n) for player, n in games.items())
 
 
 async def _membership(store: Store) -> Membership:

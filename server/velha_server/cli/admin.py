@@ -19,10 +19,10 @@ from velha_protocol.net.aio import run
 from velha_protocol.text import printable
 from velha_server.admin import commands, opened, reports
 from velha_server.admin.backup import back_up, check_target
-from velha_server.admin.prune import prune as prune_store
 from velha_server.admin.reports import Occupant, PlayerLine
 from velha_server.cli.shared import MAX_DAYS, data_folder, setting
 from velha_server.store import edits, sanctions
+from velha_server.store.prune import prune as prune_store
 
 T = TypeVar("T")
 

@@ -15,6 +15,10 @@ from velha_server.rooms.room import KEEP_FOR_MS, Room
 _DEADLINE_STEP_MS = 10_000
 _EXPIRY_STEP_MS = 60 * 60 * 1000
 
+# The column `queued`. Only one room can be newly queued, so of two nodes that both find the queue
+# empty, only one opens a room. Any number can be queued, so a player can always come back to it.
+_NOT_QUEUED, _NEWLY_QUEUED, _QUEUED = 0, 1, 2
+
 _encode = msgspec.json.Encoder().encode
 _decode_room = msgspec.json.Decoder(Room).decode
 _decode_record = msgspec.json.Decoder(Record).decode
@@ -52,11 +56,9 @@ def read_record(text: str) -> Record | None:
     return record if len(record.players) == len(record.identities) == 2 else None
 
 
-def keys(room: Room, *, queue_as: int = 2) -> tuple[int, int, int, str | None, str | None]:
+def keys(room: Room, *, queue_as: int = _QUEUED) -> tuple[int, int, int, str | None, str | None]:
     """Return the indexed columns: due, listed, queued, token0 and token1."""
-    # A new room queues as 1, which is unique: of two nodes that both find the queue empty, only
-    # one opens a room. Updates write 2, so a player who comes back can always queue again.
-    queued = queue_as if room.is_queued else 0
+    queued = queue_as if room.is_queued else _NOT_QUEUED
     second = room.seats[1].token if len(room.seats) == 2 else None
     return _due(room), int(room.is_listed), queued, room.seats[0].token, second
 
@@ -103,5 +105,6 @@ def game_row(record: Record) -> tuple[object, ...]:
 
 
 def new_room_row(room: Room, is_queue_locked: bool = False) -> tuple[object, ...]:
-    queue_as = 2 if is_queue_locked else 1  # The locked room may have the 1.
+    # The locked room may be the one that is newly queued.
+    queue_as = _QUEUED if is_queue_locked else _NEWLY_QUEUED
     return (room.code, room.seq, encode(room), *keys(room, queue_as=queue_as))

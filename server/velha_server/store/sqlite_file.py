@@ -50,6 +50,10 @@ def connected_as_admin(folder: Path) -> Iterator[sqlite3.Connection]:
         yield db
 
 
+def read_only(path: Path) -> closing[sqlite3.Connection]:
+    return closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True))
+
+
 def is_in_use(folder: Path) -> bool:
     lock = folder / LOCK_NAME
     if not lock.exists():  # One made by root would keep the server's own user out.
@@ -102,7 +106,7 @@ def _connect(path: Path, timeout: float) -> closing[sqlite3.Connection]:
 
 def _inspect(path: Path) -> int:
     """Return the file's format version, without writing to it."""
-    with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as db:
+    with read_only(path) as db:
         (application,) = db.execute("PRAGMA application_id").fetchone()
         has_tables = db.execute("SELECT 1 FROM sqlite_master").fetchone()
         if has_tables and application != APPLICATION_ID:
