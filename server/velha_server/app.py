@@ -22,6 +22,7 @@ from velha_protocol.net.serving.listener import Listener
 from velha_protocol.replies import Refusal
 from velha_server import activity, metrics, web
 from velha_server.hub.admission import Lobby
+from velha_server.hub.matchmaker import Matchmaker
 from velha_server.hub.moderator import Moderator
 from velha_server.hub.node import Node
 from velha_server.hub.peer import Peer
@@ -45,8 +46,11 @@ log = logging.getLogger("velha.server")
 class Server:
     def __init__(self, node: Node, settings: Settings) -> None:
         self.moderator = Moderator(node)
+        self.matchmaker = Matchmaker(node)
         limiter, shapes = Limiter(settings.quotas), ShapeService()
-        lobby = Lobby(node, limiter, self.moderator, settings.public_url, self._refused)
+        lobby = Lobby(
+            node, limiter, self.moderator, self.matchmaker, settings.public_url, self._refused
+        )
         listen = settings.listen
         if settings.public_url:
             listen = replace(listen, origins=(*listen.origins, settings.public_url.origin))
@@ -133,7 +137,7 @@ async def serve(settings: Settings) -> AsyncIterator[Server]:
             await stack.enter_async_context(broker.connected(server.node, address, name))
         elif store.is_shared:
             log.warning("without --mqtt, moves cross between nodes slowly and chat does not")
-        await stack.enter_async_context(server.node.running())
+        await stack.enter_async_context(server.node.running(server.matchmaker.sweep))
         await stack.enter_async_context(in_background(server.moderator.run()))
         if settings.keep_days:
             await stack.enter_async_context(

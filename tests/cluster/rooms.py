@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from velha_game.position import make_rules
+from velha_server.hub import matchmaker
 from velha_server.rooms import actions, seating
 from velha_server.rooms.seating import Guest
 from velha_server.store.base import Change
@@ -14,7 +15,7 @@ def waiting(code, host="ana", *, clock=None, **options):
 
 
 def joined(room, guest="rui"):
-    way = seating.pair if room.is_quick else seating.join
+    way = matchmaker.pair if room.is_quick else seating.join
     return Change(room, way(room, Guest(f"{room.code}-1", 1, guest.title(), guest), 0))
 
 

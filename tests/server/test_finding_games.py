@@ -79,7 +79,7 @@ async def test_two_who_both_found_the_queue_empty_still_meet(server, connect, aw
     with monkeypatch.context() as race:
         race.setattr(server.node.store, "queue", AsyncMock(return_value=[]))
         await back.do("resume", room=away.room, token=away.token)
-    await server.node.sweep()
+    await server.matchmaker.sweep()
     assert await rui.close_code() == 1012
     await again.do("resume", room=rui.room, token=rui.token)
     assert (again.room, again.state["status"]) == (away.room, "playing")

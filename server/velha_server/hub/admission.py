@@ -1,9 +1,8 @@
 """The ways into a room: create, join, quick, resume and watch."""
 
-import asyncio
 import secrets
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import Protocol
 
@@ -16,15 +15,15 @@ from velha_protocol.net.serving.connection import WebSocketConnection
 from velha_protocol.replies import Code, Joined, Refusal
 from velha_protocol.requests import Create, Entry, Join, Quick, Resume, Watch
 from velha_server.hub.live_room import LiveRoom
+from velha_server.hub.matchmaker import Matchmaker
 from velha_server.hub.moderator import Moderator
 from velha_server.hub.node import Node
 from velha_server.hub.quotas import Limiter
 from velha_server.rooms import seating
-from velha_server.rooms.room import Room, Seat
+from velha_server.rooms.room import Room
 from velha_server.rooms.seating import NO_SUCH_ROOM, Guest, digest
 from velha_server.store.base import UNAVAILABLE
 
-QUICK_ROOM = Create(clock=30)
 MAX_ATTEMPTS = 50  # Each retry means that someone else got the seat or the code first.
 
 _LOST_RACE = (Code.NO_SUCH_ROOM, Code.BAD_TOKEN, Code.ROOM_FULL)
@@ -37,10 +36,9 @@ class Lobby:
     node: Node
     limiter: Limiter
     moderator: Moderator
+    matchmaker: Matchmaker
     public_url: Address | None
     on_refusal: Callable[[Refusal], None]
-    # One quick match is arranged at a time, so that this node's players do not race each other.
-    queue_lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
 class Visitor(Protocol):
@@ -60,29 +58,29 @@ class Admission:
         self._request = request
         token = None if isinstance(request, Watch) else request.token
         self._token = secrets.token_urlsafe(16) if token is None else token
-        self._guest = _guest(request, self._token, self._node.clock.membership.me)
+        self.guest = _guest(request, self._token, self._node.clock.membership.me)
 
     async def enter(self) -> Refusal | None:
         request, limiter = self._request, self._lobby.limiter
-        if refusal := self._ban_of(self._guest.player):
+        if refusal := self._ban_of(self.guest.player):
             return refusal
-        if name := self._lobby.moderator.names.get(self._guest.player or ""):
-            self._guest = replace(self._guest, name=name)
-        if isinstance(request, Create | Quick):
-            outcome = await self._unnamed_room(request)
-            return outcome if isinstance(outcome, Refusal) else None
-        outcome = await self._named_room(request)
-        if isinstance(outcome, Refusal):
+        if name := self._lobby.moderator.names.get(self.guest.player or ""):
+            self.guest = replace(self.guest, name=name)
+        if isinstance(request, Create):
+            outcome = await _keep_trying(partial(self._create, request))
+        elif isinstance(request, Quick):
+            outcome = await _keep_trying(partial(self._lobby.matchmaker.find, self))
+        elif isinstance(outcome := await self._named_room(request), Refusal):
             count = limiter.count_return if isinstance(request, Resume) else limiter.count_guess
             return count(self._quota_key, outcome)
-        return None
+        return outcome if isinstance(outcome, Refusal) else None
 
     def _ban_of(self, player: str | None) -> Refusal | None:
         return self._lobby.moderator.refusal(player, self._visitor.connection)
 
-    def _ban_in(self, room: Room) -> Refusal | None:
+    def ban_in(self, room: Room) -> Refusal | None:
         """A token brings a player back without their secret, so the seat says who they are."""
-        seat = room.seat_of(self._guest.token)
+        seat = room.seat_of(self.guest.token)
         return None if seat is None else self._ban_of(room.seats[seat].player)
 
     async def _named_room(self, request: Join | Resume | Watch) -> Room | Refusal:
@@ -96,35 +94,29 @@ class Admission:
                 partial(self._arrive, live),
             )
         if isinstance(request, Join):
-            return await self._take_seat(code, self._join)
-        return await self._resume(code, request)
+            return await self.take_seat(code, self._join)
+        return await self._resume(code)
 
-    async def _resume(self, code: str, request: Resume) -> Room | Refusal:
-        if await self._leave_queue_for_other(code):
-            return await self._unnamed_room(Quick(token=request.token))
-        outcome = await self._take_seat(code, seating.resume)
-        if isinstance(outcome, Refusal) and outcome.code == Code.BAD_TOKEN:
-            # An earlier try may have been moved to another room, and lost the answer.
-            store = self._node.store
-            if (moved_to := await store.room_of(self._guest.token)) and (
-                (left := await store.load(code)) and left.is_quick and len(left.seats) == 1
-            ):
-                return await self._take_seat(moved_to, seating.resume)
+    async def _resume(self, code: str) -> Room | Refusal:
+        matchmaker = self._lobby.matchmaker
+        if await matchmaker.give_way(self, code):
+            return await _keep_trying(partial(matchmaker.find, self))
+        outcome = await self.take_seat(code, seating.resume)
+        is_unknown = isinstance(outcome, Refusal) and outcome.code == Code.BAD_TOKEN
+        if is_unknown and (other := await matchmaker.moved_to(self, code)):
+            return await self.take_seat(other, seating.resume)
         return outcome
 
-    async def _unnamed_room(self, request: Create | Quick) -> Room | Refusal:
-        for _ in range(MAX_ATTEMPTS):
-            if request.token and (code := await self._node.store.room_of(self._guest.token)):
-                if isinstance(request, Quick) and await self._leave_queue_for_other(code):
-                    continue
-                outcome = await self._take_seat(code, seating.resume)
-            elif isinstance(request, Create):
-                outcome = await self._open(request)
-            else:
-                outcome = await self._quick()
-            if isinstance(outcome, Room) or outcome.code not in _LOST_RACE:
-                return outcome
-        return UNAVAILABLE
+    async def _create(self, options: Create) -> Room | Refusal:
+        if code := await self.own_room():
+            return await self.take_seat(code, seating.resume)
+        return await self.open_room(options, is_quick=False)
+
+    async def own_room(self) -> str | None:
+        """Return the room where the request's token has a seat already, as when it is a repeat."""
+        if isinstance(self._request, Watch) or not self._request.token:
+            return None
+        return await self._node.store.room_of(self.guest.token)
 
     def _guess_limit(self) -> Refusal | None:
         return self._lobby.limiter.guesses.check(self._quota_key)
@@ -133,34 +125,7 @@ class Admission:
         is_guess = room.seat_of(guest.token) is None
         return (is_guess and self._guess_limit()) or seating.join(room, guest, now)
 
-    async def _quick(self) -> Room | Refusal:
-        async with self._lobby.queue_lock:
-            if queue := await self._node.store.queue():
-                return await self._take_seat(queue[0], seating.pair)
-            return await self._open(QUICK_ROOM, is_quick=True)
-
-    async def _leave_queue_for_other(self, code: str) -> bool:
-        """Close the guest's waiting room, if someone who queued meanwhile waits in another."""
-        if not set(await self._node.store.queue()) - {code}:
-            return False
-        seat: Seat | None = None
-
-        def leave(room: Room, now: int) -> Room | Refusal:
-            nonlocal seat
-            verdict = self._ban_in(room) or seating.unqueue(room, self._guest, now)
-            seat = room.seats[0] if verdict is not room else None
-            return verdict
-
-        if isinstance(await self._node.room(code).writer.run(leave), Room) and seat:
-            self._guest = replace(
-                self._guest,
-                name=None if seat.name == seating.default_name(0) else seat.name,
-                player=seat.player,
-            )
-            return True
-        return False
-
-    async def _open(self, options: Create, is_quick: bool = False) -> Room | Refusal:
+    async def open_room(self, options: Create, is_quick: bool) -> Room | Refusal:
         if refusal := self._lobby.limiter.take_room(self._quota_key):
             return refusal
         outcome = await self._store_new_room(options, is_quick)
@@ -176,7 +141,7 @@ class Admission:
         rules = make_rules(options.size, options.line, options.diagonals, options.clock)
         room = seating.open_room(
             code,
-            self._guest,
+            self.guest,
             rules,
             now,
             bot=options.bot,
@@ -187,21 +152,29 @@ class Admission:
         live = self._node.room(code)
         return await live.writer.create(room, partial(self._arrive, live))
 
-    async def _take_seat(
+    async def take_seat(
         self, code: str, way: Callable[[Room, Guest, int], Room | Refusal]
     ) -> Room | Refusal:
         live = self._node.room(code)
         return await live.writer.run(
-            lambda room, now: self._ban_in(room) or way(room, self._guest, now),
+            lambda room, now: self.ban_in(room) or way(room, self.guest, now),
             partial(self._arrive, live),
         )
 
     def _arrive(self, live: LiveRoom, room: Room) -> None:
-        seat, public_url = room.seat_of(self._guest.token), self._lobby.public_url
+        seat, public_url = room.seat_of(self.guest.token), self._lobby.public_url
         token = None if seat is None else self._token
         invite = str(Invite(public_url, room.code)) if public_url else None
         joined = Joined(room.code, seat, token, invite, id=self._request.id)
         self._visitor.entered(live, room, joined)
+
+
+async def _keep_trying(attempt: Callable[[], Awaitable[Room | Refusal]]) -> Room | Refusal:
+    for _ in range(MAX_ATTEMPTS):
+        outcome = await attempt()
+        if isinstance(outcome, Room) or outcome.code not in _LOST_RACE:
+            return outcome
+    return UNAVAILABLE
 
 
 def _guest(request: Entry, token: str, node: int) -> Guest:

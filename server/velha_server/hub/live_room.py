@@ -135,11 +135,6 @@ class LiveRoom:
         for connection in (*connections, *self.watchers):
             connection.close(CloseCode.SERVICE_RESTART, "the room was restored")
 
-    def requeue(self) -> None:
-        """Have a player who waits for a quick match reconnect, which looks at the queue again."""
-        if (player := self._players[0]) and self.writer.room and self.writer.room.is_queued:
-            player.connection.close(CloseCode.SERVICE_RESTART, "someone else is waiting")
-
     def expel(self, seat: int, refusal: Refusal) -> None:
         """Take a seat away from its player, and tell them why."""
         connection = self.connection_at(seat)

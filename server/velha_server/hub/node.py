@@ -41,11 +41,11 @@ class Node:
         self._unlisting = asyncio.Lock()
 
     @asynccontextmanager
-    async def running(self) -> AsyncIterator[None]:
+    async def running(self, *other_chores: Callable[[], Awaitable[None]]) -> AsyncIterator[None]:
         """Beat and sweep; on the way out, finish pending writes and take no more."""
         chores = Tasks()
-        chores.start(self._repeat(self.beat))
-        chores.start(self._repeat(self.sweep))
+        for chore in (self.beat, self.sweep, *other_chores):
+            chores.start(self._repeat(chore))
         try:
             yield
         finally:
@@ -106,12 +106,6 @@ class Node:
             for job in (await asyncio.wait(jobs, timeout=SWEEP_SECONDS))[0] if jobs else ():
                 if isinstance(room := job.result(), Room) and self.clock.now() >= room.expires_at:
                     await self.store.delete(room)
-            # Two who came back at the same instant may each have found the queue empty.
-            if len(queue := await self.store.queue()) == 2:
-                first = self.room(queue[0])
-                waiting = await first.writer.run(first.reconciled)
-                if isinstance(waiting, Room) and waiting.is_queued and queue[1] in self.rooms:
-                    self.rooms[queue[1]].requeue()
         except StoreError as error:
             self.store.health.failed(error)
 

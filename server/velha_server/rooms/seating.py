@@ -6,14 +6,12 @@ from msgspec.structs import replace
 
 from velha_game.position import Position
 from velha_protocol.replies import Code, Refusal, Rules, Value
-from velha_protocol.requests import Leave
-from velha_server.rooms.actions import apply
 from velha_server.rooms.room import Room, Seat
 
 NO_SUCH_ROOM = Refusal(Code.NO_SUCH_ROOM, "There is no such room here. Check the code.")
 _BAD_TOKEN = Refusal(Code.BAD_TOKEN, "That token holds no seat in this room.")
-_REPLACED = Refusal(Code.REPLACED, "A newer connection has that seat.")
-_ROOM_FULL = Refusal(Code.ROOM_FULL, "That room has no free seat. You can still watch.")
+REPLACED = Refusal(Code.REPLACED, "A newer connection has that seat.")
+ROOM_FULL = Refusal(Code.ROOM_FULL, "That room has no free seat. You can still watch.")
 
 
 def digest(secret: str) -> str:
@@ -80,8 +78,8 @@ def open_room(
         return room
     computer = Seat(f"{bot.capitalize()} bot", bot=bot)
     if mark == "O":
-        return _start(replace(room, seats=(computer,)), guest.seat(1), now)
-    return _start(room, computer, now)
+        return start(replace(room, seats=(computer,)), guest.seat(1), now)
+    return start(room, computer, now)
 
 
 def join(room: Room, guest: Guest, now: int) -> Room | Refusal:
@@ -89,15 +87,8 @@ def join(room: Room, guest: Guest, now: int) -> Room | Refusal:
     if room.seat_of(guest.token) is not None:
         return resume(room, guest, now)
     if len(room.seats) == 2 or room.is_quick:
-        return _ROOM_FULL
-    return NO_SUCH_ROOM if room.status == "over" else _start(room, guest.seat(1), now)
-
-
-def pair(room: Room, guest: Guest, now: int) -> Room | Refusal:
-    """Seat a guest whom quick match sent."""
-    if room.seat_of(guest.token) is not None:
-        return resume(room, guest, now)
-    return _start(room, guest.seat(1), now) if room.is_queued else _ROOM_FULL
+        return ROOM_FULL
+    return NO_SUCH_ROOM if room.status == "over" else start(room, guest.seat(1), now)
 
 
 def resume(room: Room, guest: Guest, now: int) -> Room | Refusal:
@@ -105,19 +96,13 @@ def resume(room: Room, guest: Guest, now: int) -> Room | Refusal:
     if seat is None:
         return _BAD_TOKEN
     if guest.is_too_late_for(room.seats[seat]):
-        return _REPLACED
+        return REPLACED
     seats = (guest.connected_to(old) if n == seat else old for n, old in enumerate(room.seats))
     return room.with_seats(tuple(seats), now)
 
 
-def unqueue(room: Room, guest: Guest, now: int) -> Room | Refusal:
-    """Close a guest's quick-match room, unless its game has begun."""
-    if not room.is_quick or room.status != "waiting" or room.seat_of(guest.token) is None:
-        return room
-    return _REPLACED if guest.is_too_late_for(room.seats[0]) else apply(room, 0, Leave(), now)
-
-
-def _start(room: Room, opponent: Seat, now: int) -> Room:
+def start(room: Room, opponent: Seat, now: int) -> Room:
+    """Fill the second seat, which begins the first game."""
     is_on_hold = not room.seats[0].is_online
     return replace(room, seats=(*room.seats, opponent), is_on_hold=is_on_hold).with_game(
         room.game, now
