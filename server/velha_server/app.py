@@ -55,15 +55,17 @@ class Server:
         if settings.public_url:
             listen = replace(listen, origins=(*listen.origins, settings.public_url.origin))
         self.node = node
+        self._activity = activity.Activity()
         self.listener = Listener(
-            listen, lambda connection: Peer(connection, lobby, shapes), self._route
+            listen,
+            lambda connection: Peer(connection, lobby, shapes),
+            self._route,
+            self._limit_hit,
+            self._activity.wrong_origin,
         )
         self.relay: RelayHost | None = None
         self.announcer: Announcer | None = None
         self._metrics = metrics.Metrics(node, self.listener)
-        self._activity = activity.Activity()
-        self.listener.on_limit = self._limit_hit
-        self.listener.on_wrong_origin = self._activity.wrong_origin
 
     async def keep_reporting(self) -> None:
         try:

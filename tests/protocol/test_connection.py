@@ -13,6 +13,7 @@ from velha_protocol.addresses import Address
 from velha_protocol.net.dialing.upgrade import upgrade
 from velha_protocol.net.serving import connection as connections
 from velha_protocol.net.serving import frames, http
+from velha_protocol.net.serving.http_connection import HANDSHAKE_TICKS
 from velha_protocol.net.serving.listener import Listener, ListenOptions
 
 UPGRADE = (
@@ -167,7 +168,7 @@ async def test_a_slow_handshake_is_ended(listener, raw):
     reader, _ = await raw(b"GET / HT")
     await fetch(listener.port, "/page")
     for connection in list(listener.connections):
-        tick(connection, connections.HANDSHAKE_TICKS + 1)
+        tick(connection, HANDSHAKE_TICKS + 1)
     assert (await reader.read()).startswith(b"HTTP/1.1 408")
 
 

@@ -4,12 +4,16 @@ import asyncio
 from itertools import pairwise
 from unittest.mock import Mock, patch
 
+import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
+from websockets.frames import Frame, Opcode
 
 from tests.protocol.test_connection import UPGRADE
 from velha_protocol.net.serving import frames
-from velha_protocol.net.serving.connection import Outbox, WebSocketConnection
+from velha_protocol.net.serving.connection import WebSocketConnection
+from velha_protocol.net.serving.http_connection import HttpConnection
+from velha_protocol.net.serving.outbox import Outbox
 
 
 def frame(payload, first=0x81, mask=b"abcd", is_padded=False):
@@ -51,20 +55,22 @@ def reads(draw):
 
 def converse(chunks):
     """Return the messages that a handler gets, and all that is written after the handshake."""
-    acceptor, transport = Mock(), Mock()
-    acceptor.answer = lambda connection, request, websocket: websocket.accept(request)
+    acceptor, transport = Mock(outbox=Outbox()), Mock()
+    acceptor.answer.return_value = None
+    acceptor.upgraded = lambda _, websocket: WebSocketConnection(acceptor, transport, websocket, "")
     transport.is_closing.return_value = False
+    protocols = [HttpConnection(acceptor, "key")]
+    transport.set_protocol = protocols.append
 
     async def feed():
-        connection = WebSocketConnection(acceptor, Outbox(), "key")
-        connection.connection_made(transport)
+        protocols[0].connection_made(transport)
         for chunk in chunks:
-            connection.data_received(chunk)
+            protocols[-1].data_received(chunk)
             for _ in range(4):  # A long read is taken a slice for each turn of the loop.
                 await asyncio.sleep(0)
 
     asyncio.run(feed())
-    messages = [call.args[0] for call in acceptor.opened().received.call_args_list]
+    messages = [call.args[0] for call in acceptor.new_handler().received.call_args_list]
     return messages, transport.write.call_args_list[1:], transport.write_eof.call_count
 
 
@@ -83,3 +89,9 @@ def test_the_shortcut_is_taken_again_after_frames_of_other_kinds():
     with patch.object(frames, "short_text", side_effect=frames.short_text) as shortcut:
         assert converse(chunks)[0] == ["x" * 200, "hi", "last"]
     shortcut.assert_called_with(frame(b"last"))
+
+
+@pytest.mark.parametrize("length", [0, 125, 126, 65_535, 65_536])
+def test_a_text_frame_is_what_the_library_would_write(length):
+    payload = b"x" * length
+    assert frames.text_frame(payload) == Frame(Opcode.TEXT, payload).serialize(mask=False)

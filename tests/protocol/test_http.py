@@ -34,6 +34,9 @@ CASES = {
     "no host": ("GET / HTTP/1.1\r\n\r\n", 400),
     "two hosts": (f"GET / HTTP/1.1\r\n{HOST * 2}\r\n", 400),
     "space before a colon": ("GET / HTTP/1.1\r\nHost : x\r\n\r\n", 400),
+    "control character": (f"GET / HTTP/1.1\r\n{HOST}Origin: \x1b[2J\r\n\r\n", 400),
+    "head of an upgrade": (f"HEAD / HTTP/1.1\r\n{HOST}{UPGRADE}\r\n", 405),
+    "connect": (f"CONNECT y:80 HTTP/1.1\r\n{HOST}\r\n", 405),
     "not http": ("hello\r\n\r\n", 400),
     "version 2": ("PRI * HTTP/2.0\r\n\r\n", 505),
 }

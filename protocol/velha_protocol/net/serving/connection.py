@@ -1,25 +1,29 @@
-"""One accepted connection, on websockets' Sans-I/O layer.
+"""One open websocket.
 
 - Messages reach the handler one at a time and in order; `hold` keeps the next one back.
 - `closed` comes last, and never during a hold.
 - Sending never waits. A reader that falls too far behind is dropped.
 - A flood is read one slice for each turn of the event loop, so it delays nobody else.
+
+Phase      Event                                          Next phase
+OPEN       either side closes, fails or aborts            CLOSING
+either     the socket is gone                             LOST
+LOST       the handler has had every message              ENDED, and the handler is told
 """
 
 import asyncio
 import logging
-from collections.abc import Sequence
-from typing import NamedTuple, Protocol, cast
+from collections.abc import Callable
+from enum import Enum, auto
+from typing import NamedTuple, Protocol
 
-from websockets.exceptions import NegotiationError
-from websockets.frames import CLOSE, TEXT, CloseCode, Frame
-from websockets.http11 import Request, Response
-from websockets.protocol import CONNECTING, OPEN
+from websockets.frames import CloseCode
+from websockets.protocol import State
 from websockets.server import ServerProtocol
-from websockets.typing import Subprotocol
 
-from velha_protocol.limits import MAX_REQUEST_BYTES, SUBPROTOCOL
-from velha_protocol.net.serving import frames, http, request_head
+from velha_protocol.net.serving import frames, sockets
+from velha_protocol.net.serving.outbox import Outbox
+from velha_protocol.net.serving.reader import MessageReader
 
 READ_SLICE = 2048  # At most a few hundred frames, or a couple of milliseconds.
 MAX_WAITING = 16  # Messages; past this, TCP pushes back on the sender.
@@ -27,16 +31,20 @@ WRITE_BUFFER = 64 * 1024  # Past this, the reader's own requests wait...
 MAX_OVERFLOW = 192 * 1024  # ...and after this much more, it is dropped.
 
 # Time is counted in ticks of a second, so that a server that was suspended drops nobody on waking.
-HANDSHAKE_TICKS = 10
 IDLE_TICKS = 60
 CLOSING_TICKS = 5
 
-_TLS_HELLO = b"\x16\x03"
-
 log = logging.getLogger("velha.connection")
-# Below this level the library logs each connection, and each frame with its tokens.
-_library_log = logging.getLogger("velha.websockets")
-_library_log.setLevel(logging.WARNING)
+
+
+class Phase(Enum):
+    OPEN = auto()
+    CLOSING = auto()
+    LOST = auto()
+    ENDED = auto()
+
+
+OPEN, CLOSING, LOST, ENDED = Phase  # Python 3.11 is slow to find a member through its class.
 
 
 class Keepalive(NamedTuple):
@@ -56,73 +64,26 @@ class Handler(Protocol):
     def closed(self) -> None: ...
 
 
-class Acceptor(Protocol):
-    def arrived(self, connection: "WebSocketConnection") -> None: ...
-    def answer(
-        self, connection: "WebSocketConnection", request: Request, websocket: ServerProtocol
-    ) -> Response: ...
-    def opened(self, connection: "WebSocketConnection") -> Handler: ...
+class Owner(Protocol):
+    outbox: Outbox
+    new_handler: Callable[["WebSocketConnection"], Handler]
+
     def overflowed(self) -> None: ...
     def departed(self, connection: "WebSocketConnection") -> None: ...
 
 
-class Outbox:
-    """Writes together all that was sent in one turn of the event loop.
-
-    A state and its `ok` then share a system call, and a run of calls costs less than the same
-    calls with Python in between.
-    """
-
-    def __init__(self) -> None:
-        self._connections: list[WebSocketConnection] = []
-
-    def add(self, connection: "WebSocketConnection") -> None:
-        if not self._connections:
-            asyncio.get_running_loop().call_soon(self._write_all)
-        self._connections.append(connection)
-
-    def _write_all(self) -> None:
-        connections, self._connections = self._connections, []
-        for connection in connections:
-            connection.write_outgoing()
-
-
-def _select_subprotocol(_: ServerProtocol, offered: Sequence[Subprotocol]) -> Subprotocol | None:
-    if offered and SUBPROTOCOL not in offered:
-        raise NegotiationError(f"this server speaks {SUBPROTOCOL}")
-    return Subprotocol(SUBPROTOCOL) if offered else None
-
-
 class WebSocketConnection(asyncio.Protocol):
     __slots__ = (
-        "_acceptor",
-        "_handler",
-        "_handshake",
-        "_idle_ticks",
-        "_is_held",
-        "_is_lost",
-        "_is_open",
-        "_is_paused",
-        "_is_scheduled",
-        "_keepalive",
-        "_outbox",
-        "_outgoing",
-        "_overflow",
-        "_partial",
-        "_silent_ticks",
-        "_transport",
-        "_unframed",
-        "_unread",
-        "_waiting",
-        "_websocket",
-        "ip",
-        "quota_key",
+        "_handler", "_idle_ticks", "_is_held", "_keepalive", "_next_turn", "_outgoing", "_overflow",
+        "_owner", "_phase", "_reader", "_silent_ticks", "_transport", "_unread", "_waiting",
+        "_websocket", "ip", "quota_key",
     )  # fmt: skip
 
     def __init__(
         self,
-        acceptor: Acceptor,
-        outbox: Outbox,
+        owner: Owner,
+        transport: asyncio.Transport,
+        websocket: ServerProtocol,
         quota_key: str,
         ip: str | None = None,
         keepalive: Keepalive = DIRECT,
@@ -130,43 +91,33 @@ class WebSocketConnection(asyncio.Protocol):
         """Limits count by `quota_key`. Only a TCP socket has an `ip`."""
         self.ip = ip
         self.quota_key = quota_key
-        self._acceptor = acceptor
-        self._outbox = outbox
+        self._owner = owner
+        self._transport = transport
+        self._websocket = websocket
         self._keepalive = keepalive
-        self._websocket = ServerProtocol(
-            select_subprotocol=_select_subprotocol, max_size=MAX_REQUEST_BYTES, logger=_library_log
-        )
-        self._transport: asyncio.Transport
-        self._handler: Handler | None = None
+        self._phase = OPEN
+        self._reader = MessageReader(websocket)
         self._unread = b""
-        self._handshake = b""
-        self._unframed = 0  # Bytes that the parser has taken and not yet given back as frames.
-        self._partial: Frame | None = None
         self._waiting: list[str | bytes] = []
+        self._is_held = False
+        self._next_turn: asyncio.Handle | None = None
         self._outgoing = b""
         self._overflow: int | None = None  # Bytes sent since the write buffer filled.
-        self._is_open = False
-        self._is_held = False
-        self._is_paused = False
-        self._is_lost = False
-        self._is_scheduled = False
         self._silent_ticks = 0
         self._idle_ticks = 0
+        transport.set_write_buffer_limits(WRITE_BUFFER)
+        self._handler = owner.new_handler(self)
 
     # For the handler.
 
     @property
     def is_open(self) -> bool:
-        return self._is_open
-
-    @property
-    def has_handler(self) -> bool:
-        return self._handler is not None
+        return self._phase is OPEN
 
     def send(self, frame: bytes) -> None:
-        if self._is_open:
+        if self._phase is OPEN:
             if not self._outgoing:
-                self._outbox.add(self)
+                self._owner.outbox.add(self)
             self._outgoing += frame
             if len(self._outgoing) > WRITE_BUFFER:
                 self.write_outgoing()
@@ -176,55 +127,40 @@ class WebSocketConnection(asyncio.Protocol):
 
     def release(self) -> None:
         self._is_held = False
-        if self._waiting or self._is_paused or self._is_lost:
+        if self._waiting or self._phase is LOST:
             self._continue_soon()
 
     def close(self, code: int, reason: str) -> None:
         """Start the closing handshake. Nothing more reaches the handler but `closed`."""
         self._waiting.clear()
-        if self._is_open:
+        if self._phase is OPEN:
             self._websocket.send_close(code, reason)
-            self._flush()
-            self._continue_soon()
-        elif self._handler is None:
-            self.abort()
+            self._write_control_frames()
+        self._continue_soon()
 
     def abort(self) -> None:
-        self._is_open = False
+        self._stop_sending()
         self._transport.abort()
 
     def tick(self) -> None:
         """Keep the connection alive, or end it if it is overdue. Call this once a second."""
         self._idle_ticks += 1
-        if not self._is_open:
-            is_opening = self._websocket.state is CONNECTING
-            if self._idle_ticks > (HANDSHAKE_TICKS if is_opening else CLOSING_TICKS):
-                self._give_up()
+        if self._phase is not OPEN:
+            if self._idle_ticks > CLOSING_TICKS:
+                self.abort()
             return
-        if self._is_held and self._is_paused and self._overflow is None:
+        if self._is_held and self._is_backed_up and self._overflow is None:
             return  # We paused reading, so the peer's silence does not count.
         self._silent_ticks += 1
         if self._silent_ticks > self._keepalive.drop_after:
             self.abort()
-        elif self._idle_ticks > IDLE_TICKS and self._handler and not self._handler.may_idle:
+        elif self._idle_ticks > IDLE_TICKS and not self._handler.may_idle:
             self.close(CloseCode.POLICY_VIOLATION, "idle for a minute outside any room")
         elif self._silent_ticks % self._keepalive.ping_after == 0:
             self._websocket.send_ping(b"")
-            self._flush()
-
-    def _give_up(self) -> None:
-        if self._websocket.state is CONNECTING and not self._websocket.eof_sent:
-            self._websocket.send_response(http.respond(408, "No request came in time.\n"))
-            self._flush()
-        else:
-            self.abort()
+            self._write_control_frames()
 
     # For the transport.
-
-    def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        self._transport = cast(asyncio.Transport, transport)
-        self._transport.set_write_buffer_limits(WRITE_BUFFER)
-        self._acceptor.arrived(self)
 
     def data_received(self, data: bytes) -> None:
         if self._overflow is None:  # A peer that has stopped reading counts as silent.
@@ -233,14 +169,13 @@ class WebSocketConnection(asyncio.Protocol):
             self._unread += data
             self._continue_soon()
         else:
-            is_between_messages = self._is_open and not (self._unframed or self._partial)
-            if is_between_messages and (text := frames.short_text(data)):
+            may_skip_parser = self._phase is OPEN and self._reader.is_between_messages
+            if may_skip_parser and (text := frames.short_text(data)):
                 self._waiting.append(text)
             else:
                 self._parse(data)
             self._deliver()
-        if (self._unread or len(self._waiting) >= MAX_WAITING) and not self._is_paused:
-            self._is_paused = True
+        if (self._unread or self._waiting) and self._is_backed_up:
             self._transport.pause_reading()
 
     def pause_writing(self) -> None:
@@ -252,99 +187,46 @@ class WebSocketConnection(asyncio.Protocol):
         self._continue_soon()
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self._is_open = False
-        self._is_lost = True
+        self._phase = LOST
         self._overflow = None
         self._unread = b""
         self._websocket.receive_eof()
-        self._acceptor.departed(self)
+        self._owner.departed(self)
         self._continue()
 
     # Reading.
 
+    @property
+    def _is_backed_up(self) -> bool:
+        return bool(self._unread) or len(self._waiting) >= MAX_WAITING
+
     def _continue_soon(self) -> None:
-        if not self._is_scheduled:
-            self._is_scheduled = True
-            asyncio.get_running_loop().call_soon(self._continue)
+        if self._next_turn is None:
+            self._next_turn = asyncio.get_running_loop().call_soon(self._continue)
 
     def _continue(self) -> None:
-        self._is_scheduled = False
+        self._next_turn = None
         if self._unread and len(self._waiting) < MAX_WAITING:
             data, self._unread = self._unread[:READ_SLICE], self._unread[READ_SLICE:]
             self._parse(data)
         self._deliver()
-        if self._is_lost:
-            if self._handler and not self._is_held:
-                handler, self._handler = self._handler, None
-                handler.closed()
-        elif len(self._waiting) < MAX_WAITING:
-            if self._unread:
-                self._continue_soon()
-            elif self._is_paused and not self._transport.is_closing():
-                self._is_paused = False
-                self._transport.resume_reading()
+        if self._phase is LOST and not self._is_held:
+            self._phase = ENDED
+            self._handler.closed()
+            del self._handler  # Each refers to the other, and a busy server seldom collects cycles.
+        elif self._unread and len(self._waiting) < MAX_WAITING:
+            self._continue_soon()
+        elif not (self._is_backed_up or self._phase is ENDED or self._transport.is_closing()):
+            self._transport.resume_reading()  # It does nothing unless reading was paused.
 
     def _parse(self, data: bytes) -> None:
-        websocket = self._websocket
-        if websocket.state is CONNECTING:
-            data = b"" if websocket.eof_sent else self._read_head(data)
-            if not self._is_open:
-                return
-        is_accepted = self._is_open
-        self._unframed += len(data)
-        websocket.receive_data(data)
-        for event in cast(list[Frame], websocket.events_received()):
-            self._unframed -= frames.least_size(event)
-            if is_accepted and event.opcode < CLOSE:
-                is_accepted = self._collect(event)
-        if websocket.writes:
-            self._flush()
-
-    def _read_head(self, data: bytes) -> bytes:
-        """Gather the HTTP request and answer it. Return the bytes that follow its head."""
-        received = self._handshake + data
-        end = request_head.END.search(received, max(0, len(self._handshake) - 2))
-        if received.startswith(_TLS_HELLO):
-            self.abort()  # The client expects TLS, so each side would wait for the other.
-        elif end or len(received) > request_head.MAX_BYTES:
-            size = end.end() if end else len(received)
-            self._handshake = b""
-            self._answer(request_head.parse(received[:size]))
-            return received[size:]
-        self._handshake = received
-        return b""
-
-    def _answer(self, head: Request | Response) -> None:
-        websocket = self._websocket
-        response = (
-            head if isinstance(head, Response) else self._acceptor.answer(self, head, websocket)
-        )
-        websocket.send_response(response)
-        self._flush()
-        if response.status_code == 101:
-            # Its parser still waits for the request that `request_head` read. Start it again:
-            # now that the state is OPEN, it reads frames.
-            websocket.parser = websocket.parse()
-            next(websocket.parser)
-            self._is_open = True
-            self._handler = self._acceptor.opened(self)
-
-    def _collect(self, frame: Frame) -> bool:
-        """Gather a message from its frames. False means that the connection has failed."""
-        if first := self._partial:
-            frame = Frame(first.opcode, b"".join((first.data, frame.data)), frame.fin)
-        self._partial = None if frame.fin else frame
-        if frame.fin:
-            try:
-                data = frame.data
-                self._waiting.append(str(data, "utf-8") if frame.opcode is TEXT else bytes(data))
-            except UnicodeDecodeError:
-                self._websocket.fail(CloseCode.INVALID_DATA, "text must be UTF-8")
-                return False
-        return True
+        messages = self._reader.read(data)
+        if self._phase is OPEN:
+            self._waiting += messages
+        self._write_control_frames()
 
     def _deliver(self) -> None:
-        while self._waiting and not self._is_held and self._overflow is None and self._handler:
+        while self._waiting and not self._is_held and self._overflow is None:
             self._idle_ticks = 0
             try:
                 self._handler.received(self._waiting.pop(0))
@@ -357,35 +239,29 @@ class WebSocketConnection(asyncio.Protocol):
 
     def write_outgoing(self) -> None:
         outgoing, self._outgoing = self._outgoing, b""
-        if not (outgoing and self._is_open):
+        if not outgoing or self._phase is not OPEN:
             return
         if self._overflow is not None:
             self._overflow += len(outgoing)
             if self._overflow > MAX_OVERFLOW:
-                self._acceptor.overflowed()
+                self._owner.overflowed()
                 self.abort()
                 return
         self._transport.write(outgoing)
 
-    def _flush(self) -> None:
-        """Write what the library has to say: a response, a ping, a pong or a close."""
-        self.write_outgoing()
+    def _write_control_frames(self) -> None:
+        """Write what the library has to say: a ping, a pong, a close, or the end of the stream."""
         for data in self._websocket.data_to_send():
+            self.write_outgoing()  # It was sent first.
             if self._transport.is_closing():
                 break
             if data:
                 self._transport.write(data)
-            elif self._transport.can_write_eof():
-                self._half_close()
             else:
-                self._transport.close()
-        if self._is_open and self._websocket.state is not OPEN:
-            self._is_open = False
-            self._idle_ticks = 0
+                sockets.end_output(self._transport)
+        if self._websocket.state is not State.OPEN:
+            self._stop_sending()
 
-    def _half_close(self) -> None:
-        # A full close with input unread resets the connection, and may lose what we sent last.
-        try:
-            self._transport.write_eof()
-        except OSError:
-            self.abort()
+    def _stop_sending(self) -> None:
+        if self._phase is OPEN:
+            self._phase, self._idle_ticks = CLOSING, 0

@@ -2,11 +2,12 @@
 
 from functools import lru_cache
 
-from websockets.frames import TEXT, Frame, apply_mask  # type: ignore[attr-defined]
+from websockets.frames import Frame
 
 _FINAL_TEXT = 0x81  # The first byte: FIN, no reserved bits, opcode 1.
-_MASKED = 0x80  # In the second byte, whose other bits are a length of up to 125.
+_MASKED = 0x80  # In the second byte, whose other bits are a length of up to 125...
 _LONGEST_SHORT = 125
+_LENGTH_IN_2, _LENGTH_IN_8 = 126, 127  # ...or say how many bytes of length follow.
 _SHORT_HEADER = 6  # Those two bytes, and four of mask.
 
 
@@ -17,7 +18,10 @@ def text_frame(payload: bytes) -> bytes:
 
 @lru_cache(1024)
 def _text_header(length: int) -> bytes:
-    return Frame(TEXT, bytes(length)).serialize(mask=False)[: -length or None]
+    if length <= _LONGEST_SHORT:
+        return bytes([_FINAL_TEXT, length])
+    marker, size = (_LENGTH_IN_2, 2) if length < 2**16 else (_LENGTH_IN_8, 8)
+    return bytes([_FINAL_TEXT, marker]) + length.to_bytes(size)
 
 
 def short_text(data: bytes) -> str | None:
@@ -30,8 +34,10 @@ def short_text(data: bytes) -> str | None:
         0 < length <= _LONGEST_SHORT and data[0] == _FINAL_TEXT and data[1] == _MASKED + length
     ):
         return None
+    mask = (data[2:_SHORT_HEADER] * (length // 4 + 1))[:length]
+    unmasked = int.from_bytes(data[_SHORT_HEADER:]) ^ int.from_bytes(mask)
     try:
-        return apply_mask(data[_SHORT_HEADER:], data[2:_SHORT_HEADER]).decode()
+        return unmasked.to_bytes(length).decode()
     except UnicodeDecodeError:
         return None
 

@@ -18,18 +18,15 @@ from velha_protocol.limits import DEFAULT_PORT
 from velha_protocol.net.aio import Tasks
 from velha_protocol.net.serving import http, sockets
 from velha_protocol.net.serving.accepting import Ports
-from velha_protocol.net.serving.connection import (
-    DIRECT,
-    HANDSHAKE_TICKS,
-    Handler,
-    Keepalive,
-    Outbox,
-    WebSocketConnection,
-)
+from velha_protocol.net.serving.connection import DIRECT, Handler, Keepalive, WebSocketConnection
+from velha_protocol.net.serving.http_connection import HANDSHAKE_TICKS, HttpConnection
+from velha_protocol.net.serving.outbox import Outbox
 from velha_protocol.net.serving.tally import Tally
 
 SPARE = 64  # Connections past a limit that are still read, to be told why or to probe health.
 TICK_SLICE = 250  # Connections to tick in one turn of the event loop.
+
+Connection = HttpConnection | WebSocketConnection
 
 
 @dataclass(frozen=True)
@@ -51,23 +48,25 @@ class Listener:
         options: ListenOptions,
         new_handler: Callable[[WebSocketConnection], Handler],
         route: Callable[[str], Response | None],
+        on_limit: Callable[[str], None] = lambda name: None,
+        on_wrong_origin: Callable[[str, str], None] = lambda origin, host: None,
     ) -> None:
         self.address: Address
         self.bound_ip: str
-        self.connections: set[WebSocketConnection] = set()
-        self.on_limit: Callable[[str], None] = lambda name: None
-        self.on_wrong_origin: Callable[[str, str], None] = lambda origin, host: None
+        self.connections: set[Connection] = set()
+        self.outbox = Outbox()
+        self.new_handler = new_handler
         self._options = options
-        self._new_handler = new_handler
+        self._on_limit = on_limit
+        self._on_wrong_origin = on_wrong_origin
         self._route = route
         self._max_connections = min(options.max_connections, sockets.raise_file_limit() - 2 * SPARE)
         self._sockets = Tally()  # From the moment that each is accepted.
         self._websockets = Tally()
-        self._opening: set[WebSocketConnection] = set()  # With no transport yet, as during TLS.
+        self._opening: set[HttpConnection] = set()  # With no transport yet, as during TLS.
         self._openers = Tasks()
         self._ports: Ports | None = None
         self._tls: ssl.SSLContext | None = None
-        self._outbox = Outbox()
         self._emptied = asyncio.Event()
 
     @asynccontextmanager
@@ -103,7 +102,7 @@ class Listener:
         keepalive: Keepalive = DIRECT,
     ) -> None:
         """Serve a byte stream that came some other way, such as one end of a socket pair."""
-        connection = WebSocketConnection(self, self._outbox, quota_key, keepalive=keepalive)
+        connection = HttpConnection(self, quota_key, keepalive=keepalive)
         if self._take_in(connection, stream):
             await self._open(connection, stream, tls)
 
@@ -113,24 +112,24 @@ class Listener:
         return f"listening on {scheme}://{self.address.host_and_port}"
 
     def _accepted(self, sock: socket.socket, ip: str) -> None:
-        connection = WebSocketConnection(self, self._outbox, http.quota_key(ip), ip)
+        connection = HttpConnection(self, http.quota_key(ip), ip)
         if self._take_in(connection, sock):
             self._openers.start(self._open(connection, sock, self._tls))
 
-    def _take_in(self, connection: WebSocketConnection, sock: socket.socket) -> bool:
+    def _take_in(self, connection: HttpConnection, sock: socket.socket) -> bool:
         if self._is_crowded(connection, self._sockets, SPARE):
-            self.on_limit("address-connections")
+            self._on_limit("address-connections")
             sock.close()
             return False
         self._opening.add(connection)
         self._sockets.add(connection.quota_key)
         if self._ports and self._sockets.total >= self._max_connections + SPARE:
-            self.on_limit("connections")
+            self._on_limit("connections")
             self._ports.pause()
         return True
 
     async def _open(
-        self, connection: WebSocketConnection, sock: socket.socket, tls: ssl.SSLContext | None
+        self, connection: HttpConnection, sock: socket.socket, tls: ssl.SSLContext | None
     ) -> None:
         try:
             with suppress(OSError):  # A failed TLS handshake, or a reset.
@@ -166,53 +165,51 @@ class Listener:
         for connection in list(self.connections):
             connection.abort()
 
-    # The Acceptor that each connection reports to.
+    # What connections report and ask.
 
-    def arrived(self, connection: WebSocketConnection) -> None:
+    def arrived(self, connection: HttpConnection) -> None:
         if connection in self._opening:
             self._opening.remove(connection)
             self.connections.add(connection)
         else:
             connection.abort()  # It was given up on just as its handshake ended.
 
-    def answer(
-        self, connection: WebSocketConnection, request: Request, websocket: ServerProtocol
-    ) -> Response:
+    def answer(self, connection: HttpConnection, request: Request) -> Response | None:
         path = request.path.partition("?")[0]
         if "Upgrade" in request.headers and "Sec-WebSocket-Key" in request.headers:
-            return self._refuse_upgrade(connection, request, path) or websocket.accept(request)
+            return self._refuse_upgrade(connection, request, path)
         if request.method not in ("GET", "HEAD"):
             return http.respond(405, "Only GET and HEAD.\n", headers={"Allow": "GET, HEAD"})
         # Pages and metrics are for those who can reach the port itself.
-        response = (connection.ip and self._route(path)) or http.respond(404, "Not found.\n")
-        if request.method == "HEAD":
-            response.body = b""
-        return response
+        return (connection.ip and self._route(path)) or http.respond(404, "Not found.\n")
 
-    def opened(self, connection: WebSocketConnection) -> Handler:
-        handler = self._new_handler(connection)
-        self._websockets.add(connection.quota_key)
-        return handler
+    def upgraded(self, connection: HttpConnection, websocket: ServerProtocol) -> asyncio.Protocol:
+        key, ip, keepalive = connection.quota_key, connection.ip, connection.keepalive
+        opened = WebSocketConnection(self, connection.transport, websocket, key, ip, keepalive)
+        self.connections.remove(connection)
+        self.connections.add(opened)
+        self._websockets.add(key)
+        return opened
 
     def overflowed(self) -> None:
-        self.on_limit("unsent-bytes")
+        self._on_limit("unsent-bytes")
 
-    def departed(self, connection: WebSocketConnection) -> None:
+    def departed(self, connection: Connection) -> None:
         if connection in self.connections:
             self.connections.remove(connection)
             self._uncount(connection)
         if not self.connections:
             self._emptied.set()
 
-    def _uncount(self, connection: WebSocketConnection) -> None:
+    def _uncount(self, connection: Connection) -> None:
         self._sockets.remove(connection.quota_key)
-        if connection.has_handler:
+        if isinstance(connection, WebSocketConnection):
             self._websockets.remove(connection.quota_key)
         if self._ports and self._sockets.total < self._max_connections + SPARE:
             self._ports.resume()
 
     def _refuse_upgrade(
-        self, connection: WebSocketConnection, request: Request, path: str
+        self, connection: HttpConnection, request: Request, path: str
     ) -> Response | None:
         if path != "/":
             return http.respond(404, "The websocket is at /.\n")
@@ -220,7 +217,7 @@ class Listener:
             return http.respond(400, "A websocket's handshake has no body.\n")
         if not http.is_origin_allowed(request, self._options.origins):
             origin, host = (", ".join(request.headers.get_all(name)) for name in ("Origin", "Host"))
-            self.on_wrong_origin(origin, host)
+            self._on_wrong_origin(origin, host)
             return http.respond(403, "This origin is not allowed; see --allow-origin.\n")
         if connection.ip:
             self._sockets.remove(connection.quota_key)
@@ -230,14 +227,14 @@ class Listener:
         # Only open websockets count here. Otherwise a crowd that dials at once refuses itself.
         later = {"Retry-After": "10"}
         if self._websockets.total >= self._max_connections:
-            self.on_limit("connections")
+            self._on_limit("connections")
             return http.respond(503, "The server is full.\n", headers=later)
         if self._is_crowded(connection, self._websockets, 0):
-            self.on_limit("address-connections")
+            self._on_limit("address-connections")
             return http.respond(429, "Too many connections from your address.\n", headers=later)
         return None
 
-    def _is_crowded(self, connection: WebSocketConnection, tally: Tally, spare: int) -> bool:
+    def _is_crowded(self, connection: HttpConnection, tally: Tally, spare: int) -> bool:
         most = self._options.max_connections_per_address + spare
         return tally.of(connection.quota_key) >= most and not http.is_trusted(
             connection.ip, self._options.trusted_proxies

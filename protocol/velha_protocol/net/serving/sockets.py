@@ -1,5 +1,6 @@
-"""Binds listening sockets: IPv4 and IPv6, on one port."""
+"""What differs between systems and sockets: binding IPv4 and IPv6, closing, the limit on files."""
 
+import asyncio
 import errno
 import socket
 import sys
@@ -60,6 +61,17 @@ def _bind_all(host: str | None, port: int) -> list[socket.socket]:
 def dialable_host(sock: socket.socket) -> str:
     host: str = sock.getsockname()[0]
     return {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+
+
+def end_output(transport: asyncio.Transport) -> None:
+    """A full close with input unread resets the connection, and may lose what we sent last."""
+    if not transport.can_write_eof():
+        transport.close()
+        return
+    try:
+        transport.write_eof()
+    except OSError:
+        transport.abort()
 
 
 def raise_file_limit() -> int:
