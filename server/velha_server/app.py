@@ -1,7 +1,6 @@
 """Puts a server together, and takes it apart in the right order."""
 
 import asyncio
-import gc
 import logging
 import socket
 from collections.abc import AsyncIterator
@@ -14,7 +13,7 @@ from websockets.http11 import Response
 from velha_protocol.addresses import BrokerAddress
 from velha_protocol.errors import Failure
 from velha_protocol.net import discovery
-from velha_protocol.net.aio import in_background, on_hangup, termination
+from velha_protocol.net.aio import in_background
 from velha_protocol.net.discovery.announcer import Announcer
 from velha_protocol.net.interfaces import reach
 from velha_protocol.net.serving import http
@@ -25,18 +24,19 @@ from velha_server.hub.admission import Lobby
 from velha_server.hub.matchmaker import Matchmaker
 from velha_server.hub.moderator import Moderator
 from velha_server.hub.node import Node
+from velha_server.hub.pause import pause
 from velha_server.hub.peer import Peer
 from velha_server.hub.quotas import Limiter
-from velha_server.settings import Settings
+from velha_server.settings import RELAY_KEY_NAME, Settings
 from velha_server.store import open_store
-from velha_server.store.base import StoreError
+from velha_server.store.base import Heartbeat, Store, StoreError
 from velha_server.store.prune import prune_regularly
 from velha_shapes.service import ShapeService
 
 if TYPE_CHECKING:
     from velha_protocol.net.relay.host import RelayHost
 
-__all__ = ["Server", "Settings", "serve", "serve_until_terminated"]
+__all__ = ["Server", "Settings", "serve"]
 
 NEARBY_ROOMS = 100  # The newest can be found by code alone. Each tag shown makes guessing easier.
 
@@ -44,18 +44,18 @@ log = logging.getLogger("velha.server")
 
 
 class Server:
-    def __init__(self, node: Node, settings: Settings) -> None:
+    def __init__(self, store: Store, heartbeat: Heartbeat, settings: Settings) -> None:
+        commit_seconds = metrics.commit_histogram()
+        self.node = node = Node(store, heartbeat, commit_seconds.observe)
         self.moderator = Moderator(node)
         self.matchmaker = Matchmaker(node)
-        limiter, shapes = Limiter(settings.quotas), ShapeService()
-        lobby = Lobby(
-            node, limiter, self.moderator, self.matchmaker, settings.public_url, self._refused
-        )
-        listen = settings.listen
-        if settings.public_url:
-            listen = replace(listen, origins=(*listen.origins, settings.public_url.origin))
-        self.node = node
+        self._settings = settings
         self._activity = activity.Activity()
+        limiter, shapes, public_url = Limiter(settings.quotas), ShapeService(), settings.public_url
+        lobby = Lobby(node, limiter, self.moderator, self.matchmaker, public_url, self._refused)
+        listen = settings.listen
+        if public_url:
+            listen = replace(listen, origins=(*listen.origins, public_url.origin))
         self.listener = Listener(
             listen,
             lambda connection: Peer(connection, lobby, shapes),
@@ -63,9 +63,28 @@ class Server:
             self._limit_hit,
             self._activity.wrong_origin,
         )
-        self.relay: RelayHost | None = None
-        self.announcer: Announcer | None = None
-        self._metrics = metrics.Metrics(node, self.listener)
+        self.relay = self._new_relay()
+        self.announcer: Announcer | None = (
+            None  # It needs the port, so it comes once that is bound.
+        )
+        self._metrics = metrics.Metrics(node, self.listener.connections, commit_seconds)
+
+    def pause(self, code: str) -> None:
+        """Stop a game's clock and any claim, until both players are online together again."""
+        pause(self.node, code)
+
+    def _new_relay(self) -> "RelayHost | None":
+        if (brokers := self._settings.relays) is None:
+            return None
+        from velha_protocol.net.relay.host import RelayHost  # It loads MQTT and cryptography.
+
+        key_file = self._settings.data / RELAY_KEY_NAME
+        return RelayHost(self.listener, key_file, brokers, self._guests_cut_off)
+
+    def _guests_cut_off(self) -> None:
+        if self._settings.is_hosted:
+            for code in list(self.node.rooms):
+                self.pause(code)
 
     async def keep_reporting(self) -> None:
         try:
@@ -112,17 +131,14 @@ async def serve(settings: Settings) -> AsyncIterator[Server]:
         try:
             store = await open_store(settings.store_url, settings.data)
             stack.push_async_callback(store.close)
-            server = Server(Node(store, await store.beat()), settings)
+            server = Server(store, await store.beat(), settings)
             await server.moderator.start()
         except StoreError as error:
             raise Failure("The store cannot be used ({cause}).", cause=error) from error
         for warning in store.warnings:
             log.warning("%s", warning)
         await stack.enter_async_context(in_background(server.keep_reporting()))
-        if settings.relays is not None:  # Before the listener, so that it carries the last close.
-            from velha_protocol.net.relay.host import RelayHost
-
-            server.relay = RelayHost(server.listener, settings.data / "relay.pem", settings.relays)
+        if server.relay:  # Before the listener, so that it carries the last close.
             await stack.enter_async_context(in_background(server.relay.run()))
         await stack.enter_async_context(server.listener.listening())
         # A certificate is for a name, so a guest who found the address could not use it.
@@ -146,57 +162,3 @@ async def serve(settings: Settings) -> AsyncIterator[Server]:
                 in_background(prune_regularly(store, settings.keep_days))
             )
         yield server
-
-
-async def serve_until_terminated(settings: Settings) -> None:
-    terminated = termination()
-    # A move leaves no cycles, but at the usual threshold its objects set off collections, and a
-    # full one stops every game for as long as it takes to walk every connection.
-    gc.set_threshold(50_000)
-    async with serve(settings) as server:
-        on_hangup(lambda: _reload_certificate(server.listener))
-        print(server.listener.ready_line, flush=True)
-        log.info("started as node %d", server.node.clock.membership.me)
-        if server.announcer and server.announcer.has_address:
-            log.info("on this network, a room's code is enough to join it")
-        async with in_background(_report_relay(server)):
-            await terminated.wait()
-        log.info("stopping")
-
-
-def _reload_certificate(listener: Listener) -> None:
-    if not listener.address.is_secure:
-        log.info("SIGHUP reloads the TLS certificate, and there is none; SIGTERM stops the server")
-        return
-    try:
-        listener.load_certificate()
-    except Failure as failure:
-        log.error("%s The last certificate stays in use.", failure)
-    else:
-        log.info("reloaded the TLS certificate")
-
-
-async def _report_relay(server: Server) -> None:
-    if not (relay := server.relay):
-        return
-    has_printed = False
-
-    def on_status(is_up: bool) -> None:
-        nonlocal has_printed
-        if is_up and not has_printed:
-            has_printed = True
-            print(f"reachable at {relay.address}", flush=True)
-            if any(broker.password for broker in relay.address.brokers):
-                log.warning("that address holds the broker's password, and so does each invite")
-        elif is_up:
-            log.info("the relay works again")
-        else:
-            log.warning("the relay has lost its broker; trying again")
-
-    relay.on_status = on_status
-    if relay.brokers.connected:
-        on_status(True)
-    try:
-        await relay.brokers.wait_connected()
-    except Failure as failure:
-        log.warning("%s Trying again.", failure)

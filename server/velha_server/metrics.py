@@ -1,20 +1,12 @@
 """Prometheus metrics: totals only, with no codes or names."""
 
-from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from collections.abc import Iterator, Sequence, Sized
 
-from prometheus_client import CollectorRegistry, ProcessCollector, generate_latest
-from prometheus_client.core import (
-    CounterMetricFamily,
-    GaugeMetricFamily,
-    HistogramMetricFamily,
-    Metric,
-)
+from prometheus_client import CollectorRegistry, Histogram, ProcessCollector, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from velha_protocol.net.serving.listener import Listener
 from velha_server.hub.node import Node
 from velha_server.store.base import Change
 
@@ -22,29 +14,31 @@ CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 COMMIT_BUCKETS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1.0)  # Seconds.
 
 
+def commit_histogram() -> Histogram:
+    name, description = "velha_commit_seconds", "How long commits took."
+    return Histogram(name, description, buckets=COMMIT_BUCKETS, registry=None)
+
+
 class Metrics(Collector):
-    def __init__(self, node: Node, listener: Listener) -> None:
+    def __init__(self, node: Node, connections: Sized, commit_seconds: Histogram) -> None:
         self.games = self.store_bytes = 0
         self.refusals = Counter[str]()  # By code.
         self.limits_hit = Counter[str]()  # By name.
         self._node = node
-        self._listener = listener
+        self._connections = connections
         self._moves = self._changes = self._commits = 0
-        # Counted here, because the library's own histogram takes a lock at every commit.
-        self._commit_counts = [0] * (len(COMMIT_BUCKETS) + 1)
-        self._commit_seconds = 0.0
         self._registry = CollectorRegistry()
         self._registry.register(self)
+        self._registry.register(commit_seconds)
         ProcessCollector(registry=self._registry)
         node.on_change.append(self._count)
-        node.committer.on_duration = self._time_commit
 
     def render(self) -> bytes:
         return generate_latest(self._registry)
 
     def collect(self) -> Iterator[Metric]:
         node, gauge, counter = self._node, GaugeMetricFamily, CounterMetricFamily
-        yield gauge("velha_connections", "Open connections.", len(self._listener.connections))
+        yield gauge("velha_connections", "Open connections.", len(self._connections))
         yield gauge("velha_rooms", "Rooms in memory.", len(node.rooms))
         yield gauge("velha_tasks", "Requests and writes under way.", len(node.tasks))
         yield gauge("velha_store_up", "1 while the store works.", node.store.health.is_good)
@@ -58,15 +52,6 @@ class Metrics(Collector):
         yield gauge("velha_store_bytes", "The store's size on disk.", self.store_bytes)
         yield _labelled("velha_refusals", "Requests refused.", "code", self.refusals)
         yield _labelled("velha_limits_hit", "Times that a limit was hit.", "limit", self.limits_hit)
-        bounds = [*map(str, COMMIT_BUCKETS), "+Inf"]
-        buckets = list(zip(bounds, accumulate(self._commit_counts), strict=True))
-        yield HistogramMetricFamily(
-            "velha_commit_seconds", "How long commits took.", buckets, self._commit_seconds
-        )
-
-    def _time_commit(self, seconds: float) -> None:
-        self._commit_counts[bisect_left(COMMIT_BUCKETS, seconds)] += 1
-        self._commit_seconds += seconds
 
     def _count(self, changes: Sequence[Change]) -> None:
         self._commits += 1

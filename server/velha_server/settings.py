@@ -10,6 +10,7 @@ from velha_protocol.net.serving.listener import ListenOptions
 from velha_protocol.text import excerpt
 from velha_server.hub.quotas import QUOTA_NAMES, Quotas
 
+RELAY_KEY_NAME = "relay.pem"  # In the data folder.
 LIMIT_NAMES = ["connections", "address-connections", *QUOTA_NAMES]
 
 _COUNT = r"[1-9][0-9]{0,8}"
@@ -27,6 +28,7 @@ class Settings:
     node_name: str | None = None
     relays: tuple[BrokerAddress, ...] | None = None  # Empty for the built-in broker.
     keep_days: int | None = None
+    is_hosted: bool = False  # It runs inside a player's `velha host`, and stops when they quit.
 
     def unlimited(self) -> "Settings":
         settings = self

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import ssl
 import threading
+from unittest.mock import Mock
 
 import pytest
 import trustme
@@ -140,11 +141,12 @@ async def test_mqtts_needs_a_trusted_certificate(
 @pytest.mark.parametrize("publishes_first", [0, 1, 50])
 def test_a_broker_that_dies_amid_traffic_is_noticed_and_logs_no_error(publishes_first, caplog):
     async def talk(mosquitto):
-        client, echo = MqttClient(BrokerAddress.parse(mosquitto.url)), Publication("velha/t", b"{}")
-        events = asyncio.Queue()
-        client.topics.append("velha/#")
-        client.on_connect = lambda: events.put_nowait("connected")
-        client.on_disconnect = lambda cause: events.put_nowait("lost")
+        echo, events = Publication("velha/t", b"{}"), asyncio.Queue()
+        noting = Mock(
+            connected=lambda: events.put_nowait("connected"),
+            disconnected=lambda cause: events.put_nowait("lost"),
+        )
+        client = MqttClient(BrokerAddress.parse(mosquitto.url), ["velha/#"], noting)
         async with client.running(), asyncio.timeout(PATIENCE):
             assert await events.get() == "connected"
             for _ in range(publishes_first):

@@ -3,6 +3,7 @@
 import asyncio
 import base64
 from random import Random
+from unittest.mock import Mock
 
 import pytest
 
@@ -24,10 +25,7 @@ from velha_protocol.requests import Create
 @pytest.fixture
 async def spy(broker, stack):
     """Someone without the invite, who hears everything on the broker and can publish."""
-    client, connected = MqttClient(BrokerAddress.parse(broker.url)), asyncio.Event()
-    client.heard, client.has_heard = [], asyncio.Event()
-    client.topics.append("#")
-    client.on_connect = connected.set
+    connected = asyncio.Event()
 
     def hear(topic, payload):
         client.heard.append(Publication(topic, payload))
@@ -39,7 +37,9 @@ async def spy(broker, stack):
                 client.has_heard.clear()
                 await client.has_heard.wait()
 
-    client.on_message, client.until = hear, until
+    events = Mock(connected=connected.set, received=hear)
+    client = MqttClient(BrokerAddress.parse(broker.url), ["#"], events)
+    client.heard, client.has_heard, client.until = [], asyncio.Event(), until
     await stack.enter_async_context(client.running())
     await connected.wait()
     return client

@@ -10,8 +10,9 @@ from velha_client.channel import SeatLost
 from velha_client.plain import render
 from velha_client.plain.commands import Command, help_lines, parse_command
 from velha_client.plain.console import Console
-from velha_client.play.controller import Controller, Notice
+from velha_client.play.controller import Controller
 from velha_client.play.launch import launch
+from velha_client.play.notices import Notice
 from velha_client.play.plans import Plan, Profile
 from velha_client.text import wording
 from velha_client.text.i18n import tr

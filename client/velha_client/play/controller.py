@@ -3,13 +3,15 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import suppress
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from msgspec.structs import replace
 
 from velha_client.channel import Event, Reconnecting, Refused
 from velha_client.play.invitation import Invitation
+from velha_client.play.notices import Notices
 from velha_client.play.plans import Local, Plan
+from velha_client.play.seat_keeper import SeatKeeper
 from velha_client.session import Session
 from velha_client.storage import history
 from velha_client.text import wording
@@ -21,41 +23,16 @@ from velha_protocol.requests import Create
 EXIT_TIMEOUT = 2.0  # For each request on the way out; a dead link must not hold up quitting.
 
 
-class Notice(NamedTuple):
-    text: str
-    is_warning: bool
-
-
-class Notices(asyncio.Queue[Notice]):
-    """What the player should know that is no event in the room: a full disk, a new rating."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._warned: set[str] = set()
-
-    def tell(self, text: str) -> None:
-        self.put_nowait(Notice(text, is_warning=False))
-
-    def warn(self, text: str) -> None:
-        self.put_nowait(Notice(text, is_warning=True))
-
-    def warn_once(self, text: str) -> None:
-        if text not in self._warned:
-            self._warned.add(text)
-            self.warn(text)
-
-
 class Controller:
     def __init__(
         self,
         sessions: list[Session],
         invitation: Invitation | None,
         notices: Notices,
+        keeper: SeatKeeper,
         *,
         place: Literal["local", "host", "guest"],
         is_muted: bool,
-        save_seat: Callable[[], None],
-        is_seat_saved: Callable[[], bool],
     ) -> None:
         """Two people at one keyboard have two sessions. With no `invitation`, nobody may come."""
         self.invitation = invitation
@@ -68,8 +45,7 @@ class Controller:
         self.is_leaving = False
         self.next_plan: Plan | None = None  # What to go on to, once this room is left.
         self._sessions = sessions
-        self._save_seat = save_seat
-        self._is_seat_saved = is_seat_saved
+        self._keeper = keeper
         self._outage_began = asyncio.Event()
         self._first_seq = self.state.seq
         self._reviews: dict[int, asyncio.Task[Review]] = {}
@@ -86,7 +62,7 @@ class Controller:
     @property
     def farewell(self) -> str | None:
         """How to come back, for when this terminal stops."""
-        is_kept = self.is_resumable and self._is_seat_saved()
+        is_kept = self.is_resumable and self._keeper.is_saved
         return wording.farewell(self.place == "host") if is_kept else None
 
     @property
@@ -118,8 +94,8 @@ class Controller:
                 elif event.seq < self._first_seq:
                     continue  # From before the controller was set up.
                 before, self.state, self._first_seq = self.state, event, 0
-                if progress(before) != progress(event) and not self.is_leaving:
-                    self._save_seat()
+                if progress(before) != progress(event) and self.seats and not self.is_leaving:
+                    self._keeper.update(event, min(self.seats))
                 if event.status == "over" and self.seats and len(event.players) == 2:
                     self._fetch_review(event)
             elif isinstance(event, Reconnecting):
@@ -246,10 +222,8 @@ class Controller:
         if state.rated and (news := wording.rating_news(review.summary)):
             self.notices.tell(news)
         if self.seats:
-            try:
+            with self.notices.warning_on_failure():
                 await asyncio.to_thread(history.save, review)
-            except Failure as failure:
-                self.notices.warn_once(wording.explain(failure))
         return review
 
     def _mark_in(self, state: State) -> str | None:

@@ -11,10 +11,10 @@ import secrets
 import socket
 import threading
 from collections import deque
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from concurrent.futures import Future
 from contextlib import asynccontextmanager, suppress
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import aiomqtt
 
@@ -27,6 +27,7 @@ BATCH = 32  # Messages sent together: the most that an urgent one waits behind.
 RETRY_SECONDS = 1.0
 KEEPALIVE_SECONDS = 5  # The broker sends the last will after one and a half of these.
 TIMEOUT = 3.0
+SUBSCRIPTION_REFUSED = "it refused the subscription"
 
 _silent = logging.Logger("velha.aiomqtt", logging.CRITICAL)  # Its errors reach us as exceptions.
 
@@ -38,19 +39,32 @@ class Publication(NamedTuple):
     retain: bool = False
 
 
-class MqttClient:
-    """Set `topics` and the callbacks, then enter `running`. Callbacks run on the caller's loop."""
+class Events(Protocol):
+    """What becomes of a client. These are called on the loop that made it."""
 
+    def connected(self) -> None:
+        """It has subscribed to its topics."""
+
+    def disconnected(self, cause: str) -> None:
+        """It has lost the broker, or another try to connect has failed."""
+
+    def received(self, topic: str, payload: bytes) -> None: ...
+
+
+class MqttClient:
     def __init__(
-        self, broker: BrokerAddress, will: Publication | None = None, **options: Any
+        self,
+        broker: BrokerAddress,
+        topics: Sequence[str],
+        events: Events,
+        will: Publication | None = None,
+        **options: Any,
     ) -> None:
-        """`options` are passed to `aiomqtt.Client`."""
-        self.topics: list[str] = []
-        self.on_connect: Callable[[], None] = lambda: None  # After subscribing.
-        self.on_disconnect: Callable[[str], None] = lambda cause: None  # And each failed try.
-        self.on_message: Callable[[str, bytes], None] = lambda topic, payload: None
+        """It connects in `running`. `options` are passed to `aiomqtt.Client`."""
         self.is_connected = False
         self._broker = broker
+        self._topics = topics
+        self._events = events
         self._will = will
         self._options: dict[str, Any] = {
             "keepalive": KEEPALIVE_SECONDS,
@@ -97,7 +111,7 @@ class MqttClient:
     def _deliver(self) -> None:
         if self._incoming and not self._is_stopping:
             message = self._incoming.popleft()
-            self.on_message(message.topic.value, message.payload)
+            self._events.received(message.topic.value, message.payload)
 
     # The rest runs on the client's own thread.
 
@@ -110,27 +124,21 @@ class MqttClient:
         while not self._is_stopping:
             try:
                 async with self._new_client() as client:
-                    for topic in self.topics:
+                    for topic in self._topics:
                         if (await client.subscribe(topic))[0] not in (0, 1, 2):  # The QoS granted.
-                            raise aiomqtt.MqttError("it refused the subscription")
+                            raise aiomqtt.MqttError(SUBSCRIPTION_REFUSED)
                     self.is_connected = True
-                    self._report(self.on_connect)
-                    # No message comes this way, but a lost connection raises here.
-                    await first_of(self._send(client), anext(client.messages))
+                    self._report(self._events.connected)
+                    await first_of(self._send(client), self._receive(client))
             except (aiomqtt.MqttError, OSError) as error:
                 self.is_connected = False
                 self._urgent.clear()
                 self._ordinary.clear()
-                self._report(self.on_disconnect, str(error) or "Operation timed out")
+                self._report(self._events.disconnected, str(error) or "Operation timed out")
                 await asyncio.sleep(RETRY_SECONDS)
         self.is_connected = False
 
     def _new_client(self) -> aiomqtt.Client:
-        class Forwarder(asyncio.Queue[aiomqtt.Message]):
-            """Keeps nothing. Through a queue, each message would take three turns of the loop."""
-
-            put_nowait = staticmethod(self._forward)
-
         return aiomqtt.Client(
             self._broker.host,
             self._broker.port,
@@ -141,18 +149,19 @@ class MqttClient:
             will=self._will and aiomqtt.Will(*self._will),
             transport="websockets" if self._broker.path else "tcp",
             websocket_path=self._broker.path or None,
-            queue_type=Forwarder,
+            max_queued_incoming_messages=MAX_QUEUED,
             # Nagle's algorithm would hold each message back for some 40 ms.
             socket_options=[(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)],
             logger=_silent,
             **self._options,
         )
 
-    def _forward(self, item: aiomqtt.Message) -> None:
-        is_full = len(self._incoming) == MAX_QUEUED
-        self._incoming.append(item)
-        if not is_full:
-            self._report(self._deliver)
+    async def _receive(self, client: aiomqtt.Client) -> None:
+        async for message in client.messages:
+            is_full = len(self._incoming) == MAX_QUEUED
+            self._incoming.append(message)
+            if not is_full:
+                self._report(self._deliver)
 
     async def _send(self, client: aiomqtt.Client) -> None:
         while self.backlog or not self._is_stopping:

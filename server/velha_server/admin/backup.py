@@ -5,6 +5,7 @@ from pathlib import Path
 
 from velha_protocol.errors import Failure
 from velha_server.admin import database_in
+from velha_server.settings import RELAY_KEY_NAME
 from velha_server.store.base import StoreError
 from velha_server.store.sqlite_copy import copy_database
 from velha_server.store.sqlite_file import FILE_NAME, LOCK_NAME
@@ -13,7 +14,7 @@ from velha_server.store.sqlite_file import FILE_NAME, LOCK_NAME
 def check_target(folder: Path, target: Path) -> None:
     source = database_in(folder)
     is_beside = target.resolve().parent == folder.resolve()
-    is_servers = target.name.startswith(FILE_NAME) or target.name in (LOCK_NAME, "relay.pem")
+    is_servers = target.name.startswith(FILE_NAME) or target.name in (LOCK_NAME, RELAY_KEY_NAME)
     if (is_beside and is_servers) or (target.exists() and target.samefile(source)):
         raise Failure("{path} is the server's own. Choose another file.", path=target)
     if target.exists() and not target.is_file():

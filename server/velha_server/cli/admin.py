@@ -21,6 +21,7 @@ from velha_server.admin import commands, opened, reports
 from velha_server.admin.backup import back_up, check_target
 from velha_server.admin.reports import Occupant, PlayerLine
 from velha_server.cli.shared import MAX_DAYS, data_folder, setting
+from velha_server.settings import RELAY_KEY_NAME
 from velha_server.store import edits, sanctions
 from velha_server.store.prune import prune as prune_store
 
@@ -340,5 +341,5 @@ def backup(file: Path, place: Place, yes: bool) -> None:
     if sys.platform != "win32":
         os.nice(19)  # The server comes first.
     print(printable(f"Wrote {file} ({back_up(place.data, file):,} bytes)."))
-    if (key := place.data / "relay.pem").exists():
+    if (key := place.data / RELAY_KEY_NAME).exists():
         print(printable(f"Keep {key} with it: the server's velha:// address comes from that key."))

@@ -13,7 +13,7 @@ from velha_protocol.limits import DEFAULT_PORT
 from velha_protocol.net.aio import run
 from velha_protocol.net.serving.http import Network
 from velha_protocol.net.serving.listener import ListenOptions
-from velha_server.app import serve_until_terminated
+from velha_server.cli.running import serve_until_terminated
 from velha_server.cli.shared import MAX_DAYS, data_folder, setting
 from velha_server.logs import log_to_stderr
 from velha_server.settings import Settings

@@ -4,12 +4,13 @@ import logging
 import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 
 from velha_protocol.addresses import BrokerAddress
 from velha_protocol.codec import encode
-from velha_protocol.net.mqtt import MqttClient, Publication
+from velha_protocol.net.mqtt import SUBSCRIPTION_REFUSED, MqttClient, Publication
 from velha_server.cluster import feed
-from velha_server.cluster.hints import Hints
+from velha_server.cluster.hints import Hints, hint_topic
 from velha_server.hub.node import Node
 
 log = logging.getLogger("velha.mqtt")
@@ -23,45 +24,49 @@ def node_status(name: str, status: str) -> Publication:
 
 @asynccontextmanager
 async def connected(node: Node, address: BrokerAddress, name: str) -> AsyncIterator[MqttClient]:
-    online, offline = node_status(name, "online"), node_status(name, "offline")
-    client = MqttClient(address, will=offline)
-    client.topics.append(online.topic)
-    hints = Hints(node, client) if node.store.is_shared else None
-    is_outage_logged = False
-
-    def on_connect() -> None:
-        nonlocal is_outage_logged
-        is_outage_logged = False
-        log.info("connected to the MQTT broker")
-        client.publish(online, is_urgent=True)
-        if hints:
-            hints.probe()
-            node.follow(node.rooms)  # Hints may have been missed.
-
-    def on_disconnect(cause: str) -> None:
-        nonlocal is_outage_logged
-        if hints:
-            hints.stop_probing()
-        if "subscription" in cause:
-            cause += "; its ACL must allow velha/# and velha-nodes/#"
-        if not is_outage_logged:
-            log.warning("no MQTT broker (%s); games go on", cause)
-        is_outage_logged = True
-
-    def on_message(topic: str, payload: bytes) -> None:
-        if hints and topic != online.topic:
-            hints.received(payload)
-        elif payload == offline.payload:
-            # An earlier process had this name, and the broker has only now sent its last will.
-            client.publish(online, is_urgent=True)
-
-    client.on_connect, client.on_disconnect = on_connect, on_disconnect
-    client.on_message = on_message
-    node.on_change.append(lambda changes: feed.publish(client, changes))
-    async with client.running():
+    link = _NodeLink(node, address, name)
+    async with link.client.running():
         try:
-            yield client
+            yield link.client
         finally:
-            if hints:
-                hints.stop_probing()
-            client.publish(offline)
+            link.leave()
+
+
+class _NodeLink:
+    def __init__(self, node: Node, address: BrokerAddress, name: str) -> None:
+        self._node = node
+        self._online, self._offline = node_status(name, "online"), node_status(name, "offline")
+        self._is_outage_logged = False
+        topics = [self._online.topic, *([hint_topic(node)] if node.store.is_shared else [])]
+        self.client = MqttClient(address, topics, self, will=self._offline)
+        self._hints = Hints(node, self.client) if node.store.is_shared else None
+        node.on_change.append(partial(feed.publish, self.client))
+
+    def connected(self) -> None:
+        self._is_outage_logged = False
+        log.info("connected to the MQTT broker")
+        self.client.publish(self._online, is_urgent=True)
+        if self._hints:
+            self._hints.probe()
+            self._node.follow(self._node.rooms)  # Hints may have been missed.
+
+    def disconnected(self, cause: str) -> None:
+        if self._hints:
+            self._hints.stop_probing()
+        if cause == SUBSCRIPTION_REFUSED:
+            cause += "; its ACL must allow velha/# and velha-nodes/#"
+        if not self._is_outage_logged:
+            log.warning("no MQTT broker (%s); games go on", cause)
+        self._is_outage_logged = True
+
+    def received(self, topic: str, payload: bytes) -> None:
+        if self._hints and topic != self._online.topic:
+            self._hints.received(payload)
+        elif payload == self._offline.payload:
+            # An earlier process had this name, and the broker has only now sent its last will.
+            self.client.publish(self._online, is_urgent=True)
+
+    def leave(self) -> None:
+        if self._hints:
+            self._hints.stop_probing()
+        self.client.publish(self._offline)

@@ -30,6 +30,12 @@ class Hint(msgspec.Struct, omit_defaults=True):
     chats: list[tuple[str, Chat]] = []
 
 
+def hint_topic(node: Node, to: int | None = None) -> str:
+    """Return the topic of the node with the number `to`, or by default this node's own."""
+    # Outside velha/, where the feed's readers could see the codes of private rooms.
+    return f"velha-nodes/v1/{node.store.cluster}/{to or node.clock.membership.me}"
+
+
 class Hints:
     def __init__(self, node: Node, client: MqttClient) -> None:
         self._node = node
@@ -39,7 +45,6 @@ class Hints:
         self._probe_timer: asyncio.TimerHandle | None = None
         node.on_change.append(self._changed)
         node.on_chat.append(self._said)
-        client.topics.append(self._topic(self._me))
 
     def probe(self, tries: int = PROBES) -> None:
         """Send this node a hint. A broker may accept a subscription, and drop all its messages."""
@@ -50,17 +55,13 @@ class Hints:
                 "slowly and chat does not; its ACL must let this user read and write velha-nodes/#"
             )
             return
-        self._client.publish(Publication(self._topic(self._me), encode(Hint())), is_urgent=True)
+        self._client.publish(Publication(hint_topic(self._node), encode(Hint())), is_urgent=True)
         loop = asyncio.get_running_loop()
         self._probe_timer = loop.call_later(PROBE_SECONDS, self.probe, tries - 1)
 
     def stop_probing(self) -> None:
         if self._probe_timer:
             self._probe_timer.cancel()
-
-    def _topic(self, node: int) -> str:
-        # Outside velha/, where the feed's readers could see the codes of private rooms.
-        return f"velha-nodes/v1/{self._node.store.cluster}/{node}"
 
     def _changed(self, changes: Sequence[Change]) -> None:
         for change in changes:
@@ -80,7 +81,9 @@ class Hints:
 
     def _send(self) -> None:
         for node, hint in self._unsent.items():
-            self._client.publish(Publication(self._topic(node), encode(hint)), is_urgent=True)
+            self._client.publish(
+                Publication(hint_topic(self._node, node), encode(hint)), is_urgent=True
+            )
         self._unsent.clear()
 
     def received(self, payload: bytes) -> None:

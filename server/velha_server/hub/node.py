@@ -22,12 +22,14 @@ STOP_SECONDS = 2.0  # For pending writes; the whole stop must fit in five.
 
 
 class Node:
-    def __init__(self, store: Store, heartbeat: Heartbeat) -> None:
+    def __init__(
+        self, store: Store, heartbeat: Heartbeat, on_commit_time: Callable[[float], None]
+    ) -> None:
         self.store = store
         self.clock = Clock(heartbeat)
         self.tasks = Tasks()
         self.slicer = TimeSlicer()
-        self.committer = Committer(store, self.tasks)
+        self.committer = Committer(store, self.tasks, on_commit_time)
         self.services = Services(
             store, self.committer, self.clock, self.tasks, self.slicer, self._forget
         )

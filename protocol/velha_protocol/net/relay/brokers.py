@@ -2,8 +2,8 @@
 
 import asyncio
 import random
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Sequence
+from typing import Protocol
 from urllib.parse import unquote, urlsplit
 
 import socks
@@ -23,13 +23,18 @@ RETRY_SECONDS = (0.5, 1, 2, 3, 5)
 _PROXY_TYPES = {"http": socks.HTTP, "socks4": socks.SOCKS4, "socks5": socks.SOCKS5}
 
 
-class Brokers:
-    """Set the callbacks, and `run` it. With no `addresses`, it uses the built-in broker."""
+class Endpoint(Protocol):
+    """The host's or a guest's end of a relay. Each broker has a client of its own."""
 
-    def __init__(self, addresses: Sequence[BrokerAddress], topic: str) -> None:
-        self.on_connect: Callable[[MqttClient], None] = lambda client: None
-        self.on_disconnect: Callable[[MqttClient], None] = lambda client: None
-        self.on_message: Callable[[MqttClient, bytes], None] = lambda client, payload: None
+    def broker_found(self, client: MqttClient) -> None: ...
+    def broker_lost(self, client: MqttClient) -> None: ...
+    def received(self, client: MqttClient, payload: bytes) -> None: ...
+
+
+class Brokers:
+    def __init__(self, addresses: Sequence[BrokerAddress], topic: str, endpoint: Endpoint) -> None:
+        """With no `addresses`, it uses the built-in broker."""
+        self._endpoint = endpoint
         self.connected: set[MqttClient] = set()
         self._brokers = [[one] for one in addresses] or [list(default_brokers())]
         self._topic = topic
@@ -56,6 +61,14 @@ class Brokers:
             self._has_changed.clear()
             await self._has_changed.wait()
 
+    async def changes(self, is_up: bool) -> AsyncIterator[bool]:
+        """Yield whether any broker is connected, each time that it differs from the last."""
+        while True:
+            while bool(self.connected) == is_up:
+                self._has_changed.clear()
+                await self._has_changed.wait()
+            yield (is_up := not is_up)
+
     async def _stay_connected(self, ways: list[BrokerAddress]) -> None:
         failures = 0
         while True:
@@ -74,40 +87,71 @@ class Brokers:
             proxy = await _proxy_for(way)
         except ValueError:
             return self._failed(way, "the proxy variable is not an http or socks URL")
-        client = MqttClient(way, keepalive=KEEPALIVE_SECONDS, timeout=CONNECT_SECONDS, proxy=proxy)
-        # A broker may grant a subscription that its ACL forbids, so an empty message tests it.
-        events: asyncio.Queue[str | None] = asyncio.Queue()
-        client.topics.append(self._topic)
-        client.on_connect = lambda: client.publish(Publication(self._topic, b""))
-        client.on_message = lambda *_: events.put_nowait(None) if events.empty() else None
-        client.on_disconnect = events.put_nowait
-        async with client.running():
-            cause: str | None = "no answer"
-            with suppress(TimeoutError):
-                cause = await asyncio.wait_for(events.get(), CONNECT_SECONDS)
-            if cause is not None:
-                is_forbidden = client.is_connected
-                self._failed(way, "it does not deliver velha-relay/#" if is_forbidden else cause)
+        link = _Link(way, self._topic, proxy, self._endpoint)
+        async with link.client.running():
+            if cause := await link.trouble():
+                self._failed(way, cause)
             elif not winner:
-                winner.append(client)
-                await self._use(client, events)
+                winner.append(link.client)
+                await self._use(link)
         return None
 
-    async def _use(self, client: MqttClient, events: asyncio.Queue[str | None]) -> None:
-        client.on_message = lambda topic, payload: self.on_message(client, payload)
-        self.connected.add(client)
+    async def _use(self, link: "_Link") -> None:
+        self.connected.add(link.client)
         self._has_changed.set()
         try:
-            self.on_connect(client)
-            while await events.get() is None:
-                pass
+            await link.carry()
         finally:
-            self.connected.remove(client)
-        self.on_disconnect(client)
+            self.connected.remove(link.client)
+        self._has_changed.set()
+        self._endpoint.broker_lost(link.client)
 
     def _failed(self, way: BrokerAddress, cause: str) -> None:
         self._failures[way] = cause
         self._has_changed.set()
+
+
+class _Link:
+    """One connection to a broker. The endpoint hears nothing from it until it is chosen."""
+
+    def __init__(
+        self, way: BrokerAddress, topic: str, proxy: ProxySettings | None, endpoint: Endpoint
+    ) -> None:
+        self.client = MqttClient(
+            way, [topic], self, keepalive=KEEPALIVE_SECONDS, timeout=CONNECT_SECONDS, proxy=proxy
+        )
+        self._topic = topic
+        self._endpoint = endpoint
+        self._is_chosen = False
+        self._has_news = asyncio.Event()  # A first message, or a failure.
+        self._failures: asyncio.Queue[str] = asyncio.Queue()
+
+    async def trouble(self) -> str | None:
+        """Return why the broker is of no use, or None once it has delivered a message."""
+        try:
+            await asyncio.wait_for(self._has_news.wait(), CONNECT_SECONDS)
+        except TimeoutError:
+            return "it does not deliver velha-relay/#" if self.client.is_connected else "no answer"
+        return None if self._failures.empty() else self._failures.get_nowait()
+
+    async def carry(self) -> None:
+        """Return when the broker is lost."""
+        self._is_chosen = True
+        self._endpoint.broker_found(self.client)
+        await self._failures.get()
+
+    def connected(self) -> None:
+        # A broker may grant a subscription that its ACL forbids, so an empty message tests it.
+        self.client.publish(Publication(self._topic, b""))
+
+    def disconnected(self, cause: str) -> None:
+        self._failures.put_nowait(cause)
+        self._has_news.set()
+
+    def received(self, topic: str, payload: bytes) -> None:
+        self._has_news.set()
+        if self._is_chosen:
+            self._endpoint.received(self.client, payload)
 
 
 async def _proxy_for(broker: BrokerAddress) -> ProxySettings | None:

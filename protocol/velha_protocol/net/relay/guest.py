@@ -62,10 +62,7 @@ class _Guest:
         self._name = os.urandom(STREAM_NAME_BYTES)
         self._cipher = Cipher(server.ticket)
         self._topic = self._cipher.guest_topic(self._name)
-        self._brokers = Brokers(server.brokers, self._topic)
-        self._brokers.on_message = self._receive
-        self._brokers.on_connect = self._say_hello
-        self._brokers.on_disconnect = self._lost
+        self._brokers = Brokers(server.brokers, self._topic, self)
         self._hellos = itertools.count()
         self._has_met_impostor = False
         self._is_decided = asyncio.Event()  # Whether there is a stream, or never will be.
@@ -101,11 +98,14 @@ class _Guest:
         if self._stream:
             self._stream.abort()
 
+    def broker_found(self, client: MqttClient) -> None:
+        self._say_hello(client)
+
     def _say_hello(self, client: MqttClient) -> None:
         if not self._is_decided.is_set():
             self._publish(client, Packet(Kind.HELLO, self._name, next(self._hellos)))
 
-    def _receive(self, client: MqttClient, payload: bytes) -> None:
+    def received(self, client: MqttClient, payload: bytes) -> None:
         if (packet := self._cipher.open(self._topic, payload)) is None:
             return
         if packet.kind is not Kind.WELCOME:
@@ -119,7 +119,7 @@ class _Guest:
             self._client = client
             self._is_decided.set()
 
-    def _lost(self, client: MqttClient) -> None:
+    def broker_lost(self, client: MqttClient) -> None:
         if client is self._client:
             self.abort()
 

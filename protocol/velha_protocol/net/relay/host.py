@@ -26,16 +26,18 @@ KEEPALIVE = Keepalive(ping_after=20, drop_after=28)  # Guests ping sooner, so th
 
 class RelayHost:
     def __init__(
-        self, listener: Listener, key_file: Path, brokers: Sequence[BrokerAddress]
+        self,
+        listener: Listener,
+        key_file: Path,
+        brokers: Sequence[BrokerAddress],
+        on_cut_off: Callable[[], None],
     ) -> None:
+        """`on_cut_off` is called when the last broker is lost, if any guest is here."""
         self._certificate, self._tls = certificate.load_host(key_file)
         self.address = RelayAddress(certificate.ticket_of(self._certificate), tuple(brokers))
         self._cipher = Cipher(self.address.ticket)
-        self.brokers = Brokers(brokers, self._cipher.host_topic)
-        self.brokers.on_message = self._receive
-        self.brokers.on_connect = lambda _: self.on_status(True)
-        self.brokers.on_disconnect = self._lost
-        self.on_status: Callable[[bool], None] = lambda is_up: None
+        self.brokers = Brokers(brokers, self._cipher.host_topic, self)
+        self._on_cut_off = on_cut_off
         self._listener = listener
         self._tasks = Tasks()
         self._streams: dict[bytes, tuple[Stream, MqttClient]] = {}
@@ -45,10 +47,6 @@ class RelayHost:
         self._opened: set[bytes] = set()
         self._answered: dict[Packet, None] = {}
 
-    @property
-    def has_guests(self) -> bool:
-        return bool(self._streams)
-
     async def run(self) -> None:
         async with in_background(self.brokers.run()):
             try:
@@ -56,7 +54,10 @@ class RelayHost:
             finally:
                 await self._tasks.cancel()
 
-    def _receive(self, client: MqttClient, payload: bytes) -> None:
+    def broker_found(self, client: MqttClient) -> None:
+        """It is for guests to speak first."""
+
+    def received(self, client: MqttClient, payload: bytes) -> None:
         if (packet := self._cipher.open(self._cipher.host_topic, payload)) is None:
             return
         name = packet.stream
@@ -100,9 +101,9 @@ class RelayHost:
         finally:
             del self._streams[name]
 
-    def _lost(self, client: MqttClient) -> None:
-        if not self.brokers.connected:
-            self.on_status(False)
+    def broker_lost(self, client: MqttClient) -> None:
+        if self._streams and not self.brokers.connected:
+            self._on_cut_off()
         for stream, _ in filter(lambda pair: pair[1] is client, self._streams.values()):
             stream.abort()
 

@@ -1,0 +1,59 @@
+"""Keeps up to date the file that lets `velha resume` return to this terminal's seat."""
+
+import time
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from velha_client.play import lookup
+from velha_client.play.notices import Notices
+from velha_client.storage import seats
+from velha_client.storage.seats import SavedSeat, SeatFile
+from velha_protocol.replies import State
+
+
+class SeatKeeper:
+    """A write that fails gets a warning, and the game goes on without the file."""
+
+    def __init__(self, notices: Notices) -> None:
+        self._notices = notices
+        self._file: SeatFile | None = None  # A watcher never has one.
+        self._seat: SavedSeat | None = None
+
+    @property
+    def is_saved(self) -> bool:
+        return self._file is not None and self._file.exists
+
+    def take(self, room: str | None) -> SavedSeat:
+        """Take over a seat that was saved earlier; by default, the last one."""
+        self._file, seat = seats.take_seat(room)
+        return seat
+
+    def server_folder(self) -> Path:
+        return self._own_file().server_folder
+
+    def save(self, seat: SavedSeat) -> None:
+        self._seat = replace(seat, saved_at=int(time.time()))
+        with self._notices.warning_on_failure():
+            self._own_file().write(self._seat)
+
+    def update(self, state: State, index: int) -> None:
+        """Save how the game stands. Quick match may even have moved it to another room."""
+        if self._seat:
+            self.save(lookup.described(replace(self._seat, room=state.room), state, index))
+
+    def put_last(self) -> None:
+        if self._file:
+            self._file.put_last()
+
+    def forget(self) -> None:
+        if self._file:
+            self._file.forget()
+
+    def release(self) -> None:
+        if self._file:
+            self._file.release()
+
+    def _own_file(self) -> SeatFile:
+        self._file = self._file or SeatFile.new()
+        return self._file

@@ -1,0 +1,59 @@
+"""Runs `velha serve` as a service: its ready line, its log and its signals."""
+
+import gc
+import logging
+
+from velha_protocol.errors import Failure
+from velha_protocol.net.aio import in_background, on_hangup, termination
+from velha_protocol.net.serving.listener import Listener
+from velha_server.app import Server, serve
+from velha_server.settings import Settings
+
+log = logging.getLogger("velha.server")
+
+
+async def serve_until_terminated(settings: Settings) -> None:
+    terminated = termination()
+    # A move leaves no cycles, but at the usual threshold its objects set off collections, and a
+    # full one stops every game for as long as it takes to walk every connection.
+    gc.set_threshold(50_000)
+    async with serve(settings) as server:
+        on_hangup(lambda: _reload_certificate(server.listener))
+        print(server.listener.ready_line, flush=True)
+        log.info("started as node %d", server.node.clock.membership.me)
+        if server.announcer and server.announcer.has_address:
+            log.info("on this network, a room's code is enough to join it")
+        async with in_background(_report_relay(server)):
+            await terminated.wait()
+        log.info("stopping")
+
+
+def _reload_certificate(listener: Listener) -> None:
+    if not listener.address.is_secure:
+        log.info("SIGHUP reloads the TLS certificate, and there is none; SIGTERM stops the server")
+        return
+    try:
+        listener.load_certificate()
+    except Failure as failure:
+        log.error("%s The last certificate stays in use.", failure)
+    else:
+        log.info("reloaded the TLS certificate")
+
+
+async def _report_relay(server: Server) -> None:
+    if not (relay := server.relay):
+        return
+    changes = relay.brokers.changes(is_up=False)
+    try:
+        await relay.brokers.wait_connected()
+    except Failure as failure:
+        log.warning("%s Trying again.", failure)
+    await anext(changes)
+    print(f"reachable at {relay.address}", flush=True)
+    if any(broker.password for broker in relay.address.brokers):
+        log.warning("that address holds the broker's password, and so does each invite")
+    async for is_up in changes:
+        if is_up:
+            log.info("the relay works again")
+        else:
+            log.warning("the relay has lost its broker; trying again")
