@@ -1,9 +1,9 @@
 """Reads a figure from lines of input: its letter, its character, then its sizes."""
 
-import codecs
 import re
 from collections.abc import Callable, Iterator
 
+from velha_protocol.common.decoding import decode
 from velha_protocol.errors import Failure
 from velha_shapes.figure import (
     BadDimension,
@@ -17,12 +17,6 @@ from velha_shapes.outlines import KINDS
 
 MAX_INPUT_BYTES = 64 * 1024  # A figure takes a dozen; this ends an endless input.
 
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 # Spaces of any kind, and the invisible marks that editors and web pages leave behind.
 _PADDING = re.compile(r"^[\s\ufeff\u200b]+|(?<![\s\ufeff\u200b])[\s\ufeff\u200b]+$")
 
@@ -56,22 +50,7 @@ def values(read: Callable[[int], bytes]) -> Iterator[str]:
         chunk = read(4096)
         data += chunk
         is_complete = not chunk
-        lines = re.split(r"[\r\n]", _decode(data, is_complete))
+        lines = re.split(r"[\r\n]", decode(data, is_complete))
         ready = lines if is_complete else lines[:-1]
         yield from filter(None, (_PADDING.sub("", line) for line in ready[seen:]))
         seen = len(ready)
-
-
-def _decode(data: bytes, is_complete: bool) -> str:
-    try:
-        return codecs.getincrementaldecoder(_encoding(data))().decode(data, is_complete)
-    except UnicodeError:
-        return data.decode("cp1252", errors="replace")  # What Windows calls ANSI.
-
-
-def _encoding(data: bytes) -> str:
-    for bom, encoding in _BOMS:
-        if data.startswith(bom):
-            return encoding
-    # The first character is ASCII, so UTF-16 with no BOM has a zero beside it.
-    return {0: "utf-16-be", 1: "utf-16-le"}.get(data[:2].find(0), "utf-8")

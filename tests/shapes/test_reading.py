@@ -56,3 +56,7 @@ def test_bad_input(text, error):
 def test_endless_input_is_refused():
     with pytest.raises(Failure, match="64 KiB"):
         next(reading.values(lambda size: b" " * size))
+
+
+def test_a_block_in_a_short_input_is_read_as_utf_8():
+    assert read("Q\n█\n3".encode()) == ("Q", "█", (3,))

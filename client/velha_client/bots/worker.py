@@ -23,6 +23,7 @@ from velha_client.game import Game, game_at
 from velha_game.engine import levels
 from velha_game.position import Position
 from velha_game.slicing import complete
+from velha_protocol.common.decoding import decode
 from velha_protocol.replies import Cell
 from velha_protocol.requests import BotLevel
 from velha_protocol.text import excerpt
@@ -102,7 +103,7 @@ class Worker:
         sys.argv, sys.dont_write_bytecode = [self._source], True
         module = sys.modules["velha_bot"] = ModuleType("velha_bot")
         module.__file__ = self._source
-        exec(compile(_decode(path.read_bytes()), self._source, "exec"), vars(module))
+        exec(compile(_read_source(path), self._source, "exec"), vars(module))
         if not callable(getattr(module, "choose", None)):
             return Report("no_choose")
         self._choose = module.choose
@@ -144,11 +145,12 @@ class Worker:
         return next(lines, None)
 
 
-def _decode(content: bytes) -> str:
+def _read_source(path: Path) -> str:
+    content = path.read_bytes()
     try:
-        return decode_source(content)
-    except (SyntaxError, UnicodeError):  # Editors on Windows also save in these two.
-        return content.decode("utf-16" if content.startswith(b"\xff\xfe") else "latin-1")
+        return decode_source(content)  # Python's own rule, which obeys a `coding` comment.
+    except (SyntaxError, UnicodeError):
+        return decode(content)
 
 
 def _pair(value: Any) -> Cell | None:

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from velha_protocol.common.decoding import LATIN_1_FALLBACK
+from velha_protocol.common.decoding import OR_WINDOWS_1252
 
 MAX_LINE = 4096  # Bytes. The rest of a longer line is skipped.
 
@@ -50,7 +50,7 @@ class Console:
 
             self._half_typed = readline.get_line_buffer
         if isinstance(sys.stdin, io.TextIOWrapper):
-            sys.stdin.reconfigure(errors=LATIN_1_FALLBACK)
+            sys.stdin.reconfigure(errors=OR_WINDOWS_1252)
         modes = termios.tcgetattr(sys.stdin)
         try:
             yield
@@ -83,4 +83,4 @@ def _raw_lines() -> Iterator[str]:
             rest = line
             while len(rest) == MAX_LINE and not rest.endswith(b"\n"):
                 rest = source.readline(MAX_LINE)
-            yield line.decode("utf-8-sig", errors=LATIN_1_FALLBACK)
+            yield line.decode("utf-8-sig", errors=OR_WINDOWS_1252)

@@ -10,7 +10,7 @@ from textual._xterm_parser import XTermParser  # The only way to replace the dri
 from textual.drivers.linux_driver import LinuxDriver
 from textual.message import Message
 
-from velha_protocol.common.decoding import LATIN_1_FALLBACK
+from velha_protocol.common.decoding import OR_WINDOWS_1252
 
 QUIET_SECONDS = 0.1  # After this long, a byte that could start a character stands alone.
 
@@ -41,7 +41,7 @@ class TolerantDriver(LinuxDriver):
 
     def run_input_thread(self) -> None:
         parser = XTermParser()
-        decode = codecs.getincrementaldecoder("utf-8")(LATIN_1_FALLBACK).decode
+        decode = codecs.getincrementaldecoder("utf-8")(OR_WINDOWS_1252).decode
         while not self.exit_event.is_set():
             data = b""
             if select.select([self.fileno], [], [], QUIET_SECONDS)[0]:
