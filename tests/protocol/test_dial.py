@@ -1,9 +1,11 @@
 """Each way of failing to connect names its step. Nothing here leaves loopback."""
 
 import asyncio
+import errno
 import socket
 import ssl
 import subprocess
+import urllib.request
 
 import pytest
 import trustme
@@ -11,11 +13,12 @@ from websockets.asyncio.server import serve
 
 from tests.support.processes import free_port
 from tests.support.programs import program
+from tests.support.socks import SocksProxy
 from velha_protocol.addresses import Address
 from velha_protocol.errors import ConnectError
 from velha_protocol.net.dial import dial
 from velha_protocol.net.dialing import upgrade
-from velha_protocol.net.dialing.tcp import choose_proxy
+from velha_protocol.net.dialing.proxies import choose_proxy
 
 
 async def failure(address, ca_file=None):
@@ -56,6 +59,25 @@ def names(monkeypatch):
         return real(known.get(host, host), *arguments, **options)
 
     monkeypatch.setattr(socket, "getaddrinfo", look_up)
+
+
+@pytest.fixture
+async def both_families(monkeypatch):
+    """Give every name a loopback address of each family, with `on_ipv6` in place of connecting."""
+    loop, connect = asyncio.get_running_loop(), asyncio.get_running_loop().sock_connect
+
+    async def look_up(host, port, **_):
+        addresses = {socket.AF_INET6: ("::1", port, 0, 0), socket.AF_INET: ("127.0.0.1", port)}
+        return [(family, socket.SOCK_STREAM, 6, "", where) for family, where in addresses.items()]
+
+    def install(on_ipv6):
+        async def connect_ipv4_only(sock, address):
+            await (connect(sock, address) if sock.family == socket.AF_INET else on_ipv6())
+
+        monkeypatch.setattr(loop, "getaddrinfo", look_up)
+        monkeypatch.setattr(loop, "sock_connect", connect_ipv4_only)
+
+    return install
 
 
 async def test_an_unknown_name(names):
@@ -117,7 +139,7 @@ async def test_proxies_serve_internet_hosts_only(names, monkeypatch, variable):
     for host in ("localhost", "::1", "10.1.2.3", "100.64.0.1", "fd00::5", "box.example"):
         assert await choose_proxy(Address(host)) is None
     for host in ("games.example", "nowhere.example"):
-        assert await choose_proxy(Address(host)) == "http://127.0.0.1:1"
+        assert (await choose_proxy(Address(host))).url == "http://127.0.0.1:1"
     monkeypatch.setenv("NO_PROXY", "games.example")
     assert await choose_proxy(Address("games.example")) is None
 
@@ -132,18 +154,56 @@ async def test_a_failing_proxy_is_named_without_its_password(names, answering, m
     assert heard == [b"CONNECT nowhere.example:7333 HTTP/1.1"]
 
 
-async def test_a_silent_ipv6_address_does_not_hide_a_working_ipv4_one(server, monkeypatch):
-    loop, connect = asyncio.get_running_loop(), asyncio.get_running_loop().sock_connect
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "HTTPS_PROXY=socks5://{}",
+        "https_proxy=socks5h://me:p%40ss@{}",
+        "ALL_PROXY=socks://{}/",
+        "SOCKS_PROXY={}",
+    ],
+)
+async def test_a_server_is_reached_through_socks(names, server, stack, monkeypatch, setting):
+    login = ("me", "p@ss") if "@" in setting else None
+    proxy = await stack.enter_async_context(SocksProxy(server.port, login))
+    monkeypatch.setenv(*setting.format(proxy.address).split("="))
+    async with await dial(Address("nowhere.example")) as connection:
+        assert connection.subprotocol == "velha.v1"
+    assert proxy.asked == [("nowhere.example", 7333)]
 
-    async def look_up(host, port, **_):
-        addresses = {socket.AF_INET6: ("::1", port, 0, 0), socket.AF_INET: ("127.0.0.1", port)}
-        return [(family, socket.SOCK_STREAM, 6, "", where) for family, where in addresses.items()]
 
-    async def connect_ipv4_only(sock, address):
-        await (connect(sock, address) if sock.family == socket.AF_INET else asyncio.Future())
+async def test_a_socks_proxy_that_refuses_says_why(names, server, stack, monkeypatch):
+    proxy = await stack.enter_async_context(SocksProxy(server.port, ("me", "right")))
+    monkeypatch.setenv("ALL_PROXY", f"socks5://me:hunter2@{proxy.address}")
+    step, advice = await failure("nowhere.example")
+    assert (step, "authentication" in advice, "hunter2" in advice) == ("proxy", True, False)
 
-    monkeypatch.setattr(loop, "getaddrinfo", look_up)
-    monkeypatch.setattr(loop, "sock_connect", connect_ipv4_only)
+
+@pytest.mark.parametrize(
+    ("system", "url"),
+    [
+        ({"socks": "http://s:1081", "https": "http://web:3128"}, "http://web:3128"),
+        ({"socks": "http://s:1081"}, "socks5h://s:1081"),
+        ({"socks": "socks://s"}, "socks5h://s:1080"),
+        ({"socks": "socks4://s:1081"}, "socks4://s:1081"),
+        ({"all": "socks5://[::1]", "http": "web"}, "http://web:80"),
+    ],
+)
+async def test_a_systems_socks_setting_comes_after_its_web_proxy(names, monkeypatch, system, url):
+    monkeypatch.setattr(urllib.request, "getproxies", lambda: system)
+    assert (await choose_proxy(Address("nowhere.example"))).url == url
+
+
+async def test_a_closed_port_is_called_refused_on_a_machine_with_no_ipv6(both_families):
+    def no_route():
+        raise OSError(errno.ENETUNREACH, "no route")
+
+    both_families(no_route)
+    assert "refused the connection" in (await failure(f"both.example:{free_port()}"))[1]
+
+
+async def test_a_silent_ipv6_address_does_not_hide_a_working_ipv4_one(server, both_families):
+    both_families(asyncio.Future)
     async with await dial(Address("both.example", server.port)) as connection:
         assert connection.remote_address == ("127.0.0.1", server.port)
 

@@ -3,13 +3,14 @@
 import asyncio
 import base64
 from random import Random
-from unittest.mock import Mock
+from unittest.mock import AsyncMock, Mock
 
 import pytest
 
 from tests.support.processes import free_port
 from tests.support.services import Mosquitto, OpenBroker
 from tests.support.soak import Soak
+from tests.support.socks import SocksProxy
 from tests.support.wire import PATIENCE, X_WINS
 from velha_client import Chat, ConnectError, Reconnecting, State, channel
 from velha_client.play import plans
@@ -234,7 +235,7 @@ async def test_a_websocket_broker_is_reached_through_the_proxy(
 
     proxy = await asyncio.start_server(tunnel, "127.0.0.1", 0)
     stack.callback(proxy.close)
-    monkeypatch.setattr("velha_protocol.net.dialing.tcp.resolve", only_the_proxy_knows)
+    monkeypatch.setattr("velha_protocol.net.dialing.proxies.resolve", only_the_proxy_knows)
     monkeypatch.setenv("HTTPS_PROXY", f"http://me:pw@127.0.0.1:{proxy.sockets[0].getsockname()[1]}")
     host = await start_host("ws://broker.invalid:8080")
     await host.stop()
@@ -242,6 +243,16 @@ async def test_a_websocket_broker_is_reached_through_the_proxy(
         asked[0].startswith(b"CONNECT broker.invalid:8080")
         and base64.b64encode(b"me:pw") in asked[0]
     )
+
+
+async def test_a_websocket_broker_is_reached_through_socks(broker, start_host, stack, monkeypatch):
+    monkeypatch.setattr(
+        "velha_protocol.net.dialing.proxies.resolve", AsyncMock(side_effect=OSError)
+    )
+    proxy = await stack.enter_async_context(SocksProxy(broker.web_port))
+    monkeypatch.setenv("ALL_PROXY", f"socks://{proxy.address}")
+    await (await start_host("ws://broker.invalid:8080")).stop()
+    assert proxy.asked == [("broker.invalid", 8080)]
 
 
 async def test_loss_duplication_reordering_and_rubbish_lose_no_confirmed_move(host, monkeypatch):

@@ -11,6 +11,9 @@ from velha_protocol.addresses import Address, ServerAddress
 from velha_protocol.errors import ConnectError
 from velha_protocol.net.dial import dial
 from velha_protocol.net.dialing import tcp, upgrade
+from velha_protocol.net.dialing.advice import explain
+from velha_protocol.net.dialing.names import resolve
+from velha_protocol.net.dialing.proxies import Proxy, choose_proxy
 
 Finding = tuple[str, str]  # A step, and what it found.
 
@@ -18,11 +21,11 @@ Finding = tuple[str, str]  # A step, and what it found.
 async def examine(server: ServerAddress, ca_file: Path | None) -> AsyncIterator[Finding]:
     """Yield each step that passes. ConnectError names the one that fails."""
     if isinstance(server, Address):
-        proxy = await tcp.choose_proxy(server)
+        proxy = await choose_proxy(server)
         async for finding in _reach(server, proxy):
             yield finding
         steps = {
-            "proxy": proxy.rpartition("@")[2] if proxy else tr("none"),
+            "proxy": str(proxy) if proxy else tr("none"),
             "tls": tr("the certificate is trusted") if server.is_secure else tr("not used"),
         }
     else:
@@ -74,14 +77,14 @@ async def _dial_as_a_page(server: Address, ca_file: Path | None) -> None:
         raise
 
 
-async def _reach(server: Address, proxy: str | None) -> AsyncIterator[Finding]:
+async def _reach(server: Address, proxy: Proxy | None) -> AsyncIterator[Finding]:
     if proxy:
         yield "name", tr("left to the proxy")
         yield "tcp", tr("left to the proxy")
         return
     try:
-        yield "name", ", ".join(await tcp.resolve(server))
+        yield "name", ", ".join(await resolve(server))
         await tcp.probe(server)
     except OSError as error:
-        raise tcp.explain(error, server) from error
+        raise explain(error, server) from error
     yield "tcp", tr("port {port} is open", port=server.port)

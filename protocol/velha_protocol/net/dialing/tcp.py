@@ -1,25 +1,23 @@
-"""Connects to a server directly or through a proxy, and says in plain words which step failed."""
+"""Connects to a server, directly or through a proxy."""
 
 import asyncio
-import ipaddress
 import os
 import socket
 import ssl
-import urllib.request
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
-from aiohappyeyeballs import start_connection
+from aiohappyeyeballs import AddrInfoType, start_connection
 from websockets import exceptions
 from websockets.asyncio.client import ClientConnection
-from websockets.proxy import get_proxy
-from websockets.uri import parse_uri
 
 from velha_protocol.addresses import Address
 from velha_protocol.errors import ConnectError
 from velha_protocol.net.dialing import upgrade as handshake
-from velha_protocol.net.dialing.upgrade import not_velha, upgrade
-from velha_protocol.text import excerpt
+from velha_protocol.net.dialing.advice import explain
+from velha_protocol.net.dialing.names import look_up
+from velha_protocol.net.dialing.proxies import choose_proxy
+from velha_protocol.net.dialing.upgrade import upgrade
 
 HEAD_START = 0.25  # Seconds that each address has before the next is tried too (RFC 8305).
 
@@ -38,23 +36,33 @@ async def dial(
             except ValueError as error:
                 if not isinstance(error.__cause__, exceptions.InvalidStatus):
                     raise
-        return await upgrade(server, ssl=tls, origin=origin, proxy=proxy)
-    except (OSError, ValueError, ImportError, exceptions.WebSocketException) as error:
+        return await upgrade(server, ssl=tls, origin=origin, proxy=proxy and proxy.url)
+    except (OSError, ValueError, exceptions.WebSocketException) as error:
         raise explain(error, server, proxy) from error
-
-
-async def _race(server: Address) -> socket.socket | None:
-    """If the name has several addresses, connect to whichever answers first."""
-    async with asyncio.timeout(handshake.OPEN_TIMEOUT):
-        found = await _look_up(server)
-        return await start_connection(found, happy_eyeballs_delay=HEAD_START) if found[1:] else None
 
 
 async def probe(server: Address) -> None:
     """Raise OSError unless the port is open."""
     async with asyncio.timeout(handshake.OPEN_TIMEOUT):
-        found = await _look_up(server)
-        (await start_connection(found, happy_eyeballs_delay=HEAD_START)).close()
+        (await _connect(await look_up(server))).close()
+
+
+async def _race(server: Address) -> socket.socket | None:
+    """If the name has several addresses, connect to whichever answers first."""
+    async with asyncio.timeout(handshake.OPEN_TIMEOUT):
+        found = await look_up(server)
+        return await _connect(found) if found[1:] else None
+
+
+async def _connect(addresses: Sequence[AddrInfoType]) -> socket.socket:
+    try:
+        return await start_connection(addresses, happy_eyeballs_delay=HEAD_START)
+    except OSError as error:
+        if error.errno is not None:
+            raise
+    # They failed in different ways, so the error has no number. Most often this machine has no
+    # IPv6, and it is what happens to an IPv4 address that tells the cause.
+    return await start_connection([min(addresses, key=lambda address: address[0])])
 
 
 def tls_context(ca_file: Path | None) -> ssl.SSLContext:
@@ -73,115 +81,3 @@ def tls_context(ca_file: Path | None) -> ssl.SSLContext:
                 cause=error.strerror,
             ) from error
     return context
-
-
-async def choose_proxy(server: Address) -> str | None:
-    """Return the environment's proxy for internet hosts; a proxy cannot reach private ones."""
-    proxy = get_proxy(parse_uri(server.websocket_url))
-    if not proxy and not urllib.request.proxy_bypass(server.host_and_port):
-        proxy = urllib.request.getproxies().get("all")
-    if not proxy:
-        return None
-    try:
-        async with asyncio.timeout(2):
-            if not any(ipaddress.ip_address(ip).is_global for ip in await resolve(server)):
-                return None
-    except OSError:
-        pass  # Behind some proxies, only the proxy can look up names.
-    return proxy if "://" in proxy else f"http://{proxy}"
-
-
-async def resolve(server: Address) -> list[str]:
-    return list(dict.fromkeys(str(entry[4][0]) for entry in await _look_up(server)))
-
-
-async def _look_up(server: Address) -> list[Any]:
-    loop = asyncio.get_running_loop()
-    return list(await loop.getaddrinfo(server.host, server.port, type=socket.SOCK_STREAM))
-
-
-def explain(error: Exception, server: Address, proxy: str | None = None) -> ConnectError:
-    """Turn what went wrong while connecting into advice."""
-    where = server.host_and_port
-    match error:
-        case exceptions.InvalidStatus(response=response):
-            return _explain_status(response.status_code, bytes(response.body), server)
-        case ssl.SSLCertVerificationError():
-            return ConnectError(
-                "TLS failed: the certificate of {where} is not trusted ({cause}). "
-                "If it comes from a private authority, pass that with --ca FILE.",
-                step="tls",
-                where=where,
-                cause=error.verify_message,
-            )
-        case ssl.SSLError() | ConnectionResetError() if server.is_secure:
-            return ConnectError(
-                "TLS failed with {where}. If that server has no TLS, use http:// or ws://.",
-                step="tls",
-                where=where,
-            )
-        case exceptions.InvalidProxy() | ValueError() if proxy:
-            return _proxy_failed(proxy, "not a proxy URL")  # Its own text may hold a password.
-        case exceptions.ProxyError() | ImportError() | OSError() if proxy:
-            return _proxy_failed(proxy, str(error))
-        case socket.gaierror():
-            return ConnectError(
-                "Cannot find the name {host}. Check its spelling, and that you are online.",
-                step="name",
-                host=server.host,
-            )
-        case TimeoutError():
-            return ConnectError(
-                "Connecting to {where} timed out. A firewall may be in the way, "
-                "or the address may only work inside the host's own network.",
-                step="tcp",
-                where=where,
-            )
-        case OSError() if isinstance(error, ConnectionRefusedError) or _all_refused(error):
-            return ConnectError(
-                "{where} refused the connection. Check the port, and that the server is running.",
-                step="tcp",
-                where=where,
-            )
-        case OSError():
-            return ConnectError(
-                "Cannot reach {where} ({cause}). Check the address and your network.",
-                step="tcp",
-                where=where,
-                cause=error.strerror or error,
-            )
-        case _:
-            return not_velha(server, excerpt(str(error), 80))
-
-
-def _all_refused(error: OSError) -> bool:
-    # For a name with several addresses, asyncio keeps only the text of each failure.
-    return str(error).startswith("Multiple exceptions") and "Connect call failed" in str(error)
-
-
-def _explain_status(status: int, body: bytes, server: Address) -> ConnectError:
-    text = excerpt(body.decode(errors="replace").strip(), 120)
-    if status == 400 and "velha.v" in text:
-        return ConnectError(
-            "{where} speaks another version of the protocol ({cause}). Update the older side.",
-            step="version",
-            where=server,
-            cause=text,
-        )
-    if status in (429, 502, 503, 504):
-        return ConnectError(
-            "{where} is busy or down (HTTP {status}). Try again in a moment.",
-            step="upgrade",
-            where=server,
-            status=status,
-        )
-    return not_velha(server, f"HTTP {status}")
-
-
-def _proxy_failed(proxy: str, cause: str) -> ConnectError:
-    return ConnectError(
-        "The proxy {proxy} failed ({cause}). Check HTTPS_PROXY, or list the server in NO_PROXY.",
-        step="proxy",
-        proxy=proxy.rpartition("@")[2],
-        cause=cause,
-    )

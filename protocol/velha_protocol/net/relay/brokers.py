@@ -4,14 +4,14 @@ import asyncio
 import random
 from collections.abc import AsyncIterator, Sequence
 from typing import Protocol
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 import socks
 from aiomqtt import ProxySettings
 
 from velha_protocol.addresses import Address, BrokerAddress, default_brokers
 from velha_protocol.errors import ConnectError
-from velha_protocol.net.dialing.tcp import choose_proxy
+from velha_protocol.net.dialing.proxies import choose_proxy, proxy_failed
 from velha_protocol.net.mqtt import MqttClient, Publication
 from velha_protocol.text import excerpt
 
@@ -20,7 +20,12 @@ CONNECT_SECONDS = 8.0
 KEEPALIVE_SECONDS = 12  # A silent broker is noticed within two of these.
 RETRY_SECONDS = (0.5, 1, 2, 3, 5)
 
-_PROXY_TYPES = {"http": socks.HTTP, "socks4": socks.SOCKS4, "socks5": socks.SOCKS5}
+_PROXY_TYPES = {
+    "http": socks.HTTP,
+    "socks4": socks.SOCKS4,
+    "socks4a": socks.SOCKS4,
+    "socks5h": socks.SOCKS5,
+}
 
 
 class Endpoint(Protocol):
@@ -85,8 +90,10 @@ class Brokers:
             return None
         try:
             proxy = await _proxy_for(way)
-        except ValueError:
-            return self._failed(way, "the proxy variable is not an http or socks URL")
+        except ConnectError as error:
+            return self._failed(
+                way, f"the proxy {error.details['proxy']}: {error.details['cause']}"
+            )
         link = _Link(way, self._topic, proxy, self._endpoint)
         async with link.client.running():
             if cause := await link.trouble():
@@ -159,13 +166,12 @@ async def _proxy_for(broker: BrokerAddress) -> ProxySettings | None:
     address = Address(broker.host, broker.port, broker.is_secure)
     if not (broker.path and (proxy := await choose_proxy(address))):
         return None
-    url = urlsplit(proxy)
-    if not url.hostname or (kind := _PROXY_TYPES.get(url.scheme.rstrip("ah"))) is None:
-        raise ValueError
+    if proxy.scheme not in _PROXY_TYPES:
+        raise proxy_failed(proxy, "a broker cannot be reached through an https:// proxy")
     return ProxySettings(
-        proxy_type=kind,
-        proxy_addr=url.hostname,
-        proxy_port=url.port or (80 if kind == socks.HTTP else 1080),
-        proxy_username=url.username and unquote(url.username),
-        proxy_password=url.password and unquote(url.password),
+        proxy_type=_PROXY_TYPES[proxy.scheme],
+        proxy_addr=proxy.host,
+        proxy_port=proxy.port,
+        proxy_username=proxy.username and unquote(proxy.username),
+        proxy_password=proxy.password and unquote(proxy.password),
     )
