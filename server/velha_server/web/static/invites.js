@@ -1,35 +1,80 @@
-// Finds the invite in what people paste. The terminal passes the same table of cases.
+// Finds the invite in what people paste. It takes the same steps as the terminal's invites.py, and
+// passes the same table of cases.
 
-const SYMBOL = "[2-9A-HJKMNP-Z]"; // No 0, O, 1, I or L.
-const HALF = `${SYMBOL}(?:\\p{Pd}?${SYMBOL}){2}`;
-const CODE = new RegExp(`^${SYMBOL}{6}$`);
-const LINK = new RegExp(
-  "(?:(?<scheme>[a-z]+)://)?(?<host>\\[[\\da-f:.]+\\]|[\\p{L}\\d][\\p{L}\\w.-]*)(?<port>:\\d+)?" +
-    `(?<prefix>(?:/[\\w.~%-]+)*?)/r/(?<code>${HALF}(?:\\p{Pd}| |%20)?${HALF})(?![a-z\\d])`,
-  "giu",
-);
-const WEB_SCHEMES = { ws: "http", wss: "https" };
-const USUAL_PORTS = { http: ":80", https: ":443" };
-const VELHA_PORT = ":7333";
-const MAX_LENGTH = 2000; // The search takes time in the square of the length.
-
-const tidy = (code) => code.replace(/%20|[\s\p{Pd}]/gu, "").toUpperCase();
+const CODE = /^[2-9A-HJKMNP-Z]{6}$/; // No 0, O, 1, I or L.
+// The code may be split, as people write a long number.
+const ROOM_PATH = /\/r\/((?:[a-z\d](?:%20|[ \p{Pd}])?){5}[a-z\d])(?![a-z\d])/giu;
+const SCHEME = /(?:https?|wss?|velha):\/\//gi;
+const COMMAND = /^[^\p{L}\p{N}]*(?:\.\/run )?velha (?:join|watch|resume) /iu;
+const RELAY = /^velha:\/\/([a-z2-7]{26})((?:\/(?:mqtts?|wss?):[a-z\d.+-]+:\d+[a-z\d.:+-]*)*)\/?$/i;
+const WEB_SCHEMES = { http: "http", ws: "http", https: "https", wss: "https" };
+const VELHA_PORT = 7333;
+const MAX_PASTE = 10_000;
 
 /** Returns `{ server, code }`, with a null server for a code alone, or else `{ error }`:
  *  "none" or "several". */
 export function findInvite(pasted) {
-  const text = pasted.slice(0, MAX_LENGTH).normalize("NFKC").replace(/\p{Cf}/gu, "");
-  const links = Array.from(text.matchAll(LINK), ({ groups }) => groups);
-  if (new Set(links.map(({ code }) => tidy(code))).size > 1) return { error: "several" };
-  if (links.length) return { server: serverOf(links[0]), code: tidy(links[0].code) };
-
-  const bare = text.replace(/velha\s+(join|watch)\s/i, "");
-  const code = tidy(bare.replace(/^[^\p{L}\d]+|[^\p{L}\d]+$/gu, ""));
-  return CODE.test(code) ? { server: null, code } : { error: "none" };
+  if (pasted.length > MAX_PASTE) return { error: "none" };
+  const text = pasted.normalize("NFKC").replace(/\p{Cf}/gu, "");
+  const code = codeAlone(text) ?? codeInSentence(text);
+  if (code) return { server: null, code };
+  const invites = [...invitesIn(text)];
+  if (new Set(invites.map((invite) => invite.code)).size > 1) return { error: "several" };
+  return invites[0] ?? { error: "none" };
 }
 
-function serverOf({ scheme, host, port = scheme ? "" : VELHA_PORT, prefix }) {
-  const written = scheme?.toLowerCase() ?? "http";
-  const web = WEB_SCHEMES[written] ?? written;
-  return `${web}://${host.toLowerCase()}${port === USUAL_PORTS[web] ? "" : port}${prefix}`;
+function tidyCode(text) {
+  const code = text.replace(/[\s\p{Pd}]/gu, "").toUpperCase();
+  return CODE.test(code) ? code : null;
+}
+
+function codeAlone(text) {
+  const [bare = ""] = text.replace(COMMAND, "").match(/[\p{L}\p{N}](?:.*[\p{L}\p{N}])?/su) ?? [];
+  return tidyCode(bare);
+}
+
+/** In a sentence, only capitals tell a code from a word. */
+function codeInSentence(text) {
+  const codes = new Set(text.split(/[^\p{L}\p{N}_]+/u).filter((word) => CODE.test(word)));
+  return codes.size === 1 && !text.includes("/") ? [...codes][0] : null;
+}
+
+function* invitesIn(text) {
+  let start = 0;
+  for (const path of text.matchAll(ROOM_PATH)) {
+    const link = linkEnding(text.slice(start, path.index));
+    const server = /^velha:/i.test(link) ? relayOf(link) : webServerOf(link);
+    const code = tidyCode(path[1].replaceAll("%20", ""));
+    if (server && code) yield { server, code };
+    start = path.index + path[0].length;
+  }
+}
+
+/** The last word of `text`, without the punctuation or label in front of it. */
+function linkEnding(text) {
+  const [last, previous = ""] = text.split(/\s+/).reverse();
+  const isWrapped = previous.includes("velha://") && last.search(SCHEME) < 0;
+  const word = isWrapped ? previous + last : last;
+  const scheme = [...word.matchAll(SCHEME)].at(-1);
+  if (scheme) return word.slice(scheme.index);
+  const bare = word.replace(/^(?:(?!\[[\da-f]*:)[^\p{L}\p{N}])+/iu, "");
+  return /^[a-z2-7]{26}(\/|$)/.test(bare) ? `velha://${bare}` : bare;
+}
+
+function relayOf(link) {
+  const [, ticket, brokers] = link.match(RELAY) ?? [];
+  return ticket && `velha://${ticket.toLowerCase()}${brokers}`;
+}
+
+function webServerOf(link) {
+  const [, written, rest] = link.match(/^(?:([a-z]+):\/\/)?(.*)$/i);
+  const scheme = WEB_SCHEMES[written?.toLowerCase() ?? "http"];
+  try {
+    const url = new URL(`${scheme}://${rest}`);
+    if (!written && !/^[^/]*:\d+(\/|$)/.test(rest)) url.port = VELHA_PORT;
+    const isPlain = /^([\w.-]+|\[.+\])$/.test(url.hostname) && !/^(\/|[^/]*@)/.test(rest);
+    return scheme && isPlain ? url.origin + url.pathname.replace(/\/+$/, "") : null;
+  } catch {
+    return null;
+  }
 }
