@@ -6,6 +6,8 @@ from collections import Counter
 import pytest
 
 from tests.support.wire import DRAW, X_WINS, play
+from velha_server.hub import watchers
+from velha_server.hub.quotas import NO_QUOTAS
 
 TOKEN = "a-token-of-the-clients-own"
 
@@ -184,6 +186,26 @@ async def test_a_crowd_sees_the_result_and_never_an_older_state(server, pair, co
         await eve.close()
     await ana.until(status="over", watchers=80)
     await ana.until(watchers=0)
+
+
+async def test_a_crowd_that_falls_behind_skips_states_and_no_chat(
+    start_server, pair, connect, monkeypatch
+):
+    server = await start_server(quotas=NO_QUOTAS)
+    ana, rui = await pair(server, size=9, line=9)
+    crowd = [await connect(server) for _ in range(300)]
+    await asyncio.gather(*(eve.do("watch", room=ana.room) for eve in crowd))
+    monkeypatch.setattr(watchers, "SLICE", 1)  # One round then outlasts the game.
+    lines = [str(ply) for ply in range(40)]
+    for ply, line in enumerate(lines):
+        await (rui if ply % 2 else ana).do("move", row=ply // 9, col=ply % 9)
+        await ana.do("chat", text=line)
+    await ana.do("resign")
+    for eve in crowd:
+        await eve.until(status="over")
+        assert [message["text"] for message in eve.heard if message["type"] == "chat"] == lines
+        seqs = [message["seq"] for message in eve.heard if "seq" in message]
+        assert seqs == sorted(seqs)
 
 
 async def test_a_bot_moves_and_accepts_a_rematch(server, connect):

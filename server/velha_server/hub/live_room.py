@@ -17,7 +17,7 @@ from velha_game.engine import levels
 from velha_protocol.net.aio import Tasks
 from velha_protocol.net.serving.connection import WebSocketConnection
 from velha_protocol.net.serving.handler import frame as reply_frame
-from velha_protocol.replies import Code, Refusal
+from velha_protocol.replies import Chat, Code, Refusal
 from velha_protocol.requests import Action, Move
 from velha_server.hub.committer import Committer
 from velha_server.hub.room_writer import IDLE, STALE, Job, RoomWriter, Verdict
@@ -110,14 +110,17 @@ class LiveRoom:
         frame = self.states.frame(room)
         if room.seats is not self._seats:
             self._drop_unseated(room, frame)
-        self.broadcast(frame)
+        self._broadcast(frame, True)
 
-    def broadcast(self, frame: bytes) -> None:
+    def send_chat(self, chat: Chat) -> None:
+        self._broadcast(reply_frame(chat), False)
+
+    def _broadcast(self, frame: bytes, is_state: bool) -> None:
         for player in self._players:
             if player is not None:
                 player.connection.send(frame)
         if self._watchers is not None:
-            self._watchers.send(frame)
+            self._watchers.send(frame, is_state)
 
     def _drop_unseated(self, room: Room, frame: bytes) -> None:
         for index, seat in enumerate(room.seats):
@@ -169,7 +172,7 @@ class LiveRoom:
 
     def add_watcher(self, connection: WebSocketConnection) -> None:
         self._watchers = self._watchers or Watchers()
-        self._watchers.connections.add(connection)
+        self._watchers.add(connection)
         if len(self.watchers) > CROWD:
             self._reconcile_soon()
 

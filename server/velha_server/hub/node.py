@@ -5,7 +5,6 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager, suppress
 
 from velha_protocol.net.aio import Tasks
-from velha_protocol.net.serving.handler import frame
 from velha_protocol.replies import Chat
 from velha_server.hub.committer import Committer
 from velha_server.hub.live_room import LiveRoom, Services
@@ -73,7 +72,7 @@ class Node:
 
     def deliver_chat(self, code: str, chat: Chat) -> None:
         if live := self.rooms.get(code):
-            live.broadcast(frame(chat))
+            live.send_chat(chat)
 
     def follow(self, codes: Iterable[str]) -> None:
         """Read again the rooms that other nodes may have changed."""

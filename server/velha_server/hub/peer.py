@@ -126,7 +126,7 @@ class Peer(RequestHandler):
             self.answer(request.id, refusal)
         elif room := live.writer.room:
             chat = Chat(room.seats[seat].name, request.text, seat)
-            live.broadcast(frame(chat))
+            live.send_chat(chat)
             for listener in self._lobby.node.on_chat:
                 call_safely(listener, room, chat)
             self.confirm(request)
