@@ -1,6 +1,7 @@
 """PostgreSQL and Mosquitto as other people set them up, lock them and restore them."""
 
 import asyncio
+import json
 import shutil
 import subprocess
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 import asyncpg
 import pytest
 
-from tests.cluster.rooms import add, joined, keep
+from tests.cluster.rooms import add, add_game, joined, keep, won
 from tests.e2e.test_released import released  # noqa: F401 (a fixture)
 from tests.support.programs import program
 from tests.support.services import OpenBroker, Postgres
@@ -16,7 +17,7 @@ from tests.support.wire import X_WINS, fetch, play
 from velha_protocol.errors import Failure
 from velha_server.cluster import hints
 from velha_server.hub import room_writer
-from velha_server.store import open_store, schema
+from velha_server.store import edits, open_store, schema
 from velha_server.store.base import StoreError
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -134,6 +135,44 @@ async def test_a_room_that_another_release_spelt_differently_can_be_written(data
     await add(store, "A")
     await store.query("""UPDATE rooms SET state = '{"new": 1, ' || substr(state, 2)""")
     await keep(store, joined(await store.load("A")))
+
+
+NEWER = """
+    UPDATE rooms SET state = jsonb_set(jsonb_set(jsonb_set(state::jsonb,
+        '{mood}', '"calm"'), '{seats,1,hat}', '[1]'), '{game,rules,variant}', '"new"')::text
+    RETURNING state
+"""
+
+
+async def test_reading_a_newer_releases_room_changes_nothing(database, start_server, connect):
+    server = await start_server(store_url=database)
+    store = server.node.store
+    await add_game(store, "K7M2QX")
+    written = await store.query(NEWER)
+    await (await connect(server)).do("peek", room="K7M2QX")
+    assert await store.load("K7M2QX")
+    assert await store.query("SELECT state FROM rooms") == written
+
+
+async def test_playing_and_renaming_keep_a_newer_releases_fields(database, start_server, pair):
+    server = await start_server(store_url=database)
+    store = server.node.store
+    ana, rui = await pair(server)
+    await store.query(NEWER)
+    await play(ana, rui, X_WINS)
+    await ana.do("rematch")
+    await rui.do("rematch")
+    room = json.loads((await store.query("SELECT state FROM rooms"))[0][0])
+    assert (room["mood"], room["game"]["rules"]["variant"]) == ("calm", "new")
+    assert [seat.get("hat") for seat in room["seats"]] == [None, [1]]
+    assert [seat.get("wants_rematch") for seat in room["seats"]] == [None, None]
+    assert (room["number"], room["game"].get("moves")) == (2, None)
+
+    await keep(store, won(await add_game(store, "A")))
+    await store.query("""UPDATE games SET record = '{"mood": "calm", ' || substr(record, 2)""")
+    await edits.rename(store, "ana", "Bia")
+    game = json.loads((await store.query("SELECT record FROM games WHERE room = 'A'"))[0][0])
+    assert (game["mood"], game["players"][0]["name"]) == ("calm", "Bia")
 
 
 async def test_a_locked_room_makes_no_other_wait_and_leaves_no_backend_waiting(

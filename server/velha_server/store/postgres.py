@@ -69,7 +69,15 @@ _UPDATE_ROOMS = """
 """
 _INSERT_ROOM = f"{schema.INSERT_ROOM} RETURNING code"
 _SELECT_RATINGS = "SELECT player, rating FROM ratings WHERE player = ANY($1)"
-_WRITES = (_UPDATE_ROOMS, _INSERT_ROOM, _SELECT_RATINGS, schema.SAVE_RATING, schema.INSERT_GAME)
+_SELECT_STATES = "SELECT code, state FROM rooms WHERE code = ANY($1)"
+_WRITES = (
+    _UPDATE_ROOMS,
+    _SELECT_STATES,
+    _INSERT_ROOM,
+    _SELECT_RATINGS,
+    schema.SAVE_RATING,
+    schema.INSERT_GAME,
+)
 _LOCKED_IN_QUEUE = """
     SELECT code FROM rooms WHERE code = ANY($1) AND queued > 0 EXCEPT
     SELECT code FROM (SELECT code FROM rooms WHERE code = ANY($1) FOR UPDATE SKIP LOCKED) AS free
@@ -164,16 +172,6 @@ class PostgresStore(Store):
         found = await self.query(_CHANGED_ROOMS, [*versions], [*versions.values()])
         return {code: rows.read_room(*row) if row[0] else None for code, *row in found}
 
-    async def load(self, code: str) -> Room | None:
-        found = await self.query(f"SELECT {rows.ROOM_COLUMNS} FROM rooms WHERE code = $1", code)
-        for room in await self._sound_rooms(found):
-            # Writes compare text, and another release may have spelt the same room differently.
-            if (text := rows.encode(room)) != (stored := found[0]["state"]):
-                sql = f"UPDATE rooms SET state = $3 WHERE {self._at_version} AND state = $4"
-                await self.query(sql, code, room.seq, text, stored)
-            return room
-        return None
-
     async def commit(self, statements: Sequence[Statement]) -> None:
         async with self.transaction() as db:
             for sql, group in groupby(statements, key=lambda statement: statement[0]):
@@ -241,12 +239,27 @@ async def _skip_reset(_: object) -> None:
 
 
 async def _update(db: "Connection", pairs: list[tuple[Room, Room]]) -> set[str]:
-    if not pairs:
+    """Return the codes of the rooms that were as expected, and so were written."""
+    texts = [(rows.encode(before), rows.encode(after), after) for before, after in pairs]
+    written = await _replace_texts(db, texts)
+    if left := {
+        after.code: (before, after) for before, after in pairs if after.code not in written
+    }:
+        # Another release may have stored the very same room, with fields that this one lacks.
+        texts = [
+            (text, rows.encode_over(text, *left[code]), left[code][1])
+            for code, text in await db.fetch(_SELECT_STATES, [*left])
+            if rows.is_other_spelling(text, left[code][0])
+        ]
+        written |= await _replace_texts(db, texts)
+    return written
+
+
+async def _replace_texts(db: "Connection", texts: list[tuple[str, str, Room]]) -> set[str]:
+    """Each has the text that must still be stored, the new text, and the new room."""
+    if not texts:
         return set()
-    values = [
-        (after.code, rows.encode(before), after.seq, rows.encode(after), *rows.keys(after))
-        for before, after in pairs
-    ]
+    values = [(room.code, old, room.seq, new, *rows.keys(room)) for old, new, room in texts]
     return {code for (code,) in await db.fetch(_UPDATE_ROOMS, *zip(*values, strict=True))}
 
 

@@ -1,7 +1,7 @@
 """How rooms and games become rows, in either database."""
 
 from collections.abc import Iterable
-from typing import NamedTuple, cast
+from typing import NamedTuple, TypeVar, cast
 
 import msgspec
 
@@ -9,6 +9,8 @@ from velha_protocol.codec import UNREADABLE
 from velha_protocol.limits import MAX_SIZE, MIN_SIZE
 from velha_server.rooms.record import Record
 from velha_server.rooms.room import KEEP_FOR_MS, Room
+
+Stored = TypeVar("Stored", Room, Record)
 
 # `due` is rounded up, so that most moves leave it and its index alone. It only says when to look
 # at a room that is not in memory; whoever loads one first applies the exact deadline.
@@ -28,6 +30,32 @@ ROOM_COLUMNS = "rooms.code, rooms.seq, queued, state"  # What `read_room` takes.
 
 def encode(value: Room | Record) -> str:
     return _encode(value).decode()
+
+
+def is_other_spelling(text: str, room: Room) -> bool:
+    """Whether `text` reads as the room, though this release would not have written it so."""
+    try:
+        return _decode_room(text) == room and text != encode(room)
+    except UNREADABLE:
+        return False
+
+
+def encode_over(text: str, before: Stored, after: Stored) -> str:
+    """Encode `after`, with the fields that `text` had and that reading it as `before` left out.
+
+    They are a newer release's, whose nodes run beside this one during an upgrade.
+    """
+    stored, known, new = map(msgspec.json.decode, (text, encode(before), encode(after)))
+    return _encode(_with_unknown(new, known, stored)).decode()
+
+
+def _with_unknown(new: object, known: object, stored: object) -> object:
+    if isinstance(new, dict) and isinstance(known, dict) and isinstance(stored, dict):
+        unknown = {key: value for key, value in stored.items() if key not in known}
+        return unknown | {k: _with_unknown(new[k], known.get(k), stored.get(k)) for k in new}
+    if isinstance(new, list) and isinstance(known, list) and isinstance(stored, list):
+        return [*map(_with_unknown, new, known, stored), *new[len(known) :]]
+    return new
 
 
 def read_room(code: str, seq: int, queued: int, state: str) -> Room | None:
