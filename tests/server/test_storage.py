@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.wire import X_WINS, fetch, play
 from velha_protocol.errors import Failure
-from velha_server.store import schema
+from velha_server.store import open_store, schema
 from velha_server.store.base import StoreError
 
 
@@ -170,3 +170,12 @@ async def test_a_migration_runs_once_and_a_failed_one_changes_nothing(
     again = await connect(await start_server())
     await again.do("resume", room=ana.room, token=ana.token)
     assert again.state["board"] == ["X..", "O..", "..."]
+
+
+@pytest.mark.parametrize("as_admin", [False, True])
+async def test_a_commit_is_synced_to_disk_before_it_counts(stored, stack, as_admin):
+    store = await open_store(None, stored[0].parent, as_admin=as_admin)
+    stack.push_async_callback(store.close)
+    names = ("journal_mode", "synchronous", "fullfsync")
+    full = 2  # With NORMAL, a power cut can lose the latest commits in the log.
+    assert [(await store.query(f"PRAGMA {name}"))[0][0] for name in names] == ["wal", full, 1]
