@@ -6,23 +6,36 @@ import random
 import secrets
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import aclosing, suppress
 from dataclasses import dataclass
+from enum import Enum, auto
 from pathlib import Path
 
 from msgspec.structs import replace
 from websockets.asyncio.client import ClientConnection
 from websockets.exceptions import ConnectionClosed
 
+from velha_client.released import Interpreter
 from velha_protocol.addresses import Address, ServerAddress
-from velha_protocol.codec import BadMessage, check_request, decode_reply, encode
+from velha_protocol.codec import BadMessage, check_request, encode
 from velha_protocol.errors import ConnectError, Failure
-from velha_protocol.limits import CLOSE_REPLACED, HOST_CLOSED
+from velha_protocol.limits import CLOSE_REPLACED
 from velha_protocol.net.aio import in_background
 from velha_protocol.net.dial import dial
 from velha_protocol.net.discovery.search import find
 from velha_protocol.net.interfaces import reach
-from velha_protocol.replies import Answer, Chat, Code, Joined, Ok, Refusal, State
+from velha_protocol.replies import (
+    Answer,
+    Chat,
+    Closing,
+    Code,
+    Joined,
+    Ok,
+    PauseCause,
+    Refusal,
+    Removed,
+    State,
+)
 from velha_protocol.requests import (
     Action,
     Leave,
@@ -65,10 +78,14 @@ class Refused(Failure):
         self.code = refusal.code
         self.suggestion = refusal.suggestion
         self.retry_after = refusal.retry_after
+        self.reason = refusal.reason
+        self.until = refusal.until
 
 
 class SeatLost(Failure):
     """The session is over: its seat went to another connection, or its room is gone."""
+
+    refused: Refused | None = None  # What the server said, if it took the seat away.
 
 
 def room_missing() -> SeatLost:
@@ -77,6 +94,18 @@ def room_missing() -> SeatLost:
 
 def _replaced() -> SeatLost:
     return SeatLost("This seat was opened somewhere else, and continues there.")
+
+
+def _taken_away(refusal: Refusal) -> SeatLost:
+    lost = SeatLost("{message}", message=refusal.message)
+    lost.refused = Refused(refusal)
+    return lost
+
+
+def _not_let_back(refusal: Refusal) -> SeatLost:
+    if refusal.code == Code.BANNED or refusal.reason:
+        return _taken_away(refusal)
+    return _replaced() if refusal.code == Code.REPLACED else room_missing()
 
 
 async def _retry_after(refusal: Refusal) -> None:
@@ -93,24 +122,34 @@ def backoff(attempt: int) -> float:
     return min(LONGEST_DELAY, FIRST_DELAY * 2.0 ** min(attempt, 10)) * random.uniform(0.5, 1)
 
 
+class Link(Enum):
+    """Leaving UP is reported as Reconnecting, and coming back to it as Reconnected."""
+
+    UP = auto()
+    STALLED = auto()  # Connected, but the server cannot store. Requests are tried again.
+    DOWN = auto()  # Dialling, or re-entering the room. Requests wait.
+    ENDED = auto()  # For good, with a `failure`.
+
+
 class Channel:
     def __init__(
         self, server: ServerAddress, ca_file: Path | None, on_event: Callable[[Event | None], None]
     ) -> None:
         """`on_event` gets each event, and None when the channel has ended with `failure`."""
         self.joined: Joined | None = None
+        self.removal: Removed | None = None
         self.failure: Failure | None = None
         self.server = server
         self._ca_file = ca_file
         self._on_event = on_event
+        self._link = Link.UP
+        self._link_changed = asyncio.Event()
+        self._interpreter = Interpreter()
         self._session = secrets.token_urlsafe(6)
         self._queued_as: Quick | None = None
+        self._latest: Request | None = None
         self._ids = itertools.count(1)
         self._turn = asyncio.Lock()
-        self._is_ready = asyncio.Event()
-        self._is_in_outage = False
-        self._is_leaving = False
-        self._is_removed = False
         self._awaited: dict[int | str | None, asyncio.Future[Answer | None]] = {}
         self._connection: ClientConnection
         self._supervisor: asyncio.Task[None]
@@ -131,25 +170,31 @@ class Channel:
         except BadMessage as error:
             return Refusal(Code.BAD_MESSAGE, str(error)), False
         async with self._turn:
-            self._is_leaving = isinstance(request, Leave) and self.joined is not None
+            self._latest = request
+            is_leaving = isinstance(request, Leave) and self.joined is not None
             if self.joined is None:
                 self._queued_as = request if isinstance(request, Quick) else None
             is_repeat = False
             while True:
-                await self._is_ready.wait()
-                if self.failure:
-                    raise self.failure
-                if self._is_leaving and not self.joined:
+                await self._until_connected()
+                if is_leaving and not self.joined:
                     return Ok(), is_repeat
                 answer = await self._exchange(request)
                 if answer is None and isinstance(request, Say):
                     raise Failure("The link dropped, and that chat line may not have arrived.")
                 if answer and not await self._waited_out(request, answer):
-                    self._recovered()
-                    if self._is_leaving and isinstance(answer, Ok):
+                    if self._link is Link.STALLED:
+                        self._become(Link.UP)
+                    if is_leaving and isinstance(answer, Ok):
                         self.joined = None
                     return answer, is_repeat
                 is_repeat = True
+
+    async def _until_connected(self) -> None:
+        while self._link is Link.DOWN:
+            await self._link_changed.wait()
+        if self.failure:
+            raise self.failure
 
     async def _exchange(self, request: Request) -> Answer | None:
         """Send once. None means that the link dropped first."""
@@ -159,12 +204,9 @@ class Channel:
         answer: asyncio.Future[Answer | None] = asyncio.get_running_loop().create_future()
         self._awaited[request_id] = answer
         try:
-            await self._connection.send(encode(replace(request, id=request_id)), text=True)
+            with suppress(ConnectionClosed):  # The reader notices too, and settles the answer.
+                await self._connection.send(encode(replace(request, id=request_id)), text=True)
             return await answer
-        except ConnectionClosed:
-            if not self.failure:
-                self._is_ready.clear()
-            return None
         finally:
             del self._awaited[request_id]
 
@@ -173,7 +215,8 @@ class Channel:
         if not isinstance(answer, Refusal) or isinstance(request, Query):
             return False
         if answer.code == Code.UNAVAILABLE:
-            self._report_outage("server")
+            if self._link is Link.UP:
+                self._become(Link.STALLED, Reconnecting("server"))
         elif answer.code != Code.RATE_LIMITED or not isinstance(request, Action):
             return False
         await _retry_after(answer)
@@ -184,8 +227,7 @@ class Channel:
         try:
             while True:
                 began = time.monotonic()
-                reason = await self._receive_until_closed()
-                self._report_outage("link", is_closed_by_host=reason == HOST_CLOSED)
+                self._become(Link.DOWN, await self._receive_until_closed())
                 if time.monotonic() - began > STEADY_SECONDS:
                     attempt = 0
                 async with in_background(self._follow_host()):
@@ -215,25 +257,27 @@ class Channel:
             if self.joined and (found := await find(self.joined.room)):
                 self.server = found
 
-    async def _receive_until_closed(self) -> str | None:
-        """Return the reason that the server gave for closing, if it gave one."""
+    async def _receive_until_closed(self) -> Reconnecting:
         entering = asyncio.create_task(self._reenter())
+        is_closed_by_host = False
         try:
-            while True:
-                self._receive(await self._connection.recv())
+            async with aclosing(self._interpreter.read(self._connection)) as replies:
+                async for reply in replies:
+                    if isinstance(reply, Closing):
+                        is_closed_by_host = reply.cause == PauseCause.HOST_STOPPED
+                    else:
+                        self._receive(reply)
         except ConnectionClosed as closed:
             if closed.rcvd and closed.rcvd.code == CLOSE_REPLACED:
                 raise _replaced() from None
-            self._is_ready.clear()
-            return closed.rcvd.reason if closed.rcvd else None
         except BadMessage as error:
             raise Failure("The server sent nonsense ({cause}).", cause=error) from error
         finally:
             entering.cancel()
-            self._drop_awaited()
+        return Reconnecting("link", is_closed_by_host)
 
     async def _reenter(self) -> None:
-        while self.joined:
+        while self._link is Link.DOWN and self.joined:
             answer = await self._exchange(self._rejoin_request(self.joined))
             if answer is None:
                 return
@@ -241,63 +285,57 @@ class Channel:
                 break
             if answer.code in (Code.UNAVAILABLE, Code.RATE_LIMITED):
                 await _retry_after(answer)
-            elif self._is_leaving:
+            elif isinstance(self._latest, Leave):
                 self.joined = None  # The leave was stored before the link dropped.
-            elif self._is_removed:
-                self._end(
-                    SeatLost("The server's host has closed this room, or taken your seat away.")
-                )
-                return
             else:
-                self._end(_replaced() if answer.code == Code.REPLACED else room_missing())
-                return
-        self._recovered()
-        self._is_ready.set()
+                self._end(_not_let_back(answer))
+        if self._link is Link.DOWN:
+            self._become(Link.UP)
 
     def _rejoin_request(self, joined: Joined) -> Request:
-        if self._queued_as and not self._is_leaving:
+        if self._queued_as and not isinstance(self._latest, Leave):
             return replace(self._queued_as, rejoin=True)
         return (
             Resume(joined.room, joined.token, rejoin=True) if joined.token else Watch(joined.room)
         )
 
-    def _receive(self, message: str | bytes) -> None:
-        reply = decode_reply(message)
-        if isinstance(reply, State) and reply.status != "waiting":
-            self._queued_as = None
-        if isinstance(reply, State) and self.joined:
-            # A player who leaves gets no state, so one that shows it means that the host did it.
-            self._is_removed = any(
-                p.left for n, p in enumerate(reply.players) if n == self.joined.seat
-            )
-        if isinstance(reply, Refusal) and reply.code == Code.BANNED and self.joined:
-            raise SeatLost("{message}", message=reply.message)
-        if isinstance(reply, State | Chat):
-            self._on_event(reply)
-        elif reply and (answer := self._awaited.get(reply.id)) and not answer.done():
+    def _receive(self, reply: Answer | State | Chat | Removed) -> None:
+        match reply:
+            case Removed():
+                self.removal = reply
+                return
+            case State() | Chat():
+                if isinstance(reply, State) and reply.status != "waiting":
+                    self._queued_as = None
+                self._on_event(reply)
+                return
+            case Refusal(code=Code.BANNED) if self.joined:
+                raise _taken_away(reply)
+            case Joined():
+                self.joined, self.removal = reply, None
+                self._become(Link.UP)  # Before the state that follows, so events come in order.
+        if (answer := self._awaited.get(reply.id)) and not answer.done():
             answer.set_result(reply)
-        if isinstance(reply, Joined):
-            self.joined = reply
-            self._recovered()  # Before the state that follows, so that events come in order.
 
-    def _report_outage(self, cause: str, is_closed_by_host: bool = False) -> None:
-        if not self._is_in_outage or is_closed_by_host:
-            self._is_in_outage = True
-            self._on_event(Reconnecting(cause, is_closed_by_host))
-
-    def _recovered(self) -> None:
-        if self._is_in_outage and not self.failure:
-            self._is_in_outage = False
+    def _become(self, link: Link, outage: Reconnecting | None = None) -> None:
+        before = self._link
+        if before is Link.ENDED:
+            return
+        self._link = link
+        self._link_changed.set()
+        self._link_changed.clear()
+        if link in (Link.DOWN, Link.ENDED):
+            for answer in self._awaited.values():
+                if not answer.done():
+                    answer.set_result(None)
+        if outage and (before is Link.UP or outage.is_closed_by_host):
+            self._on_event(outage)
+        elif link is Link.UP and before is not Link.UP:
             self._on_event(Reconnected())
 
-    def _drop_awaited(self) -> None:
-        for answer in self._awaited.values():
-            if not answer.done():
-                answer.set_result(None)
-
     def _end(self, failure: Failure) -> None:
-        if self.failure is None:
+        if self._link is not Link.ENDED:
             self.failure = failure
+            self._become(Link.ENDED)
             self._supervisor.cancel()
-            self._is_ready.set()
             self._on_event(None)

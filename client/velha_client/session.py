@@ -85,6 +85,11 @@ class Session:
         return self._channel.joined.token if self._channel.joined else None
 
     @property
+    def removal(self) -> replies.Removed | None:
+        """Why the server took this seat away, if it did. It is set before the last state comes."""
+        return self._channel.removal
+
+    @property
     def mark(self) -> str | None:
         """X or O, in the current game."""
         return None if self.seat is None else self.state.players[self.seat].mark

@@ -16,5 +16,6 @@ DEFAULT_PAGE_SIZE = 100
 MAX_PAGE_SIZE = 200
 MAX_PAGE = 500  # A page costs as much as all before it.
 
-HOST_CLOSED = "the host has closed the game"  # The reason in the 1001 that `velha host` sends.
+# The reason in the 1001 that `velha host` sends. Released clients compare it, so it cannot change.
+HOST_CLOSED = "the host has closed the game"
 CLOSE_REPLACED = 4001  # Another connection took the seat.

@@ -32,6 +32,30 @@ class Code(StrEnum):
     BANNED = auto()
 
 
+class Reason(StrEnum):
+    """Why a request is `not_allowed`."""
+
+    GAME_NOT_OVER = auto()
+    OPPONENT_LEFT = auto()
+    NOT_PLAYING = auto()
+    OPPONENT_ONLINE = auto()
+    TOO_SOON = auto()
+    PAUSED = auto()
+    NO_GAMES = auto()
+
+
+class RemovalCause(StrEnum):
+    CLOSED = auto()
+    BANNED = auto()
+    ERASED = auto()
+
+
+class PauseCause(StrEnum):
+    PLAYER_AWAY = auto()  # The room's first game began without one of them.
+    HOST_STOPPED = auto()
+    RELAY_LOST = auto()
+
+
 class Value(Struct, frozen=True, omit_defaults=True, gc=False):
     """Immutable data with no cycles. A field that has its default value is left out of the JSON."""
 
@@ -129,7 +153,7 @@ class Message(Value, frozen=True, tag=str.lower, tag_field="type"):
 
 
 class State(Message, frozen=True):
-    """The whole room, sent after every change."""
+    """The whole room, sent after every change. While it is `paused`, no clock or claim runs."""
 
     room: str
     seq: int
@@ -145,6 +169,7 @@ class State(Message, frozen=True):
     players: list[Player]
     watchers: int | None = None
     rated: bool = False
+    paused: str | None = None
 
 
 class Chat(Message, frozen=True):
@@ -153,6 +178,20 @@ class Chat(Message, frozen=True):
     name: str
     text: str
     seat: int | None = None
+
+
+class Removed(Message, frozen=True):
+    """This connection has been put out of its room. A ban ends at `until`, in Unix seconds."""
+
+    room: str
+    cause: str
+    until: int | None = None
+
+
+class Closing(Message, frozen=True):
+    """The server is about to close this connection, and its game waits for that server's return."""
+
+    cause: str
 
 
 class BaseAnswer(Message, frozen=True, kw_only=True):
@@ -171,6 +210,8 @@ class Refusal(BaseAnswer, frozen=True, tag="error"):
     suggestion: Cell | None = None
     retry_after: float | None = None
     limit: str | None = None  # Which one, with `rate_limited`.
+    reason: str | None = None  # A Reason with `not_allowed`; a RemovalCause with `bad_token`.
+    until: int | None = None  # With `banned`: when the ban ends, in Unix seconds.
 
 
 class Joined(BaseAnswer, frozen=True):
@@ -226,4 +267,4 @@ class Drawing(BaseAnswer, frozen=True):
 
 
 Answer = Ok | Refusal | Joined | Rooms | Games | Ranking | Preview | Review | Drawing
-Reply = Answer | State | Chat
+Reply = Answer | State | Chat | Removed | Closing

@@ -12,13 +12,16 @@ from websockets.http11 import Response
 
 from velha_protocol.addresses import BrokerAddress
 from velha_protocol.errors import Failure
+from velha_protocol.limits import HOST_CLOSED
 from velha_protocol.net import discovery
 from velha_protocol.net.aio import in_background
 from velha_protocol.net.discovery.announcer import Announcer
 from velha_protocol.net.interfaces import reach
 from velha_protocol.net.serving import http
+from velha_protocol.net.serving.connection import WebSocketConnection
+from velha_protocol.net.serving.handler import frame
 from velha_protocol.net.serving.listener import Listener
-from velha_protocol.replies import Refusal
+from velha_protocol.replies import Closing, PauseCause, Refusal
 from velha_server import activity, metrics, web
 from velha_server.hub.admission import Lobby
 from velha_server.hub.matchmaker import Matchmaker
@@ -54,6 +57,8 @@ class Server:
         limiter, shapes, public_url = Limiter(settings.quotas), ShapeService(), settings.public_url
         lobby = Lobby(node, limiter, self.moderator, self.matchmaker, public_url, self._refused)
         listen = settings.listen
+        if settings.is_hosted:
+            listen = replace(listen, close_reason=HOST_CLOSED)
         if public_url:
             listen = replace(listen, origins=(*listen.origins, public_url.origin))
         self.listener = Listener(
@@ -69,9 +74,15 @@ class Server:
         )
         self._metrics = metrics.Metrics(node, self.listener.connections, commit_seconds)
 
-    def pause(self, code: str) -> None:
-        """Stop a game's clock and any claim, until both players are online together again."""
-        pause(self.node, code)
+    def pause_after_restart(self, code: str) -> None:
+        pause(self.node, code, PauseCause.HOST_STOPPED)
+
+    def say_goodbye(self) -> None:
+        if self._settings.is_hosted:
+            closing = frame(Closing(PauseCause.HOST_STOPPED))
+            for connection in self.listener.connections:
+                if isinstance(connection, WebSocketConnection):
+                    connection.send(closing)
 
     def _new_relay(self) -> "RelayHost | None":
         if (brokers := self._settings.relays) is None:
@@ -84,7 +95,7 @@ class Server:
     def _guests_cut_off(self) -> None:
         if self._settings.is_hosted:
             for code in list(self.node.rooms):
-                self.pause(code)
+                pause(self.node, code, PauseCause.RELAY_LOST)
 
     async def keep_reporting(self) -> None:
         try:
@@ -141,6 +152,7 @@ async def serve(settings: Settings) -> AsyncIterator[Server]:
         if server.relay:  # Before the listener, so that it carries the last close.
             await stack.enter_async_context(in_background(server.relay.run()))
         await stack.enter_async_context(server.listener.listening())
+        stack.callback(server.say_goodbye)
         # A certificate is for a name, so a guest who found the address could not use it.
         if discovery.is_enabled() and not server.listener.address.is_secure:
             host, port = server.listener.bound_ip, server.listener.address.port

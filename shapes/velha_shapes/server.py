@@ -7,11 +7,15 @@ from velha_protocol.net.serving import http
 from velha_protocol.net.serving.connection import WebSocketConnection
 from velha_protocol.net.serving.handler import MESSAGE_RATE, RequestHandler
 from velha_protocol.net.serving.listener import Listener, ListenOptions
-from velha_protocol.replies import Code, Refusal
+from velha_protocol.replies import Code, Reason, Refusal
 from velha_protocol.requests import Ping, Request, Shape
 from velha_shapes.service import ShapeService
 
-_NO_GAMES = Refusal(Code.NOT_ALLOWED, "This server only draws. `velha serve` hosts games too.")
+_NO_GAMES = Refusal(
+    Code.NOT_ALLOWED,
+    "This server only draws. `velha serve` hosts games too.",
+    reason=Reason.NO_GAMES,
+)
 
 
 class ShapesHandler(RequestHandler):

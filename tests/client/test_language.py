@@ -8,7 +8,7 @@ from string import Formatter
 import pytest
 
 from velha_client.plain.commands import help_lines, parse_command
-from velha_client.text import wording
+from velha_client.text.failures import explain
 from velha_client.text.i18n import tr, use_language
 from velha_protocol.addresses import AddressError
 from velha_protocol.invites import parse_code
@@ -38,7 +38,7 @@ def first_arguments():
     while known != takers:
         known = set(takers)
         takers |= {c.name for c in classes if known & set(map(last_name, c.bases))}
-    takers.remove("Refused")  # It takes a server's refusal, which `wording.explain` words.
+    takers.remove("Refused")  # It takes a server's refusal, which `explain` words.
     return [
         (f"{path.name}:{node.lineno}", node.args[0])
         for path, node in nodes
@@ -100,7 +100,7 @@ def test_a_failure_is_translated_and_its_details_are_left_alone():
     use_language("pt")
     with pytest.raises(AddressError) as caught:
         parse_code("{x}")
-    assert wording.explain(caught.value).startswith("'{x}' não é um código de sala.")
+    assert explain(caught.value).startswith("'{x}' não é um código de sala.")
 
 
 def test_the_portuguese_help_names_commands_that_exist():

@@ -254,6 +254,7 @@ async def test_banning_an_address_drops_its_watchers(server, admin, quick, conne
         await watcher.do("watch", room=ana.room)
     await rui.until(watchers=2)
     await admin("ban", "127.0.1.1", "--yes")
+    assert (await watchers[0].next("removed"))["cause"] == "banned"
     assert (await watchers[0].next("error"))["code"] == "banned"
     await rui.until(watchers=1)
     await play(ana, rui, X_WINS)

@@ -10,7 +10,6 @@ import asyncpg
 import pytest
 
 from tests.cluster.rooms import add, add_game, joined, keep, won
-from tests.e2e.test_released import released  # noqa: F401 (a fixture)
 from tests.support.programs import program
 from tests.support.services import OpenBroker, Postgres
 from tests.support.wire import X_WINS, fetch, play
@@ -267,9 +266,10 @@ async def test_what_each_format_stored_still_opens(dump, database, session, star
     await wire.do("move", row=3, col=3)
 
 
-async def test_a_node_of_the_last_release_plays_on_beside_one_that_migrates(
-    released,  # noqa: F811
+async def test_a_node_of_each_release_plays_on_beside_a_new_one(
+    released,
     database,
+    session,
     mosquitto,
     spawn,
     start_node,
@@ -281,8 +281,9 @@ async def test_a_node_of_the_last_release_plays_on_beside_one_that_migrates(
     await old.ready()
     await (await subscribe("velha/v1/nodes/#")).until(node="old", status="online")
     early = await pair(old)
-    with pytest.raises(Failure, match="older Velha are running"):
-        await open_store(database, None, as_admin=True)
+    if await (await session(database)).fetchval("SELECT version FROM cluster") == 1:
+        with pytest.raises(Failure, match="older Velha are running"):
+            await open_store(database, None, as_admin=True)
 
     new = await start_node()
     for game in (early, await pair(old, new), await pair(new, old)):

@@ -4,12 +4,14 @@ import json
 import re
 import subprocess
 import sys
+from datetime import datetime, timedelta, timezone
 
 import pytest
 from click import UsageError
 
 from tests.support.processes import free_port
 from velha_client.cli import velha
+from velha_server.admin import commands
 
 
 @pytest.mark.parametrize(
@@ -140,6 +142,25 @@ async def test_a_player_is_told_that_the_host_closed_the_room(server, spawn, run
     code = (await ana.expect(r"/r/(\w+)"))[1]
     await run("velha", "admin", "close", code, "--yes", "--data", tmp_path / "data")
     await ana.expect("host has closed this room")
+
+
+async def test_a_seat_that_was_taken_away_meanwhile_says_why(server, spawn, run, tmp_path):
+    ana = await spawn("velha", "new", "--server", server.url)
+    code = (await ana.expect(r"/r/(\w+)"))[1]
+    await ana.kill()
+    await run("velha", "admin", "close", code, "--yes", "--data", tmp_path / "data")
+    ending = await run("velha", "resume", "--lang", "pt")
+    assert ending.err == "velha: O administrador do servidor fechou esta sala.\n"
+    assert "no unfinished game" in (await run("velha", "resume")).err
+
+
+async def test_a_bans_end_is_in_the_players_language_and_time_zone(server, spawn):
+    far_east = {"TZ": "NPT-5:45", "VELHA_LANG": "pt"}
+    ana = await spawn("velha", "new", "--server", server.url, env=far_east)
+    await ana.expect("/r/")
+    ban = await commands.ban(server.node.store, "127.0.0.1/32", "127.0.0.1/32", 3600, False)
+    end = datetime.fromtimestamp(ban.until, timezone(timedelta(hours=5, minutes=45)))
+    assert (await ana.ending()).err.endswith(f"baniu você deste servidor até {end:%F %H:%M}.\n")
 
 
 async def test_admin_refuses_an_empty_database(run, tmp_path):

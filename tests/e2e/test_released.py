@@ -1,38 +1,44 @@
 """Each release's commands play against today's, both ways round."""
 
-import subprocess
-import tarfile
-from io import BytesIO
-from pathlib import Path
+import json
+import pickle
+from datetime import datetime, timedelta, timezone
 
 import pytest
 
-from tests.support.programs import program
+from tests.support.releases import since_a7f1d12
+from tests.support.services import OpenBroker
+from velha_client import Game, Refused, Session
 
-RELEASES = ["b78ce50"]
-PACKAGES = ("client", "protocol", "server", "shapes")
+# Prints the public API as JSON: each name, its members, and their parameters.
+DESCRIBE_API = """
+import inspect, json, velha_client
+def parameters(member):
+    found = inspect.signature(member).parameters.values() if inspect.isfunction(member) else ()
+    return [f"{each.name} {each.kind.name} {each.default!r}" for each in found]
+print(json.dumps({
+    f"{name}.{member}": parameters(getattr(kind, member))
+    for name in velha_client.__all__ for kind in [getattr(velha_client, name)]
+    for member in dir(kind) if member == "__init__" or not member.startswith("_")
+}))
+"""
 
 
-@pytest.fixture(scope="module", params=RELEASES)
-def released(request, tmp_path_factory):
-    """The variables that make `velha` run a release's code."""
-    command = [program("git", "git"), "archive", request.param, *PACKAGES]
-    archive = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True)
-    if archive.returncode:
-        pytest.skip("needs the repository's history; in a shallow clone: git fetch --unshallow")
-    folder = tmp_path_factory.mktemp("released")
-    with tarfile.open(fileobj=BytesIO(archive.stdout)) as files:
-        for member in filter(tarfile.TarInfo.isfile, files):
-            (folder / member.name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / member.name).write_bytes(files.extractfile(member).read())
-    return {"PYTHONPATH": ":".join(str(folder / package) for package in PACKAGES)}
+@pytest.fixture
+def sides(released, old):
+    """The variables of the server, and of its clients."""
+    return (released, {}) if old == "server" else ({}, released)
+
+
+@pytest.fixture
+async def server(sides, spawn, tmp_path):
+    where = ("--host", "127.0.0.1", "--port", 0, "--data", tmp_path / "data")
+    return await (await spawn("velha", "serve", *where, env=sides[0])).ready()
 
 
 @pytest.mark.parametrize("old", ["server", "clients"])
-async def test_a_rated_game_across_versions(released, old, spawn, run, tmp_path):
-    server_env, client_env = (released, {}) if old == "server" else ({}, released)
-    server = await spawn("velha", "serve", "--host", "127.0.0.1", "--port", 0, env=server_env)
-    await server.ready()
+async def test_a_rated_game_across_versions(sides, server, spawn, run, tmp_path):
+    client_env = sides[1]
     where = ("--server", server.url)
     ana_env, rui_env = ({**client_env, "VELHA_HOME": str(tmp_path / name)} for name in "ar")
     ana = await spawn("velha", "quick", *where, "--name", "Ana", env=ana_env)
@@ -43,3 +49,78 @@ async def test_a_rated_game_across_versions(released, old, spawn, run, tmp_path)
     assert (ending.status, (await ana.ending("")).status) == (0, 0)
     assert "Ana says: hello" in ending.out and "Ana (X) wins" in ending.out
     assert "1516" in (await run("velha", "top", *where, env=ana_env)).out
+
+
+@since_a7f1d12
+@pytest.mark.parametrize("old", ["server", "clients"])
+async def test_a_game_through_a_broker_across_versions(sides, spawn, run, stack, tmp_path):
+    broker = stack.enter_context(OpenBroker())
+    where = ("--host", "127.0.0.1", "--port", 0, "--relay", broker.url)
+    ana = await spawn("velha", "host", *where, "--name", "Ana", env=sides[0])
+    invite = (await ana.expect(r"velha join (velha://\S+)"))[1]
+    ana.type("0 0\n0 1\n0 2\n")
+    elsewhere = {**sides[1], "VELHA_HOME": str(tmp_path / "rui")}
+    rui = await run("velha", "join", invite, stdin="1 0\n1 1\n", env=elsewhere)
+    assert (rui.status, "Ana (X) wins" in rui.out) == (0, True)
+
+
+@since_a7f1d12
+@pytest.mark.parametrize("old", ["server", "clients"])
+async def test_a_guest_is_told_that_the_host_has_closed(sides, spawn, tmp_path):
+    ana = await spawn("velha", "host", "--host", "127.0.0.1", "--port", 0, env=sides[0])
+    invite = (await ana.expect(r"velha join (http://\S+)"))[1]
+    rui = await spawn("velha", "join", invite, env={**sides[1], "VELHA_HOME": str(tmp_path / "r")})
+    await rui.expect("Waiting for Player 1")
+    ana.child.terminate()
+    await rui.expect("The host has closed the game")
+
+
+@since_a7f1d12
+@pytest.mark.parametrize("old", ["server", "clients"])
+@pytest.mark.parametrize("command", ["ban", "close"])
+async def test_a_removal_across_versions(old, sides, server, spawn, run, tmp_path, command):
+    in_brazil = {**sides[1], "TZ": "BRT3"}
+    ana = await spawn("velha", "new", "--server", server.url, "--name", "Ana", env=in_brazil)
+    code = (await ana.expect(r"/r/(\w+)"))[1]
+    words = ("ban", "Ana", "--for", "1h") if command == "ban" else ("close", code)
+    done = await run("velha", "admin", *words, "--yes", "--data", tmp_path / "data", env=sides[0])
+    if command == "close":
+        await ana.expect("has closed this room, or taken your seat away")
+        return
+    end = datetime.fromisoformat(done.out.partition("until ")[2][:16] + "Z")
+    local = f"{end.astimezone(timezone(timedelta(hours=-3))):%F %H:%M}."
+    ending = await ana.ending()
+    assert ending.status == 1
+    assert ending.err.endswith(f"until {local if old == 'server' else f'{end:%F %H:%M} UTC.'}\n")
+
+
+@pytest.mark.parametrize("old", ["server"])
+async def test_a_released_servers_refusal_is_given_a_reason(server):
+    async def reason_for(request):
+        with pytest.raises(Refused) as caught:
+            await request()
+        return caught.value.reason
+
+    async with Session(server.url) as ana, Session(server.url) as rui:
+        await rui.join((await ana.create()).room)
+        assert await reason_for(rui.claim) == "unknown"
+        await rui.resign()
+        assert await reason_for(rui.claim) == "not_playing"
+        await ana.leave()
+        assert await reason_for(rui.rematch) == "opponent_left"
+
+
+async def test_the_public_api_has_only_grown(released, run):
+    then, now = [
+        json.loads((await run("python", "-c", DESCRIBE_API, env=env)).out) for env in (released, {})
+    ]
+    assert "Session.move" in then
+    assert [name for name in then if name not in now or set(then[name]) - set(now[name])] == []
+
+
+@since_a7f1d12
+async def test_a_game_that_a_bot_pickled_still_loads(released, run):
+    code = "import pickle, velha_client as v; print(pickle.dumps({v.Game().after(1, 1): 7}).hex())"
+    learnt = pickle.loads(bytes.fromhex((await run("python", "-c", code, env=released)).out))
+    assert learnt[Game().after(1, 1)] == 7
+    assert len(next(iter(learnt)).after(0, 0).legal_moves) == 7

@@ -56,6 +56,7 @@ async def test_both_servers_draw_the_same_bytes(server, spawn, run, connect):
 
     wire = await connect(drawer)
     assert await wire.refusal("create") == "not_allowed"
+    assert wire.heard[-1]["reason"] == "no_games"
     assert await wire.refusal("shape", kind="circle", char="*", side=3) == "bad_shape"
     assert await wire.refusal("shape", kind="square", char="*", side=201) == "bad_dimension"
     assert await wire.refusal("shape", kind="rectangle", char="*", side=3) == "bad_dimension"

@@ -205,7 +205,7 @@ async def test_a_relayed_guest_gets_no_page_and_no_metrics(host):
 
 
 async def test_a_guest_is_told_that_the_host_has_closed(broker, start_host, session):
-    host = await start_host(broker.url, listen={"close_reason": "the host has closed the game"})
+    host = await start_host(broker.url, is_hosted=True)
     rui = await session(host.far)
     await rui.create()
     await host.stop()
@@ -295,6 +295,7 @@ async def test_a_hosted_game_is_paused_while_its_broker_is_down(broker, session)
         states = (event async for event in host.events() if isinstance(event, State))
         away = await anext(s async for s in states if not all(p.online for p in s.players))
         assert (away.remaining_ms, away.players[1].claim_in_ms) == (None, None)
+        assert away.paused == "relay_lost"
         await asyncio.to_thread(broker.start)
         back = await anext(s async for s in states if all(p.online for p in s.players))
-        assert back.remaining_ms > 0
+        assert back.remaining_ms > 0 and back.paused is None

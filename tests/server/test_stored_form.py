@@ -12,11 +12,12 @@ from velha_server.rooms.room import Room
 STORED = {
     "Room": "code: str, seq: int, changed_at: int, seats: [Seat], game: Position, number: int = 1, "
     "deadline: int|none = None, is_public: bool = False, is_quick: bool = False, "
-    "watchers: [(int int)] = (), is_on_hold: bool = False",
+    "watchers: [(int int)] = (), is_on_hold: bool = False, hold_cause: str|none = None",
     "Seat": "name: str, token: str|none = None, player: str|none = None, bot: str|none = None, "
     "wins: int = 0, wants_rematch: bool = False, has_left: bool = False, connection: int = 0, "
     "session: str|none = None, attempt: int = 0, node: int|none = None, "
-    "offline_since: int|none = None, is_removed: bool = False",
+    "offline_since: int|none = None, is_removed: bool = False, removal: Removal|none = None",
+    "Removal": "cause: str, until: int|none = None, token: str|none = None",
     "Position": "rules: Rules, board: str, moves: [int] = (), result: Result|none = None",
     "Rules": "size: int, line: int, diagonals: str, clock: int|none",
     "Result": "winner: str|none, reason: str, line: [(int int)]|none",

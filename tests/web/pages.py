@@ -6,6 +6,9 @@ import pytest
 from playwright.async_api import expect
 
 from tests.support.wire import PATIENCE
+from velha_protocol.net.serving.connection import WebSocketConnection
+from velha_protocol.net.serving.handler import frame
+from velha_protocol.replies import Closing
 
 # One browser serves a whole module, so its tests and their fixtures share one event loop.
 IN_BROWSER = pytest.mark.asyncio(loop_scope="module")
@@ -89,6 +92,8 @@ async def go_home(page):
 
 def close_as_host(server):
     for connection in list(server.listener.connections):
+        if isinstance(connection, WebSocketConnection):
+            connection.send(frame(Closing("host_stopped")))
         connection.close(1001, "the host has closed the game")
 
 

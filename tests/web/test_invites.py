@@ -169,7 +169,7 @@ async def test_a_refusal_that_the_page_does_not_know_shows_the_servers_words(inv
         def answer(message):
             if (request := json.loads(message))["type"] != "join":
                 return server.send(message)
-            refusal = {"type": "error", "code": "banned", "message": "Not from <b>there</b>."}
+            refusal = {"type": "error", "code": "brand_new", "message": "Not from <b>there</b>."}
             return route.send(json.dumps({**refusal, "id": request["id"]}))
 
         route.on_message(answer)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from velha_client.bots.process import BotFailure, BotProcess, Source, TooSlow
 from velha_client.storage.history import ARENA
-from velha_client.text import wording
+from velha_client.text.failures import explain
 from velha_game.position import Position, make_rules
 from velha_game.review import review
 from velha_game.slicing import complete
@@ -91,7 +91,7 @@ class Arena:
             try:
                 row, col = await self._bots[name].choose(game, self._time_up, seed)
             except BotFailure as failure:
-                failures[name] = wording.explain(failure)
+                failures[name] = explain(failure)
                 reason = "timeout" if isinstance(failure, TooSlow) else "forfeit"
                 game = game.ended(MARKS.replace(game.turn, ""), reason)
             else:
@@ -104,7 +104,7 @@ class Arena:
             try:
                 await self._bots[name].start(f"{self._seed} {name}")
             except BotFailure as failure:
-                self._load_failures[name] = wording.explain(failure)
+                self._load_failures[name] = explain(failure)
         return self._load_failures.get(name)
 
     async def _time_up(self) -> None:

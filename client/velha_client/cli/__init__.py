@@ -7,7 +7,7 @@ import sys
 import click
 
 from velha_client.cli import bots, browse, play
-from velha_client.text import wording
+from velha_client.text.failures import explain
 from velha_client.text.i18n import use_language
 from velha_protocol.errors import Failure
 
@@ -28,7 +28,7 @@ def main() -> int:
         _translated(error).show()
         return error.exit_code
     except Failure as failure:
-        print(f"velha: {wording.explain(failure)}", file=sys.stderr)
+        print(f"velha: {explain(failure)}", file=sys.stderr)
         return 1
     except (click.Abort, KeyboardInterrupt):
         return 130
@@ -40,6 +40,6 @@ def main() -> int:
 
 def _translated(error: click.ClickException) -> click.ClickException:
     if isinstance(error, click.UsageError) and isinstance(cause := error.__cause__, Failure):
-        text = error.format_message().replace(str(cause), wording.explain(cause))
+        text = error.format_message().replace(str(cause), explain(cause))
         return click.UsageError(text, error.ctx)
     return error

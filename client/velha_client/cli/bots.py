@@ -24,6 +24,7 @@ from velha_client.play.plans import Nearby, Profile
 from velha_client.session import Session
 from velha_client.storage import history, home
 from velha_client.text import wording
+from velha_client.text.failures import explain
 from velha_client.text.i18n import tr
 from velha_protocol.addresses import ServerAddress
 from velha_protocol.common import options as common
@@ -49,7 +50,7 @@ def _run(work: Coroutine[Any, Any, T]) -> T:
 
 
 def _warn(failure: Failure) -> None:
-    print(f"velha: {wording.explain(failure)}", file=sys.stderr)
+    print(f"velha: {explain(failure)}", file=sys.stderr)
 
 
 @click.command("bot", epilog="Example: velha bot mine.py K7M2QX")
@@ -112,7 +113,7 @@ async def _narrate(session: Session) -> None:
         if isinstance(event, Reconnecting | Reconnected):
             lines.append(wording.link_news(event))
         elif isinstance(event, State):
-            lines += wording.presence_news(before, event, [session.seat or 0])
+            lines += wording.presence_news(before, event, [session.seat or 0], session.removal)
             if before is None or (before.game, before.status) != (event.game, event.status):
                 lines.append(_status(event))
             before = event

@@ -15,6 +15,7 @@ from velha_client.play.launch import launch
 from velha_client.play.notices import Notice
 from velha_client.play.plans import Plan, Profile
 from velha_client.text import wording
+from velha_client.text.failures import explain
 from velha_client.text.i18n import tr
 from velha_protocol.errors import Failure
 from velha_protocol.net.aio import Tasks, first_of
@@ -77,8 +78,8 @@ class PlainGame:
         async for event in self._controller.events():
             if isinstance(event, State):
                 self._show_state(event)
-                if self._console.is_interactive and self._controller.has_player_left:
-                    await self._controller.check_for_ban()
+                is_done = self._controller.has_player_left and not self._controller.is_banned
+                if self._console.is_interactive and is_done:
                     return
             elif isinstance(event, Chat):
                 name = wording.local_name(event.name)
@@ -216,7 +217,7 @@ class PlainGame:
             else:
                 self._controller.give_up_waiting()
         except Failure as failure:
-            self._console.say(wording.explain(failure, self._controller.state))
+            self._console.say(explain(failure, self._controller.state))
             return False
         await self._until(lambda state: True)
         return True
@@ -250,4 +251,4 @@ class PlainGame:
         except SeatLost:
             pass  # `_show_events` raises the same failure.
         except Failure as failure:
-            say(wording.explain(failure, controller.state))
+            say(explain(failure, controller.state))

@@ -23,7 +23,9 @@ def news(before: State | None, controller: Controller) -> Iterator[str]:
     """Tell what changed between `before` and the controller's state."""
     state = controller.state
     yield from wording.rollback_news(before, state)
-    yield from wording.presence_news(before, state, controller.seats)
+    yield from wording.presence_news(before, state, controller.seats, controller.removal)
+    if state.paused and not (before and before.paused):
+        yield wording.pause_news(state.paused)
     if before is None or progress(before) != progress(state):
         is_new_game = before is None or before.game != state.game or before.status == "waiting"
         if is_new_game and len(state.players) == 2:

@@ -17,7 +17,7 @@ from velha_client.storage import history
 from velha_client.text import wording
 from velha_protocol.errors import Failure
 from velha_protocol.net.aio import first_of
-from velha_protocol.replies import Chat, Review, State
+from velha_protocol.replies import Chat, RemovalCause, Removed, Review, State
 from velha_protocol.requests import Create
 
 EXIT_TIMEOUT = 2.0  # For each request on the way out; a dead link must not hold up quitting.
@@ -81,6 +81,15 @@ class Controller:
         return any(player.left for player in self.state.players)
 
     @property
+    def removal(self) -> Removed | None:
+        return self._sessions[0].removal
+
+    @property
+    def is_banned(self) -> bool:
+        """If so, `events` is about to raise SeatLost, which says until when."""
+        return self.removal is not None and self.removal.cause == RemovalCause.BANNED
+
+    @property
     def is_up_to_date(self) -> bool:
         """Whether `events` has passed on the latest state."""
         return self.state is self._sessions[0].state
@@ -107,7 +116,7 @@ class Controller:
             if not (self.is_muted and isinstance(event, Chat) and event.seat not in self.seats):
                 yield event
 
-    # Each of these raises Failure, most often Refused; `wording.explain` puts it in words.
+    # Each of these raises Failure, most often Refused; `explain` puts it in words.
 
     async def move(self, row: int, col: int) -> None:
         mover = self._mover
@@ -165,12 +174,6 @@ class Controller:
         if self.state.status != "over":
             raise Failure("The review opens when the game is over.")
         return await asyncio.shield(self._fetch_review(self.state))
-
-    async def check_for_ban(self) -> None:
-        """Raise SeatLost if a ban took the seat. The server says so before it answers again."""
-        if any(self.state.players[seat].left for seat in self.seats):
-            with suppress(Refused, TimeoutError):
-                await asyncio.wait_for(self.review(), EXIT_TIMEOUT)
 
     async def finish(self) -> None:
         """Save what was played, and give up a seat that has nothing to come back to."""

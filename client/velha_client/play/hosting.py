@@ -12,7 +12,6 @@ from velha_client.play.notices import Notices
 from velha_client.storage.seats import Hosting
 from velha_client.text.i18n import tr
 from velha_protocol.addresses import Address, BrokerAddress
-from velha_protocol.limits import HOST_CLOSED
 from velha_protocol.net.aio import Tasks
 from velha_protocol.net.serving.listener import ListenOptions
 from velha_protocol.net.serving.sockets import PortTaken
@@ -60,8 +59,8 @@ class HostedServer:
         if self._server.announcer:
             self._server.announcer.prepare()
 
-    def pause(self, code: str) -> None:
-        self._server.pause(code)
+    def pause_after_restart(self, code: str) -> None:
+        self._server.pause_after_restart(code)
 
     def invitation(self, code: str) -> invitation.Invitation:
         relay, announcer = self._server.relay, self._server.announcer
@@ -82,7 +81,7 @@ async def _start(stack: AsyncExitStack, hosting: Hosting, data: Path) -> "Server
 
     settings = Settings(
         data,
-        ListenOptions(hosting.host, hosting.port, close_reason=HOST_CLOSED),
+        ListenOptions(hosting.host, hosting.port),
         public_url=Address.parse(hosting.public_url) if hosting.public_url else None,
         relays=None if hosting.relays is None else tuple(map(BrokerAddress.parse, hosting.relays)),
         is_hosted=True,

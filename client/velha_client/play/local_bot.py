@@ -6,7 +6,7 @@ from velha_client.bots.online import OnlineBot
 from velha_client.bots.process import BotProcess
 from velha_client.play.resources import Resources
 from velha_client.session import Session
-from velha_client.text import wording
+from velha_client.text.failures import explain
 from velha_protocol.errors import Failure
 from velha_protocol.net.aio import in_background
 
@@ -27,7 +27,7 @@ async def let_play(
             await OnlineBot(session, bot, warn).play()
 
     def warn(failure: Failure) -> None:
-        resources.notices.warn(wording.explain(failure))
+        resources.notices.warn(explain(failure))
 
     seq = session.state.seq
     await against.wait_for(lambda state: state.seq >= seq)

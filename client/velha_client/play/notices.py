@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from velha_client.text import wording
+from velha_client.text.failures import explain
 from velha_protocol.errors import Failure
 
 
@@ -31,6 +31,6 @@ class Notices(asyncio.Queue[Notice]):
         try:
             yield
         except Failure as failure:
-            if (text := wording.explain(failure)) not in self._warned:
+            if (text := explain(failure)) not in self._warned:
                 self._warned.add(text)
                 self.warn(text)

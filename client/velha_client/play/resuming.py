@@ -8,7 +8,7 @@ from velha_client.play import local_bot, plans
 from velha_client.play.resources import Arrival, Resources
 from velha_client.session import Session
 from velha_client.storage.seats import Hosting, SavedSeat
-from velha_client.text import wording
+from velha_client.text.failures import explain
 from velha_protocol.addresses import ServerAddress, parse_server
 from velha_protocol.errors import Failure
 from velha_protocol.net.discovery.search import find
@@ -26,7 +26,7 @@ async def resume(resources: Resources, plan: plans.Resume) -> Arrival:
     try:
         arrival = await _wherever_it_is(resources, server, seat)
     except Failure as failure:
-        raise _not_resumed(resources, seat, failure) from failure
+        raise _not_resumed(resources, seat, failure) from None
     if saved_bot and bot:
         session = await resources.connect_as(server, None)
         await session.resume(seat.room, saved_bot.token)
@@ -42,7 +42,7 @@ async def _host_again(
     wanted = hosting if port is None else replace(hosting, port=port)
     hosted = await resources.host(wanted, or_any_port=or_any_port)
     if not hosting.is_local:  # The guest may have stopped waiting.
-        hosted.pause(room)
+        hosted.pause_after_restart(room)
     with resources.notices.warning_on_failure():
         await hosted.wait_for_ways_in()
     return hosted.address
@@ -80,6 +80,8 @@ def _not_resumed(resources: Resources, seat: SavedSeat, failure: Failure) -> Fai
     code = failure.code if isinstance(failure, Refused) else None
     if code == Code.BAD_TOKEN:
         resources.keeper.forget()
+        if isinstance(failure, Refused) and failure.reason:
+            return failure
         return Failure("Your seat in room {room} was given up.", room=seat.room)
     # Even with no such room the seat is kept: every `velha host` is a server of its own,
     # so this one's may be back at the same address later.
@@ -87,6 +89,6 @@ def _not_resumed(resources: Resources, seat: SavedSeat, failure: Failure) -> Fai
     return Failure(
         "{cause} Your seat is kept; `velha resume --forget {room}` drops it, "
         "and `velha resume --list` shows the others.",
-        cause=wording.explain(room_missing() if code == Code.NO_SUCH_ROOM else failure),
+        cause=explain(room_missing() if code == Code.NO_SUCH_ROOM else failure),
         room=seat.room,
     )

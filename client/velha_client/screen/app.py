@@ -21,7 +21,7 @@ from velha_client.screen.keys import Keyed
 from velha_client.screen.menu import Menu
 from velha_client.screen.page import Page
 from velha_client.screen.widgets import JoinerFilter
-from velha_client.text import wording
+from velha_client.text.failures import explain
 from velha_protocol.errors import Failure
 from velha_protocol.net.aio import first_of
 
@@ -107,7 +107,7 @@ class VelhaApp(App[None]):
         elif failure := self.error:
             self.error = None
             origin.come_back()  # To the form that asked, where a typing slip can be mended.
-            origin.warn(wording.explain(failure))
+            origin.warn(explain(failure))
         else:
             pages[0].come_back()
             pages[0].tell(self.farewell or "")

@@ -14,7 +14,7 @@ from textual.widgets import Input
 from velha_client.screen.keys import Key
 from velha_client.screen.page import Page
 from velha_client.screen.widgets import Entry, Text
-from velha_client.text import wording
+from velha_client.text.failures import explain
 from velha_client.text.i18n import tr
 from velha_protocol.errors import Failure
 
@@ -110,4 +110,4 @@ class Form(Page):
         try:
             self._submit()
         except Failure as failure:
-            self.warn(wording.explain(failure))
+            self.warn(explain(failure))

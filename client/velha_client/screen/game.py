@@ -23,6 +23,7 @@ from velha_client.screen.prose import ProseGuard
 from velha_client.screen.review import ReviewPage
 from velha_client.screen.widgets import WARNING
 from velha_client.text import wording
+from velha_client.text.failures import explain
 from velha_client.text.i18n import tr
 from velha_protocol.errors import Failure
 from velha_protocol.net.aio import first_of
@@ -105,7 +106,11 @@ class GamePage(Page):
 
     def _announce(self, before: State | None, state: State) -> None:
         has_moved_on = before is not None and progress(before) != progress(state)
-        if has_moved_on:
+        if removal := self._controller.removal:
+            self.warn(wording.removal_news(removal.cause))
+        elif state.paused:
+            self.tell(wording.pause_news(state.paused))
+        elif has_moved_on or (before and before.paused):
             self.tell("")
         if before and before.game != state.game:
             self._cursor.centre()
@@ -255,7 +260,7 @@ class GamePage(Page):
             if isinstance(failure, Refused) and failure.suggestion:
                 self._cursor.suggest(failure.suggestion)
             page = self.app.screen if isinstance(self.app.screen, ReviewPage) else self
-            page.warn(wording.explain(failure, self._controller.state))
+            page.warn(explain(failure, self._controller.state))
             self._draw()
 
     async def _review(self) -> None:

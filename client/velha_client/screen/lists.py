@@ -17,7 +17,8 @@ from velha_client.screen.page import Page
 from velha_client.screen.review import ReviewPage
 from velha_client.screen.widgets import Picker, Text
 from velha_client.storage import history
-from velha_client.text import tables, wording
+from velha_client.text import tables
+from velha_client.text.failures import explain
 from velha_client.text.i18n import tr
 from velha_protocol.addresses import ServerAddress
 from velha_protocol.errors import Failure
@@ -84,7 +85,7 @@ class Listing(Page):
             self.tell("")
         except Failure as failure:
             self._sheet = Sheet([""])
-            self.warn(wording.explain(failure))
+            self.warn(explain(failure))
         self._columns.show(self._sheet.lines[0])
         self._rows.set_options([Content(line) for line in self._sheet.lines[1:]])
         self._rows.action_first()

@@ -1,18 +1,19 @@
-"""States, refusals and finished games in the player's language. Both views use these sentences."""
+"""States and finished games in the player's language. Both views use these sentences."""
 
 import math
 from collections.abc import Collection, Iterator
 from datetime import datetime
 
-from velha_client.channel import Reconnected, Reconnecting, Refused
+from velha_client.channel import Reconnected, Reconnecting
 from velha_client.text.i18n import tr
-from velha_protocol.errors import Failure
 from velha_protocol.replies import (
     Chat,
-    Code,
     GamePlayer,
     GameSummary,
+    PauseCause,
     Player,
+    RemovalCause,
+    Removed,
     Result,
     Rules,
     State,
@@ -20,45 +21,6 @@ from velha_protocol.replies import (
 )
 
 Players = Collection[Player] | Collection[GamePlayer]
-
-
-def explain(failure: Failure, state: State | None = None) -> str:
-    """Say what went wrong. `state` is the room's, if the player is in one."""
-    if not isinstance(failure, Refused):
-        return tr(failure.template, **failure.details)
-    if failure.code == Code.OCCUPIED and (cell := failure.suggestion):
-        return tr("That cell is taken; try {row} {col}.", row=cell[0], col=cell[1])
-    if failure.code == Code.OUT_OF_RANGE and state:
-        return valid_range(state.rules)
-    if failure.code == Code.NOT_ALLOWED and state:
-        return _why_not_allowed(state)
-    if failure.code == Code.RATE_LIMITED:
-        seconds = math.ceil(min(failure.retry_after or 1, 3600))
-        return tr("That is too fast for the server; wait {seconds} s.", seconds=seconds)
-    known: dict[str, str] = {
-        Code.NO_SUCH_ROOM: tr("There is no such room on that server. Check the invite."),
-        Code.ROOM_FULL: tr(
-            "That room is full. `velha watch` follows it, and `velha resume` returns to your seat."
-        ),
-        Code.NO_SUCH_GAME: tr("That server has no such finished game."),
-        Code.NOT_SEATED: tr("You are watching; only players can do that."),
-        Code.NOT_YOUR_TURN: tr("It is not your turn."),
-        Code.NOT_PLAYING: tr("No game is in play."),
-        Code.STALE: tr("The game moved on before that arrived."),
-        Code.UNAVAILABLE: tr("The server cannot reach its storage. Try again in a moment."),
-    }
-    return known.get(failure.code, str(failure))
-
-
-def _why_not_allowed(state: State) -> str:
-    if any(player.left for player in state.players):
-        return tr("Your opponent has left.")
-    if state.status == "over":
-        return tr("No game is in play.")
-    away = [player for player in state.players if not player.online]
-    if away and away[0].claim_in_ms is None and len(state.players) == 2:
-        return tr("The game is paused until {name} is back.", name=local_name(away[0].name))
-    return tr("Not yet: a rematch follows a game, and a claim follows a minute's absence.")
 
 
 def valid_range(rules: Rules) -> str:
@@ -163,10 +125,31 @@ def rollback_news(before: State | None, state: State) -> Iterator[str]:
         yield tr("The server was restored, and the game went back.")
 
 
-def presence_news(before: State | None, state: State, seats: Collection[int]) -> Iterator[str]:
+def pause_news(cause: str) -> str:
+    known: dict[str, str] = {
+        PauseCause.PLAYER_AWAY: tr("Paused: the game began with a player away."),
+        PauseCause.HOST_STOPPED: tr("Paused: the host's server was stopped."),
+        PauseCause.RELAY_LOST: tr("Paused: the host lost the broker."),
+    }
+    why = known.get(cause, tr("Paused."))
+    return f"{why} {tr('No clock or claim runs until both players are here.')}"
+
+
+def removal_news(cause: str) -> str:
+    known: dict[str, str] = {
+        RemovalCause.CLOSED: tr("The server's host has closed this room."),
+        RemovalCause.BANNED: tr("A ban took away your seat in this room."),
+        RemovalCause.ERASED: tr("Your name, rating and seats were erased from this server."),
+    }
+    return known.get(cause, tr("The server's host has closed this room, or taken your seat away."))
+
+
+def presence_news(
+    before: State | None, state: State, seats: Collection[int], removal: Removed | None
+) -> Iterator[str]:
     """Say who came, went or wants a rematch. `seats` are the ones at this terminal."""
-    if any(state.players[seat].left for seat in seats):
-        yield tr("The server's host has closed this room, or taken your seat away.")
+    if removal and any(state.players[seat].left for seat in seats):
+        yield removal_news(removal.cause)
         return
     for seat, player in enumerate(state.players):
         was = before.players[seat] if before and seat < len(before.players) else None

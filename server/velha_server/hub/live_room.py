@@ -17,14 +17,14 @@ from velha_game.engine import levels
 from velha_protocol.net.aio import Tasks
 from velha_protocol.net.serving.connection import WebSocketConnection
 from velha_protocol.net.serving.handler import frame as reply_frame
-from velha_protocol.replies import Chat, Code, Refusal
+from velha_protocol.replies import Chat, Code, Refusal, Removed
 from velha_protocol.requests import Action, Move
 from velha_server.hub.committer import Committer
 from velha_server.hub.room_writer import IDLE, STALE, Job, RoomWriter, Verdict
 from velha_server.hub.state_encoder import StateEncoder
 from velha_server.hub.timeslice import TimeSlicer
 from velha_server.hub.watchers import Watchers
-from velha_server.rooms import actions, moderation, reconcile
+from velha_server.rooms import actions, reconcile
 from velha_server.rooms.room import Room, Seat
 from velha_server.store.base import Clock, Store
 
@@ -127,6 +127,9 @@ class LiveRoom:
             player = self._players[index]
             if player and (seat.has_left or seat.connection != player.connection_number):
                 if seat.is_removed:
+                    if removal := seat.removal:
+                        removed = Removed(self.code, removal.cause, removal.until)
+                        player.connection.send(reply_frame(removed))
                     player.connection.send(frame)
                 self._players[index] = None
                 player.unseated(has_left=seat.connection == player.connection_number)
@@ -137,18 +140,6 @@ class LiveRoom:
         self._players = [None, None]
         for connection in (*connections, *self.watchers):
             connection.close(CloseCode.SERVICE_RESTART, "the room was restored")
-
-    def expel(self, seat: int, refusal: Refusal) -> None:
-        """Take a seat away from its player, and tell them why."""
-        connection = self.connection_at(seat)
-
-        def done(verdict: Verdict, is_stored: bool) -> None:
-            if connection:
-                connection.send(reply_frame(refusal))
-                if isinstance(verdict, Refusal):  # They must come in again, and are refused then.
-                    connection.close(CloseCode.POLICY_VIOLATION, refusal.code)
-
-        self.writer.submit(Job(lambda room, now: moderation.remove(room, seat, now), done))
 
     # Who is here.
 

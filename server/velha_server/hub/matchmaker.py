@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from websockets.frames import CloseCode
 
 from velha_protocol.replies import Refusal
-from velha_protocol.requests import Create, Leave
+from velha_protocol.requests import Create
 from velha_server.hub.node import Node
 from velha_server.hub.room_writer import Verdict
 from velha_server.rooms import actions, seating
@@ -112,4 +112,4 @@ def unqueue(room: Room, guest: Guest, now: int) -> Verdict:
         return room
     if guest.is_too_late_for(room.seats[0]):
         return seating.REPLACED
-    return actions.apply(room, 0, Leave(), now)
+    return actions.leave(room, 0, now)

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from functools import partial
 from ipaddress import ip_network
@@ -12,12 +13,12 @@ from websockets.frames import CloseCode
 from velha_protocol.net.serving.connection import WebSocketConnection
 from velha_protocol.net.serving.handler import frame
 from velha_protocol.net.serving.http import Network
-from velha_protocol.replies import Code, Refusal
+from velha_protocol.replies import Code, Refusal, RemovalCause, Removed
 from velha_server.hub.live_room import LiveRoom
 from velha_server.hub.node import Node
-from velha_server.hub.room_writer import Job
+from velha_server.hub.room_writer import Job, Verdict
 from velha_server.rooms import moderation
-from velha_server.rooms.room import Room
+from velha_server.rooms.room import Removal, Room
 from velha_server.store import edits, sanctions
 from velha_server.store.base import StoreError
 from velha_server.store.sanctions import Ban, LogEntry
@@ -82,7 +83,9 @@ class Moderator:
         end = (
             time.strftime(" until %Y-%m-%d %H:%M UTC", time.gmtime(ban.until)) if ban.until else ""
         )
-        return Refusal(Code.BANNED, f"The host has banned you from this server{end}.")
+        return Refusal(
+            Code.BANNED, f"The host has banned you from this server{end}.", until=ban.until
+        )
 
     async def _load(self) -> None:
         bans = await sanctions.bans(self._node.store)
@@ -106,23 +109,26 @@ class Moderator:
         """Catch those who took a seat before this node knew of their ban or their new name."""
         seats = live.writer.room.seats if live.writer.room else ()
         refusals = {
-            index: refusal
+            index: (connection, refusal)
             for index, seat in enumerate(seats)
             if (connection := live.connection_at(index))
             and (refusal := self.refusal(seat.player, connection))
         }
-        banned = [n in refusals or seat.player in self._bans for n, seat in enumerate(seats)]
-        if refusals and banned == [True, True]:  # Or whoever went second would be given the win.
-            live.writer.submit(Job(moderation.close))
-        for index, seat in enumerate(seats):
-            if index in refusals:
-                live.expel(index, refusals[index])
+        if refusals:
+            # A banned opponent who is offline goes too, or they would be given the win.
+            ends = {
+                n: ban.until for n, s in enumerate(seats) if (ban := self._bans.get(s.player or ""))
+            }
+            ends |= {index: refusal.until for index, (_, refusal) in refusals.items()}
+            _expel(live, ends, refusals.values())
+        for seat in seats:
             if seat.player and self.names.get(seat.player, seat.name) != seat.name:
                 live.writer.submit(Job(partial(self._renamed, seat.player)))
 
     def _drop_watchers(self, live: LiveRoom) -> None:
         for connection in live.watchers:
             if refusal := self.refusal(None, connection):
+                connection.send(frame(Removed(live.code, RemovalCause.BANNED, refusal.until)))
                 connection.send(frame(refusal))
                 connection.close(CloseCode.POLICY_VIOLATION, refusal.code)
 
@@ -137,3 +143,20 @@ class Moderator:
             await sanctions.log(store, "a ban now covers the player's address", player)
         except StoreError as error:
             store.health.failed(error)
+
+
+def _expel(
+    live: LiveRoom,
+    ends: Mapping[int, int | None],
+    to_tell: Collection[tuple[WebSocketConnection, Refusal]],
+) -> None:
+    """Take away the seats in `ends`, which says when the ban of each one ends."""
+    removals = {seat: Removal(RemovalCause.BANNED, until) for seat, until in ends.items()}
+
+    def done(verdict: Verdict, is_stored: bool) -> None:
+        for connection, refusal in to_tell:
+            connection.send(frame(refusal))
+            if isinstance(verdict, Refusal):  # They must come in again, and are refused then.
+                connection.close(CloseCode.POLICY_VIOLATION, refusal.code)
+
+    live.writer.submit(Job(lambda room, now: moderation.remove(room, removals, now), done))

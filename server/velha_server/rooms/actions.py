@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from velha_game.position import NOT_PLAYING, Position
 from velha_game.variant import MARKS
-from velha_protocol.replies import Code, Refusal
+from velha_protocol.replies import Code, Reason, Refusal
 from velha_protocol.requests import Action, Claim, Leave, Move, Rematch, Resign
 from velha_server.rooms.room import CLAIM_AFTER_MS, Room
 
@@ -18,7 +18,7 @@ def apply(room: Room, seat: int, action: Action, now: int) -> Room | Refusal:
     if isinstance(action, Move):
         return _move(room, seat, action, now)
     if isinstance(action, Leave):
-        return _leave(room, seat, now)
+        return leave(room, seat, now)
     if action.game not in (None, room.number):
         return _STALE
     match action:
@@ -63,10 +63,10 @@ def _is_stored(room: Room, seat: int, move: Move) -> bool:
 
 def _rematch(room: Room, seat: int, now: int) -> Room | Refusal:
     if room.status != "over":
-        return Refusal(Code.NOT_ALLOWED, "A rematch comes after a game has ended.")
+        return _not_allowed(Reason.GAME_NOT_OVER, "A rematch comes after a game has ended.")
     opponent = room.seats[1 - seat]
     if opponent.has_left:
-        return Refusal(Code.NOT_ALLOWED, "Your opponent has left.")
+        return _not_allowed(Reason.OPPONENT_LEFT, "Your opponent has left.")
     if room.seats[seat].wants_rematch:
         return room
     if not (opponent.wants_rematch or opponent.bot):
@@ -76,15 +76,22 @@ def _rematch(room: Room, seat: int, now: int) -> Room | Refusal:
 
 
 def _claim(room: Room, seat: int, now: int) -> Room | Refusal:
-    wait = claim_in(room, 1 - seat, now) if room.status == "playing" else None
-    if wait is None:
-        return Refusal(Code.NOT_ALLOWED, "A claim needs an opponent who went offline in play.")
-    if wait:
-        return Refusal(Code.NOT_ALLOWED, f"You may claim in {math.ceil(wait / 1000)} seconds.")
+    if room.status != "playing":
+        return _not_allowed(Reason.NOT_PLAYING, NOT_PLAYING.message)
+    if room.seats[1 - seat].is_online:
+        return _not_allowed(Reason.OPPONENT_ONLINE, "A claim needs an opponent who is offline.")
+    if (wait := claim_in(room, 1 - seat, now)) is None:
+        return _not_allowed(Reason.PAUSED, "The game is paused until your opponent is back.")
+    if seconds := math.ceil(wait / 1000):
+        return _not_allowed(Reason.TOO_SOON, f"You may claim in {seconds} seconds.", seconds)
     return forfeit(room, 1 - seat, "abandoned", now)
 
 
-def _leave(room: Room, seat: int, now: int) -> Room:
+def _not_allowed(reason: Reason, message: str, retry_after: int | None = None) -> Refusal:
+    return Refusal(Code.NOT_ALLOWED, message, retry_after=retry_after, reason=reason)
+
+
+def leave(room: Room, seat: int, now: int) -> Room:
     gone = room.vacated(seat)
     match room.status:
         case "playing":

@@ -1,33 +1,37 @@
 """What a host may do to a room or a finished game. With nothing to change, each returns it."""
 
+from collections.abc import Mapping
+
 from msgspec.structs import replace
 
-from velha_protocol.requests import Leave
-from velha_server.rooms.actions import apply
+from velha_protocol.replies import RemovalCause
+from velha_server.rooms.actions import leave
 from velha_server.rooms.record import Record
-from velha_server.rooms.room import Room
+from velha_server.rooms.room import Removal, Room
 
 ERASED_NAME = "(erased)"
 
 
 def close(room: Room, now: int) -> Room:
     """End the game with no winner, unless it is over, and take both seats away."""
-    if all(seat.has_left for seat in room.seats):
-        return room
-    for index in range(len(room.seats)):
-        room = room.vacated(index).with_seat(index, is_removed=True)
+    return remove(room, dict.fromkeys(range(len(room.seats)), Removal(RemovalCause.CLOSED)), now)
+
+
+def remove(room: Room, removals: Mapping[int, Removal], now: int) -> Room:
+    """Take these seats away, as if their players had left. If both go, neither has won."""
+    taken = [index for index in removals if not room.seats[index].has_left]
+    for index in taken:
+        removal = replace(removals[index], token=room.seats[index].token)
+        room = room.with_seat(index, is_removed=True, removal=removal)
+    match taken:
+        case []:
+            return room
+        case [index]:
+            return leave(room, index, now)
+    empty = room.vacated(0).vacated(1)
     if room.game.result:
-        return room.changed(now)
-    return room.with_game(room.game.ended(None, "abandoned"), now)
-
-
-def remove(room: Room, seat: int, now: int) -> Room:
-    """Take a seat away, as if its player had left."""
-    if room.seats[seat].has_left:
-        return room
-    left = apply(room.with_seat(seat, is_removed=True), seat, Leave(), now)
-    assert isinstance(left, Room)  # Leaving is never refused.
-    return left
+        return empty.changed(now)
+    return empty.with_game(room.game.ended(None, "abandoned"), now)
 
 
 def rename(room: Room, player: str, name: str, now: int) -> Room:
@@ -40,7 +44,7 @@ def erase(room: Room, player: str, now: int) -> Room:
     theirs = [index for index, seat in enumerate(room.seats) if seat.player == player]
     for index in theirs:
         if not room.seats[index].has_left:
-            return remove(room, index, now)
+            return remove(room, {index: Removal(RemovalCause.ERASED)}, now)
     for index in theirs:
         room = room.with_seat(index, name=ERASED_NAME, player=None, session=None)
     return room.changed(now) if theirs else room

@@ -11,10 +11,18 @@ Times are in milliseconds on the store's clock, which stands still while the ser
 from msgspec.structs import replace
 
 from velha_game.position import Position
-from velha_protocol.replies import Value
+from velha_protocol.replies import PauseCause, Value
 
 CLAIM_AFTER_MS = 60_000
 KEEP_FOR_MS = 7 * 24 * 60 * 60 * 1000  # Since the last change, once nobody is connected.
+
+
+class Removal(Value, frozen=True):
+    """Why a seat was taken away. `token` is the one that held it, so its player can be told."""
+
+    cause: str
+    until: int | None = None  # The end of a ban, in Unix seconds.
+    token: str | None = None
 
 
 class Seat(Value, frozen=True):
@@ -31,6 +39,7 @@ class Seat(Value, frozen=True):
     node: int | None = None  # Where that connection is, while it lasts.
     offline_since: int | None = None
     is_removed: bool = False  # It was taken away, so its player has yet to see that they left.
+    removal: Removal | None = None  # Why, unless a release that kept no cause took it.
 
     @property
     def is_online(self) -> bool:
@@ -48,8 +57,8 @@ class Room(Value, frozen=True):
     is_public: bool = False
     is_quick: bool = False
     watchers: tuple[tuple[int, int], ...] = ()  # Nodes, and how many watch on each.
-    # The first game began with a player away. No clock or claim runs until both are online.
-    is_on_hold: bool = False
+    is_on_hold: bool = False  # No clock or claim runs until both players are online together.
+    hold_cause: str | None = None  # None if the first game began with a player away.
 
     @property
     def status(self) -> str:
@@ -60,6 +69,13 @@ class Room(Value, frozen=True):
         if self.game.result or len(self.seats) < 2:
             return None
         return (len(self.game.moves) + self.number - 1) % 2
+
+    @property
+    def paused(self) -> str | None:
+        """Why the game in play is paused, if it is."""
+        if not self.is_on_hold or self.game.result:
+            return None
+        return self.hold_cause or PauseCause.PLAYER_AWAY
 
     @property
     def bot_to_move(self) -> str | None:
@@ -130,7 +146,7 @@ class Room(Value, frozen=True):
     def with_seats(self, seats: tuple[Seat, ...], now: int) -> "Room":
         """Return the next version, in which someone has come or gone."""
         if self.is_on_hold and all(seat.is_online for seat in seats):
-            released = replace(self, seats=seats, is_on_hold=False)
+            released = replace(self, seats=seats, is_on_hold=False, hold_cause=None)
             if self.status == "playing":
                 return released.with_game(self.game, now)
             return released.changed(now)

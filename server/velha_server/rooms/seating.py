@@ -94,11 +94,18 @@ def join(room: Room, guest: Guest, now: int) -> Room | Refusal:
 def resume(room: Room, guest: Guest, now: int) -> Room | Refusal:
     seat = room.seat_of(guest.token)
     if seat is None:
-        return _BAD_TOKEN
+        return _why_no_seat(room, guest.token)
     if guest.is_too_late_for(room.seats[seat]):
         return REPLACED
     seats = (guest.connected_to(old) if n == seat else old for n, old in enumerate(room.seats))
     return room.with_seats(tuple(seats), now)
+
+
+def _why_no_seat(room: Room, token: str) -> Refusal:
+    for seat in room.seats:
+        if seat.removal and seat.removal.token == token:
+            return Refusal(Code.BAD_TOKEN, "That seat was taken away.", reason=seat.removal.cause)
+    return _BAD_TOKEN
 
 
 def start(room: Room, opponent: Seat, now: int) -> Room:

@@ -32,6 +32,7 @@ def state_with(room: Room, players: list[Player], remaining: int | None) -> Stat
         players,
         _watchers(room) if room.watchers else 0,
         room.is_quick and room.is_rated,
+        room.paused if room.is_on_hold else None,
     )
 
 

@@ -10,6 +10,7 @@ from velha_client.storage import history, seats
 from velha_protocol.addresses import Address
 from velha_protocol.invites import Invite
 from velha_protocol.requests import Create
+from velha_server.admin import commands
 from velha_server.rooms import actions
 
 
@@ -191,3 +192,19 @@ async def test_the_moves_say_when_a_restore_takes_the_game_back(versus, server):
         await server.node.store.query("UPDATE rooms SET seq = $1, state = $2", *backup)
         server.node.room(rui.room).writer.read_again()
         await bia.see("The server was restored,", "the game went back")
+
+
+async def test_a_pause_and_a_refused_claim_say_why(versus, server):
+    async with versus() as (bia, rui):
+        bia.press("w")
+        await bia.see("Your opponent is here")
+        server.pause_after_restart(rui.room)
+        await bia.see("Paused: the host's server was stopped.")
+        await rui.do("resign")
+        await bia.see("You win!", gone="Paused")
+
+
+async def test_a_removal_says_its_cause(versus, server):
+    async with versus() as (bia, rui):
+        await commands.close(server.node.store, rui.room)
+        await bia.see("The server's host has closed this room.")

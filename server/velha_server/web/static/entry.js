@@ -82,7 +82,14 @@ function arrive(joined, unplacedSeat) {
   if (seat) hold(seat);
   signal.addEventListener("abort", release);
   channel.listen("state", (state) => {
-    if (seat) hold(Object.assign(seat, seatDetails(state, joined.seat)));
+    if (!seat) return;
+    Object.assign(seat, seatDetails(state, joined.seat));
+    (state.players[joined.seat].left ? forget : hold)(seat);
+  }, signal);
+  channel.listen("removed", ({ cause, until }) => {
+    if (cause !== "banned") return; // The room stays on screen, and says what happened.
+    if (seat) forget(seat);
+    showRefusal({ code: "banned", until });
   }, signal);
   channel.listen("moved", (elsewhere) => arrive(elsewhere, seat), signal);
   channel.listen("ended", end, signal);

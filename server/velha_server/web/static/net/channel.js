@@ -1,8 +1,8 @@
 // Requests and their answers, over a link that may drop. After a drop it re-enters its room.
 //
-// Events: "state" and "chat" from the server; "status" and "trouble" when those change; "moved",
-// with the new `joined`, when quick match finds an opponent in another room; and "ended", with
-// the refusal, when the room cannot be re-entered.
+// Events: "state", "chat" and "removed" from the server; "status" and "trouble" when those change;
+// "moved", with the new `joined`, when quick match finds an opponent in another room; and "ended",
+// with the refusal, when the room cannot be re-entered.
 
 import { newToken } from "../storage.js";
 import { pause, withJitter } from "../timers.js";
@@ -10,7 +10,6 @@ import { Link } from "./link.js";
 
 const SESSION = newToken().slice(0, 8);
 const CLOSE_REPLACED = 4001;
-const HOST_CLOSED = "the host has closed the game";
 const SLOW_AFTER_MS = 1000;
 const ENTRIES = ["create", "join", "quick", "resume", "watch"];
 // Two refusals of the page's own: the request was not sent, or its answer never came.
@@ -32,6 +31,7 @@ class Channel extends EventTarget {
   #joined = null;
   #entering = null;
   #queuedAs = null;
+  #isHostStopping = false;
   #lastId = 0;
   #drops = 0;
   #awaited = new Map();
@@ -139,19 +139,22 @@ class Channel extends EventTarget {
       if (hasMoved) this.#emit("moved", reply);
     }
     if (reply.type === "state" && reply.status !== "waiting") this.#queuedAs = null;
-    if (reply.type === "state" || reply.type === "chat") this.#emit(reply.type, reply);
+    if (reply.type === "closing") this.#isHostStopping = reply.cause === "host_stopped";
+    if (reply.type === "removed") this.#joined = this.#queuedAs = null;
+    if (["state", "chat", "removed"].includes(reply.type)) this.#emit(reply.type, reply);
     if (reply.code && !this.#joined && !this.#entering) this.#queuedAs = null;
     this.#awaited.get(reply.id)?.(reply);
     this.#awaited.delete(reply.id);
   }
 
-  #closed({ code, reason }) {
+  #closed({ code }) {
     if (code === CLOSE_REPLACED) {
       this.#lose("connecting");
       this.#end({ code: "replaced" });
     } else {
-      this.#lose(reason === HOST_CLOSED || this.status === "closed" ? "closed" : "down");
+      this.#lose(this.#isHostStopping || this.status === "closed" ? "closed" : "down");
     }
+    this.#isHostStopping = false;
   }
 
   #lose(status) {

@@ -17,7 +17,7 @@ export class Link {
   #redialling;
   #delay = FIRST_DELAY_MS;
 
-  /** `onClose` gets the close's `code` and `reason`, if the server sent any. */
+  /** `onClose` gets the close's `code`, if the server sent one. */
   constructor({ onOpen, onMessage, onClose }) {
     this.#listeners = { onOpen, onMessage, onClose };
     this.#dial();

@@ -7,7 +7,8 @@ import { channel } from "../net/channel.js";
 import { openReview } from "../review.js";
 import { t } from "../text/language.js";
 import {
-  describeClosing, describeRules, explain, headline, lastMove, localName, presence,
+  describeClosing, describePause, describeRemoval, describeRules, explain, headline, lastMove,
+  localName, presence,
 } from "../text/wording.js";
 import { openChat } from "./chat.js";
 import { Countdowns } from "./countdowns.js";
@@ -25,6 +26,7 @@ export function openRoom({ room, seat, invite, isQuick }, signal, leave) {
   let state, moves;
   let describeRating = null;
   let isJoinable = false;
+  let removal = null;
   const me = () => state.players[seat];
   const opponent = () => (isPlayer ? state.players[1 - seat] : undefined);
 
@@ -82,23 +84,22 @@ export function openRoom({ room, seat, invite, isQuick }, signal, leave) {
     $("resign").hidden = status !== "playing" || !isPlayer;
     const hasReview = status === "over" && players.length === 2 && state.ply > 0;
     $("open-review").hidden = !hasReview || channel.status === "closed";
-    $("rematch").hidden = status !== "over" || !opponent() || opponent().left;
+    $("rematch").hidden = status !== "over" || !opponent() || players.some(({ left }) => left);
     $("rematch").disabled = Boolean(me()?.rematch);
     const offer = opponent()?.rematch ? t("Accept the rematch") : t("Rematch");
     write($("rematch"), me()?.rematch ? t("Rematch asked") : offer);
   }
 
   function drawRemarks() {
-    const { status, rules, rated, watchers } = state;
+    const { rules, rated, watchers } = state;
     const audience = watchers && t("{count} watching", { count: watchers }).replace(" ", "\xa0");
     const facts = [!isQuick && room, describeRules(rules), rated && t("rated"), audience];
     write($("facts"), facts.filter(Boolean).join(" · "));
 
-    const isAsked = opponent()?.rematch && !opponent().left;
+    const isAsked = opponent()?.rematch && !removal;
     const offer = isAsked ? t("{name} wants a rematch.", { name: localName(opponent().name) }) : "";
-    const isClockHeld = status === "playing" && rules.clock && state.remaining_ms === null;
-    const held = isClockHeld && t("The clock starts when both players are here.");
-    write($("remark"), [describeRating?.(), offer, held].filter(Boolean).join(" "));
+    const trouble = removal ? describeRemoval(removal.cause) : describePause(state);
+    write($("remark"), [describeRating?.(), offer, trouble].filter(Boolean).join(" "));
     write($("review-offer"), offer);
   }
 
@@ -126,6 +127,7 @@ export function openRoom({ room, seat, invite, isQuick }, signal, leave) {
   offerInvite(room, invite ?? roomUrl(room));
   openChat(seat, opponent, signal);
   channel.listen("state", update, signal);
+  channel.listen("removed", (event) => (removal = event), signal); // A last state follows.
   channel.listen("status", () => channel.isDown && $("confirm").close(), signal);
   channel.listen("status", () => state && drawControls(), signal);
   addEventListener("languagechange", () => state && draw(), { signal });

@@ -3,24 +3,59 @@
 import { t } from "./language.js";
 
 /** A code that the page does not know gets the server's own message. */
-export function explain({ code, message, suggestion: [row, col] = [], retry_after = 1 }) {
+export function explain(refusal) {
+  const { code, message, reason, until, suggestion: [row, col] = [], retry_after = 1 } = refusal;
+  const seconds = Math.ceil(retry_after);
+  if (code === "bad_token" && reason) return describeRemoval(reason);
   const sentences = {
     bad_message: t("That text has characters that cannot be sent."),
     bad_token: t("That room, or your seat in it, is no longer on the server."),
+    banned: until
+      ? t("The host has banned you from this server until {time}.", { time: describeDate(until) })
+      : t("The host has banned you from this server."),
     no_such_game: t("The server has no such finished game."),
     no_such_room: t("There is no such room here."),
-    not_allowed: t("That is not possible right now."),
+    not_allowed: whyNotAllowed(reason, seconds),
     not_playing: t("No game is in play."),
     not_seated: t("You are watching; only players can do that."),
     not_your_turn: t("It is not your turn."),
     occupied: t("That cell is taken; try row {row}, column {col}.", { row, col }),
     offline: t("There is no connection, so that was not sent."),
-    rate_limited: t("That is too fast; wait {seconds} s.", { seconds: Math.ceil(retry_after) }),
+    rate_limited: t("That is too fast; wait {seconds} s.", { seconds }),
     stale: t("The game moved on before that arrived."),
     unanswered: t("The connection dropped, and that may not have arrived."),
     unavailable: t("The server cannot save right now. Try again in a moment."),
   };
   return Object.hasOwn(sentences, code) ? sentences[code] : message;
+}
+
+function whyNotAllowed(reason, seconds) {
+  return {
+    game_not_over: t("A rematch comes after the game has ended."),
+    not_playing: t("No game is in play."),
+    opponent_left: t("Your opponent has left."),
+    opponent_online: t("Your opponent is here, so there is nothing to claim."),
+    paused: t("The game is paused until your opponent is back."),
+    too_soon: t("You may claim the win in {seconds} s.", { seconds }),
+  }[reason] ?? t("That is not possible right now.");
+}
+
+export function describeRemoval(cause) {
+  return {
+    banned: t("A ban took away your seat in this room."),
+    closed: t("The server's host has closed this room."),
+    erased: t("Your name, rating and seats were erased from this server."),
+  }[cause] ?? t("That room, or your seat in it, is no longer on the server.");
+}
+
+export function describePause({ paused, rules }) {
+  if (!paused) return "";
+  const why = {
+    host_stopped: t("Paused: the host's server was stopped."),
+    player_away: t("Paused: the game began with a player away."),
+    relay_lost: t("Paused: the host lost the broker."),
+  }[paused] ?? t("Paused.");
+  return rules.clock ? `${why} ${t("The clock starts when both players are here.")}` : why;
 }
 
 export function describeClosing({ players }) {

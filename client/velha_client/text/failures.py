@@ -1,0 +1,67 @@
+"""What went wrong, in the player's language and time zone."""
+
+import math
+
+from velha_client.channel import Refused, SeatLost
+from velha_client.released import UNKNOWN
+from velha_client.text import wording
+from velha_client.text.i18n import tr
+from velha_protocol.errors import Failure
+from velha_protocol.replies import Code, Reason, State
+
+
+def explain(failure: Failure, state: State | None = None) -> str:
+    """`state` is the room's, if the player is in one."""
+    refused = failure.refused if isinstance(failure, SeatLost) else failure
+    if isinstance(refused, Refused):
+        return _refusal(refused, state) or str(refused)  # What is new to us, the server words.
+    return tr(failure.template, **failure.details)
+
+
+def _refusal(refused: Refused, state: State | None) -> str | None:
+    seconds = math.ceil(min(refused.retry_after or 1, 3600))
+    match refused.code:
+        case Code.OCCUPIED if cell := refused.suggestion:
+            return tr("That cell is taken; try {row} {col}.", row=cell[0], col=cell[1])
+        case Code.OUT_OF_RANGE if state:
+            return wording.valid_range(state.rules)
+        case Code.NOT_ALLOWED:
+            return _not_allowed(refused.reason, seconds, state)
+        case Code.RATE_LIMITED:
+            return tr("That is too fast for the server; wait {seconds} s.", seconds=seconds)
+        case Code.BANNED if refused.until:
+            time = wording.when(refused.until)
+            return tr("The host has banned you from this server until {time}.", time=time)
+        case Code.BAD_TOKEN if refused.reason:
+            return wording.removal_news(refused.reason)
+    known: dict[str, str] = {
+        Code.BANNED: tr("The host has banned you from this server."),
+        Code.NO_SUCH_ROOM: tr("There is no such room on that server. Check the invite."),
+        Code.ROOM_FULL: tr(
+            "That room is full. `velha watch` follows it, and `velha resume` returns to your seat."
+        ),
+        Code.NO_SUCH_GAME: tr("That server has no such finished game."),
+        Code.NOT_SEATED: tr("You are watching; only players can do that."),
+        Code.NOT_YOUR_TURN: tr("It is not your turn."),
+        Code.NOT_PLAYING: tr("No game is in play."),
+        Code.STALE: tr("The game moved on before that arrived."),
+        Code.UNAVAILABLE: tr("The server cannot reach its storage. Try again in a moment."),
+    }
+    return known.get(refused.code)
+
+
+def _not_allowed(reason: str | None, seconds: int, state: State | None) -> str | None:
+    away = [player for player in state.players if not player.online] if state else []
+    if reason == Reason.PAUSED and away:
+        name = wording.local_name(away[0].name)
+        return tr("The game is paused until {name} is back.", name=name)
+    known: dict[str | None, str] = {
+        Reason.GAME_NOT_OVER: tr("Not yet: a rematch comes after the game has ended."),
+        Reason.OPPONENT_LEFT: tr("Your opponent has left."),
+        Reason.NOT_PLAYING: tr("No game is in play."),
+        Reason.OPPONENT_ONLINE: tr("Your opponent is here, so there is nothing to claim."),
+        Reason.TOO_SOON: tr("Not yet: you may claim the game in {seconds} s.", seconds=seconds),
+        Reason.NO_GAMES: tr("That server only draws shapes. `velha serve` hosts games too."),
+        UNKNOWN: tr("Not yet: a rematch follows a game, and a claim follows a minute's absence."),
+    }
+    return known.get(reason)
