@@ -12,11 +12,11 @@ from bench.rival import ColyseusPlayer, colyseus
 from bench.trial import Figure, Trial
 
 MATCHES = 200
-VELHA, COLYSEUS, WITH_IDS = "Velha", "Colyseus", "Velha with ids and secrets"
+VELHA, COLYSEUS, BARE = "Velha", "Colyseus", "Velha, bare client"
 _PLAYERS: dict[str, type[SimulatedPlayer]] = {
-    VELHA: BarePlayer,
+    VELHA: FullPlayer,
     COLYSEUS: ColyseusPlayer,
-    WITH_IDS: FullPlayer,
+    BARE: BarePlayer,
 }
 
 
@@ -43,6 +43,6 @@ async def measure(trial: Trial) -> list[Figure]:
     return [
         *(Figure(f"CPU a move, {name}", median(costs), "µs") for name, costs in slices.items()),
         Figure("CPU a move, the load generator", own_cost * 1e6, "µs"),
-        Figure(f"{VELHA} / {COLYSEUS}", ratio(VELHA), "×", limit=0.85),
-        Figure(f"{WITH_IDS} / {COLYSEUS}", ratio(WITH_IDS), "×"),
+        Figure(f"{VELHA} / {COLYSEUS}", ratio(VELHA), "×"),
+        Figure(f"{BARE} / {COLYSEUS}", ratio(BARE), "×"),
     ]

@@ -21,6 +21,9 @@ class InARow(Variant):
     def legal_moves(self, board: str, moves: Sequence[int]) -> list[int]:
         return [cell for cell, mark in enumerate(board) if mark == FREE]
 
+    def is_legal(self, board: str, moves: Sequence[int], cell: int) -> bool:
+        return board[cell] == FREE
+
     def after(self, board: str, cell: int, mark: str) -> str:
         return f"{board[:cell]}{mark}{board[cell + 1 :]}"
 

@@ -58,20 +58,23 @@ class Position(Value, frozen=True):
             return NOT_PLAYING
         if not (0 <= row < size and 0 <= col < size):
             return Refusal(Code.OUT_OF_RANGE, f"Rows and columns run from 0 to {size - 1}.")
-        if (cell := row * size + col) not in self.legal_moves:
+        variant, cell = variant_of(self.rules), row * size + col
+        if not variant.is_legal(self.board, self.moves, cell):
             near = self._nearest_legal((row, col))
             message = f"Row {row}, column {col} is taken. Try {near[0]} {near[1]}."
             return Refusal(Code.OCCUPIED, message, suggestion=near)
-        return self.after(cell)
+        return self._after(variant, cell)
 
     def after(self, cell: int) -> "Position":
         """Play a move that is known to be legal."""
-        variant, moves = variant_of(self.rules), (*self.moves, cell)
-        board = variant.after(self.board, cell, self.turn)
-        return Position(self.rules, board, moves, variant.outcome(board, moves))
+        return self._after(variant_of(self.rules), cell)
 
     def ended(self, winner: str | None, reason: str) -> "Position":
         return replace(self, result=Result(winner, reason, None))
+
+    def _after(self, variant: Variant, cell: int) -> "Position":
+        board, moves = variant.after(self.board, cell, self.turn), (*self.moves, cell)
+        return Position(self.rules, board, moves, variant.outcome(board, moves))
 
     def _nearest_legal(self, refused: Cell) -> Cell:
         # The nearest, not the best: otherwise a wrong move would be a way to get hints.

@@ -8,20 +8,30 @@ from velha_game.line import InARow
 from velha_game.position import Position, make_rules
 from velha_game.review import review
 from velha_game.slicing import complete
+from velha_game.variant import Variant
 from velha_protocol.replies import GameSummary
 
 
-class Gravity(InARow):
+class Gravity(Variant):
     """Four in a row on 4×4, where a mark must rest on the floor or on another mark."""
 
+    def start(self):
+        return "." * 16
+
     def legal_moves(self, board, moves):
-        free = super().legal_moves(board, moves)
+        free = [cell for cell in range(16) if board[cell] == "."]
         return [cell for cell in free if cell + 4 not in free]
+
+    def after(self, board, cell, mark):
+        return board[:cell] + mark + board[cell + 1 :]
+
+    def outcome(self, board, moves):
+        return InARow(4, 4, "both").outcome(board, moves)
 
 
 @pytest.fixture
 def game(monkeypatch):
-    monkeypatch.setattr(position, "variant_of", lambda rules: Gravity(4, 4, "both"))
+    monkeypatch.setattr(position, "variant_of", lambda rules: Gravity())
     return Position.start(make_rules(4))
 
 

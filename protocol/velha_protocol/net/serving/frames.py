@@ -9,6 +9,9 @@ _MASKED = 0x80  # In the second byte, whose other bits are a length of up to 125
 _LONGEST_SHORT = 125
 _LENGTH_IN_2, _LENGTH_IN_8 = 126, 127  # ...or say how many bytes of length follow.
 _SHORT_HEADER = 6  # Those two bytes, and four of mask.
+_MASKS_IN_SHORT = 32
+
+_from_bytes = int.from_bytes  # Looking it up takes as long as calling it.
 
 
 def text_frame(payload: bytes) -> bytes:
@@ -34,8 +37,8 @@ def short_text(data: bytes) -> str | None:
         0 < length <= _LONGEST_SHORT and data[0] == _FINAL_TEXT and data[1] == _MASKED + length
     ):
         return None
-    mask = (data[2:_SHORT_HEADER] * (length // 4 + 1))[:length]
-    unmasked = int.from_bytes(data[_SHORT_HEADER:]) ^ int.from_bytes(mask)
+    mask = (data[2:_SHORT_HEADER] * _MASKS_IN_SHORT)[:length]
+    unmasked = _from_bytes(data[_SHORT_HEADER:]) ^ _from_bytes(mask)
     try:
         return unmasked.to_bytes(length).decode()
     except UnicodeDecodeError:
