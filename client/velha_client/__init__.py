@@ -1,7 +1,18 @@
 """Velha's Python API, for bots and other programs. docs/bots.md describes it.
 
 The names in `__all__` are the whole public API of the distribution, and stay compatible.
-Every module, here and in the other `velha_` packages, is internal.
+Every module, here and in the other `velha_` packages, is internal. Each line below imports only from
+those under it.
+
+cli/              the `velha` command
+plain/, screen/   the two views: lines, and the full screen
+play/             one terminal's time in a room
+bots/             bots that are one function in a file
+text/             what both views say
+storage/          the player's folder
+session, game     the library
+channel           the connection under it, which recovers by itself
+released          what an older server leaves unsaid
 """
 
 from velha_client.channel import Reconnected, Reconnecting, Refused, SeatLost

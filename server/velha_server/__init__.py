@@ -1,1 +1,15 @@
-"""The server, and the only judge of the rules. Internal: see `velha_client` for the API."""
+"""The server, and the only judge of the rules. Each line imports only from those below it.
+
+cli/                      `velha serve`, `admin` and `copy-store`
+app                       putting a server together, and taking it apart
+admin/                    what `velha admin` does
+settings, web/            a server's options; the web page
+cluster/                  MQTT, for other nodes and the public feed
+logs, activity, metrics   the log's format; what it says of games and limits; Prometheus
+hub/                      connections, rooms in memory, and the way to the store
+store/                    all the SQL
+rooms/                    a room, and all that can happen to it
+game/                     an old name, which pickles still use
+
+Internal: see `velha_client` for the API.
+"""

@@ -1,4 +1,10 @@
-"""The `velha` command."""
+"""The `velha` command.
+
+play, browse, bots   commands that take a seat, that make one request, and that run bots
+doctor               finding the step of a connection that fails
+options              what those share
+group                mounting the server's commands
+"""
 
 import io
 import os

@@ -1,1 +1,6 @@
-"""Plain mode: lines in, lines out. It suits pipes, screen readers and the simplest terminals."""
+"""Plain mode: lines in, lines out. It suits pipes, screen readers and the simplest terminals.
+
+game               the loop
+commands, render   what is typed, and what is printed
+console            reading and writing lines
+"""

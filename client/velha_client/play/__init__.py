@@ -1,1 +1,11 @@
-"""One terminal's time in a room, from the player's plan to the way out. It draws nothing."""
+"""One terminal's time in a room, from the player's plan to the way out. It draws nothing.
+
+plans                        what the player wants
+launch                       carrying a plan out; start here
+opening, joining, resuming   the three kinds of plan
+resources                    what they open on the way
+hosting, local_bot           a server, and a bot from a file, that run beside the player
+seat_keeper                  the file that `velha resume` needs
+controller, notices          acting in the room; news from outside it
+invitation, lookup           the line to send; questions that need no seat
+"""

@@ -77,10 +77,7 @@ class GamePage(Page):
 
     async def follow(self) -> None:
         """Show what happens, until the player chooses another plan. It may raise Failure."""
-        await first_of(self._show_events(), self._show_notices(), self._until_plan_changes())
-
-    async def _until_plan_changes(self) -> None:
-        await self._has_changed_plan.wait()
+        await first_of(self._show_events(), self._show_notices(), self._has_changed_plan.wait())
 
     async def _show_notices(self) -> None:
         while True:

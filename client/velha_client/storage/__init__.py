@@ -1,1 +1,5 @@
-"""The player's own files: identity, preferences, seats and finished games."""
+"""The player's own files.
+
+home                          the folder, and the player's identity
+seats, history, preferences   unfinished games; finished ones; what forms start with
+"""

@@ -1,4 +1,9 @@
-"""`velha admin`. It works on the store itself, so the right to use it is the right to open that."""
+"""`velha admin`. It works on the store itself, so the right to use it is the right to open that.
+
+reports    what a host can look at
+commands   what they can change
+backup     where a copy may go
+"""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager

@@ -1,4 +1,9 @@
-"""The commands for whoever runs a server. `velha` mounts them beside the player's."""
+"""The commands for whoever runs a server. `velha` mounts them beside the player's.
+
+serve, running      reading a server's settings; running it as a service
+admin, copy_store   those commands
+shared              their common options
+"""
 
 from velha_server.cli import admin, copy_store, serve
 

@@ -1,1 +1,12 @@
-"""Joins connections, rooms and the store. The same code runs alone or as one node of several."""
+"""Joins connections, rooms and the store. The same code runs alone or as one node of several.
+
+peer                      one client's requests
+admission, matchmaker     entering a room; quick match
+queries, quotas           look-ups; limits
+live_room                 a room in memory; start here
+room_writer, committer    one room's write queue; group commit
+state_encoder, watchers   a room's `state` messages; serving a crowd
+node                      all the rooms of one server, and its heartbeat
+moderator, pause          applying the admin's changes; pausing a hosted game
+timeslice                 bots and reviews, a millisecond at a time
+"""

@@ -2,4 +2,11 @@
 
 Time and randomness come in as arguments. A refusal is a value, and changes nothing. A function
 that has nothing to change returns the very object it was given.
+
+room           two seats and their games; start here
+actions        what a player may do
+seating        taking a seat, and taking it back
+reconcile      what time and disconnection do
+moderation     what the host may do
+view, record   what clients may see; a finished game and its ratings
 """

@@ -1,4 +1,14 @@
-"""Where rooms, finished games and ratings are kept: SQLite for one node, PostgreSQL for several."""
+"""Where rooms, finished games and ratings are kept: SQLite for one node, PostgreSQL for several.
+
+base                          what a store must do, and the SQL that is the same in both
+schema, rows                  tables and migrations; rooms and games as rows
+sqlite, sqlite_file, thread   that store; opening its file; the thread that uses it
+postgres, postgres_setup      that store; its sessions and migration
+postgres_url                  its URLs
+sanctions, edits, prune       bans and the admin log; renaming and erasing; deleting old games
+census                        readings of the whole store
+sqlite_copy, transfer         copying it to a backup, or to PostgreSQL
+"""
 
 from pathlib import Path
 

@@ -3,6 +3,10 @@
 A server announces a random name over multicast DNS. Whoever hears it may ask for tags that prove
 which rooms it has, and a guest sends its code only to a server with the right tag.
 docs/relay.md is the specification.
+
+announcer, search   the server's side, and the guest's
+tags                the proof that a server has a room
+mdns                multicast DNS
 """
 
 import os

@@ -45,13 +45,10 @@ class Stream:
         """Carry bytes both ways until either end closes, or a packet is lost."""
         try:
             with suppress(OSError):  # A TimeoutError is one.
-                await first_of(self._send_all(), self._deliver_all(), self._until_aborted())
+                await first_of(self._send_all(), self._deliver_all(), self._is_aborted.wait())
         finally:
             self._inner.close()
             self._publish(Packet(Kind.CLOSE, self._name, self._sent))
-
-    async def _until_aborted(self) -> None:
-        await self._is_aborted.wait()
 
     async def _send_all(self) -> None:
         loop = asyncio.get_running_loop()
