@@ -1,8 +1,8 @@
 """Velha's Python API, for bots and other programs. docs/bots.md describes it.
 
 The names in `__all__` are the whole public API of the distribution, and stay compatible.
-Every module, here and in the other `velha_` packages, is internal. Each line below imports only from
-those under it.
+Every module, here and in the other `velha_` packages, is internal.
+Each line below imports only from those under it.
 
 cli/              the `velha` command
 plain/, screen/   the two views: lines, and the full screen
