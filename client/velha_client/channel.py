@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from websockets.asyncio.client import ClientConnection
 from websockets.exceptions import ConnectionClosed
 
-from velha_client.released import Interpreter
+from velha_client.released import Interpreter, with_cause
 from velha_protocol.addresses import Address, ServerAddress
 from velha_protocol.codec import BadMessage, check_request, encode
 from velha_protocol.errors import ConnectError, Failure
@@ -123,12 +123,20 @@ def backoff(attempt: int) -> float:
 
 
 class Link(Enum):
-    """Leaving UP is reported as Reconnecting, and coming back to it as Reconnected."""
+    """Leaving UP is reported as Reconnecting, and coming back to it as Reconnected.
+
+    Link      Event                                      Next
+    UP        the server cannot store a request          STALLED, and the request is tried again
+    STALLED   it answers one                             UP
+    either    the connection closes                      DOWN, and requests wait
+    DOWN      a new one is back in the room              UP
+    any       the seat is lost, or the session closed    ENDED, with a `failure`
+    """
 
     UP = auto()
-    STALLED = auto()  # Connected, but the server cannot store. Requests are tried again.
-    DOWN = auto()  # Dialling, or re-entering the room. Requests wait.
-    ENDED = auto()  # For good, with a `failure`.
+    STALLED = auto()
+    DOWN = auto()
+    ENDED = auto()
 
 
 class Channel:
@@ -144,7 +152,6 @@ class Channel:
         self._on_event = on_event
         self._link = Link.UP
         self._link_changed = asyncio.Event()
-        self._interpreter = Interpreter()
         self._session = secrets.token_urlsafe(6)
         self._queued_as: Quick | None = None
         self._latest: Request | None = None
@@ -261,7 +268,7 @@ class Channel:
         entering = asyncio.create_task(self._reenter())
         is_closed_by_host = False
         try:
-            async with aclosing(self._interpreter.read(self._connection)) as replies:
+            async with aclosing(Interpreter().read(self._connection)) as replies:
                 async for reply in replies:
                     if isinstance(reply, Closing):
                         is_closed_by_host = reply.cause == PauseCause.HOST_STOPPED
@@ -288,7 +295,7 @@ class Channel:
             elif isinstance(self._latest, Leave):
                 self.joined = None  # The leave was stored before the link dropped.
             else:
-                self._end(_not_let_back(answer))
+                self._end(_not_let_back(with_cause(answer, self.removal)))
         if self._link is Link.DOWN:
             self._become(Link.UP)
 

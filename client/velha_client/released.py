@@ -34,13 +34,19 @@ _PING = Ping(id="why")
 _BAN_END = re.compile(r" until (.+) UTC")
 
 
+def with_cause(refusal: Refusal, removal: Removed | None) -> Refusal:
+    """Complete the refusal to re-enter a room, for a seat that was seen to be taken away."""
+    is_unexplained = refusal.code == Code.BAD_TOKEN and not refusal.reason
+    return replace(refusal, reason=removal.cause) if removal and is_unexplained else refusal
+
+
 class Interpreter:
-    """One session's messages, across all its connections."""
+    """One connection's messages."""
 
     def __init__(self) -> None:
         self._seat: int | None = None
         self._state: State | None = None
-        self._removed: Removed | None = None
+        self._was_told = False  # Of a removal from this room.
 
     async def read(self, connection: ClientConnection) -> AsyncGenerator[Reply, None]:
         """Yield each message of a known type. It ends by raising ConnectionClosed or BadMessage."""
@@ -61,20 +67,18 @@ class Interpreter:
     def _shows_untold_removal(self, state: State) -> bool:
         """A player who leaves gets no state, so one that shows it means that the host did it."""
         is_left = any(player.left for n, player in enumerate(state.players) if n == self._seat)
-        return is_left and not self._removed
+        return is_left and not self._was_told
 
     def _completed(self, reply: Reply) -> Reply:
         match reply:
             case Joined():
-                self._seat, self._removed = reply.seat, None
+                self._seat, self._was_told = reply.seat, False
             case Removed():
-                self._removed = reply
+                self._was_told = True
             case State():
                 self._state = reply
             case Refusal(code=Code.BANNED, until=None):
                 return replace(reply, until=_end_of_ban(reply))
-            case Refusal(code=Code.BAD_TOKEN, reason=None) if self._removed:
-                return replace(reply, reason=self._removed.cause)
             case Refusal(code=Code.NOT_ALLOWED, reason=None) if self._state:
                 return replace(reply, reason=_why_not_allowed(self._state))
         return reply

@@ -54,6 +54,7 @@ class PauseCause(StrEnum):
     PLAYER_AWAY = auto()  # The room's first game began without one of them.
     HOST_STOPPED = auto()
     RELAY_LOST = auto()
+    UNKNOWN = auto()
 
 
 class Value(Struct, frozen=True, omit_defaults=True, gc=False):

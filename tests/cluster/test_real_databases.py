@@ -137,8 +137,9 @@ async def test_a_room_that_another_release_spelt_differently_can_be_written(data
 
 
 NEWER = """
-    UPDATE rooms SET state = jsonb_set(jsonb_set(jsonb_set(state::jsonb,
-        '{mood}', '"calm"'), '{seats,1,hat}', '[1]'), '{game,rules,variant}', '"new"')::text
+    UPDATE rooms SET state = jsonb_set(jsonb_set(jsonb_set(jsonb_set(state::jsonb,
+        '{mood}', '"calm"'), '{seats,1,hat}', '[1]'), '{game,rules,variant}', '"new"'),
+        '{game,times}', '[]')::text
     RETURNING state
 """
 
@@ -165,7 +166,7 @@ async def test_playing_and_renaming_keep_a_newer_releases_fields(database, start
     assert (room["mood"], room["game"]["rules"]["variant"]) == ("calm", "new")
     assert [seat.get("hat") for seat in room["seats"]] == [None, [1]]
     assert [seat.get("wants_rematch") for seat in room["seats"]] == [None, None]
-    assert (room["number"], room["game"].get("moves")) == (2, None)
+    assert (room["number"], sorted(room["game"])) == (2, ["board", "rules"])
 
     await keep(store, won(await add_game(store, "A")))
     await store.query("""UPDATE games SET record = '{"mood": "calm", ' || substr(record, 2)""")

@@ -8,10 +8,11 @@ from contextlib import closing
 import pytest
 from websockets.exceptions import InvalidStatus
 
+from tests.support.quotas import NO_QUOTAS
 from tests.support.wire import X_WINS, fetch, play
 from velha_protocol.net.serving.ratelimit import Rate
 from velha_server.activity import Activity
-from velha_server.hub.quotas import NO_QUOTAS, Limiter, Quotas
+from velha_server.hub.quotas import Limiter, Quotas
 from velha_server.settings import Settings
 from velha_server.store import sqlite_file
 

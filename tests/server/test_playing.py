@@ -5,9 +5,9 @@ from collections import Counter
 
 import pytest
 
+from tests.support.quotas import NO_QUOTAS
 from tests.support.wire import DRAW, X_WINS, play
 from velha_server.hub import watchers
-from velha_server.hub.quotas import NO_QUOTAS
 
 TOKEN = "a-token-of-the-clients-own"
 

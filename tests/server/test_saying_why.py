@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.clock import pass_time
 from tests.support.wire import X_WINS, play
+from velha_client import Refused, Session
 from velha_server.admin import commands
 from velha_server.rooms.seating import digest
 
@@ -98,6 +99,11 @@ async def test_a_removal_comes_before_the_last_state_and_is_remembered(
     assert any(message["type"] == "removed" for message in rui.heard) == (cause == "closed")
 
     again = await connect(server)
+    if cause == "banned":
+        refusal = await again.ask("resume", room=ana.room, token=ana.token)
+        assert (refusal["code"], refusal["until"]) == ("banned", expected["until"])
+        await commands.unban(server.node.store, digest(ANA))
+        await server.moderator.check()
     refusal = await again.ask("resume", room=ana.room, token=ana.token)
     assert (refusal["code"], refusal["reason"]) == ("bad_token", cause)
     assert "reason" not in await again.ask("resume", room=ana.room, token="someone else's")
@@ -119,3 +125,12 @@ async def test_a_player_who_left_by_themselves_was_not_removed(server, players, 
     assert "reason" not in await (await connect(server)).ask(
         "resume", room=ana.room, token=ana.token
     )
+
+
+async def test_a_session_does_not_carry_one_rooms_cause_to_another(server, players):
+    async with Session(server.url) as session:
+        await commands.close(server.node.store, (await session.create()).room)
+        await session.wait_for(lambda state: state.status == "over")
+        with pytest.raises(Refused) as caught:
+            await session.resume(players[0].room, "not its token")
+        assert (session.removal.cause, caught.value.reason) == ("closed", None)

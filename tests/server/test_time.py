@@ -3,8 +3,8 @@
 import asyncio
 
 from tests.support.clock import DAY, pass_time
+from tests.support.quotas import NO_QUOTAS
 from tests.support.wire import X_WINS, Wire, play
-from velha_server.hub.quotas import NO_QUOTAS
 
 
 async def test_the_server_ends_a_game_on_the_clock_unasked(server, pair):

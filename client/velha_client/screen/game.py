@@ -53,7 +53,7 @@ class GamePage(Page):
         self._stop = stop
         self._shown: State | None = None
         self._opened_at = self._shown_at = time.monotonic()
-        self._paused_at: float | None = None
+        self._offline_at: float | None = None
         self._has_changed_plan = asyncio.Event()
         self._prose = ProseGuard()
         self._cursor = Cursor(size, self._move, self.tell, self._prose)
@@ -94,10 +94,10 @@ class GamePage(Page):
             elif isinstance(event, Chat):
                 self._side.show_chat(event)
             elif isinstance(event, Reconnecting):
-                self._paused_at = self._paused_at or time.monotonic()
+                self._offline_at = self._offline_at or time.monotonic()
                 self.tell("")
             else:
-                self._paused_at = None
+                self._offline_at = None
                 self.tell(wording.link_news(event))
             self._draw()
 
@@ -124,7 +124,7 @@ class GamePage(Page):
     @property
     def _elapsed(self) -> float:
         """The seconds that the clocks have run since the last state."""
-        return max(0, (self._paused_at or time.monotonic()) - self._shown_at)
+        return max(0, (self._offline_at or time.monotonic()) - self._shown_at)
 
     def _draw(self) -> None:
         controller, state = self._controller, self._controller.state
@@ -139,7 +139,7 @@ class GamePage(Page):
             state,
             controller.seats,
             self._elapsed,
-            is_paused=controller.outage is not None and state.status == "playing",
+            is_offline=controller.outage is not None and state.status == "playing",
             is_compact=self.has_class("compact"),
         )
         self.status.show(status.turn(controller, time.monotonic() - self._opened_at))

@@ -34,7 +34,7 @@ class Players(Text):
         seats: Collection[int],
         elapsed: float,
         *,
-        is_paused: bool,
+        is_offline: bool,
         is_compact: bool,
     ) -> None:
         """`elapsed` is the seconds that the clocks have run since `state` came."""
@@ -44,7 +44,7 @@ class Players(Text):
         )
         left = None if state.remaining_ms is None else seconds_left(state.remaining_ms, elapsed)
         time = "" if left is None else wording.duration(left)
-        time = tr("{time} paused", time=time) if time and is_paused else time
+        time = tr("{time} paused", time=time) if time and is_offline else time
         if is_compact:
             rows = [
                 Content("  ").join([*map(_in_brief, state.players), Content.styled(time, "bold")])
@@ -52,10 +52,10 @@ class Players(Text):
         else:
             rows = []
             for seat, player in enumerate(state.players):
-                presence = "" if is_paused else _presence(player, elapsed)
+                presence = "" if is_offline else _presence(player, elapsed)
                 rows += _player(player, state.turn, list(seats) == [seat], presence)
             if state.rules.clock and left is not None:
-                rows.append(_clock(left, state.rules.clock, f" {time}", is_paused))
+                rows.append(_clock(left, state.rules.clock, f" {time}", is_offline))
         self.show(lines(rows))
 
 
@@ -88,10 +88,10 @@ def _presence(player: Player, elapsed: float) -> str:
     return tr("wants a rematch") if player.rematch else ""
 
 
-def _clock(seconds: int, allowed: int, time: str, is_paused: bool) -> Content:
+def _clock(seconds: int, allowed: int, time: str, is_offline: bool) -> Content:
     length = WIDTH - len(time)
     full = min(length, math.ceil(length * seconds / allowed))
-    style = "dim" if is_paused else WARNING if seconds <= HURRY_SECONDS else "ansi_green"
+    style = "dim" if is_offline else WARNING if seconds <= HURRY_SECONDS else "ansi_green"
     return Content.assemble(("━" * full, style), ("─" * (length - full), "dim"), (time, "bold"))
 
 

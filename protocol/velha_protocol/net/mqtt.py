@@ -23,6 +23,7 @@ from velha_protocol.net.aio import DaemonThreads, first_of
 from velha_protocol.net.dialing.tcp import tls_context
 
 MAX_QUEUED = 2000  # Urgent messages, as many others, and as many incoming. The oldest give way.
+MAX_BURST = 50_000  # aiomqtt reads faster than it hands over. Past this, it drops the newest.
 BATCH = 32  # Messages sent together: the most that an urgent one waits behind.
 RETRY_SECONDS = 1.0
 KEEPALIVE_SECONDS = 5  # The broker sends the last will after one and a half of these.
@@ -149,7 +150,7 @@ class MqttClient:
             will=self._will and aiomqtt.Will(*self._will),
             transport="websockets" if self._broker.path else "tcp",
             websocket_path=self._broker.path or None,
-            max_queued_incoming_messages=MAX_QUEUED,
+            max_queued_incoming_messages=MAX_BURST,
             # Nagle's algorithm would hold each message back for some 40 ms.
             socket_options=[(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)],
             logger=_silent,

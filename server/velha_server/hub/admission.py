@@ -80,8 +80,9 @@ class Admission:
 
     def ban_in(self, room: Room) -> Refusal | None:
         """A token brings a player back without their secret, so the seat says who they are."""
-        seat = room.seat_of(self.guest.token)
-        return None if seat is None else self._ban_of(room.seats[seat].player)
+        token = self.guest.token
+        theirs = (s for s in room.seats if token in (s.token, s.removal and s.removal.token))
+        return self._ban_of(seat.player) if (seat := next(theirs, None)) else None
 
     async def _named_room(self, request: Join | Resume | Watch) -> Room | Refusal:
         code = tidy_code(request.room)

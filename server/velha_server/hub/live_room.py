@@ -17,15 +17,15 @@ from velha_game.engine import levels
 from velha_protocol.net.aio import Tasks
 from velha_protocol.net.serving.connection import WebSocketConnection
 from velha_protocol.net.serving.handler import frame as reply_frame
-from velha_protocol.replies import Chat, Code, Refusal, Removed
+from velha_protocol.replies import Chat, Code, Refusal, RemovalCause, Removed
 from velha_protocol.requests import Action, Move
 from velha_server.hub.committer import Committer
 from velha_server.hub.room_writer import IDLE, STALE, Job, RoomWriter, Verdict
 from velha_server.hub.state_encoder import StateEncoder
 from velha_server.hub.timeslice import TimeSlicer
 from velha_server.hub.watchers import Watchers
-from velha_server.rooms import actions, reconcile
-from velha_server.rooms.room import Room, Seat
+from velha_server.rooms import actions, moderation, reconcile
+from velha_server.rooms.room import Removal, Room, Seat
 from velha_server.store.base import Clock, Store
 
 # Each new count of watchers goes to all of them, so a crowd is recounted once a second at most.
@@ -127,13 +127,19 @@ class LiveRoom:
             player = self._players[index]
             if player and (seat.has_left or seat.connection != player.connection_number):
                 if seat.is_removed:
-                    if removal := seat.removal:
-                        removed = Removed(self.code, removal.cause, removal.until)
-                        player.connection.send(reply_frame(removed))
-                    player.connection.send(frame)
+                    self._tell_removed(player.connection, seat.removal, frame)
                 self._players[index] = None
                 player.unseated(has_left=seat.connection == player.connection_number)
         self._seats = room.seats
+
+    def _tell_removed(
+        self, connection: WebSocketConnection, removal: Removal | None, last_state: bytes
+    ) -> None:
+        if removal:
+            connection.send(reply_frame(Removed(self.code, removal.cause, removal.until)))
+        connection.send(last_state)
+        if removal and removal.cause == RemovalCause.BANNED:
+            connection.send(reply_frame(moderation.ban_refusal(removal.until)))
 
     def on_rollback(self) -> None:
         connections = [player.connection for player in self._players if player]

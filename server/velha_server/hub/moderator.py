@@ -13,7 +13,7 @@ from websockets.frames import CloseCode
 from velha_protocol.net.serving.connection import WebSocketConnection
 from velha_protocol.net.serving.handler import frame
 from velha_protocol.net.serving.http import Network
-from velha_protocol.replies import Code, Refusal, RemovalCause, Removed
+from velha_protocol.replies import Refusal, RemovalCause, Removed
 from velha_server.hub.live_room import LiveRoom
 from velha_server.hub.node import Node
 from velha_server.hub.room_writer import Job, Verdict
@@ -78,14 +78,7 @@ class Moderator:
         if not ban and self._networks and connection.ip:
             own = ip_network(connection.quota_key)
             ban = next((ban for network, ban in self._networks if network.overlaps(own)), None)
-        if not ban:
-            return None
-        end = (
-            time.strftime(" until %Y-%m-%d %H:%M UTC", time.gmtime(ban.until)) if ban.until else ""
-        )
-        return Refusal(
-            Code.BANNED, f"The host has banned you from this server{end}.", until=ban.until
-        )
+        return moderation.ban_refusal(ban.until) if ban else None
 
     async def _load(self) -> None:
         bans = await sanctions.bans(self._node.store)
@@ -154,9 +147,9 @@ def _expel(
     removals = {seat: Removal(RemovalCause.BANNED, until) for seat, until in ends.items()}
 
     def done(verdict: Verdict, is_stored: bool) -> None:
-        for connection, refusal in to_tell:
-            connection.send(frame(refusal))
-            if isinstance(verdict, Refusal):  # They must come in again, and are refused then.
+        if isinstance(verdict, Refusal):  # They must come in again, and are refused then.
+            for connection, refusal in to_tell:
+                connection.send(frame(refusal))
                 connection.close(CloseCode.POLICY_VIOLATION, refusal.code)
 
     live.writer.submit(Job(lambda room, now: moderation.remove(room, removals, now), done))

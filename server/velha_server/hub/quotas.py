@@ -24,7 +24,6 @@ class Quotas(NamedTuple):
 
 
 QUOTA_NAMES = [field.replace("_", "-") for field in Quotas._fields]
-NO_QUOTAS = Quotas._make(None for _ in Quotas._fields)
 
 _WRONG_GUESS = (Code.NO_SUCH_ROOM, Code.BAD_TOKEN, Code.NO_SUCH_GAME)
 

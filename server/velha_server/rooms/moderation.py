@@ -1,15 +1,21 @@
 """What a host may do to a room or a finished game. With nothing to change, each returns it."""
 
 from collections.abc import Mapping
+from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
-from velha_protocol.replies import RemovalCause
+from velha_protocol.replies import Code, Refusal, RemovalCause
 from velha_server.rooms.actions import leave
 from velha_server.rooms.record import Record
 from velha_server.rooms.room import Removal, Room
 
 ERASED_NAME = "(erased)"
+
+
+def ban_refusal(until: int | None) -> Refusal:
+    end = f" until {datetime.fromtimestamp(until, UTC):%Y-%m-%d %H:%M} UTC" if until else ""
+    return Refusal(Code.BANNED, f"The host has banned you from this server{end}.", until=until)
 
 
 def close(room: Room, now: int) -> Room:

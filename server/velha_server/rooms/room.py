@@ -58,7 +58,7 @@ class Room(Value, frozen=True):
     is_quick: bool = False
     watchers: tuple[tuple[int, int], ...] = ()  # Nodes, and how many watch on each.
     is_on_hold: bool = False  # No clock or claim runs until both players are online together.
-    hold_cause: str | None = None  # None if the first game began with a player away.
+    hold_cause: str | None = None  # None if a release that kept no cause paused it.
 
     @property
     def status(self) -> str:
@@ -75,7 +75,7 @@ class Room(Value, frozen=True):
         """Why the game in play is paused, if it is."""
         if not self.is_on_hold or self.game.result:
             return None
-        return self.hold_cause or PauseCause.PLAYER_AWAY
+        return self.hold_cause or PauseCause.UNKNOWN
 
     @property
     def bot_to_move(self) -> str | None:

@@ -5,7 +5,7 @@ import hashlib
 from msgspec.structs import replace
 
 from velha_game.position import Position
-from velha_protocol.replies import Code, Refusal, Rules, Value
+from velha_protocol.replies import Code, PauseCause, Refusal, Rules, Value
 from velha_server.rooms.room import Room, Seat
 
 NO_SUCH_ROOM = Refusal(Code.NO_SUCH_ROOM, "There is no such room here. Check the code.")
@@ -110,7 +110,7 @@ def _why_no_seat(room: Room, token: str) -> Refusal:
 
 def start(room: Room, opponent: Seat, now: int) -> Room:
     """Fill the second seat, which begins the first game."""
-    is_on_hold = not room.seats[0].is_online
-    return replace(room, seats=(*room.seats, opponent), is_on_hold=is_on_hold).with_game(
-        room.game, now
-    )
+    seated = replace(room, seats=(*room.seats, opponent))
+    if not room.seats[0].is_online:
+        seated = replace(seated, is_on_hold=True, hold_cause=PauseCause.PLAYER_AWAY)
+    return seated.with_game(room.game, now)

@@ -46,6 +46,8 @@ def encode_over(text: str, before: Stored, after: Stored) -> str:
     They are a newer release's, whose nodes run beside this one during an upgrade.
     """
     stored, known, new = map(msgspec.json.decode, (text, encode(before), encode(after)))
+    if isinstance(before, Room) and before.number != after.number:  # Only rules outlast a game.
+        stored["game"] = {"rules": stored["game"]["rules"]}
     return _encode(_with_unknown(new, known, stored)).decode()
 
 

@@ -6,7 +6,9 @@ const CODE = /^[2-9A-HJKMNP-Z]{6}$/; // No 0, O, 1, I or L.
 const ROOM_PATH = /\/r\/((?:[a-z\d](?:%20|[ \p{Pd}])?){5}[a-z\d])(?![a-z\d])/giu;
 const SCHEME = /(?:https?|wss?|velha):\/\//gi;
 const COMMAND = /^[^\p{L}\p{N}]*(?:\.\/run )?velha (?:join|watch|resume) /iu;
-const RELAY = /^velha:\/\/([a-z2-7]{26})((?:\/(?:mqtts?|wss?):[a-z\d.+-]+:\d+[a-z\d.:+-]*)*)\/?$/i;
+const TICKET = /^[a-z2-7]{26}$/i;
+const BROKER = /^(mqtts?|wss?):[\w.+-]+:\d+(:[\w.:+-]*)?$/;
+const MAX_BROKERS = 8;
 const WEB_SCHEMES = { http: "http", ws: "http", https: "https", wss: "https" };
 const VELHA_PORT = 7333;
 const MAX_PASTE = 10_000;
@@ -62,8 +64,10 @@ function linkEnding(text) {
 }
 
 function relayOf(link) {
-  const [, ticket, brokers] = link.match(RELAY) ?? [];
-  return ticket && `velha://${ticket.toLowerCase()}${brokers}`;
+  const [ticket, ...brokers] = link.slice("velha://".length).replace(/\/$/, "").split("/");
+  const areSound = brokers.length <= MAX_BROKERS && brokers.every((each) => BROKER.test(each));
+  if (!TICKET.test(ticket) || !areSound) return null;
+  return [`velha://${ticket.toLowerCase()}`, ...brokers].join("/");
 }
 
 function webServerOf(link) {
@@ -73,7 +77,7 @@ function webServerOf(link) {
     const url = new URL(`${scheme}://${rest}`);
     if (!written && !/^[^/]*:\d+(\/|$)/.test(rest)) url.port = VELHA_PORT;
     const isPlain = /^([\w.-]+|\[.+\])$/.test(url.hostname) && !/^(\/|[^/]*@)/.test(rest);
-    return scheme && isPlain ? url.origin + url.pathname.replace(/\/+$/, "") : null;
+    return scheme && isPlain && url.port !== "0" ? url.origin + url.pathname.replace(/\/+$/, "") : null;
   } catch {
     return null;
   }
