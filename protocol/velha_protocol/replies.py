@@ -247,11 +247,12 @@ class Ranking(BaseAnswer, frozen=True):
 
 
 class Preview(BaseAnswer, frozen=True):
-    """A room as it is now. `seat` is the one that the asker's token holds."""
+    """A room as it is now. `seat` is the asker's; `removed` is why they no longer have one."""
 
     state: State
     joinable: bool
     seat: int | None
+    removed: str | None = None
 
 
 class Review(BaseAnswer, frozen=True):

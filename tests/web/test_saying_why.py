@@ -47,3 +47,12 @@ async def test_a_pause_is_told_with_its_cause(server, against_ana):
     ana, page = await against_ana(clock=300)
     server.pause_after_restart(ana.room)
     await shows(page, remark="Paused: the host's server was stopped.")
+
+
+async def test_a_player_who_was_erased_while_away_is_told_at_the_invite(server, against_ana):
+    ana, page = await against_ana()
+    secret, invite = await stored(page, "secret"), page.url
+    await page.goto("about:blank")
+    await ana.do("erase", secret=secret)
+    await page.goto(invite)
+    await shows(page, reason="Your name, rating and seats were erased from this server.")

@@ -3,7 +3,6 @@
 import pytest
 from playwright.async_api import expect
 
-from tests.e2e.test_released import released  # noqa: F401
 from tests.web.pages import (
     IN_BROWSER,
     button,
@@ -102,7 +101,7 @@ async def test_damaged_seats_do_not_stop_the_page(server, visit, seats):
     await shows(page, status="Waiting for an opponent")
 
 
-async def test_what_a_release_stored_opens_whole(released, spawn, start_server, visit, tmp_path):  # noqa: F811
+async def test_what_a_release_stored_opens_whole(released, spawn, start_server, visit, tmp_path):
     where = ("--host", "127.0.0.1", "--port", 0, "--data", tmp_path / "data")
     old = await (await spawn("velha", "serve", *where, env=released)).ready()
     page = await visit(home_of(old))

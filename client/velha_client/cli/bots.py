@@ -113,7 +113,9 @@ async def _narrate(session: Session) -> None:
         if isinstance(event, Reconnecting | Reconnected):
             lines.append(wording.link_news(event))
         elif isinstance(event, State):
-            lines += wording.presence_news(before, event, [session.seat or 0], session.removal)
+            lines += wording.presence_news(before, event, [session.seat or 0])
+            if session.removal and event is session.state:
+                lines.append(wording.removal_news(session.removal.cause))
             if before is None or (before.game, before.status) != (event.game, event.status):
                 lines.append(_status(event))
             before = event

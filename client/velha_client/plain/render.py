@@ -23,9 +23,12 @@ def news(before: State | None, controller: Controller) -> Iterator[str]:
     """Tell what changed between `before` and the controller's state."""
     state = controller.state
     yield from wording.rollback_news(before, state)
-    yield from wording.presence_news(before, state, controller.seats, controller.removal)
+    yield from wording.presence_news(before, state, controller.seats)
+    if (removal := controller.removal) and not controller.is_banned:
+        yield wording.removal_news(removal.cause)
     if state.paused and not (before and before.paused):
         yield wording.pause_news(state.paused)
+        yield tr("No clock or claim runs until both players are here.")
     if before is None or progress(before) != progress(state):
         is_new_game = before is None or before.game != state.game or before.status == "waiting"
         if is_new_game and len(state.players) == 2:
@@ -43,6 +46,8 @@ def position(controller: Controller) -> Iterator[str]:
     if state.status == "waiting":
         yield from _waiting(controller)
         return
+    if len(state.players) < 2:
+        return  # The room closed before its game began.
     yield from board_lines(state.board, state.result.line if state.result else None)
     if state.result:
         yield from filter(None, [wording.headline(state.result, controller.mark)])

@@ -82,7 +82,9 @@ class Controller:
 
     @property
     def removal(self) -> Removed | None:
-        return self._sessions[0].removal
+        """Why the seat was taken away, once `state` shows that it was."""
+        is_seatless = any(self.state.players[seat].left for seat in self.seats)
+        return self._sessions[0].removal if is_seatless else None
 
     @property
     def is_banned(self) -> bool:

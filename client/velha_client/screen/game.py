@@ -30,6 +30,7 @@ from velha_protocol.net.aio import first_of
 from velha_protocol.replies import Cell, Chat, State
 
 TICK_SECONDS = 0.2  # Often enough that a countdown seems even.
+REFUSAL_SECONDS = 6.0  # Long enough to read one. Soon after, it may no longer be true.
 
 
 class Connecting(Page):
@@ -54,6 +55,7 @@ class GamePage(Page):
         self._shown: State | None = None
         self._opened_at = self._shown_at = time.monotonic()
         self._offline_at: float | None = None
+        self._refused_at: float | None = None
         self._has_changed_plan = asyncio.Event()
         self._prose = ProseGuard()
         self._cursor = Cursor(size, self._move, self.tell, self._prose)
@@ -103,12 +105,11 @@ class GamePage(Page):
 
     def _announce(self, before: State | None, state: State) -> None:
         has_moved_on = before is not None and progress(before) != progress(state)
-        if removal := self._controller.removal:
-            self.warn(wording.removal_news(removal.cause))
-        elif state.paused:
-            self.tell(wording.pause_news(state.paused))
-        elif has_moved_on or (before and before.paused):
+        if has_moved_on or self._controller.removal or state.paused != (before and before.paused):
             self.tell("")
+        if self._controller.removal:
+            self._set_typing(False)
+            self._chat.may_chat = self._chat.entry.display = False
         if before and before.game != state.game:
             self._cursor.centre()
         if before and (before.game, before.status) != (state.game, state.status):
@@ -121,12 +122,24 @@ class GamePage(Page):
         if (is_called or is_new_offer) and self._chat.may_chat:
             self.app.bell()
 
+    def tell(self, news: str) -> None:
+        """With no news, the line goes back to saying why the room stands still, if it does."""
+        self._refused_at = None
+        if not news and (removal := self._controller.removal):
+            self.warn(wording.removal_news(removal.cause))
+        elif not news and (cause := self._controller.state.paused):
+            super().tell(wording.pause_news(cause))
+        else:
+            super().tell(news)
+
     @property
     def _elapsed(self) -> float:
         """The seconds that the clocks have run since the last state."""
         return max(0, (self._offline_at or time.monotonic()) - self._shown_at)
 
     def _draw(self) -> None:
+        if self._refused_at and time.monotonic() - self._refused_at > REFUSAL_SECONDS:
+            self.tell("")
         controller, state = self._controller, self._controller.state
         room = state.room if controller.invitation else ""
         self.heading.show(title(room, wording.describe_room(state)))
@@ -258,6 +271,7 @@ class GamePage(Page):
                 self._cursor.suggest(failure.suggestion)
             page = self.app.screen if isinstance(self.app.screen, ReviewPage) else self
             page.warn(explain(failure, self._controller.state))
+            self._refused_at = time.monotonic()
             self._draw()
 
     async def _review(self) -> None:

@@ -169,9 +169,7 @@ class Side(Vertical):
             self._moves.note(wording.describe_move(name, mark, state.last))
         for news in wording.rollback_news(before, state):  # Last, as the panel may be short.
             self._moves.note(news, WARNING)
-        for news in wording.presence_news(
-            before, state, self._controller.seats, self._controller.removal
-        ):
+        for news in wording.presence_news(before, state, self._controller.seats):
             (self.chat if self.chat.display else self._moves).note(news)
 
     def show_chat(self, chat: Chat) -> None:

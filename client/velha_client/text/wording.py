@@ -13,7 +13,6 @@ from velha_protocol.replies import (
     PauseCause,
     Player,
     RemovalCause,
-    Removed,
     Result,
     Rules,
     State,
@@ -52,10 +51,11 @@ def describe_room(state: State) -> str:
 
 
 def local_name(name: str) -> str:
-    """Translate the names that a server gives to its bots and to nameless players."""
+    """Translate the names that a server gives to its bots, and to nameless or erased players."""
     return {
         "Player 1": tr("Player 1"),
         "Player 2": tr("Player 2"),
+        "(erased)": tr("(erased)"),
         "Easy bot": tr("Easy bot"),
         "Medium bot": tr("Medium bot"),
         "Perfect bot": tr("Perfect bot"),
@@ -131,8 +131,7 @@ def pause_news(cause: str) -> str:
         PauseCause.HOST_STOPPED: tr("Paused: the host's server was stopped."),
         PauseCause.RELAY_LOST: tr("Paused: the host lost the broker."),
     }
-    why = known.get(cause, tr("Paused."))
-    return f"{why} {tr('No clock or claim runs until both players are here.')}"
+    return known.get(cause, tr("Paused."))
 
 
 def removal_news(cause: str) -> str:
@@ -144,13 +143,10 @@ def removal_news(cause: str) -> str:
     return known.get(cause, tr("The server's host has closed this room, or taken your seat away."))
 
 
-def presence_news(
-    before: State | None, state: State, seats: Collection[int], removal: Removed | None
-) -> Iterator[str]:
+def presence_news(before: State | None, state: State, seats: Collection[int]) -> Iterator[str]:
     """Say who came, went or wants a rematch. `seats` are the ones at this terminal."""
-    if removal and any(state.players[seat].left for seat in seats):
-        yield removal_news(removal.cause)
-        return
+    if any(state.players[seat].left for seat in seats):
+        return  # `removal_news` says why.
     for seat, player in enumerate(state.players):
         was = before.players[seat] if before and seat < len(before.players) else None
         name = local_name(player.name)

@@ -80,9 +80,9 @@ class Admission:
 
     def ban_in(self, room: Room) -> Refusal | None:
         """A token brings a player back without their secret, so the seat says who they are."""
-        token = self.guest.token
-        theirs = (s for s in room.seats if token in (s.token, s.removal and s.removal.token))
-        return self._ban_of(seat.player) if (seat := next(theirs, None)) else None
+        index = room.seat_of(self.guest.token)
+        seat = room.removed_seat(self.guest.token) if index is None else room.seats[index]
+        return self._ban_of(seat.player) if seat else None
 
     async def _named_room(self, request: Join | Resume | Watch) -> Room | Refusal:
         code = tidy_code(request.room)

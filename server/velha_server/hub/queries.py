@@ -66,4 +66,5 @@ async def _peek(node: Node, limiter: Limiter, quota_key: str, request: Peek) -> 
     if seat is None and not request.token and (refusal := limiter.guesses.check(quota_key)):
         return refusal
     state = view.state(reconcile.without_dead_nodes(room, node.clock.membership), node.clock.now())
-    return Preview(state, room.status == "waiting" and not room.is_quick, seat)
+    removed = room.removal_cause(digest(request.token)) if request.token else None
+    return Preview(state, room.status == "waiting" and not room.is_quick, seat, removed)

@@ -116,6 +116,14 @@ class Room(Value, frozen=True):
     def seat_of(self, token: str) -> int | None:
         return next((n for n, seat in enumerate(self.seats) if seat.token == token), None)
 
+    def removed_seat(self, token: str) -> Seat | None:
+        """Return the seat that was taken away from this token."""
+        return next((s for s in self.seats if s.removal and s.removal.token == token), None)
+
+    def removal_cause(self, token: str) -> str | None:
+        seat = self.removed_seat(token)
+        return seat.removal.cause if seat and seat.removal else None
+
     def is_overdue(self, now: int) -> bool:
         # A bot thinks only while its room is in memory, so it cannot lose on time.
         return self.deadline is not None and now >= self.deadline and not self.bot_to_move

@@ -102,9 +102,8 @@ def resume(room: Room, guest: Guest, now: int) -> Room | Refusal:
 
 
 def _why_no_seat(room: Room, token: str) -> Refusal:
-    for seat in room.seats:
-        if seat.removal and seat.removal.token == token:
-            return Refusal(Code.BAD_TOKEN, "That seat was taken away.", reason=seat.removal.cause)
+    if cause := room.removal_cause(token):
+        return Refusal(Code.BAD_TOKEN, "That seat was taken away.", reason=cause)
     return _BAD_TOKEN
 
 

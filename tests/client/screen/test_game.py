@@ -5,6 +5,7 @@ import re
 from tests.support.wire import X_WINS, play
 from velha_client.channel import SeatLost
 from velha_client.play import plans
+from velha_client.screen import game
 from velha_client.screen.invite import qr_rows
 from velha_client.storage import history, seats
 from velha_protocol.addresses import Address
@@ -194,12 +195,16 @@ async def test_the_moves_say_when_a_restore_takes_the_game_back(versus, server):
         await bia.see("The server was restored,", "the game went back")
 
 
-async def test_a_pause_and_a_refused_claim_say_why(versus, server):
+async def test_a_pause_and_a_refused_claim_say_why(versus, server, monkeypatch):
     async with versus() as (bia, rui):
         bia.press("w")
         await bia.see("Your opponent is here")
         server.pause_after_restart(rui.room)
         await bia.see("Paused: the host's server was stopped.")
+        bia.press("enter")
+        await bia.see("It is not your turn.")
+        monkeypatch.setattr(game, "REFUSAL_SECONDS", 0)
+        await bia.see("Paused: the host's server was stopped.", gone="not your turn")
         await rui.do("resign")
         await bia.see("You win!", gone="Paused")
 
@@ -207,4 +212,4 @@ async def test_a_pause_and_a_refused_claim_say_why(versus, server):
 async def test_a_removal_says_its_cause(versus, server):
     async with versus() as (bia, rui):
         await commands.close(server.node.store, rui.room)
-        await bia.see("The server's host has closed this room.")
+        await bia.see("The server's host has closed this room.", gone="to chat")

@@ -1,5 +1,6 @@
 """Says in plain words which step of connecting failed, and what to do about it."""
 
+import errno
 import socket
 import ssl
 
@@ -33,6 +34,8 @@ def explain(error: Exception, server: Address, proxy: Proxy | None = None) -> Co
             )
         case exceptions.InvalidProxy() | ValueError() if proxy:
             return proxy_failed(proxy, "not a proxy URL")  # Its own text may hold a password.
+        case OSError(errno=errno.ECONNREFUSED) if proxy:
+            return proxy_failed(proxy, "connection refused")
         case exceptions.ProxyError() | OSError() if proxy:
             # For SOCKS, the proxy's own answer is the cause of a general error.
             cause = error.__cause__ if type(error) is exceptions.ProxyError else None

@@ -44,7 +44,8 @@ async def choose_proxy(server: Address) -> Proxy | None:
 
 def proxy_failed(proxy: object, cause: str) -> ConnectError:
     return ConnectError(
-        "The proxy {proxy} failed ({cause}). Check HTTPS_PROXY, or list the server in NO_PROXY.",
+        "The proxy {proxy} failed ({cause}). "
+        "Check HTTPS_PROXY and ALL_PROXY, or list the server in NO_PROXY.",
         step="proxy",
         proxy=proxy,
         cause=cause,
@@ -72,7 +73,9 @@ def _parse(text: str) -> Proxy:
         if scheme in _PORTS and url.hostname:
             port = url.port or _PORTS[scheme]
             return Proxy(scheme, url.hostname, port, url.username, url.password)
-    raise proxy_failed(text.rpartition("@")[2], "not an http, https or socks URL")
+    raise proxy_failed(
+        text.rpartition("@")[2], "write it like http://USER:PASSWORD@HOST:PORT, or socks5://"
+    )
 
 
 async def _is_private(server: Address) -> bool:

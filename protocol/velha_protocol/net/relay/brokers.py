@@ -61,7 +61,7 @@ class Brokers:
                     "If the broker is down or blocked, the host can choose another with --relay.",
                     step="broker",
                     broker=first,
-                    cause=excerpt(self._failures[first], 120),
+                    cause=excerpt(self._failures[first].strip(), 120),
                 )
             self._has_changed.clear()
             await self._has_changed.wait()

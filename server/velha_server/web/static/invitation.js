@@ -55,6 +55,7 @@ async function lookUp(room, signal) {
   if (seat && answer?.code) noteRefusal(seat, answer);
   if (!seat || answer?.seat !== null) return answer;
   forget(seat);
+  if (answer.removed) return { code: "bad_token", reason: answer.removed };
   return lookUp(room, signal);
 }
 

@@ -77,7 +77,8 @@ function webServerOf(link) {
     const url = new URL(`${scheme}://${rest}`);
     if (!written && !/^[^/]*:\d+(\/|$)/.test(rest)) url.port = VELHA_PORT;
     const isPlain = /^([\w.-]+|\[.+\])$/.test(url.hostname) && !/^(\/|[^/]*@)/.test(rest);
-    return scheme && isPlain && url.port !== "0" ? url.origin + url.pathname.replace(/\/+$/, "") : null;
+    if (!scheme || !isPlain || url.port === "0") return null;
+    return url.origin + url.pathname.replace(/\/+$/, "");
   } catch {
     return null;
   }

@@ -98,8 +98,10 @@ export function openRoom({ room, seat, invite, isQuick }, signal, leave) {
 
     const isAsked = opponent()?.rematch && !removal;
     const offer = isAsked ? t("{name} wants a rematch.", { name: localName(opponent().name) }) : "";
-    const trouble = removal ? describeRemoval(removal.cause) : describePause(state);
-    write($("remark"), [describeRating?.(), offer, trouble].filter(Boolean).join(" "));
+    const isInHeadline = removal?.cause === "closed" && state.result?.reason === "abandoned";
+    const removed = removal && !isInHeadline ? describeRemoval(removal.cause) : null;
+    const remarks = [describeRating?.(), offer, removed, describePause(state)];
+    write($("remark"), remarks.filter(Boolean).join(" "));
     write($("review-offer"), offer);
   }
 

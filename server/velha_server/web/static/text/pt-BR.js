@@ -1,4 +1,5 @@
 export default {
+  "(erased)": "(apagado)",
   "A ban took away your seat in this room.": "Um banimento tirou o seu lugar nesta sala.",
   "A friend": "Um amigo",
   "A rematch comes after the game has ended.": "A revanche vem depois do fim da partida.",

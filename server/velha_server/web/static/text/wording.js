@@ -86,10 +86,11 @@ export function describeDate(unixSeconds) {
   return new Date(unixSeconds * 1000).toLocaleString(document.documentElement.lang, style);
 }
 
-/** The server names its bots, and players who gave no name, in English. */
+/** The server names its bots, and players who gave no name or were erased, in English. */
 export function localName(name) {
   const number = name.match(/^Player ([12])$/)?.[1];
   if (number) return t("Player {number}", { number });
+  if (name === "(erased)") return t("(erased)");
   return /^(Easy|Medium|Perfect) bot$/.test(name) ? t(name) : name;
 }
 
