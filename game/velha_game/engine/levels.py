@@ -15,10 +15,13 @@ def choose(level: str, game: Position, chance: Random) -> Sliceable[int]:
 def candidates(level: str, game: Position) -> Sliceable[list[int]]:
     if level == "perfect":
         return _best((yield from solver.move_scores(game)))
-    wins = [cell for cell in game.legal_moves if (end := game.after(cell).result) and end.winner]
+    wins = []
+    for cell in game.legal_moves:
+        if (end := game.after(cell).result) and end.winner:
+            wins.append(cell)
+        yield
     if wins or level == "easy":
         return wins or game.legal_moves
-    yield
     return _best((yield from threats.move_scores(game)))
 
 
