@@ -8,9 +8,9 @@ from sqlite3 import Connection
 from bench.trial import Trial
 from velha_game.position import Position, make_rules
 from velha_protocol.invites import CODE_ALPHABET, CODE_LENGTH
+from velha_protocol.proofs import digest
 from velha_server.rooms.record import finished_game
 from velha_server.rooms.room import Room, Seat
-from velha_server.rooms.seating import digest
 from velha_server.store import rows, schema, sqlite_file
 
 GAMES_A_ROOM = 4

@@ -1,6 +1,7 @@
 """A connection that recovers: it dials again, re-enters its room, and repeats the request."""
 
 import asyncio
+import dataclasses
 import itertools
 import random
 import secrets
@@ -32,6 +33,7 @@ from velha_protocol.replies import (
     Joined,
     Ok,
     PauseCause,
+    Reason,
     Refusal,
     Removed,
     State,
@@ -60,6 +62,13 @@ class Reconnecting:
 
     cause: str
     is_closed_by_host: bool = False  # A `velha host` has stopped; it may be resumed later.
+    is_host_away: bool = False  # The way to the host works, but their game is not there just now.
+    needs_invite: bool = False  # The room is at a new address, which cannot prove it has the seat.
+
+    @property
+    def may_time_run(self) -> bool:
+        """Whether the trouble may be at this end, so that the server is still counting."""
+        return self.cause == "link" and not (self.is_closed_by_host or self.is_host_away)
 
 
 @dataclass(frozen=True)
@@ -103,7 +112,7 @@ def _taken_away(refusal: Refusal) -> SeatLost:
 
 
 def _not_let_back(refusal: Refusal) -> SeatLost:
-    if refusal.code == Code.BANNED or refusal.reason:
+    if refusal.code in (Code.BANNED, Code.SERVER_FULL) or refusal.reason:
         return _taken_away(refusal)
     return _replaced() if refusal.code == Code.REPLACED else room_missing()
 
@@ -151,6 +160,7 @@ class Channel:
         self._ca_file = ca_file
         self._on_event = on_event
         self._link = Link.UP
+        self._outage = Reconnecting("link")  # As it was last reported.
         self._link_changed = asyncio.Event()
         self._session = secrets.token_urlsafe(6)
         self._queued_as: Quick | None = None
@@ -254,15 +264,20 @@ class Channel:
             seconds = 1 + attempt if isinstance(self.server, Address) else None
             with suppress(ConnectError, TimeoutError):
                 async with asyncio.timeout(seconds):
-                    self._connection = await dial(self.server, self._ca_file, is_patient=True)
+                    self._connection = await dial(
+                        self.server, self._ca_file, on_host_away=self._host_is_away
+                    )
                 return attempt
 
     async def _follow_host(self) -> None:
         """While the link is down, look for the room at another address on this network."""
         while self.joined and can_be_found_again(self.server):
             await asyncio.sleep(SEARCH_PAUSE)
-            if self.joined and (found := await find(self.joined.room)):
-                self.server = found
+            found = self.joined and await find(self.joined.room, self.joined.token)
+            if found and found.is_trusted:
+                self.server = found.server
+            elif found and found.server != self.server:
+                self._add_to_outage(needs_invite=True)
 
     async def _receive_until_closed(self) -> Reconnecting:
         entering = asyncio.create_task(self._reenter())
@@ -294,6 +309,9 @@ class Channel:
                 await _retry_after(answer)
             elif isinstance(self._latest, Leave):
                 self.joined = None  # The leave was stored before the link dropped.
+            elif answer.reason == Reason.OTHER_GAME:  # Ours may be resumed once that one is over.
+                self._host_is_away()
+                await asyncio.sleep(LONGEST_DELAY)
             else:
                 self._end(_not_let_back(with_cause(answer, self.removal)))
         if self._link is Link.DOWN:
@@ -336,9 +354,20 @@ class Channel:
                 if not answer.done():
                     answer.set_result(None)
         if outage and (before is Link.UP or outage.is_closed_by_host):
+            self._outage = outage
             self._on_event(outage)
         elif link is Link.UP and before is not Link.UP:
             self._on_event(Reconnected())
+
+    def _host_is_away(self) -> None:
+        if not self._outage.is_closed_by_host:  # That says more.
+            self._add_to_outage(is_host_away=True)
+
+    def _add_to_outage(self, **news: bool) -> None:
+        outage = dataclasses.replace(self._outage, cause="link", **news)
+        if self._link is Link.DOWN and outage != self._outage:
+            self._outage = outage
+            self._on_event(outage)
 
     def _end(self, failure: Failure) -> None:
         if self._link is not Link.ENDED:

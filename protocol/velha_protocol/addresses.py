@@ -175,3 +175,8 @@ ServerAddress = Address | RelayAddress
 def parse_server(text: str) -> ServerAddress:
     is_relay = text.strip().lower().startswith(_RELAY_SCHEME)
     return RelayAddress.parse(text) if is_relay else Address.parse(text)
+
+
+def identity_of(server: ServerAddress) -> ServerAddress:
+    """A relayed server is the same one whichever broker leads to it."""
+    return RelayAddress(server.ticket) if isinstance(server, RelayAddress) else server

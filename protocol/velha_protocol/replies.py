@@ -30,10 +30,11 @@ class Code(StrEnum):
     RATE_LIMITED = auto()
     UNAVAILABLE = auto()
     BANNED = auto()
+    SERVER_FULL = auto()
 
 
 class Reason(StrEnum):
-    """Why a request is `not_allowed`."""
+    """Why a request is `not_allowed`; or, for the last one, why there is `no_such_room`."""
 
     GAME_NOT_OVER = auto()
     OPPONENT_LEFT = auto()
@@ -42,6 +43,7 @@ class Reason(StrEnum):
     TOO_SOON = auto()
     PAUSED = auto()
     NO_GAMES = auto()
+    OTHER_GAME = auto()
 
 
 class RemovalCause(StrEnum):
@@ -51,9 +53,10 @@ class RemovalCause(StrEnum):
 
 
 class PauseCause(StrEnum):
-    PLAYER_AWAY = auto()  # The room's first game began without one of them.
+    PLAYER_AWAY = auto()  # The game began without one of them.
     HOST_STOPPED = auto()
     RELAY_LOST = auto()
+    ADDRESS_LOST = auto()
     UNKNOWN = auto()
 
 
@@ -211,7 +214,7 @@ class Refusal(BaseAnswer, frozen=True, tag="error"):
     suggestion: Cell | None = None
     retry_after: float | None = None
     limit: str | None = None  # Which one, with `rate_limited`.
-    reason: str | None = None  # A Reason with `not_allowed`; a RemovalCause with `bad_token`.
+    reason: str | None = None  # A Reason; or with `bad_token`, a RemovalCause.
     until: int | None = None  # With `banned`: when the ban ends, in Unix seconds.
 
 
@@ -262,11 +265,17 @@ class Review(BaseAnswer, frozen=True):
     steps: list[Step]
 
 
+class Proof(BaseAnswer, frozen=True):
+    """One for each seat that has a token, as `proofs.seat_proof` makes it."""
+
+    proofs: list[str]
+
+
 class Drawing(BaseAnswer, frozen=True):
     """An outline, exactly as `shapes` prints it."""
 
     text: str
 
 
-Answer = Ok | Refusal | Joined | Rooms | Games | Ranking | Preview | Review | Drawing
+Answer = Ok | Refusal | Joined | Rooms | Games | Ranking | Preview | Review | Proof | Drawing
 Reply = Answer | State | Chat | Removed | Closing

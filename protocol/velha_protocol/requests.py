@@ -168,6 +168,13 @@ class Peek(BaseRequest, frozen=True):
     token: str | None = None
 
 
+class Prove(BaseRequest, frozen=True):
+    """Have a newly found server prove that it holds a seat, before that seat's token is sent."""
+
+    room: str
+    nonce: Secret
+
+
 class Erase(BaseRequest, frozen=True):
     """Have the server forget a player: their name, rating, history and seats."""
 
@@ -190,5 +197,5 @@ class Ping(BaseRequest, frozen=True):
 
 Action = Move | Resign | Rematch | Claim | Leave
 Entry = Create | Join | Quick | Resume | Watch
-Query = List | History | Top | Replay | Peek
+Query = List | History | Top | Replay | Peek | Prove
 Request = Action | Entry | Query | Erase | Say | Shape | Ping

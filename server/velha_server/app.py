@@ -6,6 +6,7 @@ import socket
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from websockets.http11 import Response
@@ -27,7 +28,6 @@ from velha_server.hub.admission import Lobby
 from velha_server.hub.matchmaker import Matchmaker
 from velha_server.hub.moderator import Moderator
 from velha_server.hub.node import Node
-from velha_server.hub.pause import pause
 from velha_server.hub.peer import Peer
 from velha_server.hub.quotas import Limiter
 from velha_server.settings import RELAY_KEY_NAME, Settings
@@ -41,7 +41,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Server", "Settings", "serve"]
 
-NEARBY_ROOMS = 100  # The newest can be found by code alone. Each tag shown makes guessing easier.
+NEARBY_ROOMS = 100  # So many can be found by code alone. Each tag shown makes guessing easier.
 
 log = logging.getLogger("velha.server")
 
@@ -49,13 +49,22 @@ log = logging.getLogger("velha.server")
 class Server:
     def __init__(self, store: Store, heartbeat: Heartbeat, settings: Settings) -> None:
         commit_seconds = metrics.commit_histogram()
-        self.node = node = Node(store, heartbeat, commit_seconds.observe)
+        self.node = node = Node(store, heartbeat, commit_seconds.observe, settings.is_hosted)
         self.moderator = Moderator(node)
         self.matchmaker = Matchmaker(node)
         self._settings = settings
         self._activity = activity.Activity()
         limiter, shapes, public_url = Limiter(settings.quotas), ShapeService(), settings.public_url
-        lobby = Lobby(node, limiter, self.moderator, self.matchmaker, public_url, self._refused)
+        lobby = Lobby(
+            node,
+            limiter,
+            self.moderator,
+            self.matchmaker,
+            public_url,
+            settings.is_hosted,
+            self._refused,
+            lambda: self.relay.spare_streams if self.relay else 0,
+        )
         listen = settings.listen
         if settings.is_hosted:
             listen = replace(listen, close_reason=HOST_CLOSED)
@@ -74,9 +83,6 @@ class Server:
         )
         self._metrics = metrics.Metrics(node, self.listener.connections, commit_seconds)
 
-    def pause_after_restart(self, code: str) -> None:
-        pause(self.node, code, PauseCause.HOST_STOPPED)
-
     def say_goodbye(self) -> None:
         if self._settings.is_hosted:
             closing = frame(Closing(PauseCause.HOST_STOPPED))
@@ -90,12 +96,10 @@ class Server:
         from velha_protocol.net.relay.host import RelayHost  # It loads MQTT and cryptography.
 
         key_file = self._settings.data / RELAY_KEY_NAME
-        return RelayHost(self.listener, key_file, brokers, self._guests_cut_off)
-
-    def _guests_cut_off(self) -> None:
-        if self._settings.is_hosted:
-            for code in list(self.node.rooms):
-                pause(self.node, code, PauseCause.RELAY_LOST)
+        relay = RelayHost(self.listener, key_file, brokers, self.node.ways.note)
+        for name in relay.brokers.names:
+            self.node.ways.add_broker(name, partial(relay.probe, name))
+        return relay
 
     async def keep_reporting(self) -> None:
         try:
@@ -127,9 +131,9 @@ class Server:
             case _:
                 return (self.announcer and self.announcer.answer(path)) or web.page(path)
 
-    async def newest_codes(self) -> list[str]:
+    async def findable_codes(self) -> list[str]:
         try:
-            return await self.node.store.newest_codes(NEARBY_ROOMS)
+            return await self.node.store.findable_codes(NEARBY_ROOMS)
         except StoreError as error:
             self.node.store.health.failed(error)
             return []
@@ -157,7 +161,7 @@ async def serve(settings: Settings) -> AsyncIterator[Server]:
         if discovery.is_enabled() and not server.listener.address.is_secure:
             host, port = server.listener.bound_ip, server.listener.address.port
             if reach(host) != "machine":
-                server.announcer = Announcer(host, port, server.newest_codes)
+                server.announcer = Announcer(host, port, server.findable_codes)
                 await stack.enter_async_context(in_background(server.announcer.run()))
         if settings.mqtt_url:
             from velha_server.cluster import broker  # A lone server need not load an MQTT client.

@@ -5,13 +5,16 @@ from types import SimpleNamespace
 
 import pytest
 
-from velha_client import channel
+from tests.support.bad_network import BadNetwork
+from velha_client import Refused, Session, channel
 from velha_client.play import plans
 from velha_client.play.launch import launch
 from velha_client.play.plans import Profile
 from velha_client.storage import seats
+from velha_protocol.addresses import Address
 from velha_protocol.errors import Failure
 from velha_protocol.invites import Invite
+from velha_protocol.net.discovery.proof import holds_seat
 from velha_protocol.requests import Create
 
 
@@ -101,7 +104,7 @@ async def test_leaving_is_refused_on_a_dead_link_and_the_seat_is_kept(server, co
 
 
 @pytest.mark.parametrize("went_first", [False, True])
-async def test_a_resumed_host_waits_for_a_guest_whom_they_cut_off(connect, went_first):
+async def test_a_resumed_host_waits_for_a_guest(connect, went_first):
     async with launch(plans.Host(Create(clock=30), "127.0.0.1", 0), Profile()) as host:
         invite = host.invitation.invite
         rui = await connect(SimpleNamespace(url=invite.server.websocket_url))
@@ -113,8 +116,56 @@ async def test_a_resumed_host_waits_for_a_guest_whom_they_cut_off(connect, went_
                 break
         await host.move(0, 0)
     async with launch(plans.Resume(), Profile()) as host:
-        is_running = (
-            host.state.remaining_ms is not None,
-            host.state.players[1].claim_in_ms is not None,
-        )
-        assert is_running == (went_first, went_first)
+        assert (host.state.remaining_ms, host.state.players[1].claim_in_ms) == (None, None)
+        assert host.state.paused == "host_stopped"
+
+
+async def test_joining_again_after_a_crash_returns_to_the_seat(server, connect):
+    room = await join_and_quit(server, connect)
+    for host in ("127.0.0.1", "localhost"):  # The second has to prove that it is the same server.
+        async with launch(plans.Join(Invite(Address(host, server.port), room)), Profile()) as again:
+            assert (again.seats, again.state.status) == ({1}, "playing")
+    assert [seat.room for seat in seats.free_seats()] == [room]
+
+
+async def test_two_terminals_that_share_a_folder_take_a_seat_each(server):
+    async with launch(plans.New(server.listener.address), Profile()) as first:
+        invite = first.invitation.invite
+    async with launch(plans.Join(invite), Profile()) as second:
+        assert second.seats == {1}
+        async with launch(plans.Join(invite), Profile()) as first:
+            assert first.seats == {0}
+            with pytest.raises(Refused, match="no free seat"):
+                await launch(plans.Join(invite), Profile()).__aenter__()
+
+
+async def test_a_token_does_not_go_to_an_address_that_only_passes_messages_on(
+    server, connect, stack
+):
+    room = await join_and_quit(server, connect)
+    (seat,) = seats.free_seats()
+    go_between = Address(
+        "127.0.0.1", (await stack.enter_async_context(BadNetwork(server.port))).port
+    )
+    assert await holds_seat(server.listener.address, room, seat.tokens[0])
+    assert not await holds_seat(server.listener.address, room, "another token")
+    assert not await holds_seat(go_between, room, seat.tokens[0])
+    with pytest.raises(Refused, match="no free seat"):
+        await launch(plans.Join(Invite(go_between, room)), Profile()).__aenter__()
+
+
+async def test_a_guest_waits_while_the_host_plays_another_game_on_that_port(
+    start_server, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(channel, "LONGEST_DELAY", 0.1)
+    own = await start_server(is_hosted=True)
+    async with Session(own.url) as rui:
+        await rui.create()
+        await own.stop()
+        other = await start_server(port=own.port, data=tmp_path / "other", is_hosted=True)
+        async with asyncio.timeout(20):
+            while other._metrics.refusals["no_such_room"] < 2:
+                await other.node.beat()
+        await other.stop()
+        await start_server(port=own.port, is_hosted=True)
+        await rui.chat("back")

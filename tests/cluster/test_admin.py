@@ -11,10 +11,10 @@ from click.testing import CliRunner
 from tests.cluster.rooms import add, add_game, keep, waiting, won
 from tests.support.wire import X_WINS, fetch, play
 from velha_protocol.net.serving.ratelimit import Rate
+from velha_protocol.proofs import digest
 from velha_server.cli.admin import admin as admin_command
 from velha_server.hub import moderator
 from velha_server.hub.quotas import Quotas
-from velha_server.rooms.seating import digest
 from velha_server.store import edits, prune, rows, sanctions
 from velha_server.store.base import Change
 

@@ -1,5 +1,6 @@
 """Whole games between real processes."""
 
+import json
 import re
 import signal
 
@@ -151,3 +152,41 @@ async def test_a_replaced_terminal_says_so_and_stays_away(server, spawn, connect
     ending = await ana.ending()
     assert ending.status == 1
     assert "opened somewhere else" in ending.err
+
+
+HOST = ("velha", "host", "--host", "127.0.0.1", "--port", 0, "--name", "Ana")
+
+
+async def test_a_host_who_has_won_waits_until_the_guest_has_seen_it(spawn, tmp_path):
+    ana = await spawn(*HOST)
+    invite = (await ana.expect(r"velha join (http\S+)"))[1]
+    rui = await spawn("velha", "join", invite, "--name", "Rui", env={"VELHA_HOME": str(tmp_path)})
+    ana.type("0 0\n0 1\n")
+    rui.type("1 0\n1 1\n")
+    await ana.expect("played 1 1")
+    await rui.expect("played 1 1")
+    rui.child.send_signal(signal.SIGSTOP)
+    await ana.kill()
+    ana = await spawn("velha", "resume")
+    ana.type("0 2\nquit\n")
+    await ana.expect("Rui has not seen the result")
+    rui.child.send_signal(signal.SIGCONT)
+    assert "Ana (X) wins" in (await rui.ending("")).out
+    assert (await ana.ending()).status == 0
+
+
+async def test_a_host_whose_window_is_closed_says_so(spawn, tmp_path):
+    ana = await spawn(*HOST)
+    invite = (await ana.expect(r"velha join (http\S+)"))[1]
+    rui = await spawn("velha", "join", invite, env={"VELHA_HOME": str(tmp_path)})
+    await ana.expect("Your turn")
+    ana.child.send_signal(signal.SIGHUP)
+    await rui.expect("The host has closed the game")
+    assert (await ana.ending()).status == 129
+
+
+async def test_a_replay_comes_from_the_saved_copy_when_the_server_lacks_it(server, run):
+    await run("velha", "local", stdin="00\n10\n01\n11\n02\n")
+    (game,) = json.loads((await run("velha", "history", "--json")).out)["games"]
+    ending = await run("velha", "replay", f"{server.listener.address}/r/{game['room']}")
+    assert (ending.status, "wins with the line" in ending.out) == (0, True)

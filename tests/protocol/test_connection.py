@@ -13,6 +13,7 @@ from velha_protocol.addresses import Address
 from velha_protocol.net.dialing.upgrade import upgrade
 from velha_protocol.net.serving import connection as connections
 from velha_protocol.net.serving import frames, http
+from velha_protocol.net.serving.entrance import DIRECT
 from velha_protocol.net.serving.http_connection import HANDSHAKE_TICKS
 from velha_protocol.net.serving.listener import Listener, ListenOptions
 
@@ -192,7 +193,7 @@ async def test_a_reader_that_stops_is_dropped_even_if_it_keeps_talking(listener,
     writer.transport.pause_reading()
     connection = listener.handler.connection
     connection.send(b"x" * 20_000_000)
-    for _ in range(connections.DIRECT.drop_after + 1):
+    for _ in range(DIRECT.drop_after + 1):
         connection.data_received(masked(PONG, b""))
         connection.tick()
     assert await listener.handler.heard.get() is None

@@ -8,6 +8,7 @@ import pytest
 import trustme
 
 from tests.support.namespaces import Lab
+from tests.support.releases import since_a7f1d12
 from tests.support.services import OpenBroker
 
 MULTICAST_SPY = """
@@ -156,3 +157,84 @@ async def test_hosting_needs_no_multicast_and_no_network(lab, lan, velha):
         ana = await velha(machine, "host")
         await ana.expect("Waiting for an opponent")
         assert (await ana.kill()).err == ""
+
+
+async def test_a_new_address_on_the_guests_turn_costs_them_no_time(lan, velha):
+    first, second = lan
+    ana = await velha(first, "host", "--clock", 5)
+    rui = await velha(second, "join", (await ana.expect(r"velha join (\w{6})\n"))[1])
+    ana.type("0 0\n")
+    await rui.expect("played 0 0")
+    first.ip("address flush dev eth0")
+    await ana.expect("Paused: the host lost its network address.")
+    first.ip("address add 10.73.1.9/24 dev eth0")
+    await rui.expect("Your time may be running")
+    await rui.expect("Reconnected")
+    rui.type("1 1\n")
+    await ana.expect("played 1 1")
+
+
+@since_a7f1d12
+async def test_a_released_host_at_a_new_address_gets_no_token(lan, velha, released):
+    first, second = lan
+    ana = await velha(first, "host", **released)
+    code = (await ana.expect(r"velha join (\w{6})\n"))[1]
+    rui = await velha(second, "join", code)
+    await rui.expect("Game 1")
+    ana.child.terminate()
+    await ana.ending()
+    first.ip("address flush dev eth0")
+    first.ip("address add 10.73.1.9/24 dev eth0")
+    second.ip("route add unreachable 10.73.1.1")
+    ana = await velha(first, "resume", **released)
+    await rui.expect("Ask the host for the new invite")
+    await rui.kill()
+    assert (
+        "Ask the host for the new invite" in (await (await velha(second, "resume")).ending("")).err
+    )
+    assert "is back" not in ana.out
+    await velha(second, "resume", f"10.73.1.9:7333/r/{code}")
+    await ana.expect("is back")
+
+
+@pytest.mark.parametrize("old", ["neither", "host", "guest"])
+@since_a7f1d12
+async def test_a_host_with_many_bridges_is_found_every_time(lan, velha, released, old):
+    first, second = lan
+    for number in range(8):
+        first.ip(f"link add docker{number} type veth peer name veth{number}")
+        first.ip(f"address add 10.{number}.0.1/24 dev docker{number}")
+        for end in ("docker", "veth"):
+            first.ip(f"link set {end}{number} up")
+    ana = await velha(first, "host", **(released if old == "host" else {}))
+    code = (await ana.expect(r"velha join (\w{6})\n"))[1]
+    for _ in range(3):
+        eve = await velha(second, "watch", code, **(released if old == "guest" else {}))
+        await eve.expect("Waiting for")
+        await eve.kill()
+
+
+MANY_ROOMS = """
+import asyncio, velha_client
+async def main():
+    async with velha_client.Session("localhost") as wanted:
+        print((await wanted.create()).room, flush=True)
+        others = [await velha_client.Session("localhost").__aenter__() for _ in range(60)]
+        for other in others:
+            await other.create()
+        async with velha_client.Session("localhost") as leaver:
+            for _ in range(150):
+                await leaver.create()
+                await leaver.leave()
+        print("ready", flush=True)
+        await asyncio.Event().wait()
+asyncio.run(main())
+"""
+
+
+async def test_an_older_room_behind_many_that_were_left_takes_one_search(lan, velha, spawn):
+    first, second = lan
+    await (await velha(first, "serve", "--no-limits")).ready()
+    rooms = await spawn(sys.executable, "-c", MANY_ROOMS, prefix=first.prefix)
+    code = (await rooms.expect(r"(\w{6})\nready"))[1]
+    await (await velha(second, "join", code)).expect("Game 1")

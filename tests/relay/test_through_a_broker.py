@@ -17,7 +17,7 @@ from velha_client.play import plans
 from velha_client.play.launch import launch
 from velha_protocol.addresses import Address, BrokerAddress, RelayAddress
 from velha_protocol.net.mqtt import MqttClient, Publication
-from velha_protocol.net.relay import brokers, certificate, guest, stream
+from velha_protocol.net.relay import certificate, guest, link, stream
 from velha_protocol.net.relay import host as relay_host
 from velha_protocol.net.relay.packets import Cipher, Kind, Packet
 from velha_protocol.requests import Create
@@ -121,7 +121,7 @@ async def test_no_invite_is_printed_without_a_broker(run, home):
 
 
 async def test_a_broker_that_forbids_the_topics_is_named(stack, start_host, monkeypatch):
-    monkeypatch.setattr(brokers, "CONNECT_SECONDS", 1)
+    monkeypatch.setattr(link, "CONNECT_SECONDS", 1)
     with pytest.raises(ConnectError, match=r"does not deliver|refused the subscription"):
         await start_host(stack.enter_context(OpenBroker(acl="topic other/#\n")).url)
 
@@ -189,7 +189,7 @@ async def test_streams_and_remembered_names_are_bounded(host, session, monkeypat
     guests = [await session(host.far) for _ in range(3)]
     assert (await failure(session, host.far))[0] == "upgrade"
     assert max(len(host.relay._opened), len(host.relay._answered)) <= 2
-    assert (await guests[0].create()).status == "waiting"
+    assert (await guests[0].rooms()).rooms == []
 
 
 async def test_a_relayed_guest_gets_no_page_and_no_metrics(host):
@@ -259,10 +259,10 @@ async def test_loss_duplication_reordering_and_rubbish_lose_no_confirmed_move(ho
     chance, publish, loop = Random(7), MqttClient.publish, asyncio.get_running_loop()
     mishaps = []
 
-    def publish_badly(client, publication):
+    def publish_badly(client, publication, is_urgent=False):
         odds = {"lose": 1, "double": 10, "delay": 10, "rubbish": 10, None: 69}
         (mishap,) = (
-            chance.choices(list(odds), list(odds.values())) if publication.payload else [None]
+            chance.choices(list(odds), list(odds.values())) if any(publication.payload) else [None]
         )
         mishaps.append(mishap)
         if mishap == "rubbish":

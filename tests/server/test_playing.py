@@ -208,6 +208,22 @@ async def test_a_crowd_that_falls_behind_skips_states_and_no_chat(
         assert seqs == sorted(seqs)
 
 
+async def test_chat_that_went_down_a_dead_link_is_delivered_on_return(server, pair, connect):
+    ana, rui = await pair(server)
+    await ana.do("chat", text="arrives")
+    await rui.next("chat")
+    await rui.do("ping")
+    await rui.do("ping")  # The receipt is ahead of this one.
+    rui.socket.transport.pause_reading()
+    await ana.do("chat", text="is lost")
+    for expected in (["is lost"], []):
+        back = await connect(server)
+        await back.do("resume", room=rui.room, token=rui.token)
+        await back.do("ping")
+        await back.do("ping")
+        assert [message["text"] for message in back.heard if "text" in message] == expected
+
+
 async def test_a_bot_moves_and_accepts_a_rematch(server, connect):
     ana = await connect(server)
     await ana.do("create", bot="medium", size=9)

@@ -13,11 +13,16 @@ from velha_protocol.replies import Refusal
 from velha_protocol.requests import Claim, Leave, Move, Rematch, Resign
 from velha_server.hub.state_encoder import StateEncoder
 from velha_server.rooms import actions, reconcile, seating, view
+from velha_server.rooms.outages import WayStatus
 from velha_server.store import rows
 
 LINES = ["012", "345", "678", "036", "147", "258", "048", "246"]
 seats = st.integers(0, 1)
 coordinates = st.integers(-1, 3)
+
+
+def all_work(way):
+    return WayStatus()
 
 
 class Model:
@@ -95,9 +100,13 @@ class RoomMachine(RuleBasedStateMachine):
         membership = reconcile.Membership(
             self.node, frozenset([self.node]), self.node, self.started_at
         )
-        self.expect(reconcile.reconcile(self.room, self.now, membership, self.connections, 0), None)
+        self.expect(
+            reconcile.reconcile(self.room, self.now, membership, self.connections, 0, all_work),
+            None,
+        )
         assert (
-            reconcile.reconcile(self.room, self.now, membership, self.connections, 0) is self.room
+            reconcile.reconcile(self.room, self.now, membership, self.connections, 0, all_work)
+            is self.room
         )
 
     @rule(seat=seats)
@@ -164,6 +173,7 @@ class RoomMachine(RuleBasedStateMachine):
         if len(model.asked) == 2:
             model.game += 1
             model.moves, model.ending, model.asked, model.turn_began = [], None, set(), self.now
+            model.have_met = all(self.connections)
         return None
 
     def _leave(self, seat):

@@ -5,8 +5,8 @@ import pytest
 from tests.support.clock import pass_time
 from tests.support.wire import X_WINS, play
 from velha_client import Refused, Session
+from velha_protocol.proofs import digest
 from velha_server.admin import commands
-from velha_server.rooms.seating import digest
 
 ANA, RUI = "a" * 22, "r" * 22
 
@@ -72,7 +72,6 @@ async def test_a_host_says_that_it_stops_and_then_that_it_had(start_server, pair
     await hosted.stop()
     assert await rui.next("closing") == {"type": "closing", "cause": "host_stopped"}
     hosted = await start_server(is_hosted=True)
-    hosted.pause_after_restart(ana.room)
     back = await connect(hosted)
     await back.do("resume", room=ana.room, token=ana.token)
     assert back.state["paused"] == "host_stopped"

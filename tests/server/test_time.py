@@ -144,3 +144,19 @@ async def test_a_first_game_waits_until_both_players_have_been_online_together(s
     await rui.until(lambda state: "claim_in_ms" in state["players"][0])
     await pass_time(server, 30)
     assert (await rui.until(status="over"))["result"]["reason"] == "timeout"
+
+
+async def test_a_rematch_waits_for_an_asker_who_has_gone_offline(server, pair, connect):
+    ana, rui = await pair(server, clock=10)
+    await play(ana, rui, X_WINS)
+    await rui.do("rematch")
+    await rui.close()
+    await ana.until(lambda state: not state["players"][1]["online"])
+    await pass_time(server, 600)
+    await ana.do("rematch")
+    await pass_time(server, 600)
+    assert (await ana.ask("claim"))["reason"] == "paused"
+    assert (ana.state["game"], ana.state["paused"]) == (2, "player_away")
+    back = await connect(server)
+    await back.do("resume", room=rui.room, token=rui.token)
+    assert back.state["remaining_ms"] > 0 and "paused" not in back.state

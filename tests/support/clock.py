@@ -7,3 +7,9 @@ async def pass_time(server, seconds):
     await server.node.store.query("UPDATE clock SET ms = ms + $1", int(seconds * 1000))
     await server.node.beat()
     await server.node.sweep()
+
+
+def as_if_restarted(server, code):
+    """Pause a game as a host's restart does, but with its players still connected."""
+    live = server.node.room(code)
+    return live.writer.run(lambda room, now: room.on_hold("host_stopped").changed(now))

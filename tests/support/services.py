@@ -94,6 +94,12 @@ class Service:
             self._child.wait(PATIENCE)
             self._child = None
 
+    def freeze(self):
+        self._child.send_signal(signal.SIGSTOP)
+
+    def thaw(self):
+        self._child.send_signal(signal.SIGCONT)
+
     def _is_ready(self):
         with socket.socket() as probe:
             return probe.connect_ex(("127.0.0.1", self.port)) == 0
@@ -197,11 +203,14 @@ class Mosquitto(Service):
 class OpenBroker(Service):
     """Mosquitto as a public broker is: anyone may connect and listen. It has TCP and websockets."""
 
-    def __init__(self, certificate=None, *, acl=None, prefix=(), host="127.0.0.1"):
+    def __init__(
+        self, certificate=None, *, acl=None, prefix=(), host="127.0.0.1", max_packet_size=0
+    ):
         """With a trustme `certificate` the websockets have TLS. `prefix` runs it elsewhere."""
         super().__init__()
         self._mosquitto = program("mosquitto", "mosquitto", "-h", says="Usage")
         self._certificate, self._acl, self._prefix, self._host = certificate, acl, prefix, host
+        self._max_packet_size = max_packet_size
         self._starts = 0
         self.web_port = lasting_port()
         self.url = f"mqtt://{host}:{self.port}"
@@ -211,6 +220,8 @@ class OpenBroker(Service):
 
     def _prepare(self):
         lines = ["allow_anonymous true", "set_tcp_nodelay true", f"user {self.user}"]
+        if self._max_packet_size:
+            lines.append(f"max_packet_size {self._max_packet_size}")
         if self._acl:
             lines.append(f"acl_file {self._write('acl', self._acl)}")
         lines += [f"listener {self.port} {self._host}", f"listener {self.web_port} {self._host}"]

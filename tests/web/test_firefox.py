@@ -18,7 +18,7 @@ async def test_an_outage_is_waited_out_on_plain_http(server, proxy, connect, tmp
         await tab.shows("status", "Waiting for Ana.")
 
         proxy.go_down()
-        await tab.shows("clock", "paused")
+        await tab.shows("clock", "?")
         attempts = [await asyncio.wait_for(proxy.refused.get(), PATIENCE) for _ in range(5)]
         assert set(attempts) == {"http"}
         await ana.do("move", row=0, col=0)

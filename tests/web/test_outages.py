@@ -69,7 +69,7 @@ async def test_with_the_server_down_the_clock_pauses_and_one_move_waits(
     await ana.do("move", row=0, col=0)
     await shows(page, status="Your turn.")
     await server.stop()
-    await shows(page, trouble="Connection lost", clock="paused")
+    await shows(page, trouble="Connection lost; reconnecting. Your time may be running.", clock="?")
     reading = await page.locator("#clock").inner_text()
     await page.clock.run_for(40_000)
     await expect(page.locator("#clock")).to_have_text(reading)
@@ -85,7 +85,7 @@ async def test_with_the_server_down_the_clock_pauses_and_one_move_waits(
     await start_server(port=server.port)
     await shows(page, news="Rui played row 2, column 2.", players="is offline")
     await is_back(page)
-    await expect(page.locator("#clock")).not_to_contain_text("paused")
+    await expect(page.locator("#clock")).not_to_contain_text("?")
 
 
 async def test_with_the_link_down_nothing_that_ends_a_game_is_kept_for_later(
@@ -282,3 +282,24 @@ async def test_a_quick_match_that_queued_across_a_cut_finds_the_other(
     assert page.url.endswith(eva.room)
     await eva.do("move", row=0, col=0)
     await move(page, 1, 1)
+
+
+async def test_a_seat_outlasts_another_game_of_its_hosts(start_server, connect, visit, tmp_path):
+    own = await start_server(data=tmp_path / "own", is_hosted=True)
+    ana = await connect(own)
+    await ana.do("create", name="Ana")
+    page = await visit(f"{home_of(own)}r/{ana.room}")
+    await take_seat(page, "Rui")
+    await shows(page, status="Waiting for Ana.")
+    await own.stop()
+    other = await start_server(port=own.port, data=tmp_path / "other", is_hosted=True)
+    async with asyncio.timeout(20):
+        while not other._metrics.refusals["no_such_room"]:
+            await other.node.beat()
+    await shows(page, trouble="It goes on when they resume.", status="Waiting for Ana.")
+    await page.reload()
+    await shows(page, reason="The host has another game open", advice="Your seat is kept")
+    await other.stop()
+    await shows(page, reason="The host has closed the game.", advice="Your seat is kept")
+    await start_server(port=own.port, data=tmp_path / "own", is_hosted=True)
+    await shows(page, status="Waiting for Ana.")

@@ -5,9 +5,10 @@ from zoneinfo import ZoneInfo
 
 from playwright.async_api import expect
 
+from tests.support.clock import as_if_restarted
 from tests.web.pages import IN_BROWSER, button, shows, stored
+from velha_protocol.proofs import digest
 from velha_server.admin import commands
-from velha_server.rooms.seating import digest
 
 pytestmark = IN_BROWSER
 
@@ -45,7 +46,7 @@ async def test_a_room_that_was_closed_during_an_outage_says_so(server, proxy, ag
 
 async def test_a_pause_is_told_with_its_cause(server, against_ana):
     ana, page = await against_ana(clock=300)
-    server.pause_after_restart(ana.room)
+    await as_if_restarted(server, ana.room)
     await shows(page, remark="Paused: the host's server was stopped.")
 
 

@@ -17,7 +17,6 @@ from velha_client.bots.online import OnlineBot
 from velha_client.bots.process import BotProcess, Source, name_of
 from velha_client.channel import Reconnected, Reconnecting
 from velha_client.cli import options
-from velha_client.cli.play import TERMINATED
 from velha_client.play import lookup
 from velha_client.play.controller import EXIT_TIMEOUT
 from velha_client.play.plans import Nearby, Profile
@@ -31,7 +30,7 @@ from velha_protocol.common import options as common
 from velha_protocol.errors import Failure
 from velha_protocol.invites import Invite
 from velha_protocol.limits import MAX_CLOCK
-from velha_protocol.net.aio import first_of, run, termination
+from velha_protocol.net.aio import first_of, run, until_stopped
 from velha_protocol.replies import State
 
 T = TypeVar("T")
@@ -40,11 +39,10 @@ QUICK_REMATCH_SECONDS = 15.0  # Two bots would otherwise wait for each other to 
 
 
 def _run(work: Coroutine[Any, Any, T]) -> T:
-    """Let SIGTERM, like Ctrl-C, stop the bots' processes on the way out."""
+    """Let SIGTERM and SIGHUP, like Ctrl-C, stop the bots' processes on the way out."""
 
     async def until_terminated() -> T:
-        await termination().wait()
-        raise click.exceptions.Exit(TERMINATED)
+        raise click.exceptions.Exit(await until_stopped())
 
     return run(first_of(until_terminated(), work))
 

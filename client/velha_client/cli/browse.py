@@ -5,6 +5,7 @@ import sys
 import click
 import msgspec
 
+from velha_client.channel import Refused
 from velha_client.cli import options
 from velha_client.cli.doctor import examine
 from velha_client.plain import render
@@ -134,8 +135,9 @@ def _find_review(
     if server:
         try:
             return run(look_up(server, profile, lambda session: session.replay(room, game)))
-        except ConnectError as error:
-            failure = error  # A friend's server stops when they quit, but the game is kept here.
+        except (ConnectError, Refused) as error:
+            # A friend's server stops when they quit, or hosts another game; but it is kept here.
+            failure = error
     if review := history.find(room, game):
         return review
     raise failure

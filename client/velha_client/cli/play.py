@@ -15,10 +15,8 @@ from velha_client.text import tables
 from velha_client.text.i18n import tr
 from velha_protocol.addresses import Address, BrokerAddress, ServerAddress
 from velha_protocol.common import options as common
-from velha_protocol.net.aio import first_of, run, termination
+from velha_protocol.net.aio import first_of, run, until_stopped
 from velha_protocol.requests import BotLevel, Create, Mark
-
-TERMINATED = 143
 
 _EXAMPLES = """\b
 Examples:
@@ -61,11 +59,7 @@ def _play(plan: Plan, profile: Profile) -> int:
         return _open_screen(plan, plans.FormDefaults(profile))
     from velha_client.plain.game import play
 
-    async def until_terminated() -> int:
-        await termination().wait()
-        return TERMINATED
-
-    return run(first_of(until_terminated(), play(plan, profile))) or 0
+    return run(first_of(until_stopped(), play(plan, profile))) or 0
 
 
 @click.group(

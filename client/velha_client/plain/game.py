@@ -10,7 +10,7 @@ from velha_client.channel import SeatLost
 from velha_client.plain import render
 from velha_client.plain.commands import Command, help_lines, parse_command
 from velha_client.plain.console import Console
-from velha_client.play.controller import Controller
+from velha_client.play.controller import GUEST_SECONDS, Controller
 from velha_client.play.launch import launch
 from velha_client.play.notices import Notice
 from velha_client.play.plans import Plan, Profile
@@ -37,6 +37,7 @@ async def _play_room(plan: Plan, profile: Profile, console: Console) -> Plan | N
         game, is_seat_lost = PlainGame(controller, console), False
         try:
             await game.run()
+            await game.wait_for_guest()
         except SeatLost:
             is_seat_lost = True
             raise
@@ -64,6 +65,18 @@ class PlainGame:
         finally:
             self._remind(None)
 
+    async def wait_for_guest(self) -> None:
+        if name := self._controller.guest_to_wait_for:
+            self._console.say(wording.waiting_for_guest(name, GUEST_SECONDS))
+            await first_of(self._controller.wait_for_guest(), self._until_skipped())
+
+    async def _until_skipped(self) -> None:
+        if self._console.is_interactive:
+            self._console.say(tr("Press Enter to quit now."))
+            if await self._console.read() is not None:
+                return
+        await asyncio.Event().wait()
+
     async def _show_notices(self) -> None:
         while True:
             self.show_notice(await self._controller.notices.get())
@@ -88,7 +101,7 @@ class PlainGame:
                 self._console.say(*filter(None, [wording.undelivered(event, state, seats)]))
             elif not self._controller.has_player_left:  # A host's server stops when they leave.
                 self._remind(None)  # No claim comes any nearer while the link is down.
-                self._console.say(wording.link_news(event))
+                self._console.say(wording.link_news(event, self._controller.is_on_the_clock))
 
     def _show_state(self, state: State) -> None:
         before, self._shown = self._shown, state

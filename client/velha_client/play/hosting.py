@@ -1,5 +1,6 @@
 """The real server, inside `velha host` or `velha local`, and the ways in to it."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
@@ -53,14 +54,12 @@ class HostedServer:
                 await relay.brokers.wait_connected()
             finally:
                 self._tasks.start(self._report(relay.brokers))
+                self._tasks.start(self._warn_of(relay.has_twin))
 
     def expect_search(self) -> None:
         """Get ready for a guest who has only the code of the room that was just opened."""
         if self._server.announcer:
             self._server.announcer.prepare()
-
-    def pause_after_restart(self, code: str) -> None:
-        self._server.pause_after_restart(code)
 
     def invitation(self, code: str) -> invitation.Invitation:
         relay, announcer = self._server.relay, self._server.announcer
@@ -75,6 +74,15 @@ class HostedServer:
             else:
                 self._notices.warn(tr("The broker was lost; reconnecting."))
 
+    async def _warn_of(self, twin: asyncio.Event) -> None:
+        await twin.wait()
+        self._notices.warn(
+            tr(
+                "A copy of this game is already being hosted, and guests go there. "
+                "To host it here, quit both, and resume only this one."
+            )
+        )
+
 
 async def _start(stack: AsyncExitStack, hosting: Hosting, data: Path) -> "Server":
     from velha_server.app import Settings, serve  # Here, so that joining loads no server.
@@ -84,6 +92,6 @@ async def _start(stack: AsyncExitStack, hosting: Hosting, data: Path) -> "Server
         ListenOptions(hosting.host, hosting.port),
         public_url=Address.parse(hosting.public_url) if hosting.public_url else None,
         relays=None if hosting.relays is None else tuple(map(BrokerAddress.parse, hosting.relays)),
-        is_hosted=True,
+        is_hosted=not hosting.is_local,
     )
     return await stack.enter_async_context(serve(settings))

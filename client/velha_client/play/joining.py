@@ -1,9 +1,14 @@
 """The plans that enter a room that someone else has opened, or will."""
 
 from velha_client.channel import Refused
-from velha_client.play import lookup, plans
+from velha_client.play import lookup, plans, resuming
 from velha_client.play.resources import Arrival, Resources
 from velha_client.session import new_token
+from velha_client.storage import seats
+from velha_protocol.addresses import Address, identity_of, parse_server
+from velha_protocol.invites import Invite
+from velha_protocol.net.discovery.proof import holds_seat
+from velha_protocol.replies import Code
 
 
 async def join(resources: Resources, plan: plans.Join) -> Arrival:
@@ -13,8 +18,11 @@ async def join(resources: Resources, plan: plans.Join) -> Arrival:
     resources.keeper.save(resources.seat(invite.server, invite.code, token))
     try:
         await session.join(invite.code, token=token)
-    except Refused:
+    except Refused as refused:
         resources.keeper.forget()
+        # Only now, so that two terminals that share a folder can take a seat each.
+        if refused.code == Code.ROOM_FULL and await _has_saved_seat(invite):
+            return await resuming.resume(resources, plans.Resume(invite.code, invite.server))
         raise
     return Arrival(invite.server, [session])
 
@@ -30,3 +38,14 @@ async def quick(resources: Resources, plan: plans.Quick) -> Arrival:
     session = await resources.connect(plan.server)
     await session.quick()
     return Arrival(plan.server, [session], is_quick=True)
+
+
+async def _has_saved_seat(invite: Invite) -> bool:
+    """Anyone can send an invite with a known code, so another address must prove itself."""
+    seat = next((seat for seat in seats.free_seats() if seat.room == invite.code), None)
+    if seat is None or seat.hosting:
+        return False
+    server = invite.server
+    return identity_of(server) == identity_of(parse_server(seat.server)) or (
+        isinstance(server, Address) and await holds_seat(server, seat.room, seat.tokens[0])
+    )

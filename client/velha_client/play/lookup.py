@@ -39,7 +39,8 @@ async def look_up(
 async def locate(room: Invite | Nearby) -> Invite:
     if isinstance(room, Invite):
         return room
-    if server := await find(room.code) or room.fallback:
+    found = await find(room.code)
+    if server := found.server if found else room.fallback:
         return Invite(server, room.code)
     if not discovery.is_enabled():
         raise Failure("A code needs --server, as VELHA_DISCOVERY is off. Or give the whole invite.")

@@ -8,6 +8,7 @@ from velha_client.play import local_bot, plans
 from velha_client.play.resources import Arrival, Resources
 from velha_client.session import Session
 from velha_client.storage.seats import Hosting, SavedSeat
+from velha_client.text import wording
 from velha_client.text.failures import explain
 from velha_protocol.addresses import ServerAddress, parse_server
 from velha_protocol.errors import Failure
@@ -22,7 +23,7 @@ async def resume(resources: Resources, plan: plans.Resume) -> Arrival:
     saved_bot = saved.read(resources.keeper.server_folder())
     bot = await local_bot.load(resources, saved_bot.file) if saved_bot else None
     if seat.hosting:
-        server = await _host_again(resources, seat.hosting, seat.room, plan.port)
+        server = await _host_again(resources, seat.hosting, plan.port)
     try:
         arrival = await _wherever_it_is(resources, server, seat)
     except Failure as failure:
@@ -34,15 +35,11 @@ async def resume(resources: Resources, plan: plans.Resume) -> Arrival:
     return arrival
 
 
-async def _host_again(
-    resources: Resources, hosting: Hosting, room: str, port: int | None
-) -> ServerAddress:
+async def _host_again(resources: Resources, hosting: Hosting, port: int | None) -> ServerAddress:
     # A guest who came through a relay does not care which port the host has.
     or_any_port = hosting.is_local or (hosting.relays is not None and port is None)
     wanted = hosting if port is None else replace(hosting, port=port)
     hosted = await resources.host(wanted, or_any_port=or_any_port)
-    if not hosting.is_local:  # The guest may have stopped waiting.
-        hosted.pause_after_restart(room)
     with resources.notices.warning_on_failure():
         await hosted.wait_for_ways_in()
     return hosted.address
@@ -52,10 +49,13 @@ async def _wherever_it_is(resources: Resources, server: ServerAddress, seat: Sav
     try:
         return await _resume_at(resources, server, seat)
     except Failure:
-        found = not seat.hosting and can_be_found_again(server) and await find(seat.room)
-        if not found or found == server:
+        may_search = not seat.hosting and can_be_found_again(server)
+        found = await find(seat.room, seat.tokens[0]) if may_search else None
+        if not found or found.server == server:
             raise
-        return await _resume_at(resources, found, seat)
+        if not found.is_trusted:
+            raise Failure("{cause}", cause=wording.unproved_server()) from None
+        return await _resume_at(resources, found.server, seat)
 
 
 async def _resume_at(resources: Resources, server: ServerAddress, seat: SavedSeat) -> Arrival:

@@ -26,6 +26,7 @@ class SeatKeeper:
 
     def take(self, room: str | None) -> SavedSeat:
         """Take over a seat that was saved earlier; by default, the last one."""
+        self.release()
         self._file, seat = seats.take_seat(room)
         return seat
 

@@ -15,7 +15,7 @@ import sys
 
 from velha_client.play.plans import FormDefaults, Plan
 from velha_client.screen.app import VelhaApp
-from velha_protocol.net.aio import run
+from velha_protocol.net.aio import run, stop_signals
 
 
 def open_screen(plan: Plan | None, defaults: FormDefaults) -> int:
@@ -31,6 +31,6 @@ def open_screen(plan: Plan | None, defaults: FormDefaults) -> int:
 
 async def _run_until_signalled(app: VelhaApp) -> None:
     if sys.platform != "win32":
-        for number in (signal.SIGINT, signal.SIGTERM):
+        for number in (signal.SIGINT, *stop_signals()):
             asyncio.get_running_loop().add_signal_handler(number, app.exit_by, number)
     await app.run_async()

@@ -10,10 +10,10 @@ from textual.app import ComposeResult
 from textual.widgets import Input
 
 from velha_client.channel import Reconnecting, Refused
-from velha_client.play.controller import Controller, progress
+from velha_client.play.controller import GUEST_SECONDS, Controller, progress
 from velha_client.screen import status
 from velha_client.screen.board import Board, Diagram, roomy_window, smallest_window
-from velha_client.screen.cursor import Cursor
+from velha_client.screen.cursor import DOUBLE_TAP_SECONDS, Cursor
 from velha_client.screen.dialogs import Button, Dialog
 from velha_client.screen.invite import InvitePanel
 from velha_client.screen.keys import Key
@@ -54,7 +54,8 @@ class GamePage(Page):
         self._stop = stop
         self._shown: State | None = None
         self._opened_at = self._shown_at = time.monotonic()
-        self._offline_at: float | None = None
+        self._stopped_at: float | None = None
+        self._quitting_at: float | None = None  # Since when it has waited for the guest.
         self._refused_at: float | None = None
         self._has_changed_plan = asyncio.Event()
         self._prose = ProseGuard()
@@ -96,10 +97,12 @@ class GamePage(Page):
             elif isinstance(event, Chat):
                 self._side.show_chat(event)
             elif isinstance(event, Reconnecting):
-                self._offline_at = self._offline_at or time.monotonic()
+                self._stopped_at = (
+                    None if event.may_time_run else self._stopped_at or time.monotonic()
+                )
                 self.tell("")
             else:
-                self._offline_at = None
+                self._stopped_at = None
                 self.tell(wording.link_news(event))
             self._draw()
 
@@ -125,7 +128,9 @@ class GamePage(Page):
     def tell(self, news: str) -> None:
         """With no news, the line goes back to saying why the room stands still, if it does."""
         self._refused_at = None
-        if not news and (removal := self._controller.removal):
+        if not news and self._quitting_at and (name := self._controller.guest_to_wait_for):
+            super().tell(wording.waiting_for_guest(name, GUEST_SECONDS))
+        elif not news and (removal := self._controller.removal):
             self.warn(wording.removal_news(removal.cause))
         elif not news and (cause := self._controller.state.paused):
             super().tell(wording.pause_news(cause))
@@ -135,7 +140,7 @@ class GamePage(Page):
     @property
     def _elapsed(self) -> float:
         """The seconds that the clocks have run since the last state."""
-        return max(0, (self._offline_at or time.monotonic()) - self._shown_at)
+        return max(0, (self._stopped_at or time.monotonic()) - self._shown_at)
 
     def _draw(self) -> None:
         if self._refused_at and time.monotonic() - self._refused_at > REFUSAL_SECONDS:
@@ -152,7 +157,7 @@ class GamePage(Page):
             state,
             controller.seats,
             self._elapsed,
-            is_offline=controller.outage is not None and state.status == "playing",
+            controller.outage if state.status == "playing" else None,
             is_compact=self.has_class("compact"),
         )
         self.status.show(status.turn(controller, time.monotonic() - self._opened_at))
@@ -176,6 +181,10 @@ class GamePage(Page):
     # From the player.
 
     def press(self, event: events.Key) -> bool:
+        if self._quitting_at:
+            if time.monotonic() - self._quitting_at > DOUBLE_TAP_SECONDS:
+                self._stop()
+            return True
         if self._chat.is_typing:
             # The focus is lost to a click, or with the window's. The keyboard is not.
             self.set_focus(self._chat.entry)
@@ -188,6 +197,9 @@ class GamePage(Page):
         return is_handled
 
     def keys(self) -> Iterator[Key]:
+        if self._quitting_at:
+            yield Key("q", tr("or any key: quit now"))
+            return
         yield Key("pageup", act=self._chat.scroller.scroll_page_up)
         yield Key("pagedown", act=self._chat.scroller.scroll_page_down)
         yield Key("tab shift+tab", act=lambda: None)
@@ -299,7 +311,7 @@ class GamePage(Page):
 
     def _ask_to_quit(self) -> None:
         if not self._controller.is_resumable:
-            self._stop()
+            self._send(self._quit)
             return
         keep = Button(tr("Quit, and keep my seat (q)"), self._stop, key="q")
         label = tr("Quit, and resign") if self._may_move else tr("Quit, and close the room")
@@ -308,6 +320,13 @@ class GamePage(Page):
 
     async def _leave(self) -> None:
         await self._controller.leave()
+        await self._quit()
+
+    async def _quit(self) -> None:
+        if self._controller.guest_to_wait_for:
+            self._quitting_at = time.monotonic()
+            self.tell("")
+            await self._controller.wait_for_guest()
         self._stop()
 
 

@@ -9,6 +9,7 @@ from textual.app import ComposeResult
 from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
 
+from velha_client.channel import Reconnecting
 from velha_client.play.controller import Controller
 from velha_client.screen.board import SIDE_WIDTH
 from velha_client.screen.marks import ink
@@ -33,8 +34,8 @@ class Players(Text):
         state: State,
         seats: Collection[int],
         elapsed: float,
+        outage: Reconnecting | None,
         *,
-        is_offline: bool,
         is_compact: bool,
     ) -> None:
         """`elapsed` is the seconds that the clocks have run since `state` came."""
@@ -44,7 +45,9 @@ class Players(Text):
         )
         left = None if state.remaining_ms is None else seconds_left(state.remaining_ms, elapsed)
         time = "" if left is None else wording.duration(left)
-        time = tr("{time} paused", time=time) if time and is_offline else time
+        is_stopped = outage is not None and not outage.may_time_run
+        if time and outage:
+            time = tr("{time} paused", time=time) if is_stopped else f"{time}?"
         if is_compact:
             rows = [
                 Content("  ").join([*map(_in_brief, state.players), Content.styled(time, "bold")])
@@ -52,10 +55,10 @@ class Players(Text):
         else:
             rows = []
             for seat, player in enumerate(state.players):
-                presence = "" if is_offline else _presence(player, elapsed)
+                presence = "" if outage else _presence(player, elapsed)
                 rows += _player(player, state.turn, list(seats) == [seat], presence)
             if state.rules.clock and left is not None:
-                rows.append(_clock(left, state.rules.clock, f" {time}", is_offline))
+                rows.append(_clock(left, state.rules.clock, f" {time}", is_stopped))
         self.show(lines(rows))
 
 
@@ -88,10 +91,10 @@ def _presence(player: Player, elapsed: float) -> str:
     return tr("wants a rematch") if player.rematch else ""
 
 
-def _clock(seconds: int, allowed: int, time: str, is_offline: bool) -> Content:
+def _clock(seconds: int, allowed: int, time: str, is_stopped: bool) -> Content:
     length = WIDTH - len(time)
     full = min(length, math.ceil(length * seconds / allowed))
-    style = "dim" if is_offline else WARNING if seconds <= HURRY_SECONDS else "ansi_green"
+    style = "dim" if is_stopped else WARNING if seconds <= HURRY_SECONDS else "ansi_green"
     return Content.assemble(("━" * full, style), ("─" * (length - full), "dim"), (time, "bold"))
 
 

@@ -16,7 +16,7 @@ def link(controller: Controller) -> Content:
         return Content() if controller.place == "local" else shown
     if controller.has_player_left:
         return Content.styled(f"○ {tr('room closed')}", "dim")
-    if outage.is_closed_by_host:
+    if outage.is_closed_by_host or outage.is_host_away:
         return Content.styled(f"○ {tr('paused')}", WARNING)
     return Content.styled(f"○ {tr('reconnecting')}", WARNING)
 
@@ -28,7 +28,9 @@ def turn(controller: Controller, waited: float) -> Content:
             wording.verdict(state.result, state.players), ink(state.result.winner)
         )
     if controller.outage:
-        return Content.styled(wording.link_news(controller.outage), WARNING)
+        return Content.styled(
+            wording.link_news(controller.outage, controller.is_on_the_clock), WARNING
+        )
     if state.turn is None:
         time = f" {wording.duration(waited)}" if controller.is_queued else ""
         return Content(tr("Waiting for an opponent.") + time)

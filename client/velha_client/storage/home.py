@@ -9,7 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from velha_protocol.addresses import RelayAddress, ServerAddress
+from velha_protocol.addresses import ServerAddress, identity_of
 from velha_protocol.common.files import replace_file, user_folder
 from velha_protocol.errors import Failure
 
@@ -46,9 +46,7 @@ def secret_for(server: ServerAddress) -> str:
             with FileLock(folder() / "identity.lock"):
                 if not (key := _read_key(path)):  # Another terminal may have just made it.
                     write_private(path, key := secrets.token_hex(32).encode())
-    # A relayed server is the same one whichever broker leads to it.
-    name = RelayAddress(server.ticket) if isinstance(server, RelayAddress) else server
-    secret = hmac.digest(key, str(name).encode(), "sha256")
+    secret = hmac.digest(key, str(identity_of(server)).encode(), "sha256")
     return base64.urlsafe_b64encode(secret).decode().rstrip("=")
 
 

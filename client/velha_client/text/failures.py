@@ -40,6 +40,7 @@ def _refusal(refused: Refused, state: State | None) -> str | None:
         Code.ROOM_FULL: tr(
             "That room is full. `velha watch` follows it, and `velha resume` returns to your seat."
         ),
+        Code.SERVER_FULL: tr("The host is full, and keeps its last places for players."),
         Code.NO_SUCH_GAME: tr("That server has no such finished game."),
         Code.NOT_SEATED: tr("You are watching; only players can do that."),
         Code.NOT_YOUR_TURN: tr("It is not your turn."),

@@ -26,14 +26,26 @@ def valid_range(rules: Rules) -> str:
     return tr("Type a row and a column, each from 0 to {last}, such as 1 2.", last=rules.size - 1)
 
 
-def link_news(event: Reconnecting | Reconnected) -> str:
+def link_news(event: Reconnecting | Reconnected, is_on_the_clock: bool = False) -> str:
     if isinstance(event, Reconnected):
         return tr("Reconnected.")
+    if event.needs_invite:
+        return unproved_server()
     if event.is_closed_by_host:
         return tr("The host has closed the game. It goes on when they resume it.")
+    if event.is_host_away:
+        return tr("The host is away. The game goes on when they are back.")
     if event.cause == "server":
         return tr("The server cannot save right now; trying again.")
+    if is_on_the_clock:
+        return tr("Connection lost; reconnecting. Your time may be running.")
     return tr("Connection lost; reconnecting.")
+
+
+def unproved_server() -> str:
+    return tr(
+        "The game may have moved. Ask the host for the new invite, and give it to `velha resume`."
+    )
 
 
 def describe_rules(rules: Rules) -> str:
@@ -130,6 +142,7 @@ def pause_news(cause: str) -> str:
         PauseCause.PLAYER_AWAY: tr("Paused: the game began with a player away."),
         PauseCause.HOST_STOPPED: tr("Paused: the host's server was stopped."),
         PauseCause.RELAY_LOST: tr("Paused: the host lost the broker."),
+        PauseCause.ADDRESS_LOST: tr("Paused: the host lost its network address."),
     }
     return known.get(cause, tr("Paused."))
 
@@ -225,3 +238,11 @@ def farewell(is_hosting_others: bool) -> str:
     if is_hosting_others:
         return tr("Your seat is kept: `velha resume` starts the server again and returns to it.")
     return tr("Your seat is kept: `velha resume` returns to the game.")
+
+
+def waiting_for_guest(name: str, seconds: int) -> str:
+    return tr(
+        "{name} has not seen the result. Waiting up to {seconds} s for them.",
+        name=local_name(name),
+        seconds=seconds,
+    )

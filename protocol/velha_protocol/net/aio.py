@@ -34,6 +34,22 @@ def termination() -> asyncio.Event:
     return terminated
 
 
+def stop_signals() -> list[int]:
+    """Return those that should end a player's command cleanly: a closed window sends SIGHUP."""
+    if sys.platform == "win32":
+        return []
+    is_under_nohup = signal.getsignal(signal.SIGHUP) is signal.SIG_IGN
+    return [signal.SIGTERM] if is_under_nohup else [signal.SIGTERM, signal.SIGHUP]
+
+
+async def until_stopped() -> int:
+    """Wait for one of `stop_signals`, and return the exit status that it calls for."""
+    numbers: asyncio.Queue[int] = asyncio.Queue()
+    for number in stop_signals():
+        asyncio.get_running_loop().add_signal_handler(number, numbers.put_nowait, number)
+    return 128 + await numbers.get()
+
+
 def on_hangup(callback: Callable[[], None]) -> None:
     """Call this at each SIGHUP, which then no longer ends the program."""
     if sys.platform != "win32":

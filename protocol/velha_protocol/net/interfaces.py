@@ -1,7 +1,9 @@
 """Which of this machine's addresses a friend can use, and how far an address reaches."""
 
+import errno
 import ipaddress
 import re
+import socket
 from enum import IntEnum
 from typing import Literal, NamedTuple
 
@@ -47,6 +49,18 @@ def own_addresses(host: str | None = None) -> list[OwnAddress]:
             if is_served and not (ip.is_loopback or ip.is_link_local):
                 ranked.append(((kind, ip.version, ip.is_global), OwnAddress(str(ip), kind)))
     return [address for _, address in sorted(ranked)]
+
+
+def has_address(ip: str) -> bool:
+    """Whether this machine has the address just now. Nothing is sent."""
+    try:
+        with socket.socket(
+            socket.AF_INET6 if ":" in ip else socket.AF_INET, socket.SOCK_DGRAM
+        ) as s:
+            s.bind((ip, 0))
+    except OSError as error:  # Any other error, such as too many open files, says nothing of it.
+        return error.errno != errno.EADDRNOTAVAIL
+    return True
 
 
 def reach(host: str) -> Reach:

@@ -7,7 +7,7 @@ from velha_protocol.errors import Failure
 from velha_protocol.net.aio import in_background, on_hangup, termination
 from velha_protocol.net.serving.listener import Listener
 from velha_server.app import Server, serve
-from velha_server.settings import Settings
+from velha_server.settings import RELAY_KEY_NAME, Settings
 
 log = logging.getLogger("velha.server")
 
@@ -23,7 +23,7 @@ async def serve_until_terminated(settings: Settings) -> None:
         log.info("started as node %d", server.node.clock.membership.me)
         if server.announcer and server.announcer.has_address:
             log.info("on this network, a room's code is enough to join it")
-        async with in_background(_report_relay(server)):
+        async with in_background(_report_relay(server)), in_background(_report_twin(server)):
             await terminated.wait()
         log.info("stopping")
 
@@ -57,3 +57,13 @@ async def _report_relay(server: Server) -> None:
             log.info("the relay works again")
         else:
             log.warning("the relay has lost its broker; trying again")
+
+
+async def _report_twin(server: Server) -> None:
+    if server.relay:
+        await server.relay.has_twin.wait()
+        log.error(
+            "another server with the same %s is on the broker, so this one has left the relay; "
+            "stop the other, or remove that file here, and start again",
+            RELAY_KEY_NAME,
+        )

@@ -7,6 +7,8 @@ live_room                 a room in memory; start here
 room_writer, committer    one room's write queue; group commit
 state_encoder, watchers   a room's `state` messages; serving a crowd
 node                      all the rooms of one server, and its heartbeat
-moderator, pause          applying the admin's changes; pausing a hosted game
+ways                      whether each way in to this node is working
+unconfirmed_chat          chat that may have gone down a dead link
+moderator                 applying the admin's changes
 timeslice                 bots and reviews, a millisecond at a time
 """

@@ -12,6 +12,7 @@ from velha_game.position import make_rules
 from velha_protocol.addresses import Address
 from velha_protocol.invites import CODE_ALPHABET, CODE_LENGTH, Invite, tidy_code
 from velha_protocol.net.serving.connection import WebSocketConnection
+from velha_protocol.proofs import digest
 from velha_protocol.replies import Code, Joined, Refusal
 from velha_protocol.requests import Create, Entry, Join, Quick, Resume, Watch
 from velha_server.hub.live_room import LiveRoom
@@ -19,13 +20,17 @@ from velha_server.hub.matchmaker import Matchmaker
 from velha_server.hub.moderator import Moderator
 from velha_server.hub.node import Node
 from velha_server.hub.quotas import Limiter
+from velha_server.hub.ways import Ways
 from velha_server.rooms import seating
 from velha_server.rooms.room import Room
-from velha_server.rooms.seating import NO_SUCH_ROOM, Guest, digest
+from velha_server.rooms.seating import NO_SUCH_ROOM, Guest
 from velha_server.store.base import UNAVAILABLE
 
 MAX_ATTEMPTS = 50  # Each retry means that someone else got the seat or the code first.
 
+# How many of the relay's connections must be free for each kind of newcomer to be let in.
+_KEPT_STREAMS: dict[type[Entry], int] = {Watch: 16, Create: 8, Quick: 8}
+_SERVER_FULL = Refusal(Code.SERVER_FULL, "The host is full, and keeps its last places for players.")
 _LOST_RACE = (Code.NO_SUCH_ROOM, Code.BAD_TOKEN, Code.ROOM_FULL)
 
 
@@ -38,7 +43,9 @@ class Lobby:
     moderator: Moderator
     matchmaker: Matchmaker
     public_url: Address | None
+    is_hosted: bool
     on_refusal: Callable[[Refusal], None]
+    spare_streams: Callable[[], int]  # How many more connections the relay can take.
 
 
 class Visitor(Protocol):
@@ -58,11 +65,12 @@ class Admission:
         self._request = request
         token = None if isinstance(request, Watch) else request.token
         self._token = secrets.token_urlsafe(16) if token is None else token
-        self.guest = _guest(request, self._token, self._node.clock.membership.me)
+        way = Ways.name_of(visitor.connection.entrance, self._node.store.is_shared)
+        self.guest = _guest(request, self._token, self._node.clock.membership.me, way)
 
     async def enter(self) -> Refusal | None:
         request, limiter = self._request, self._lobby.limiter
-        if refusal := self._ban_of(self.guest.player):
+        if refusal := self._ban_of(self.guest.player) or self._no_room_on_relay():
             return refusal
         if name := self._lobby.moderator.names.get(self.guest.player or ""):
             self.guest = replace(self.guest, name=name)
@@ -74,6 +82,13 @@ class Admission:
             count = limiter.count_return if isinstance(request, Resume) else limiter.count_guess
             return count(self._quota_key, outcome)
         return outcome if isinstance(outcome, Refusal) else None
+
+    def _no_room_on_relay(self) -> Refusal | None:
+        """A relay takes few connections, so the last ones are kept for players who come back."""
+        if not self._visitor.connection.entrance.broker or self.guest.is_rejoining:
+            return None
+        kept = _KEPT_STREAMS.get(type(self._request), 0)
+        return _SERVER_FULL if self._lobby.spare_streams() < kept else None
 
     def _ban_of(self, player: str | None) -> Refusal | None:
         return self._lobby.moderator.refusal(player, self._visitor.connection)
@@ -178,11 +193,11 @@ async def _keep_trying(attempt: Callable[[], Awaitable[Room | Refusal]]) -> Room
     return UNAVAILABLE
 
 
-def _guest(request: Entry, token: str, node: int) -> Guest:
+def _guest(request: Entry, token: str, node: int, way: str | None) -> Guest:
     if isinstance(request, Watch):
         return Guest(digest(token), node)
     name, secret = (None, None) if isinstance(request, Resume) else (request.name, request.secret)
     player = digest(secret) if secret else None
     return Guest(
-        digest(token), node, name, player, request.session, request.attempt, request.rejoin
+        digest(token), node, name, player, request.session, request.attempt, request.rejoin, way
     )

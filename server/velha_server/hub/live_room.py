@@ -18,12 +18,14 @@ from velha_protocol.net.aio import Tasks
 from velha_protocol.net.serving.connection import WebSocketConnection
 from velha_protocol.net.serving.handler import frame as reply_frame
 from velha_protocol.replies import Chat, Code, Refusal, RemovalCause, Removed
-from velha_protocol.requests import Action, Move
+from velha_protocol.requests import Action, Claim, Move
 from velha_server.hub.committer import Committer
 from velha_server.hub.room_writer import IDLE, STALE, Job, RoomWriter, Verdict
 from velha_server.hub.state_encoder import StateEncoder
 from velha_server.hub.timeslice import TimeSlicer
+from velha_server.hub.unconfirmed_chat import UnconfirmedChat
 from velha_server.hub.watchers import Watchers
+from velha_server.hub.ways import Ways
 from velha_server.rooms import actions, moderation, reconcile
 from velha_server.rooms.room import Removal, Room, Seat
 from velha_server.store.base import Clock, Store
@@ -32,6 +34,7 @@ from velha_server.store.base import Clock, Store
 CROWD = 20
 RECONCILE_DELAY_MS = 1000
 RETRY_SECONDS = 1.0
+SOON_SECONDS = 0.02  # Also how often a timeout that waits for its proof looks again.
 
 NOT_SEATED = Refusal(Code.NOT_SEATED, "Take a seat in a room first.")
 
@@ -45,6 +48,7 @@ class Services:
     clock: Clock
     tasks: Tasks
     slicer: TimeSlicer
+    ways: Ways
     on_empty: Callable[[LiveRoom], None]
     chance: Random = field(default_factory=Random)
     is_stopping: bool = False
@@ -66,6 +70,7 @@ class LiveRoom:
         "_seats",
         "_services",
         "_timer",
+        "_unconfirmed",
         "_watchers",
         "code",
         "states",
@@ -82,6 +87,7 @@ class LiveRoom:
         self._seats: tuple[Seat, ...] = ()  # As they were when `_players` was last checked.
         self._players: list[SeatHolder | None] = [None, None]
         self._watchers: Watchers | None = None
+        self._unconfirmed: UnconfirmedChat | None = None
         self._timer: asyncio.TimerHandle | None = None
         self._reconcile_at: int | None = None
         self._is_bot_thinking = False
@@ -105,6 +111,13 @@ class LiveRoom:
 
         self.writer.submit(Job(judge, answer))
 
+    async def claim(self, player: SeatHolder, seat: int, action: Claim) -> None:
+        """First see that the opponent could have come back. If not, the claim finds a pause."""
+        if (room := self.writer.room) and room.status == "playing":
+            await self._services.ways.prove(room.seats[1 - seat].way)
+            self.writer.submit(Job(self.reconciled, is_fresh=True))
+        self.play(player, seat, action)
+
     def on_commit(self, room: Room) -> None:
         """Send the new state to everyone who still has a place in the room."""
         frame = self.states.frame(room)
@@ -113,7 +126,15 @@ class LiveRoom:
         self._broadcast(frame, True)
 
     def send_chat(self, chat: Chat) -> None:
-        self._broadcast(reply_frame(chat), False)
+        self._broadcast(frame := reply_frame(chat), False)
+        for seat, player in enumerate(self._players):
+            if player and seat != chat.seat:
+                self._unconfirmed = self._unconfirmed or UnconfirmedChat()
+                self._unconfirmed.add(seat, player.connection, frame)
+
+    def resend_chat(self, seat: int, connection: WebSocketConnection) -> None:
+        if self._unconfirmed:
+            self._unconfirmed.resend(seat, connection)
 
     def _broadcast(self, frame: bytes, is_state: bool) -> None:
         for player in self._players:
@@ -191,8 +212,12 @@ class LiveRoom:
     def reconciled(self, room: Room, now: int, arriving: int = 0) -> Room:
         self._reconcile_at = None
         numbers = [player.connection_number if player else None for player in self._players]
-        membership = self._services.clock.membership
-        return reconcile.reconcile(room, now, membership, numbers, len(self.watchers) + arriving)
+        membership, ways = self._services.clock.membership, self._services.ways
+        watching = len(self.watchers) + arriving
+        room = reconcile.reconcile(room, now, membership, numbers, watching, ways.status_of)
+        if room.is_overdue(now) and (loser := room.seat_to_move) is not None:
+            ways.prove_soon(room.seats[loser].way)  # The timeout waits for that.
+        return room
 
     def offer(self, room: Room) -> None:
         # The other node may think that this one is dead, and have marked our players offline. If
@@ -223,7 +248,7 @@ class LiveRoom:
             services.on_empty(self)
         elif room and (room.deadline or self._reconcile_at):
             soonest = min(filter(None, (room.deadline, self._reconcile_at)))
-            self._reconcile_in(max(0.01, (soonest - services.clock.now()) / 1000))
+            self._reconcile_in(max(SOON_SECONDS, (soonest - services.clock.now()) / 1000))
 
     def cancel_timer(self) -> None:
         if self._timer:

@@ -9,6 +9,8 @@ from velha_protocol.replies import Chat
 from velha_server.hub.committer import Committer
 from velha_server.hub.live_room import LiveRoom, Services
 from velha_server.hub.timeslice import TimeSlicer
+from velha_server.hub.ways import Ways
+from velha_server.rooms.outages import is_time_counting
 from velha_server.rooms.reconcile import Membership, without_dead_nodes
 from velha_server.rooms.room import Room
 from velha_server.store.base import Clock, Heartbeat, Store, StoreError
@@ -22,15 +24,20 @@ STOP_SECONDS = 2.0  # For pending writes; the whole stop must fit in five.
 
 class Node:
     def __init__(
-        self, store: Store, heartbeat: Heartbeat, on_commit_time: Callable[[float], None]
+        self,
+        store: Store,
+        heartbeat: Heartbeat,
+        on_commit_time: Callable[[float], None],
+        is_hosted: bool,
     ) -> None:
         self.store = store
         self.clock = Clock(heartbeat)
         self.tasks = Tasks()
         self.slicer = TimeSlicer()
         self.committer = Committer(store, self.tasks, on_commit_time)
+        self.ways = Ways(self.clock, self.tasks, self._way_changed, is_hosted)
         self.services = Services(
-            store, self.committer, self.clock, self.tasks, self.slicer, self._forget
+            store, self.committer, self.clock, self.tasks, self.slicer, self.ways, self._forget
         )
         self.rooms: dict[str, LiveRoom] = {}
         self.on_change = self.committer.on_change
@@ -45,7 +52,7 @@ class Node:
     async def running(self, *other_chores: Callable[[], Awaitable[None]]) -> AsyncIterator[None]:
         """Beat and sweep; on the way out, finish pending writes and take no more."""
         chores = Tasks()
-        for chore in (self.beat, self.sweep, *other_chores):
+        for chore in (self.beat, self.sweep, self.check_ways, *other_chores):
             chores.start(self._repeat(chore))
         try:
             yield
@@ -109,6 +116,20 @@ class Node:
                     await self.store.delete(room)
         except StoreError as error:
             self.store.health.failed(error)
+
+    async def check_ways(self) -> None:
+        self.ways.check(self._ways_depended_on)
+
+    def _ways_depended_on(self) -> set[str | None]:
+        rooms = (live.writer.room for live in self.rooms.values())
+        return {
+            seat.way for room in rooms if room and is_time_counting(room) for seat in room.seats
+        }
+
+    def _way_changed(self, way: str) -> None:
+        for live in list(self.rooms.values()):
+            if (room := live.writer.room) and any(seat.way == way for seat in room.seats):
+                live.reconcile()
 
     async def unlist_deserted(self) -> None:
         """A node that stops leaves its players marked online. Check the list once for each."""

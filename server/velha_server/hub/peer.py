@@ -2,14 +2,18 @@
 
 from collections.abc import Awaitable
 
+from msgspec.structs import replace
+
 from velha_protocol.limits import CLOSE_REPLACED
 from velha_protocol.net.aio import call_safely
 from velha_protocol.net.serving.connection import WebSocketConnection
 from velha_protocol.net.serving.handler import RequestHandler, frame
 from velha_protocol.net.serving.ratelimit import Bucket
-from velha_protocol.replies import Answer, Chat, Code, Joined, Refusal
+from velha_protocol.proofs import digest
+from velha_protocol.replies import Answer, Chat, Code, Joined, Reason, Refusal
 from velha_protocol.requests import (
     Action,
+    Claim,
     Entry,
     Erase,
     Leave,
@@ -24,7 +28,6 @@ from velha_server.hub import queries
 from velha_server.hub.admission import Admission, Lobby
 from velha_server.hub.live_room import NOT_SEATED, LiveRoom
 from velha_server.rooms.room import Room
-from velha_server.rooms.seating import digest
 from velha_server.store.base import StoreError
 from velha_shapes.service import ShapeService
 
@@ -58,7 +61,10 @@ class Peer(RequestHandler):
                 self.answer(request.id, refusal)
             else:
                 self.connection.hold()  # Until `finish_action`.
-                live.play(self, seat, request)
+                if type(request) is Claim:
+                    lobby.node.tasks.start(live.claim(self, seat, request))
+                else:
+                    live.play(self, seat, request)
         elif live and seat is not None and isinstance(request, Say):
             self._say(live, seat, request)
         elif live and isinstance(request, Leave):
@@ -69,7 +75,7 @@ class Peer(RequestHandler):
         elif isinstance(request, Entry):
             self.answer_later(request, self._from_store(Admission(lobby, self, request).enter()))
         elif isinstance(request, Query):
-            found = queries.look_up(lobby.node, lobby.limiter, self.connection.quota_key, request)
+            found = queries.look_up(lobby.node, lobby.limiter, self.connection, request)
             self.answer_later(request, self._from_store(found))
         elif isinstance(request, Erase):
             self.answer_later(request, self._from_store(self._erase(request)))
@@ -85,6 +91,8 @@ class Peer(RequestHandler):
             self._lobby.on_refusal(answer)
             if answer.code == Code.UNAVAILABLE and self._allowance:
                 self._allowance.give_back()
+            if answer.code == Code.NO_SUCH_ROOM and self._lobby.is_hosted:
+                answer = replace(answer, reason=Reason.OTHER_GAME)
         super().answer(request_id, answer)
 
     def finish_action(self, action: Action, refusal: Refusal | None, is_stored: bool) -> None:
@@ -107,6 +115,8 @@ class Peer(RequestHandler):
             live.add_player(joined.seat, self)
         self.connection.send(frame(joined))
         self.connection.send(live.states.frame(room))
+        if joined.seat is not None:
+            live.resend_chat(joined.seat, self.connection)
 
     def unseated(self, has_left: bool) -> None:
         self._live = self._seat = None

@@ -1,18 +1,35 @@
-"""Questions that the store answers: list, history, top, replay and peek."""
+"""Questions that the store answers: list, history, top, replay, peek and prove."""
 
 from velha_game.review import review
 from velha_protocol.invites import tidy_code
-from velha_protocol.replies import Answer, Code, Games, Preview, Ranking, Refusal, Rooms, Standing
-from velha_protocol.requests import History, List, Peek, Query, Replay, Top
+from velha_protocol.net.serving.connection import WebSocketConnection
+from velha_protocol.proofs import digest, seat_proof
+from velha_protocol.replies import (
+    Answer,
+    Code,
+    Games,
+    Preview,
+    Proof,
+    Ranking,
+    Refusal,
+    Rooms,
+    Standing,
+)
+from velha_protocol.requests import History, List, Peek, Prove, Query, Replay, Top
 from velha_server.hub.node import Node
 from velha_server.hub.quotas import Limiter
 from velha_server.rooms import reconcile, view
-from velha_server.rooms.seating import NO_SUCH_ROOM, digest
+from velha_server.rooms.seating import NO_SUCH_ROOM
 
 _NO_SUCH_GAME = Refusal(Code.NO_SUCH_GAME, "There is no such finished game here.")
 
 
-async def look_up(node: Node, limiter: Limiter, quota_key: str, request: Query) -> Answer:
+async def look_up(
+    node: Node, limiter: Limiter, connection: WebSocketConnection, request: Query
+) -> Answer:
+    quota_key = connection.quota_key
+    if isinstance(request, Prove):
+        return await _prove(node, limiter, connection, request)
     if isinstance(request, Replay):
         return await _replay(node, limiter, quota_key, request)
     if isinstance(request, Peek):
@@ -68,3 +85,18 @@ async def _peek(node: Node, limiter: Limiter, quota_key: str, request: Peek) -> 
     state = view.state(reconcile.without_dead_nodes(room, node.clock.membership), node.clock.now())
     removed = room.removal_cause(digest(request.token)) if request.token else None
     return Preview(state, room.status == "waiting" and not room.is_quick, seat, removed)
+
+
+async def _prove(
+    node: Node, limiter: Limiter, connection: WebSocketConnection, request: Prove
+) -> Answer:
+    code = tidy_code(request.room)
+    room = await node.store.load(code) if code else None
+    if room is None:
+        return limiter.count_return(connection.quota_key, NO_SUCH_ROOM)
+    if limiter.hides_rooms_from(connection.quota_key):
+        return NO_SUCH_ROOM
+    if (address := connection.entrance.address) is None:
+        return Proof([])  # Through a relay, the certificate has shown who this is.
+    tokens = filter(None, (seat.token for seat in room.seats))
+    return Proof([seat_proof(token, request.nonce, address.host, address.port) for token in tokens])

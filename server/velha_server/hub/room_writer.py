@@ -57,6 +57,7 @@ class Job(Struct, gc=False):
     is_fresh: bool = False  # Whether the room has been read since the job arrived.
     needs_read: bool = False
     lock_waits: int = 0
+    is_late: bool = False  # Whether it has let a deadline be judged first.
 
 
 class Owner(Protocol):
@@ -154,8 +155,9 @@ class RoomWriter:
             self._adopt(offered)
         while self._jobs:
             room, now, job = self.room, self._clock.now(), self._jobs[0]
-            if room and room.is_overdue(now) and job.step != self._owner.reconciled:
-                job = self._reconcile_first()  # A move that comes too late must find the game over.
+            if room and room.is_overdue(now) and not job.is_late:
+                job.is_late = True  # A move that comes too late must find the game over.
+                job = job if job.step == self._owner.reconciled else self._reconcile_first()
             try:
                 verdict = job.step(room, now) if room else NO_SUCH_ROOM
             except Exception:

@@ -7,6 +7,7 @@ room           two seats and their games; start here
 actions        what a player may do
 seating        taking a seat, and taking it back
 reconcile      what time and disconnection do
+outages        when time may count against a player
 moderation     what the host may do
 view, record   what clients may see; a finished game and its ratings
 """

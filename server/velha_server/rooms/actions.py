@@ -72,13 +72,13 @@ def _rematch(room: Room, seat: int, now: int) -> Room | Refusal:
     if not (opponent.wants_rematch or opponent.bot):
         return room.with_seat(seat, wants_rematch=True).changed(now)
     agreed = replace(room.with_seat(1 - seat, wants_rematch=False), number=room.number + 1)
-    return agreed.with_game(Position.start(room.game.rules), now)
+    return agreed.with_new_game(Position.start(room.game.rules), now)
 
 
 def _claim(room: Room, seat: int, now: int) -> Room | Refusal:
     if room.status != "playing":
         return _not_allowed(Reason.NOT_PLAYING, NOT_PLAYING.message)
-    if room.seats[1 - seat].is_online:
+    if room.seats[1 - seat].is_present:
         return _not_allowed(Reason.OPPONENT_ONLINE, "A claim needs an opponent who is offline.")
     if (wait := claim_in(room, 1 - seat, now)) is None:
         return _not_allowed(Reason.PAUSED, "The game is paused until your opponent is back.")

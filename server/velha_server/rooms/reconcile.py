@@ -1,7 +1,7 @@
-"""Brings a room into line with the facts: who is connected, which nodes run, and the time.
+"""Brings a room into line with the facts: who is connected and how, which nodes run, the time.
 
 Reconciling is idempotent, so it can follow any event that may have left a room out of date:
-a closed connection, a failed write, a restart, or another node's death.
+a closed connection, a lost broker, a failed write, a restart, or another node's death.
 """
 
 from collections.abc import Sequence
@@ -9,7 +9,9 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from velha_protocol.replies import Value
+from velha_server.rooms import outages
 from velha_server.rooms.actions import forfeit
+from velha_server.rooms.outages import StatusOf
 from velha_server.rooms.room import Room, Seat
 
 
@@ -26,20 +28,29 @@ class Membership(Value, frozen=True):
 
 
 def reconcile(
-    room: Room, now: int, membership: Membership, connections: Sequence[int | None], watching: int
+    room: Room,
+    now: int,
+    membership: Membership,
+    connections: Sequence[int | None],
+    watching: int,
+    status_of: StatusOf,
 ) -> Room:
     """`connections` has the number of each seat's connection to this node, if there is one."""
+    me = membership.me
     seats = tuple(
-        _presence(seat, connection, now, membership)
+        outages.with_way_checked(_presence(seat, connection, now, membership), me, status_of)
         for seat, connection in zip(room.seats, connections, strict=False)
     )
     watchers = _watchers(room, watching, membership)
-    loser = room.seat_to_move
-    if loser is not None and room.is_overdue(now):
-        return forfeit(replace(room, seats=seats, watchers=watchers), loser, "timeout", now)
+    current = replace(room, seats=seats, watchers=watchers)
+    if cause := outages.cause_to_pause(current, me, status_of):
+        return current.on_hold(cause).with_seats(seats, now)
+    loser = room.seat_to_move if room.is_overdue(now) else None
+    if loser is not None and outages.is_timeout_proved(room, seats[loser], me, status_of):
+        return forfeit(current, loser, "timeout", now)
     is_renewed = now >= room.expires_at and bool(room.nodes)
     if seats != room.seats or watchers != room.watchers or is_renewed:
-        return replace(room, watchers=watchers).with_seats(seats, now)
+        return current.with_seats(seats, now)
     return room
 
 

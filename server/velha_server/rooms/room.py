@@ -38,12 +38,18 @@ class Seat(Value, frozen=True):
     attempt: int = 0
     node: int | None = None  # Where that connection is, while it lasts.
     offline_since: int | None = None
+    way: str | None = None  # The way in that the connection came by; see `outages`.
+    is_cut_off: bool = False  # The connection has yet to close, but that way is not working.
     is_removed: bool = False  # It was taken away, so its player has yet to see that they left.
     removal: Removal | None = None  # Why, unless a release that kept no cause took it.
 
     @property
     def is_online(self) -> bool:
         return self.node is not None or self.bot is not None
+
+    @property
+    def is_present(self) -> bool:
+        return self.is_online and not self.is_cut_off
 
 
 class Room(Value, frozen=True):
@@ -57,7 +63,7 @@ class Room(Value, frozen=True):
     is_public: bool = False
     is_quick: bool = False
     watchers: tuple[tuple[int, int], ...] = ()  # Nodes, and how many watch on each.
-    is_on_hold: bool = False  # No clock or claim runs until both players are online together.
+    is_on_hold: bool = False  # No clock or claim runs until both players are present.
     hold_cause: str | None = None  # None if a release that kept no cause paused it.
 
     @property
@@ -148,17 +154,32 @@ class Room(Value, frozen=True):
 
     def vacated(self, index: int) -> "Room":
         return self.with_seat(
-            index, has_left=True, token=None, node=None, offline_since=None, wants_rematch=False
+            index,
+            has_left=True,
+            token=None,
+            node=None,
+            offline_since=None,
+            wants_rematch=False,
+            way=None,
         )
 
     def with_seats(self, seats: tuple[Seat, ...], now: int) -> "Room":
         """Return the next version, in which someone has come or gone."""
-        if self.is_on_hold and all(seat.is_online for seat in seats):
+        if self.is_on_hold and all(seat.is_present for seat in seats):
             released = replace(self, seats=seats, is_on_hold=False, hold_cause=None)
             if self.status == "playing":
                 return released.with_game(self.game, now)
             return released.changed(now)
         return self.changed(now, seats=seats)
+
+    def on_hold(self, cause: str) -> "Room":
+        return replace(self, is_on_hold=True, hold_cause=cause, deadline=None)
+
+    def with_new_game(self, game: Position, now: int) -> "Room":
+        """Return the next version, in which a game begins. It waits for a player who is away."""
+        if all(seat.is_present for seat in self.seats):
+            return replace(self, is_on_hold=False, hold_cause=None).with_game(game, now)
+        return self.on_hold(PauseCause.PLAYER_AWAY).with_game(game, now)
 
     def with_game(self, game: Position, now: int) -> "Room":
         """Return the next version, in which the game has come to `game`."""

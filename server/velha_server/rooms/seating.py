@@ -1,22 +1,15 @@
 """Taking a seat, and taking it back."""
 
-import hashlib
-
 from msgspec.structs import replace
 
 from velha_game.position import Position
-from velha_protocol.replies import Code, PauseCause, Refusal, Rules, Value
+from velha_protocol.replies import Code, Refusal, Rules, Value
 from velha_server.rooms.room import Room, Seat
 
 NO_SUCH_ROOM = Refusal(Code.NO_SUCH_ROOM, "There is no such room here. Check the code.")
 _BAD_TOKEN = Refusal(Code.BAD_TOKEN, "That token holds no seat in this room.")
 REPLACED = Refusal(Code.REPLACED, "A newer connection has that seat.")
 ROOM_FULL = Refusal(Code.ROOM_FULL, "That room has no free seat. You can still watch.")
-
-
-def digest(secret: str) -> str:
-    """Hash a token or secret for storage. They are long and random, so a fast hash is safe."""
-    return hashlib.sha256(secret.encode()).hexdigest()[:32]
 
 
 def default_name(seat: int) -> str:
@@ -33,6 +26,7 @@ class Guest(Value, frozen=True):
     session: str | None = None
     attempt: int = 0
     is_rejoining: bool = False  # The client reconnected by itself; its user did not ask.
+    way: str | None = None
 
     def seat(self, index: int) -> Seat:
         name = self.name or default_name(index)
@@ -46,6 +40,8 @@ class Guest(Value, frozen=True):
             attempt=self.attempt,
             node=self.node,
             offline_since=None,
+            way=self.way,
+            is_cut_off=False,
         )
 
     def is_too_late_for(self, seat: Seat) -> bool:
@@ -109,7 +105,4 @@ def _why_no_seat(room: Room, token: str) -> Refusal:
 
 def start(room: Room, opponent: Seat, now: int) -> Room:
     """Fill the second seat, which begins the first game."""
-    seated = replace(room, seats=(*room.seats, opponent))
-    if not room.seats[0].is_online:
-        seated = replace(seated, is_on_hold=True, hold_cause=PauseCause.PLAYER_AWAY)
-    return seated.with_game(room.game, now)
+    return replace(room, seats=(*room.seats, opponent)).with_new_game(room.game, now)

@@ -16,6 +16,7 @@ Statement = tuple[str, *tuple[object, ...]]  # SQL, and then its arguments.
 
 # Nodes beat once a second. A longer gap than this is downtime, and the clock leaves it out.
 MAX_GAP_MS = 2000
+RECENT_ROOMS = 5000  # As many as can be read in a few milliseconds.
 
 UNAVAILABLE = Refusal(
     Code.UNAVAILABLE, "The server cannot reach its storage. Repeat the request.", retry_after=1
@@ -159,8 +160,13 @@ class Store(ABC):
         found = await self.query("SELECT code FROM rooms WHERE token0 = $1 OR token1 = $1", token)
         return found[0][0] if found else None
 
-    async def newest_codes(self, limit: int) -> list[str]:
-        sql = "SELECT code FROM rooms ORDER BY id DESC LIMIT $1"
+    async def findable_codes(self, limit: int) -> list[str]:
+        """Return the recent rooms that nobody has left: first those in use, and those that wait."""
+        sql = f"""
+            SELECT code FROM (SELECT * FROM rooms ORDER BY id DESC LIMIT {RECENT_ROOMS}) AS recent
+            WHERE state NOT LIKE '%"has_left":true%'
+            ORDER BY state LIKE '%"node":%' DESC, token1 IS NULL DESC, id DESC LIMIT $1
+        """
         return [code for (code,) in await self.query(sql, limit)]
 
     async def queue(self) -> list[str]:

@@ -143,14 +143,14 @@ async def test_with_the_link_down_nothing_but_a_move_is_kept_for_later(
         await rui.close()
         await bia.see("w claim")
         await server.stop()
-        await bia.see("paused", gone="w claim")
+        await bia.see("Your time may be running", gone="w claim")
         for keys in (["w"], ["g", "down", "enter"], ["q", "down", "enter"]):
             bia.press("m")
             await bia.see("Chat is", gone="not sent")
             bia.press(*keys)
             await bia.see("that was not sent")
         eve = await connect(await start_server(port=server.port))
-        await bia.see("● connected", gone="paused")
+        await bia.see("● connected", gone="may be running")
         bia.press("t", *"back", "enter")
         await bia.see("Bia: back", "Not delivered: Rui is")
         assert (await eve.do("peek", room=rui.room))["state"]["status"] == "playing"

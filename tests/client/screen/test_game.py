@@ -1,7 +1,11 @@
 """Games on the screen, against a real server."""
 
 import re
+from types import SimpleNamespace
 
+import pytest
+
+from tests.support.clock import as_if_restarted
 from tests.support.wire import X_WINS, play
 from velha_client.channel import SeatLost
 from velha_client.play import plans
@@ -199,7 +203,7 @@ async def test_a_pause_and_a_refused_claim_say_why(versus, server, monkeypatch):
     async with versus() as (bia, rui):
         bia.press("w")
         await bia.see("Your opponent is here")
-        server.pause_after_restart(rui.room)
+        await as_if_restarted(server, rui.room)
         await bia.see("Paused: the host's server was stopped.")
         bia.press("enter")
         await bia.see("It is not your turn.")
@@ -213,3 +217,27 @@ async def test_a_removal_says_its_cause(versus, server):
     async with versus() as (bia, rui):
         await commands.close(server.node.store, rui.room)
         await bia.see("The server's host has closed this room.", gone="to chat")
+
+
+@pytest.mark.parametrize("ending", ["the guest returns", "a key"])
+async def test_a_host_who_quits_waits_for_a_guest_who_has_not_seen_the_result(
+    terminal, connect, monkeypatch, ending
+):
+    monkeypatch.setattr(game, "DOUBLE_TAP_SECONDS", 0)
+    async with terminal(plans.Host(Create(), "127.0.0.1", 0)) as bia:
+        await bia.see("velha join")
+        invite = Invite.parse(bia.text)
+        hosted = SimpleNamespace(url=invite.server.websocket_url)
+        rui = await connect(hosted)
+        await rui.do("join", room=invite.code, name="Rui")
+        await rui.close()
+        await bia.see("offline")
+        bia.press("q", "down", "enter")
+        await bia.see("Rui has not seen the result", "quit now")
+        if ending == "a key":
+            bia.press("x")
+        else:
+            back = await connect(hosted)
+            await back.do("resume", room=rui.room, token=rui.token)
+            assert back.state["result"]["reason"] == "resign"
+        await bia.exited()

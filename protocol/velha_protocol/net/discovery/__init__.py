@@ -6,6 +6,7 @@ docs/relay.md is the specification.
 
 announcer, search   the server's side, and the guest's
 tags                the proof that a server has a room
+proof               the proof that it holds a seat there
 mdns                multicast DNS
 """
 

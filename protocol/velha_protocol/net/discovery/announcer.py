@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
@@ -12,14 +13,14 @@ from velha_protocol.net.discovery import mdns, tags
 from velha_protocol.net.serving import http
 
 CHECK_SECONDS = 1.0  # How often to look whether this machine's addresses have changed.
-REFRESH_SECONDS = 0.1  # The least time between two readings of the rooms.
+REFRESH_SECONDS = 0.3  # The least time between two readings of the rooms.
 
 
 class Announcer:
     def __init__(
         self, host: str | None, port: int, codes: Callable[[], Awaitable[list[str]]]
     ) -> None:
-        """`codes` gives the rooms that may be found, newest first."""
+        """`codes` gives the rooms that may be found, likeliest first."""
         self.name = secrets.token_hex(8)
         self._host = host
         self._port = port
@@ -67,7 +68,7 @@ class Announcer:
                 f"{self.name}.{mdns.SERVICE}",
                 self._port,
                 server=f"velha-{self.name}.local.",
-                parsed_addresses=self._ips,
+                parsed_addresses=mdns.likeliest(self._ips),
             )
             # A random name cannot clash, and probing for a clash would take over a second.
             await zeroconf.async_register_service(service, cooperating_responders=True)
@@ -85,8 +86,11 @@ class Announcer:
             codes, day = await self._codes(), tags.today()
             kept = (code for code in codes if code in self._keys and day == self._day)
             self._keys, self._day = {code: self._keys[code] for code in kept}, day
-            if missing := next((code for code in codes if code not in self._keys), None):
-                self._keys[missing] = await asyncio.to_thread(tags.room_key, missing, day)
-                self._is_asked.set()
-            else:
-                await asyncio.sleep(REFRESH_SECONDS)
+            refresh_at = time.monotonic() + REFRESH_SECONDS
+            for code in codes:
+                if code not in self._keys:
+                    self._keys[code] = await asyncio.to_thread(tags.room_key, code, day)
+                    if time.monotonic() > refresh_at:  # A newer room may be wanted more.
+                        self._is_asked.set()
+                        break
+            await asyncio.sleep(refresh_at - time.monotonic())

@@ -10,7 +10,9 @@ def today() -> int:
 
 
 def room_key(code: str, day: int) -> bytes:
-    """Take about a tenth of a second, so that trying every code takes years.
+    """Take about a tenth of a second, so that trying every code takes a processor years.
+
+    A graphics card would take days, by our estimate.
 
     The salt is the day, not the server, so that a guest among thirty hosts pays once, not thirty
     times. Tomorrow, any table made from today's salt is useless.

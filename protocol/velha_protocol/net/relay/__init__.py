@@ -6,5 +6,6 @@ docs/relay.md is the specification.
 host, guest       the two ends
 packets, stream   what is published, and the byte stream that it carries
 certificate       the host's key, and the ticket that names it
-brokers           staying connected to each broker
+brokers, link     staying connected to each broker; one connection to one
+probes            the host's messages to itself
 """

@@ -8,7 +8,12 @@ from pathlib import Path
 
 from cryptography import x509
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
-from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
+from cryptography.hazmat.primitives.serialization import (
+    Encoding,
+    NoEncryption,
+    PrivateFormat,
+    load_pem_private_key,
+)
 
 from velha_protocol.addresses import TICKET_LENGTH
 from velha_protocol.common.files import replace_file
@@ -35,6 +40,13 @@ def load_host(path: Path) -> tuple[bytes, ssl.SSLContext]:
             path=path,
             cause=error,
         ) from error
+
+
+def shared_secret(path: Path) -> bytes:
+    """Return what only a host with this key can work out."""
+    key = load_pem_private_key(path.read_bytes(), password=None)
+    private = key.private_bytes(Encoding.DER, PrivateFormat.PKCS8, NoEncryption())
+    return hashlib.sha256(b"velha relay 1 twin " + private).digest()
 
 
 def guest_context(certificate: bytes) -> ssl.SSLContext:

@@ -10,18 +10,21 @@ from pathlib import Path
 
 from velha_protocol.addresses import BrokerAddress, RelayAddress
 from velha_protocol.net.aio import Tasks, in_background
-from velha_protocol.net.mqtt import MqttClient
 from velha_protocol.net.relay import certificate
 from velha_protocol.net.relay.brokers import Brokers
-from velha_protocol.net.relay.packets import COOKIE_BYTES, Cipher, Kind, Packet
+from velha_protocol.net.relay.link import Link
+from velha_protocol.net.relay.packets import COOKIE_BYTES, FULL, Cipher, Kind, Packet
+from velha_protocol.net.relay.probes import Probes
 from velha_protocol.net.relay.stream import Stream
-from velha_protocol.net.serving.connection import Keepalive
+from velha_protocol.net.serving.entrance import Entrance, Keepalive
 from velha_protocol.net.serving.listener import Listener
 
 MAX_STREAMS = 64
 MAX_REMEMBERED = 4096  # Stream names, and as many answered packets.
 QUOTA_KEY = "relay"  # Guests cannot be told apart, so they share one address's limits.
 KEEPALIVE = Keepalive(ping_after=20, drop_after=28)  # Guests ping sooner, so the host seldom does.
+
+_TO_HOSTS = (Kind.PROBE, Kind.ARRIVAL, Kind.TWIN)
 
 
 class RelayHost:
@@ -30,17 +33,19 @@ class RelayHost:
         listener: Listener,
         key_file: Path,
         brokers: Sequence[BrokerAddress],
-        on_cut_off: Callable[[], None],
+        on_broker: Callable[[str, bool], None],
     ) -> None:
-        """`on_cut_off` is called when the last broker is lost, if any guest is here."""
+        """`on_broker` is given a broker's name, and whether it has just been found or lost."""
         self._certificate, self._tls = certificate.load_host(key_file)
         self.address = RelayAddress(certificate.ticket_of(self._certificate), tuple(brokers))
         self._cipher = Cipher(self.address.ticket)
         self.brokers = Brokers(brokers, self._cipher.host_topic, self)
-        self._on_cut_off = on_cut_off
+        self.has_twin = asyncio.Event()
+        self._probes = Probes(certificate.shared_secret(key_file), self._publish, self._stand_down)
+        self._on_broker = on_broker
         self._listener = listener
         self._tasks = Tasks()
-        self._streams: dict[bytes, tuple[Stream, MqttClient]] = {}
+        self._streams: dict[bytes, tuple[Stream, Link]] = {}
         # Anyone on the broker can record a packet and publish it again. A cookie opens a stream
         # once: its name is remembered for as long as the secret that made the cookie is in use.
         self._cookie_secret = os.urandom(32)
@@ -54,67 +59,94 @@ class RelayHost:
             finally:
                 await self._tasks.cancel()
 
-    def broker_found(self, client: MqttClient) -> None:
-        """It is for guests to speak first."""
+    @property
+    def spare_streams(self) -> int:
+        return MAX_STREAMS - len(self._streams)
 
-    def received(self, client: MqttClient, payload: bytes) -> None:
-        if (packet := self._cipher.open(self._cipher.host_topic, payload)) is None:
+    async def probe(self, broker: str) -> bool:
+        """Whether a guest's message would reach this host through that broker just now."""
+        link = next((link for link in self.brokers.connected if link.name == broker), None)
+        return link is not None and await self._probes.is_delivering(link)
+
+    def broker_found(self, link: Link) -> None:
+        if not self.has_twin.is_set():
+            self._probes.arrive(link)
+            self._on_broker(link.name, True)
+
+    def broker_lost(self, link: Link) -> None:
+        self._on_broker(link.name, False)
+        for stream, _ in filter(lambda pair: pair[1] is link, self._streams.values()):
+            stream.abort()
+
+    def received(self, link: Link, payload: bytes) -> None:
+        packet = self._cipher.open(self._cipher.host_topic, payload)
+        if packet is None or self.has_twin.is_set():
             return
         name = packet.stream
-        if packet.kind is Kind.HELLO:
+        if packet.kind in _TO_HOSTS:
+            if answer := self._probes.receive(link, packet):
+                self._answer_once(link, answer)
+        elif packet.kind is Kind.HELLO:
             welcome = self._cookie(name) + self._certificate
-            self._answer_once(client, Packet(Kind.WELCOME, name, packet.number, welcome))
+            self._answer_once(link, Packet(Kind.WELCOME, name, packet.number, welcome))
         elif name in self._streams:
             self._streams[name][0].receive(packet)
-        elif self._may_open(packet):
-            self._open(client, packet)
         elif packet.kind is Kind.DATA:
-            self._answer_once(client, Packet(Kind.RESET, name))
+            if not self._may_open(packet):
+                self._answer_once(link, Packet(Kind.RESET, name))
+            elif self.spare_streams > 0:
+                self._open(link, packet)
+            else:
+                self._answer_once(link, Packet(Kind.RESET, name, data=FULL))
+
+    def _stand_down(self) -> None:
+        """For good: this copy's games may be older than those that the guests are playing."""
+        self.has_twin.set()
+        for link in self.brokers.connected:
+            self.broker_lost(link)
 
     def _cookie(self, name: bytes) -> bytes:
         return hmac.digest(self._cookie_secret, name, "sha256")[:COOKIE_BYTES]
 
     def _may_open(self, packet: Packet) -> bool:
         return (
-            (packet.kind, packet.number) == (Kind.DATA, 0)
+            packet.number == 0
             and hmac.compare_digest(packet.data[:COOKIE_BYTES], self._cookie(packet.stream))
             and packet.stream not in self._opened
-            and len(self._streams) < MAX_STREAMS
         )
 
-    def _open(self, client: MqttClient, first: Packet) -> None:
+    def _open(self, link: Link, first: Packet) -> None:
         self._opened.add(first.stream)
         if len(self._opened) >= MAX_REMEMBERED:
             self._cookie_secret, self._opened = os.urandom(32), set()
-        stream = Stream(first.stream, partial(self._publish, client))
+        stream = Stream(first.stream, partial(self._publish, link))
         stream.receive(first._replace(data=first.data[COOKIE_BYTES:]))
-        self._streams[first.stream] = stream, client
-        self._tasks.start(self._serve(first.stream, stream))
+        self._streams[first.stream] = stream, link
+        self._tasks.start(self._serve(first.stream, stream, link.name))
 
-    async def _serve(self, name: bytes, stream: Stream) -> None:
+    async def _serve(self, name: bytes, stream: Stream, broker: str) -> None:
+        entrance = Entrance(broker=broker, keepalive=KEEPALIVE)
+
         async def accept() -> None:
             with suppress(OSError):  # A failed TLS handshake closes the socket, and so the stream.
-                await self._listener.accept(stream.socket, QUOTA_KEY, self._tls, KEEPALIVE)
+                await self._listener.accept(stream.socket, QUOTA_KEY, self._tls, entrance)
 
         try:
             await asyncio.gather(accept(), stream.run())
         finally:
             del self._streams[name]
 
-    def broker_lost(self, client: MqttClient) -> None:
-        if self._streams and not self.brokers.connected:
-            self._on_cut_off()
-        for stream, _ in filter(lambda pair: pair[1] is client, self._streams.values()):
-            stream.abort()
-
-    def _answer_once(self, client: MqttClient, answer: Packet) -> None:
+    def _answer_once(self, link: Link, answer: Packet) -> None:
         """Replayed packets must not make the host flood the broker."""
         key = answer._replace(data=b"")
         if key not in self._answered:
             self._answered[key] = None
-            self._publish(client, answer)
+            self._publish(link, answer)
         if len(self._answered) > MAX_REMEMBERED:
             del self._answered[next(iter(self._answered))]
 
-    def _publish(self, client: MqttClient, packet: Packet) -> None:
-        client.publish(self._cipher.seal(self._cipher.guest_topic(packet.stream), packet))
+    def _publish(self, link: Link, packet: Packet) -> None:
+        is_own = packet.kind in _TO_HOSTS
+        topic = self._cipher.host_topic if is_own else self._cipher.guest_topic(packet.stream)
+        # A probe must not wait behind a large drawing, or asking for one could pause a game.
+        link.client.publish(self._cipher.seal(topic, packet), is_urgent=is_own)

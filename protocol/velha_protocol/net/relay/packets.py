@@ -13,11 +13,14 @@ from velha_protocol.net.mqtt import Publication
 
 STREAM_NAME_BYTES = 8
 COOKIE_BYTES = 16
-MAX_DATA = 16 * 1024
+MAX_DATA = 16 * 1024  # In a packet that is received.
+SENT_DATA = 3584  # In one that is sent. With all its headers it fits a broker's limit of 4 KiB.
+FULL = b"full"  # The data of a RESET from a host that has no room for another stream.
 
 _HEADER = struct.Struct(f"!B{STREAM_NAME_BYTES}sI")
 _NONCE_BYTES = 12
 _OVERHEAD = _NONCE_BYTES + _HEADER.size + 16  # The cipher adds a tag of 16.
+LARGEST_SENT = _OVERHEAD + SENT_DATA
 
 
 class Kind(IntEnum):
@@ -26,6 +29,9 @@ class Kind(IntEnum):
     DATA = 3  # Numbered from 0 in each direction. The guest's first starts with the cookie.
     CLOSE = 4  # Numbered like DATA, after the last of it.
     RESET = 5  # From a host that does not know the stream.
+    PROBE = 6  # From the host to itself, to see that the broker delivers. Its name is random.
+    ARRIVAL = 7  # The same, on connecting, to see whether a copy of this host is there already.
+    TWIN = 8  # That copy's answer, with proof that it has the same key.
 
 
 class Packet(NamedTuple):

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from velha_protocol.net.aio import first_of
-from velha_protocol.net.relay.packets import COOKIE_BYTES, MAX_DATA, Kind, Packet
+from velha_protocol.net.relay.packets import COOKIE_BYTES, SENT_DATA, Kind, Packet
 
 WINDOW = 128  # Packets that may wait, for an earlier one or for a slow reader: 2 MiB at most.
 GAP_SECONDS = 1.0  # How long a missing packet may trail a later one.
@@ -52,7 +52,7 @@ class Stream:
 
     async def _send_all(self) -> None:
         loop = asyncio.get_running_loop()
-        while data := await loop.sock_recv(self._inner, MAX_DATA - COOKIE_BYTES):
+        while data := await loop.sock_recv(self._inner, SENT_DATA - COOKIE_BYTES):
             prefix = b"" if self._sent else self._cookie
             self._publish(Packet(Kind.DATA, self._name, self._sent, prefix + data))
             self._sent += 1

@@ -2,6 +2,7 @@
 
 sockets, accepting   binding ports; taking sockets from them, before TLS
 listener, tally      deciding who gets in; counting them by address
+entrance             where each came in
 http_connection      a socket until its one request is answered, or is upgraded
 http_exchange, http  reading that request; responses, origins and proxies
 connection           an open websocket: its state, and keeping either side from flooding the other

@@ -15,15 +15,16 @@ import asyncio
 import logging
 from collections.abc import Callable
 from enum import Enum, auto
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from websockets.frames import CloseCode
 from websockets.protocol import State
 from websockets.server import ServerProtocol
 
 from velha_protocol.net.serving import frames, sockets
+from velha_protocol.net.serving.entrance import UNKNOWN, Entrance
 from velha_protocol.net.serving.outbox import Outbox
-from velha_protocol.net.serving.reader import MessageReader
+from velha_protocol.net.serving.reader import RECEIPT_BYTES, MessageReader
 
 READ_SLICE = 2048  # At most a few hundred frames, or a couple of milliseconds.
 MAX_WAITING = 16  # Messages; past this, TCP pushes back on the sender.
@@ -47,16 +48,6 @@ class Phase(Enum):
 OPEN, CLOSING, LOST, ENDED = Phase  # Python 3.11 is slow to find a member through its class.
 
 
-class Keepalive(NamedTuple):
-    """Ticks of silence from the peer."""
-
-    ping_after: int
-    drop_after: int
-
-
-DIRECT = Keepalive(ping_after=5, drop_after=17)
-
-
 class Handler(Protocol):
     @property
     def may_idle(self) -> bool: ...
@@ -74,9 +65,9 @@ class Owner(Protocol):
 
 class WebSocketConnection(asyncio.Protocol):
     __slots__ = (
-        "_handler", "_idle_ticks", "_is_held", "_keepalive", "_next_turn", "_outgoing", "_overflow",
-        "_owner", "_phase", "_reader", "_silent_ticks", "_transport", "_unread", "_waiting",
-        "_websocket", "ip", "quota_key",
+        "_handler", "_idle_ticks", "_is_held", "_next_turn", "_outgoing", "_overflow", "_owner",
+        "_phase", "_reader", "_receipts_asked", "_silent_ticks", "_transport", "_unread",
+        "_waiting", "_websocket", "entrance", "ip", "quota_key",
     )  # fmt: skip
 
     def __init__(
@@ -86,15 +77,15 @@ class WebSocketConnection(asyncio.Protocol):
         websocket: ServerProtocol,
         quota_key: str,
         ip: str | None = None,
-        keepalive: Keepalive = DIRECT,
+        entrance: Entrance = UNKNOWN,
     ) -> None:
         """Limits count by `quota_key`. Only a TCP socket has an `ip`."""
         self.ip = ip
         self.quota_key = quota_key
+        self.entrance = entrance
         self._owner = owner
         self._transport = transport
         self._websocket = websocket
-        self._keepalive = keepalive
         self._phase = OPEN
         self._reader = MessageReader(websocket)
         self._unread = b""
@@ -105,6 +96,7 @@ class WebSocketConnection(asyncio.Protocol):
         self._overflow: int | None = None  # Bytes sent since the write buffer filled.
         self._silent_ticks = 0
         self._idle_ticks = 0
+        self._receipts_asked = 0
         transport.set_write_buffer_limits(WRITE_BUFFER)
         self._handler = owner.new_handler(self)
 
@@ -121,6 +113,17 @@ class WebSocketConnection(asyncio.Protocol):
             self._outgoing += frame
             if len(self._outgoing) > WRITE_BUFFER:
                 self.write_outgoing()
+
+    def ask_receipt(self) -> int:
+        """Have the peer confirm all that was sent so far. Return what to ask `has_received`."""
+        self._receipts_asked += 1
+        if self._phase is OPEN:
+            self._websocket.send_ping(self._receipts_asked.to_bytes(RECEIPT_BYTES))
+            self._write_control_frames()
+        return self._receipts_asked
+
+    def has_received(self, receipt: int) -> bool:
+        return self._reader.last_receipt >= receipt
 
     def hold(self) -> None:
         self._is_held = True
@@ -152,11 +155,11 @@ class WebSocketConnection(asyncio.Protocol):
         if self._is_held and self._is_backed_up and self._overflow is None:
             return  # We paused reading, so the peer's silence does not count.
         self._silent_ticks += 1
-        if self._silent_ticks > self._keepalive.drop_after:
+        if self._silent_ticks > self.entrance.keepalive.drop_after:
             self.abort()
         elif self._idle_ticks > IDLE_TICKS and not self._handler.may_idle:
             self.close(CloseCode.POLICY_VIOLATION, "idle for a minute outside any room")
-        elif self._silent_ticks % self._keepalive.ping_after == 0:
+        elif self._silent_ticks % self.entrance.keepalive.ping_after == 0:
             self._websocket.send_ping(b"")
             self._write_control_frames()
 

@@ -13,7 +13,7 @@ from websockets.typing import Subprotocol
 
 from velha_protocol.limits import MAX_REQUEST_BYTES, SUBPROTOCOL
 from velha_protocol.net.serving import http, sockets
-from velha_protocol.net.serving.connection import DIRECT, Keepalive
+from velha_protocol.net.serving.entrance import UNKNOWN, Entrance
 from velha_protocol.net.serving.http_exchange import HttpExchange
 
 HANDSHAKE_TICKS = 10
@@ -40,12 +40,12 @@ class HttpConnection(asyncio.Protocol):
         acceptor: Acceptor,
         quota_key: str,
         ip: str | None = None,
-        keepalive: Keepalive = DIRECT,
+        entrance: Entrance = UNKNOWN,
     ) -> None:
         """Limits count by `quota_key`. Only a TCP socket has an `ip`."""
         self.ip = ip
         self.quota_key = quota_key
-        self.keepalive = keepalive
+        self.entrance = entrance
         self.transport: asyncio.Transport
         self._acceptor = acceptor
         self._exchange: HttpExchange | None = HttpExchange()  # None once it has been answered.

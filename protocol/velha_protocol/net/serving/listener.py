@@ -18,7 +18,8 @@ from velha_protocol.limits import DEFAULT_PORT
 from velha_protocol.net.aio import Tasks
 from velha_protocol.net.serving import http, sockets
 from velha_protocol.net.serving.accepting import Ports
-from velha_protocol.net.serving.connection import DIRECT, Handler, Keepalive, WebSocketConnection
+from velha_protocol.net.serving.connection import Handler, WebSocketConnection
+from velha_protocol.net.serving.entrance import UNKNOWN, Entrance, at_address
 from velha_protocol.net.serving.http_connection import HANDSHAKE_TICKS, HttpConnection
 from velha_protocol.net.serving.outbox import Outbox
 from velha_protocol.net.serving.tally import Tally
@@ -99,10 +100,10 @@ class Listener:
         stream: socket.socket,
         quota_key: str,
         tls: ssl.SSLContext | None = None,
-        keepalive: Keepalive = DIRECT,
+        entrance: Entrance = UNKNOWN,
     ) -> None:
         """Serve a byte stream that came some other way, such as one end of a socket pair."""
-        connection = HttpConnection(self, quota_key, keepalive=keepalive)
+        connection = HttpConnection(self, quota_key, entrance=entrance)
         if self._take_in(connection, stream):
             await self._open(connection, stream, tls)
 
@@ -112,7 +113,8 @@ class Listener:
         return f"listening on {scheme}://{self.address.host_and_port}"
 
     def _accepted(self, sock: socket.socket, ip: str) -> None:
-        connection = HttpConnection(self, http.quota_key(ip), ip)
+        entrance = at_address(*sock.getsockname()[:2])
+        connection = HttpConnection(self, http.quota_key(ip), ip, entrance)
         if self._take_in(connection, sock):
             self._openers.start(self._open(connection, sock, self._tls))
 
@@ -184,8 +186,8 @@ class Listener:
         return (connection.ip and self._route(path)) or http.respond(404, "Not found.\n")
 
     def upgraded(self, connection: HttpConnection, websocket: ServerProtocol) -> asyncio.Protocol:
-        key, ip, keepalive = connection.quota_key, connection.ip, connection.keepalive
-        opened = WebSocketConnection(self, connection.transport, websocket, key, ip, keepalive)
+        key, ip, entrance = connection.quota_key, connection.ip, connection.entrance
+        opened = WebSocketConnection(self, connection.transport, websocket, key, ip, entrance)
         self.connections.remove(connection)
         self.connections.add(opened)
         self._websockets.add(key)

@@ -7,12 +7,15 @@ from websockets.server import ServerProtocol
 
 from velha_protocol.net.serving import frames
 
+RECEIPT_BYTES = 8
+
 
 class MessageReader:
-    __slots__ = ("_partial", "_unframed", "_websocket", "is_between_messages")
+    __slots__ = ("_partial", "_unframed", "_websocket", "is_between_messages", "last_receipt")
 
     def __init__(self, websocket: ServerProtocol) -> None:
         self.is_between_messages = True  # Only then may a frame go round the parser.
+        self.last_receipt = 0  # The number in the latest pong that had one.
         self._websocket = websocket
         self._unframed = 0  # Bytes that the parser has taken and not yet given back as frames.
         self._partial: Frame | None = None
@@ -27,6 +30,8 @@ class MessageReader:
                 self._unframed -= frames.least_size(frame)
                 if frame.opcode < Opcode.CLOSE and (message := self._collect(frame)) is not None:
                     messages.append(message)
+                elif frame.opcode is Opcode.PONG and len(frame.data) == RECEIPT_BYTES:
+                    self.last_receipt = int.from_bytes(frame.data)
         except UnicodeDecodeError:
             self._websocket.fail(CloseCode.INVALID_DATA, "text must be UTF-8")
         self.is_between_messages = not (self._unframed or self._partial)

@@ -5,7 +5,7 @@ import { openCodeForm } from "./code-form.js";
 import { $, write } from "./dom.js";
 import { channel } from "./net/channel.js";
 import { drawInEachLanguage, show } from "./screens.js";
-import { openSeats } from "./seats.js";
+import { seats } from "./seats.js";
 import { t } from "./text/language.js";
 import { explain } from "./text/wording.js";
 
@@ -32,6 +32,14 @@ export function showRefusal(refusal, code) {
   }), { code });
 }
 
+/** The seat is in a game that the host has yet to resume. */
+export function showOtherGame() {
+  showExplanation(() => ({
+    reason: t("The host has another game open just now."),
+    advice: t("Your seat is kept, and the game goes on when they resume."),
+  }));
+}
+
 export function showUnknownPage(code) {
   showExplanation(() => ({ reason: t("There is no such page here.") }), { code });
 }
@@ -51,7 +59,7 @@ export function showOtherServer(server, code) {
 export function showClosed() {
   const signal = showExplanation(() => ({
     reason: t("The host has closed the game."),
-    advice: openSeats().length
+    advice: seats().some((seat) => seat.isUnfinished)
       ? t("Your seat is kept, and the game goes on when they resume.")
       : t("Thanks for playing. You can close this tab."),
   }), { hasWaysOut: false });

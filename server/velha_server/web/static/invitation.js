@@ -4,7 +4,7 @@
 import { ROOT, roomUrl } from "./address.js";
 import { $, element, onSubmit, write } from "./dom.js";
 import { enter, isEntering, resume } from "./entry.js";
-import { showExplanation, showOtherServer, showRefusal } from "./explanation.js";
+import { showExplanation, showOtherGame, showOtherServer, showRefusal } from "./explanation.js";
 import { checkConnected } from "./messages.js";
 import { channel } from "./net/channel.js";
 import { drawInEachLanguage, show } from "./screens.js";
@@ -63,6 +63,7 @@ function refuse(room, refusal) {
   const server = history.state?.server;
   const isElsewhere = server && `${server}/` !== ROOT.href && refusal.code === "no_such_room";
   if (isElsewhere) showOtherServer(server, room);
+  else if (refusal.reason === "other_game" && seatsIn(room).length) showOtherGame();
   else showRefusal(refusal, room);
 }
 

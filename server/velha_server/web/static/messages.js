@@ -7,7 +7,7 @@ import { describeTrouble, explain } from "./text/wording.js";
 
 const NOTICE_MS = 6000;
 let noticeTimer;
-let whenClosed = () => "";
+let troubleWords = describeTrouble;
 
 export function notify(text) {
   $("notice").textContent = text;
@@ -21,15 +21,14 @@ export function checkConnected() {
   return !channel.isDown;
 }
 
-/** `words()` is what the bar says while the host has closed the game. Only a room has any. */
-export function sayWhenClosed(words = () => "") {
-  whenClosed = words;
+/** `words(trouble)` is what the bar says of each trouble. A room has more to say than the rest. */
+export function wordTroubleWith(words = describeTrouble) {
+  troubleWords = words;
   drawTrouble();
 }
 
 function drawTrouble() {
-  const { trouble } = channel;
-  write($("trouble"), trouble === "closed" ? whenClosed() : describeTrouble(trouble));
+  write($("trouble"), troubleWords(channel.trouble));
 }
 
 // A notice would hide the news of the connection, and may no longer be true.

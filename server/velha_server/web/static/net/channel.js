@@ -11,6 +11,7 @@ import { Link } from "./link.js";
 const SESSION = newToken().slice(0, 8);
 const CLOSE_REPLACED = 4001;
 const SLOW_AFTER_MS = 1000;
+const OTHER_GAME_MS = 3000;
 const ENTRIES = ["create", "join", "quick", "resume", "watch"];
 // Two refusals of the page's own: the request was not sent, or its answer never came.
 const OFFLINE = { code: "offline" };
@@ -124,7 +125,10 @@ class Channel extends EventTarget {
       const wayBack = this.#queuedAs || { type: token ? "resume" : "watch", room, token };
       const answer = await this.#exchange({ ...wayBack, rejoin: true });
       if (["rate_limited", "unavailable"].includes(answer.code)) await waitOut(answer);
-      else if (answer.code && answer !== UNANSWERED) this.#end(answer);
+      else if (answer.reason === "other_game") {
+        this.#setStatus("closed"); // Ours may be resumed here once that one is over.
+        await pause(OTHER_GAME_MS);
+      } else if (answer.code && answer !== UNANSWERED) this.#end(answer);
       if (drops !== this.#drops) return;
       if (!answer.code) break;
     }

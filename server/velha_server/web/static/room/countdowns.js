@@ -1,5 +1,5 @@
-// The move's clock, and the wait to claim a game. Both stand still while the link is down,
-// because a server that is away charges no time.
+// The move's clock, and the wait to claim a game. Both stand still once the host has closed the
+// game. With any other trouble the server may still be counting, so they run on, in doubt.
 
 import { $, write } from "../dom.js";
 import { channel } from "../net/channel.js";
@@ -19,7 +19,7 @@ export class Countdowns {
     this.#seat = seat;
     repeat(TICK_MS, signal, () => this.#draw());
     channel.listen("status", () => {
-      if (channel.isDown) this.#pausedAt ??= Date.now();
+      if (channel.status === "closed") this.#pausedAt ??= Date.now();
       this.#draw();
     }, signal);
   }
@@ -40,13 +40,13 @@ export class Countdowns {
     const isPaused = this.#pausedAt !== null;
     const left = this.#secondsOf(this.#state.remaining_ms);
     const time = `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")}`;
-    const reading = isPaused ? t("{time} paused", { time }) : time;
+    const reading = isPaused ? t("{time} paused", { time }) : time + (channel.isDown ? "?" : "");
     write($("clock"), left === null ? "" : reading);
     $("clock").classList.toggle("paused", isPaused);
     $("clock").classList.toggle("hurry", left <= HURRY_SECONDS && !isPaused);
 
     const opponent = this.#seat === null ? null : this.#state.players[1 - this.#seat];
-    const seconds = channel.status === "closed" ? null : this.#secondsOf(opponent?.claim_in_ms);
+    const seconds = channel.isDown ? null : this.#secondsOf(opponent?.claim_in_ms);
     $("claim").toggleAttribute("hidden", seconds === null);
     $("claim").toggleAttribute("disabled", seconds > 0);
     const label = seconds ? t("Claim the win in {seconds} s", { seconds }) : t("Claim the win");

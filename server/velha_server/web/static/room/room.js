@@ -2,13 +2,13 @@
 
 import { go, roomUrl } from "../address.js";
 import { $, isAccepted, write } from "../dom.js";
-import { checkConnected, notify, sayWhenClosed } from "../messages.js";
+import { checkConnected, notify, wordTroubleWith } from "../messages.js";
 import { channel } from "../net/channel.js";
 import { openReview } from "../review.js";
 import { t } from "../text/language.js";
 import {
-  describeClosing, describePause, describeRemoval, describeRules, explain, headline, lastMove,
-  localName, presence,
+  describePause, describeRemoval, describeRules, describeTroubleInRoom, explain, headline,
+  lastMove, localName, presence,
 } from "../text/wording.js";
 import { openChat } from "./chat.js";
 import { Countdowns } from "./countdowns.js";
@@ -64,7 +64,7 @@ export function openRoom({ room, seat, invite, isQuick }, signal, leave) {
     document.title = `${title} · Velha`;
     $("status").dataset.status = state.status;
     write($("status"), title);
-    sayWhenClosed(() => describeClosing(state));
+    wordTroubleWith((trouble) => describeTroubleInRoom(trouble, state, isPlayer));
     drawPlayers(state, seat);
     moves.draw(state);
     drawControls();
@@ -138,6 +138,6 @@ export function openRoom({ room, seat, invite, isQuick }, signal, leave) {
 }
 
 function clear() {
-  sayWhenClosed();
+  wordTroubleWith();
   for (const id of ["status", "clock", "facts", "remark", "review-offer", "news"]) write($(id), "");
 }

@@ -51,6 +51,7 @@ export function describeRemoval(cause) {
 export function describePause({ paused, rules }) {
   if (!paused) return "";
   const why = {
+    address_lost: t("Paused: the host lost its network address."),
     host_stopped: t("Paused: the host's server was stopped."),
     player_away: t("Paused: the game began with a player away."),
     relay_lost: t("Paused: the host lost the broker."),
@@ -58,7 +59,11 @@ export function describePause({ paused, rules }) {
   return rules.clock ? `${why} ${t("The clock starts when both players are here.")}` : why;
 }
 
-export function describeClosing({ players }) {
+export function describeTroubleInRoom(cause, { players, remaining_ms }, isPlayer) {
+  if (cause === "down" && isPlayer && remaining_ms !== null) {
+    return `${describeTrouble(cause)} ${t("Your time may be running.")}`;
+  }
+  if (cause !== "closed") return describeTrouble(cause);
   if (players.some((player) => player.left)) return t("The room has closed.");
   return t("The host has closed the game. It goes on when they resume.");
 }

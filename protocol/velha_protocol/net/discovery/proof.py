@@ -1,0 +1,33 @@
+"""Asks a server that was found to prove that it holds a seat.
+
+A tag shows only that a server knows the room's code, as every watcher does. A token must not go to
+a new address on the strength of that.
+"""
+
+import asyncio
+import secrets
+from contextlib import suppress
+
+from websockets.exceptions import ConnectionClosed
+
+from velha_protocol.addresses import Address
+from velha_protocol.codec import BadMessage, decode_reply, encode
+from velha_protocol.errors import ConnectError
+from velha_protocol.net.dialing.tcp import dial
+from velha_protocol.proofs import digest, seat_proof
+from velha_protocol.replies import Proof
+from velha_protocol.requests import Prove
+
+PROOF_SECONDS = 3.0
+
+
+async def holds_seat(server: Address, room: str, token: str) -> bool:
+    """A released server cannot prove it."""
+    nonce = secrets.token_urlsafe(24)
+    with suppress(ConnectError, ConnectionClosed, BadMessage, TimeoutError):
+        async with asyncio.timeout(PROOF_SECONDS), await dial(server) as connection:
+            expected = seat_proof(digest(token), nonce, *connection.remote_address[:2])
+            await connection.send(encode(Prove(room, nonce)), text=True)
+            reply = decode_reply(await connection.recv())
+            return isinstance(reply, Proof) and expected in reply.proofs
+    return False

@@ -1,0 +1,98 @@
+"""Finds out whether each way in to this node is working. `rooms/outages.py` says what follows.
+
+An address is looked up on the spot. A broker has to carry a message: each second while a game's
+time depends on it, and again when that time runs out.
+"""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Collection
+
+from msgspec.structs import replace
+
+from velha_protocol.net.aio import Tasks
+from velha_protocol.net.interfaces import has_address, reach
+from velha_protocol.net.serving.entrance import Entrance
+from velha_protocol.replies import PauseCause
+from velha_server.rooms.outages import NEVER, WayStatus
+from velha_server.store.base import Clock
+
+Probe = Callable[[], Awaitable[bool]]
+
+_ADDRESS = "address "  # Starts the name of a way that is one.
+_UNKNOWN_BROKER = WayStatus(PauseCause.RELAY_LOST, is_working=False, proved_at=NEVER)
+
+
+class Ways:
+    def __init__(
+        self, clock: Clock, tasks: Tasks, on_change: Callable[[str], None], is_hosted: bool
+    ) -> None:
+        """`on_change` is given a way that has just failed, or come back."""
+        self._clock = clock
+        self._tasks = tasks
+        self._on_change = on_change
+        # The clock leaves out a server's downtime, but the guest of a `velha host` may have
+        # stopped waiting for it.
+        stopped = WayStatus(PauseCause.HOST_STOPPED, failed_at=clock.membership.last_death)
+        self._server = stopped if is_hosted else WayStatus()
+        self._is_hosted = is_hosted
+        self._statuses: dict[str, WayStatus] = {}
+        self._probes: dict[str, Probe] = {}
+        self._asked: set[str] = set()
+
+    @staticmethod
+    def name_of(entrance: Entrance, is_cluster: bool) -> str | None:
+        """A cluster's players come back by any node, so no one node's address is their way in."""
+        address = entrance.address
+        if address and not is_cluster and reach(address.host) != "machine":
+            return _ADDRESS + address.host
+        return entrance.broker
+
+    def add_broker(self, name: str, probe: Probe) -> None:
+        """It counts as failed until it is first found."""
+        cause = self._server.cause if self._is_hosted else PauseCause.RELAY_LOST
+        self._probes[name], self._statuses[name] = probe, replace(_UNKNOWN_BROKER, cause=cause)
+
+    def status_of(self, way: str | None) -> WayStatus:
+        if way is None:
+            return self._server
+        if way.startswith(_ADDRESS):
+            self._statuses.setdefault(way, self._server)
+            self.note(way, has_address(way.removeprefix(_ADDRESS)))
+        return self._statuses.get(way, _UNKNOWN_BROKER)
+
+    def note(self, way: str, is_working: bool) -> None:
+        old = self._statuses[way]
+        if is_working == old.is_working:
+            return
+        lost = PauseCause.RELAY_LOST if way in self._probes else PauseCause.ADDRESS_LOST
+        cause = old.cause if is_working else lost
+        # Just before now, so that a move whose time starts now is not held to this failure.
+        failed_at = self._clock.now() - 1
+        self._statuses[way] = WayStatus(cause, is_working, failed_at, old.proved_at)
+        asyncio.get_running_loop().call_soon(self._on_change, way)
+
+    async def prove(self, way: str | None) -> None:
+        """Bring a way's status up to this moment."""
+        if way and (probe := self._probes.get(way)):
+            sent_at = self._clock.now()
+            self.note(way, is_working := await probe())
+            if is_working and sent_at > (status := self._statuses[way]).proved_at:
+                self._statuses[way] = replace(status, proved_at=sent_at)
+
+    def prove_soon(self, way: str | None) -> None:
+        async def prove(way: str) -> None:
+            try:
+                await self.prove(way)
+            finally:
+                self._asked.remove(way)
+
+        if way and way in self._probes and way not in self._asked:
+            self._asked.add(way)
+            self._tasks.start(prove(way))
+
+    def check(self, depended_on: Callable[[], Collection[str | None]]) -> None:
+        """Call this once a second. A broker that works, and that no game needs, is left alone."""
+        needed = depended_on() if self._probes else ()
+        for way in list(self._statuses):
+            if not self.status_of(way).is_working or way in needed:
+                self.prove_soon(way)

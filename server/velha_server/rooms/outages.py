@@ -1,0 +1,68 @@
+"""The rule for outages: a timeout or a claim stands only if the player's way in was working.
+
+A way in is a broker, or one of the server's own addresses. It is tested from the server's side
+alone, so nobody can pause a game by cutting their own link. If it failed while time was being
+counted, the game is paused until both players are present, and the move then gets its full time.
+
+A seat's way is judged by the node that has its connection; once it is offline, by any node.
+"""
+
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from velha_protocol.replies import PauseCause, Value
+from velha_server.rooms.room import Room, Seat
+
+NEVER, ALWAYS = -1, 2**62
+
+
+class WayStatus(Value, frozen=True):
+    """What a node knows of one way in. The times are on the store's clock."""
+
+    cause: str = PauseCause.UNKNOWN  # Of its latest failure.
+    is_working: bool = True
+    failed_at: int = NEVER  # It has worked ever since.
+    proved_at: int = ALWAYS  # A message that was sent through it at this time arrived.
+
+
+# Given a seat's `way`. None stands for the server itself, as on loopback or behind a proxy.
+StatusOf = Callable[[str | None], WayStatus]
+
+
+def with_way_checked(seat: Seat, me: int, status_of: StatusOf) -> Seat:
+    if seat.node not in (me, None):
+        return seat
+    return replace(seat, is_cut_off=seat.node == me and not status_of(seat.way).is_working)
+
+
+def cause_to_pause(room: Room, me: int, status_of: StatusOf) -> str | None:
+    if room.status != "playing" or room.is_on_hold:
+        return None
+    for seat in room.seats:
+        if seat.node in (me, None):
+            way = status_of(seat.way)
+            if not way.is_working or way.failed_at >= _counted_since(room, seat):
+                return way.cause
+    return None
+
+
+def is_timeout_proved(room: Room, loser: Seat, me: int, status_of: StatusOf) -> bool:
+    """Whether the loser's way is known to have been working when their time ran out."""
+    if loser.way and loser.node not in (me, None):
+        return False
+    return status_of(loser.way).proved_at >= (room.deadline or 0)
+
+
+def is_time_counting(room: Room) -> bool:
+    return room.deadline is not None or (
+        room.status == "playing"
+        and not room.is_on_hold
+        and not all(seat.is_online for seat in room.seats)
+    )
+
+
+def _counted_since(room: Room, seat: Seat) -> int:
+    clock_ms = (room.game.rules.clock or 0) * 1000
+    turn_began = ALWAYS if room.deadline is None else room.deadline - clock_ms
+    return min(turn_began, ALWAYS if seat.offline_since is None else seat.offline_since)

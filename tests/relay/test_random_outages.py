@@ -1,0 +1,120 @@
+"""Each way in is cut at random, under timed games. Each timeout and claim is then judged."""
+
+import asyncio
+import os
+import time
+from collections import Counter, defaultdict
+from contextlib import suppress
+from random import Random
+
+from tests.support.quotas import NO_QUOTAS
+from tests.support.services import OpenBroker
+from velha_client import Failure, Refused, Session, channel
+from velha_protocol.addresses import RelayAddress
+from velha_protocol.net.relay import brokers, probes
+from velha_server.hub import node, ways
+from velha_server.rooms import actions
+
+SEED = int(os.getenv("VELHA_TEST_SEED", "1"))
+CUTS = int(os.getenv("VELHA_TEST_CUTS", "5"))  # Of each way.
+STEP_SECONDS = 0.05  # An outage is counted in steps of the event loop, which load cannot skip.
+NOTICED_STEPS = 12  # Longer than the wait for a probe, and for its echo.
+ADDRESS = "address 127.0.0.1"
+
+
+class Cuts:
+    """For each way, its outages: the times of each one's steps."""
+
+    def __init__(self, chance):
+        self.outages = defaultdict(list)
+        self._chance = chance
+
+    async def keep_cutting(self, way, faults):
+        chance = Random(self._chance.random())
+        for _ in range(CUTS):
+            await asyncio.sleep(chance.uniform(0.2, 3.5))
+            cut, mend = chance.choice(faults)
+            cut()
+            self.outages[way].append(steps := [])
+            for _ in range(chance.randint(1, 40)):
+                steps.append(time.monotonic())
+                await asyncio.sleep(STEP_SECONDS)
+            steps.append(time.monotonic())
+            await asyncio.to_thread(mend)
+
+    def forbids(self, way, began, due, ended):
+        """Whether the way was down for long during that time, or all through its end."""
+        return any(
+            sum(began <= step <= due for step in steps) >= NOTICED_STEPS
+            or (steps[0] < due - STEP_SECONDS and ended < steps[-1])
+            for steps in self.outages[way]
+        )
+
+
+async def lose_games(near, far, chance):
+    """The guest, at `far`, has the move. They stall, or go away; the opponent claims at once."""
+    while True:
+        with suppress(Failure, TimeoutError):
+            async with asyncio.timeout(4), Session(near) as opponent, Session(far) as guest:
+                goes_away = chance.random() < 0.5
+                await opponent.join((await guest.create(clock=None if goes_away else 1)).room)
+                if goes_away:
+                    await guest.__aexit__()
+                while goes_away and not opponent.state.result:
+                    with suppress(Refused):
+                        await opponent.claim()
+                    await asyncio.sleep(2 * STEP_SECONDS)
+                await opponent.wait_for(lambda state: state.result)
+        await asyncio.sleep(chance.uniform(0, 0.3))
+
+
+async def test_no_timeout_or_claim_stands_that_the_rule_forbids(start_host, stack, monkeypatch):
+    chance, has_address = Random(SEED), [True]
+    monkeypatch.setattr(node, "BEAT_SECONDS", 0.1)
+    monkeypatch.setattr(probes, "PROBE_SECONDS", 0.3)
+    monkeypatch.setattr(actions, "CLAIM_AFTER_MS", 1000)
+    monkeypatch.setattr(brokers, "RETRY_SECONDS", (0.1,))
+    monkeypatch.setattr(channel, "LONGEST_DELAY", 0.2)
+    monkeypatch.setattr(ways, "reach", lambda host: "network")
+    monkeypatch.setattr(ways, "has_address", lambda ip: has_address[-1])
+    mosquittos = [stack.enter_context(OpenBroker()) for _ in range(2)]
+    server = await start_host(*(each.url for each in mosquittos), quotas=NO_QUOTAS)
+    cuts, losses, pauses = Cuts(chance), [], Counter()
+
+    def note(changes):
+        now, clock = time.monotonic(), server.node.clock.now()
+        for before, after in ((change.before, change.after) for change in changes):
+            guest = after.seats[0]
+            if after.paused and not (before and before.paused):
+                pauses[after.paused] += 1
+            if after.game.result and after.game.result.winner == "O" and not before.game.result:
+                is_timeout = after.game.result.reason == "timeout"
+                began = before.deadline - 1000 if is_timeout else guest.offline_since
+                began, judged = (now - (clock - ms) / 1000 for ms in (began, after.changed_at))
+                losses.append((after.game.result.reason, guest.way, began, began + 1, judged))
+
+    server.node.on_change.append(note)
+    ticket, addresses = server.relay.address.ticket, server.relay.address.brokers
+    far = [server.url, *(str(RelayAddress(ticket, (each,))) for each in addresses)]
+    lose_address = (lambda: has_address.append(False), lambda: has_address.append(True))
+    async with asyncio.TaskGroup() as group:
+        games = [
+            group.create_task(lose_games(server.url, where, Random(chance.random())))
+            for where in far * 5
+        ]
+        await asyncio.gather(
+            cuts.keep_cutting(ADDRESS, [lose_address]),
+            *(
+                cuts.keep_cutting(each.url, [(each.freeze, each.thaw), (each.crash, each.start)])
+                for each in mosquittos
+            ),
+        )
+        while len({loss[:2] for loss in losses}) < 6:  # Both kinds, by each way, do stand.
+            await server.node.beat()
+            await asyncio.sleep(STEP_SECONDS)
+        for game in games:
+            game.cancel()
+
+    print(f"seed {SEED}: {len(losses)} losses, pauses {dict(pauses)}")
+    assert pauses["relay_lost"] and pauses["address_lost"]
+    assert [loss for loss in losses if cuts.forbids(*loss[1:])] == []
