@@ -5,6 +5,7 @@ import os
 import sys
 from contextlib import suppress
 
+from velha_protocol.common.output import write_bytes
 from velha_protocol.errors import Failure
 from velha_protocol.limits import DEFAULT_PORT
 from velha_shapes import reading
@@ -143,6 +144,4 @@ def _figure_from_input(largest: int) -> Figure:
 
 
 def _print(text: str) -> None:
-    # Bytes, so that a drawing is the same in every locale and on every system.
-    sys.stdout.buffer.write(text.encode())
-    sys.stdout.buffer.flush()
+    write_bytes(text.encode())

@@ -27,6 +27,7 @@ from velha_client.text.failures import explain
 from velha_client.text.i18n import tr
 from velha_protocol.addresses import ServerAddress
 from velha_protocol.common import options as common
+from velha_protocol.common.output import write_bytes
 from velha_protocol.errors import Failure
 from velha_protocol.invites import Invite
 from velha_protocol.limits import MAX_CLOCK
@@ -189,7 +190,7 @@ def arena(
         _warn(failure)
         hint = []
     if as_json or as_csv:
-        sys.stdout.buffer.write(results.as_csv(played) if as_csv else results.as_json(played, seed))
+        write_bytes(results.as_csv(played) if as_csv else results.as_json(played, seed))
     else:
         print(*results.as_text(played), *hint, sep="\n")
 

@@ -18,6 +18,7 @@ from velha_client.text import tables
 from velha_client.text.i18n import tr
 from velha_protocol.addresses import ServerAddress
 from velha_protocol.common import options as common
+from velha_protocol.common.output import write_bytes
 from velha_protocol.errors import ConnectError, Failure
 from velha_protocol.invites import CODE_LENGTH
 from velha_protocol.net.aio import run
@@ -29,7 +30,7 @@ _here = click.option("--here", is_flag=True, help="Use this machine's games, not
 def _print_json(answer: Rooms | Games | Ranking | Review) -> None:
     fields = msgspec.structs.asdict(answer)
     del fields["id"]
-    sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(fields)) + b"\n")
+    write_bytes(msgspec.json.format(msgspec.json.encode(fields)) + b"\n")
 
 
 def _print_page(
