@@ -262,12 +262,15 @@ class Channel:
             # A short timeout at first: a balancer may have picked a frozen node this time.
             # A relay is slower, and has limits of its own.
             seconds = 1 + attempt if isinstance(self.server, Address) else None
-            with suppress(ConnectError, TimeoutError):
+            try:
                 async with asyncio.timeout(seconds):
                     self._connection = await dial(
                         self.server, self._ca_file, on_host_away=self._host_is_away
                     )
                 return attempt
+            except (ConnectError, TimeoutError) as error:
+                if not (isinstance(error, ConnectError) and error.step == "host"):
+                    self._add_to_outage(is_host_away=False)  # The fault may be ours by now.
 
     async def _follow_host(self) -> None:
         """While the link is down, look for the room at another address on this network."""

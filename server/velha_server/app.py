@@ -41,6 +41,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Server", "Settings", "serve"]
 
+RECEIPT_SECONDS = 0.05
 NEARBY_ROOMS = 100  # So many can be found by code alone. Each tag shown makes guessing easier.
 
 log = logging.getLogger("velha.server")
@@ -82,6 +83,15 @@ class Server:
             None  # It needs the port, so it comes once that is bound.
         )
         self._metrics = metrics.Metrics(node, self.listener.connections, commit_seconds)
+
+    async def until_received(self, code: str, seat: int) -> None:
+        """Wait until a seat's player has all that was sent to them, if need be after a return."""
+        asked, receipt = None, 0
+        while not (asked and asked.has_received(receipt)):
+            live = self.node.rooms.get(code)
+            if live and (connection := live.connection_at(seat)) and connection is not asked:
+                asked, receipt = connection, connection.ask_receipt()
+            await asyncio.sleep(RECEIPT_SECONDS)
 
     def say_goodbye(self) -> None:
         if self._settings.is_hosted:

@@ -1,13 +1,14 @@
 """Seats outlive lost answers, other servers and new addresses."""
 
 import asyncio
+from contextlib import AsyncExitStack
 from types import SimpleNamespace
 
 import pytest
 
 from tests.support.bad_network import BadNetwork
 from velha_client import Refused, Session, channel
-from velha_client.play import plans
+from velha_client.play import delivery, plans
 from velha_client.play.launch import launch
 from velha_client.play.plans import Profile
 from velha_client.storage import seats
@@ -121,8 +122,10 @@ async def test_a_resumed_host_waits_for_a_guest(connect, went_first):
 
 
 async def test_joining_again_after_a_crash_returns_to_the_seat(server, connect):
-    room = await join_and_quit(server, connect)
-    for host in ("127.0.0.1", "localhost"):  # The second has to prove that it is the same server.
+    ana = await connect(server)
+    room = (await ana.do("create"))["room"]
+    # The last has to prove that it is the same server.
+    for host in ("localhost", "localhost", "127.0.0.1"):
         async with launch(plans.Join(Invite(Address(host, server.port), room)), Profile()) as again:
             assert (again.seats, again.state.status) == ({1}, "playing")
     assert [seat.room for seat in seats.free_seats()] == [room]
@@ -154,6 +157,18 @@ async def test_a_token_does_not_go_to_an_address_that_only_passes_messages_on(
         await launch(plans.Join(Invite(go_between, room)), Profile()).__aenter__()
 
 
+async def test_an_address_that_redirects_to_the_real_server_proves_nothing(server, connect, stack):
+    async def redirect(reader, writer):
+        await reader.readuntil(b"\r\n\r\n")
+        writer.write(f"HTTP/1.1 302 Found\r\nLocation: {server.url}\r\n\r\n".encode())
+        writer.close()
+
+    ana, other = await connect(server), await asyncio.start_server(redirect, "127.0.0.1", 0)
+    stack.callback(other.close)
+    await ana.do("create")
+    assert not await holds_seat(Address(*other.sockets[0].getsockname()), ana.room, ana.token)
+
+
 async def test_a_guest_waits_while_the_host_plays_another_game_on_that_port(
     start_server, tmp_path, monkeypatch
 ):
@@ -169,3 +184,35 @@ async def test_a_guest_waits_while_the_host_plays_another_game_on_that_port(
         await other.stop()
         await start_server(port=own.port, is_hosted=True)
         await rui.chat("back")
+
+
+async def test_with_both_seats_in_one_folder_the_hosts_is_resumed_first():
+    async with (
+        AsyncExitStack() as guests,
+        launch(plans.Host(host="127.0.0.1", port=0), Profile()) as host,
+    ):
+        await guests.enter_async_context(launch(plans.Join(host.invitation.invite), Profile()))
+    async with (
+        launch(plans.Resume(), Profile()) as first,
+        launch(plans.Resume(), Profile()) as second,
+    ):
+        assert (first.place, second.place) == ("host", "guest")
+
+
+@pytest.mark.parametrize("is_link_dead", [False, True])
+async def test_a_host_knows_whether_a_guest_who_seems_online_has_the_result(
+    connect, monkeypatch, is_link_dead
+):
+    monkeypatch.setattr(delivery, "RECEIPT_SECONDS", 0.2 if is_link_dead else 20)
+    async with launch(plans.Host(host="127.0.0.1", port=0), Profile()) as host:
+        invite = host.invitation.invite
+        hosted = SimpleNamespace(url=invite.server.websocket_url)
+        rui = await connect(hosted)
+        await rui.do("join", room=invite.code, name="Rui")
+        if is_link_dead:
+            rui.socket.transport.pause_reading()
+        await host.resign()
+        assert await host.unaware_guest() == ("Rui" if is_link_dead else None)
+        await (await connect(hosted)).do("resume", room=rui.room, token=rui.token)
+        await host.wait_for_guest()
+        assert await host.unaware_guest() is None

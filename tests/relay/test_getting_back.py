@@ -115,5 +115,8 @@ async def test_a_guest_is_told_that_the_host_is_away(broker, start_host, session
     assert (await next_event(rui, Reconnecting)).may_time_run
     away = await next_event(rui, Reconnecting)
     assert (away.is_host_away, away.may_time_run) == (True, False)
+    broker.crash()
+    assert (await next_event(rui, Reconnecting)).may_time_run
+    await asyncio.to_thread(broker.start)
     await start_host(broker.url)
     await next_event(rui, Reconnected)

@@ -47,6 +47,7 @@ async def test_a_frozen_broker_pauses_the_game_and_the_move_gets_its_full_time(
     await pass_time(host, 500)
     broker.freeze()
     assert (await paused_or_over(ana)).paused == "relay_lost"
+    assert is_offline(ana.state)  # So a host who wins now will wait for them.
     await pass_time(host, 500)
     broker.thaw()
     assert (await ana.wait_for(lambda state: not state.paused)).remaining_ms > 590_000
@@ -152,3 +153,10 @@ async def test_an_address_that_is_lost_pauses_the_game(start_server, pair, monke
         await pass_time(server, 611)
         await ana.until(paused="address_lost", status="playing")
     assert (await ana.until(lambda state: "paused" not in state))["remaining_ms"] > 590_000
+
+
+async def test_an_address_that_was_lost_for_a_while_mid_move_is_noticed(server, pair, monkeypatch):
+    monkeypatch.setattr(ways, "reach", lambda host: "network")
+    ana, _ = await pair(server, clock=600)
+    monkeypatch.setattr(ways, "has_address", lambda ip: False)
+    await ana.until(paused="address_lost")

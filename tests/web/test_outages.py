@@ -62,7 +62,7 @@ async def test_under_a_prefix_a_link_that_drops_or_falls_silent_is_mended(
     assert (await rui.until(ply=3))["board"] == ["XX.", ".O.", "..."]
 
 
-async def test_with_the_server_down_the_clock_pauses_and_one_move_waits(
+async def test_with_the_server_down_the_clock_is_in_doubt_and_one_move_waits(
     server, start_server, against_ana
 ):
     ana, page = await against_ana(clock=30)
@@ -70,10 +70,8 @@ async def test_with_the_server_down_the_clock_pauses_and_one_move_waits(
     await shows(page, status="Your turn.")
     await server.stop()
     await shows(page, trouble="Connection lost; reconnecting. Your time may be running.", clock="?")
-    reading = await page.locator("#clock").inner_text()
     await page.clock.run_for(40_000)
-    await expect(page.locator("#clock")).to_have_text(reading)
-    await expect(page.locator(".hurry")).to_have_count(0)
+    await expect(page.locator("#clock")).to_have_text("0:00?")
 
     await cell(page, 2, 2).click()
     await shows(page, notice="Your move will be sent when the connection is back.")

@@ -10,7 +10,8 @@ from velha_client.channel import SeatLost
 from velha_client.plain import render
 from velha_client.plain.commands import Command, help_lines, parse_command
 from velha_client.plain.console import Console
-from velha_client.play.controller import GUEST_SECONDS, Controller
+from velha_client.play.controller import Controller
+from velha_client.play.delivery import GUEST_SECONDS
 from velha_client.play.launch import launch
 from velha_client.play.notices import Notice
 from velha_client.play.plans import Plan, Profile
@@ -66,7 +67,7 @@ class PlainGame:
             self._remind(None)
 
     async def wait_for_guest(self) -> None:
-        if name := self._controller.guest_to_wait_for:
+        if name := await self._controller.unaware_guest():
             self._console.say(wording.waiting_for_guest(name, GUEST_SECONDS))
             await first_of(self._controller.wait_for_guest(), self._until_skipped())
 

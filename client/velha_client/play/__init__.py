@@ -5,6 +5,7 @@ launch                       carrying a plan out; start here
 opening, joining, resuming   the three kinds of plan
 resources                    what they open on the way
 hosting, local_bot           a server, and a bot from a file, that run beside the player
+delivery                     whether a host's guest has the result
 seat_keeper                  the file that `velha resume` needs
 controller, notices          acting in the room; news from outside it
 invitation, lookup           the line to send; questions that need no seat

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from msgspec.structs import replace
 
 from velha_client.channel import Event, Reconnecting, Refused
+from velha_client.play.delivery import ResultDelivery
 from velha_client.play.invitation import Invitation
 from velha_client.play.notices import Notices
 from velha_client.play.plans import Local, Plan
@@ -21,7 +22,6 @@ from velha_protocol.replies import Chat, RemovalCause, Removed, Review, State
 from velha_protocol.requests import Create
 
 EXIT_TIMEOUT = 2.0  # For each request on the way out; a dead link must not hold up quitting.
-GUEST_SECONDS = 30  # A guest who is reconnecting needs 5 at most, once their way in works.
 
 
 class Controller:
@@ -31,6 +31,7 @@ class Controller:
         invitation: Invitation | None,
         notices: Notices,
         keeper: SeatKeeper,
+        delivery: ResultDelivery | None,
         *,
         place: Literal["local", "host", "guest"],
         is_muted: bool,
@@ -49,7 +50,7 @@ class Controller:
         self._keeper = keeper
         self._outage_began = asyncio.Event()
         self._first_seq = self.state.seq
-        self._game_seen = 0  # The last whose result both players have been online to see.
+        self._delivery = delivery
         self._reviews: dict[int, asyncio.Task[Review]] = {}
 
     @property
@@ -80,14 +81,6 @@ class Controller:
     @property
     def is_on_the_clock(self) -> bool:
         return bool(self.seats) and self.state.remaining_ms is not None
-
-    @property
-    def guest_to_wait_for(self) -> str | None:
-        """Name the guest who has not been here since the game ended. Our server stops with us."""
-        state = self._sessions[0].state
-        if self.place != "host" or state.status != "over" or self._game_seen == state.game:
-            return None
-        return next((p.name for p in state.players if not (p.online or p.left)), None)
 
     @property
     def has_player_left(self) -> bool:
@@ -121,8 +114,8 @@ class Controller:
                 before, self.state, self._first_seq = self.state, event, 0
                 if progress(before) != progress(event) and self.seats and not self.is_leaving:
                     self._keeper.update(event, min(self.seats))
-                if event.status == "over" and all(player.online for player in event.players):
-                    self._game_seen = event.game
+                if self._delivery:
+                    self._delivery.follow(event)
                 if event.status == "over" and self.seats and len(event.players) == 2:
                     self._fetch_review(event)
             elif isinstance(event, Reconnecting):
@@ -193,10 +186,13 @@ class Controller:
             raise Failure("The review opens when the game is over.")
         return await asyncio.shield(self._fetch_review(self.state))
 
+    async def unaware_guest(self) -> str | None:
+        """Before a host quits: name the guest, if they have yet to get the result."""
+        return await self._delivery.unaware_guest() if self._delivery else None
+
     async def wait_for_guest(self) -> None:
-        with suppress(TimeoutError, Failure):
-            async with asyncio.timeout(GUEST_SECONDS):
-                await self._sessions[0].wait_for(lambda state: not self.guest_to_wait_for)
+        if self._delivery:
+            await self._delivery.wait()
 
     async def finish(self) -> None:
         """Save what was played, and give up a seat that has nothing to come back to."""

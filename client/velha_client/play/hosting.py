@@ -61,6 +61,9 @@ class HostedServer:
         if self._server.announcer:
             self._server.announcer.prepare()
 
+    async def until_received(self, code: str, seat: int) -> None:
+        await self._server.until_received(code, seat)
+
     def invitation(self, code: str) -> invitation.Invitation:
         relay, announcer = self._server.relay, self._server.announcer
         far = relay.address if relay and relay.brokers.connected else None
@@ -78,7 +81,7 @@ class HostedServer:
         await twin.wait()
         self._notices.warn(
             tr(
-                "A copy of this game is already being hosted, and guests go there. "
+                "A copy of this game is already being hosted, so this one has left the broker. "
                 "To host it here, quit both, and resume only this one."
             )
         )

@@ -5,6 +5,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 from velha_client.play import invitation, joining, lookup, opening, plans, resuming
 from velha_client.play.controller import Controller
+from velha_client.play.delivery import ResultDelivery
 from velha_client.play.invitation import Invitation
 from velha_client.play.plans import Plan, Profile
 from velha_client.play.resources import Arrival, Resources
@@ -19,12 +20,17 @@ async def launch(plan: Plan, profile: Profile) -> AsyncIterator[Controller]:
         arrival = await _enter(resources, plan)
         _save_seat(resources, arrival)
         hosted = resources.hosted
+        delivery = None
+        if hosted and not hosted.hosting.is_local:
+            delivery = ResultDelivery(hosted, arrival.sessions[0])
+            stack.push_async_callback(delivery.close)
         controller = Controller(
             arrival.sessions,
             _invitation(resources, arrival),
             resources.notices,
             resources.keeper,
-            place="guest" if not hosted else "local" if hosted.hosting.is_local else "host",
+            delivery,
+            place="guest" if not hosted else "host" if delivery else "local",
             is_muted=profile.is_muted,
         )
         try:

@@ -10,7 +10,8 @@ from textual.app import ComposeResult
 from textual.widgets import Input
 
 from velha_client.channel import Reconnecting, Refused
-from velha_client.play.controller import GUEST_SECONDS, Controller, progress
+from velha_client.play.controller import Controller, progress
+from velha_client.play.delivery import GUEST_SECONDS
 from velha_client.screen import status
 from velha_client.screen.board import Board, Diagram, roomy_window, smallest_window
 from velha_client.screen.cursor import DOUBLE_TAP_SECONDS, Cursor
@@ -55,7 +56,8 @@ class GamePage(Page):
         self._shown: State | None = None
         self._opened_at = self._shown_at = time.monotonic()
         self._stopped_at: float | None = None
-        self._quitting_at: float | None = None  # Since when it has waited for the guest.
+        self._awaited_guest: str | None = None  # Whom a host who has quit is waiting for...
+        self._quitting_at = 0.0  # ...and since when.
         self._refused_at: float | None = None
         self._has_changed_plan = asyncio.Event()
         self._prose = ProseGuard()
@@ -128,8 +130,8 @@ class GamePage(Page):
     def tell(self, news: str) -> None:
         """With no news, the line goes back to saying why the room stands still, if it does."""
         self._refused_at = None
-        if not news and self._quitting_at and (name := self._controller.guest_to_wait_for):
-            super().tell(wording.waiting_for_guest(name, GUEST_SECONDS))
+        if self._awaited_guest:
+            super().tell(wording.waiting_for_guest(self._awaited_guest, GUEST_SECONDS))
         elif not news and (removal := self._controller.removal):
             self.warn(wording.removal_news(removal.cause))
         elif not news and (cause := self._controller.state.paused):
@@ -160,7 +162,7 @@ class GamePage(Page):
             controller.outage if state.status == "playing" else None,
             is_compact=self.has_class("compact"),
         )
-        self.status.show(status.turn(controller, time.monotonic() - self._opened_at))
+        self.status.show(status.turn(controller, time.monotonic() - self._opened_at, self._elapsed))
         self.show_banner(status.ending(controller))
         self.show_keys()
         if isinstance(review := self.app.screen, ReviewPage):
@@ -181,7 +183,7 @@ class GamePage(Page):
     # From the player.
 
     def press(self, event: events.Key) -> bool:
-        if self._quitting_at:
+        if self._awaited_guest:
             if time.monotonic() - self._quitting_at > DOUBLE_TAP_SECONDS:
                 self._stop()
             return True
@@ -197,7 +199,7 @@ class GamePage(Page):
         return is_handled
 
     def keys(self) -> Iterator[Key]:
-        if self._quitting_at:
+        if self._awaited_guest:
             yield Key("q", tr("or any key: quit now"))
             return
         yield Key("pageup", act=self._chat.scroller.scroll_page_up)
@@ -323,8 +325,8 @@ class GamePage(Page):
         await self._quit()
 
     async def _quit(self) -> None:
-        if self._controller.guest_to_wait_for:
-            self._quitting_at = time.monotonic()
+        if name := await self._controller.unaware_guest():
+            self._awaited_guest, self._quitting_at = name, time.monotonic()
             self.tell("")
             await self._controller.wait_for_guest()
         self._stop()

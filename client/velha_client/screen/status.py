@@ -8,6 +8,8 @@ from velha_client.screen.widgets import WARNING
 from velha_client.text import wording
 from velha_client.text.i18n import tr
 
+VERDICT_SECONDS = 2.5  # A server that can be heard has ended the game this long after a deadline.
+
 
 def link(controller: Controller) -> Content:
     if not (outage := controller.outage):
@@ -21,7 +23,8 @@ def link(controller: Controller) -> Content:
     return Content.styled(f"○ {tr('reconnecting')}", WARNING)
 
 
-def turn(controller: Controller, waited: float) -> Content:
+def turn(controller: Controller, waited: float, elapsed: float) -> Content:
+    """These are the seconds since the page opened, and since the last state."""
     state = controller.state
     if state.result:
         return Content.styled(
@@ -31,6 +34,8 @@ def turn(controller: Controller, waited: float) -> Content:
         return Content.styled(
             wording.link_news(controller.outage, controller.is_on_the_clock), WARNING
         )
+    if state.remaining_ms is not None and elapsed > state.remaining_ms / 1000 + VERDICT_SECONDS:
+        return Content.styled(tr("No word from the server; the game may be paused."), WARNING)
     if state.turn is None:
         time = f" {wording.duration(waited)}" if controller.is_queued else ""
         return Content(tr("Waiting for an opponent.") + time)

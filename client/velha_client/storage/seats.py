@@ -146,12 +146,16 @@ def take_seat(room: str | None) -> tuple[SeatFile, SavedSeat]:
     trouble = Failure("There is no unfinished game to resume.")
     if room:
         trouble = Failure("You have no saved seat in room {room}.", room=room)
+    saved = []
     for file in _files():
         try:
-            seat = file.read()
+            saved.append((file, file.read()))
         except Failure as failure:
             trouble = failure
-            continue
+    # If both of a room's seats are here, the host's comes first: the other needs its server.
+    rooms = [seat.room for _, seat in saved]
+    saved.sort(key=lambda pair: (rooms.index(pair[1].room), pair[1].hosting is None))
+    for file, seat in saved:
         if room in (None, seat.room):
             if file.try_lock():
                 return file, seat

@@ -20,7 +20,6 @@ from velha_server.hub.matchmaker import Matchmaker
 from velha_server.hub.moderator import Moderator
 from velha_server.hub.node import Node
 from velha_server.hub.quotas import Limiter
-from velha_server.hub.ways import Ways
 from velha_server.rooms import seating
 from velha_server.rooms.room import Room
 from velha_server.rooms.seating import NO_SUCH_ROOM, Guest
@@ -65,7 +64,7 @@ class Admission:
         self._request = request
         token = None if isinstance(request, Watch) else request.token
         self._token = secrets.token_urlsafe(16) if token is None else token
-        way = Ways.name_of(visitor.connection.entrance, self._node.store.is_shared)
+        way = self._node.ways.way_of(visitor.connection.entrance, self._node.store.is_shared)
         self.guest = _guest(request, self._token, self._node.clock.membership.me, way)
 
     async def enter(self) -> Refusal | None:

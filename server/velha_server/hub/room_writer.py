@@ -156,7 +156,9 @@ class RoomWriter:
         while self._jobs:
             room, now, job = self.room, self._clock.now(), self._jobs[0]
             if room and room.is_overdue(now) and not job.is_late:
-                job.is_late = True  # A move that comes too late must find the game over.
+                # A move that comes too late must find the game over. But one that beats the test
+                # of its broker was there before that test, and so counts.
+                job.is_late = True
                 job = job if job.step == self._owner.reconciled else self._reconcile_first()
             try:
                 verdict = job.step(room, now) if room else NO_SUCH_ROOM

@@ -39,13 +39,16 @@ class Ways:
         self._probes: dict[str, Probe] = {}
         self._asked: set[str] = set()
 
-    @staticmethod
-    def name_of(entrance: Entrance, is_cluster: bool) -> str | None:
-        """A cluster's players come back by any node, so no one node's address is their way in."""
+    def way_of(self, entrance: Entrance, is_cluster: bool) -> str | None:
+        """Name a connection's way in, and keep an eye on it from now on.
+
+        A cluster's players come back by any node, so no one node's address is their way in.
+        """
         address = entrance.address
-        if address and not is_cluster and reach(address.host) != "machine":
-            return _ADDRESS + address.host
-        return entrance.broker
+        if not address or is_cluster or reach(address.host) == "machine":
+            return entrance.broker
+        self._statuses.setdefault(way := _ADDRESS + address.host, self._server)
+        return way
 
     def add_broker(self, name: str, probe: Probe) -> None:
         """It counts as failed until it is first found."""

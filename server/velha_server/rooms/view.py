@@ -55,7 +55,7 @@ def players(room: Room, now: int) -> list[Player]:
 def _player(room: Room, index: int, now: int) -> Player:
     seat, mark = room.seats[index], MARKS[(index + room.number - 1) % 2]
     claim = None if seat.offline_since is None else claim_in(room, index, now)
-    online, left, rematch = seat.is_online, seat.has_left, seat.wants_rematch
+    online, left, rematch = seat.is_present, seat.has_left, seat.wants_rematch
     return Player(seat.name, mark, online, left, seat.wins, rematch, seat.bot, claim)
 
 

@@ -9,7 +9,7 @@ from tests.support.clock import as_if_restarted
 from tests.support.wire import X_WINS, play
 from velha_client.channel import SeatLost
 from velha_client.play import plans
-from velha_client.screen import game
+from velha_client.screen import game, status
 from velha_client.screen.invite import qr_rows
 from velha_client.storage import history, seats
 from velha_protocol.addresses import Address
@@ -241,3 +241,9 @@ async def test_a_host_who_quits_waits_for_a_guest_who_has_not_seen_the_result(
             await back.do("resume", room=rui.room, token=rui.token)
             assert back.state["result"]["reason"] == "resign"
         await bia.exited()
+
+
+async def test_a_clock_that_runs_out_with_no_verdict_is_doubted(versus, monkeypatch):
+    async with versus(clock=600) as (bia, _):
+        monkeypatch.setattr(status, "VERDICT_SECONDS", -600)
+        await bia.see("No word from the server")

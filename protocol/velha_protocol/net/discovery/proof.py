@@ -7,6 +7,7 @@ a new address on the strength of that.
 import asyncio
 import secrets
 from contextlib import suppress
+from ipaddress import ip_address
 
 from websockets.exceptions import ConnectionClosed
 
@@ -22,11 +23,12 @@ PROOF_SECONDS = 3.0
 
 
 async def holds_seat(server: Address, room: str, token: str) -> bool:
-    """A released server cannot prove it."""
+    """A released server cannot prove it. Nor can a name, which may lead elsewhere next time."""
     nonce = secrets.token_urlsafe(24)
-    with suppress(ConnectError, ConnectionClosed, BadMessage, TimeoutError):
+    with suppress(ValueError, ConnectError, ConnectionClosed, BadMessage, TimeoutError):
+        # For the address that the token would go to, wherever a redirect takes this connection.
+        expected = seat_proof(digest(token), nonce, str(ip_address(server.host)), server.port)
         async with asyncio.timeout(PROOF_SECONDS), await dial(server) as connection:
-            expected = seat_proof(digest(token), nonce, *connection.remote_address[:2])
             await connection.send(encode(Prove(room, nonce)), text=True)
             reply = decode_reply(await connection.recv())
             return isinstance(reply, Proof) and expected in reply.proofs

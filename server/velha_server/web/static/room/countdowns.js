@@ -7,6 +7,7 @@ import { t } from "../text/language.js";
 import { repeat } from "../timers.js";
 
 const TICK_MS = 200;
+const VERDICT_MS = 2500;
 const HURRY_SECONDS = 5;
 
 export class Countdowns {
@@ -40,13 +41,16 @@ export class Countdowns {
     const isPaused = this.#pausedAt !== null;
     const left = this.#secondsOf(this.#state.remaining_ms);
     const time = `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")}`;
-    const reading = isPaused ? t("{time} paused", { time }) : time + (channel.isDown ? "?" : "");
+    // A server that can be heard ends the game within two seconds of the deadline.
+    const isOverdue = Date.now() - this.#heardAt > this.#state.remaining_ms + VERDICT_MS;
+    const doubt = channel.isDown || isOverdue ? "?" : "";
+    const reading = isPaused ? t("{time} paused", { time }) : time + doubt;
     write($("clock"), left === null ? "" : reading);
     $("clock").classList.toggle("paused", isPaused);
     $("clock").classList.toggle("hurry", left <= HURRY_SECONDS && !isPaused);
 
     const opponent = this.#seat === null ? null : this.#state.players[1 - this.#seat];
-    const seconds = channel.isDown ? null : this.#secondsOf(opponent?.claim_in_ms);
+    const seconds = channel.status === "closed" ? null : this.#secondsOf(opponent?.claim_in_ms);
     $("claim").toggleAttribute("hidden", seconds === null);
     $("claim").toggleAttribute("disabled", seconds > 0);
     const label = seconds ? t("Claim the win in {seconds} s", { seconds }) : t("Claim the win");
