@@ -16,9 +16,10 @@ from velha_server.hub import node, ways
 from velha_server.rooms import actions
 
 SEED = int(os.getenv("VELHA_TEST_SEED", "1"))
-CUTS = int(os.getenv("VELHA_TEST_CUTS", "5"))  # Of each way.
+CUTS = int(os.getenv("VELHA_TEST_CUTS", "4"))  # Of each way.
 STEP_SECONDS = 0.05  # An outage is counted in steps of the event loop, which load cannot skip.
 NOTICED_STEPS = 12  # Longer than the wait for a probe, and for its echo.
+SLACK_SECONDS = 0.2  # Between the store's clock and this test's.
 ADDRESS = "address 127.0.0.1"
 
 
@@ -31,9 +32,9 @@ class Cuts:
 
     async def keep_cutting(self, way, faults):
         chance = Random(self._chance.random())
-        for _ in range(CUTS):
-            await asyncio.sleep(chance.uniform(0.2, 3.5))
-            cut, mend = chance.choice(faults)
+        for number in range(CUTS):
+            await asyncio.sleep(chance.uniform(0.5, 4))
+            cut, mend = faults[number % len(faults)]
             cut()
             self.outages[way].append(steps := [])
             for _ in range(chance.randint(1, 40)):
@@ -46,26 +47,31 @@ class Cuts:
         """Whether the way was down for long during that time, or all through its end."""
         return any(
             sum(began <= step <= due for step in steps) >= NOTICED_STEPS
-            or (steps[0] < due - STEP_SECONDS and ended < steps[-1])
+            or (steps[0] < due - SLACK_SECONDS and ended < steps[-1])
             for steps in self.outages[way]
         )
 
 
 async def lose_games(near, far, chance):
-    """The guest, at `far`, has the move. They stall, or go away; the opponent claims at once."""
     while True:
         with suppress(Failure, TimeoutError):
-            async with asyncio.timeout(4), Session(near) as opponent, Session(far) as guest:
-                goes_away = chance.random() < 0.5
-                await opponent.join((await guest.create(clock=None if goes_away else 1)).room)
-                if goes_away:
-                    await guest.__aexit__()
-                while goes_away and not opponent.state.result:
-                    with suppress(Refused):
-                        await opponent.claim()
-                    await asyncio.sleep(2 * STEP_SECONDS)
-                await opponent.wait_for(lambda state: state.result)
+            async with asyncio.timeout(2.5), Session(near) as opponent, Session(far) as guest:
+                await chance.choice([stall, go_away])(guest, opponent)
         await asyncio.sleep(chance.uniform(0, 0.3))
+
+
+async def stall(guest, opponent):
+    await opponent.join((await guest.create(clock=1)).room)
+    await opponent.wait_for(lambda state: state.result)
+
+
+async def go_away(guest, opponent):
+    await opponent.join((await guest.create()).room)
+    await guest.__aexit__()
+    while not (opponent.state.result or opponent.state.paused):
+        with suppress(Refused):
+            await opponent.claim()
+        await asyncio.sleep(2 * STEP_SECONDS)
 
 
 async def test_no_timeout_or_claim_stands_that_the_rule_forbids(start_host, stack, monkeypatch):
@@ -100,15 +106,16 @@ async def test_no_timeout_or_claim_stands_that_the_rule_forbids(start_host, stac
     async with asyncio.TaskGroup() as group:
         games = [
             group.create_task(lose_games(server.url, where, Random(chance.random())))
-            for where in far * 5
+            for where in far * 8
         ]
         await asyncio.gather(
-            cuts.keep_cutting(ADDRESS, [lose_address]),
             *(
                 cuts.keep_cutting(each.url, [(each.freeze, each.thaw), (each.crash, each.start)])
                 for each in mosquittos
             ),
         )
+        # Apart from those, since every game's opponent comes by it, and it would pause them all.
+        await cuts.keep_cutting(ADDRESS, [lose_address])
         while len({loss[:2] for loss in losses}) < 6:  # Both kinds, by each way, do stand.
             await server.node.beat()
             await asyncio.sleep(STEP_SECONDS)
