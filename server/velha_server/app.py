@@ -79,9 +79,8 @@ class Server:
             self._activity.wrong_origin,
         )
         self.relay = self._new_relay()
-        self.announcer: Announcer | None = (
-            None  # It needs the port, so it comes once that is bound.
-        )
+        # It needs the port, so it comes once that is bound.
+        self.announcer: Announcer | None = None
         self._metrics = metrics.Metrics(node, self.listener.connections, commit_seconds)
 
     async def until_received(self, code: str, seat: int) -> None:
