@@ -53,11 +53,10 @@ def own_addresses(host: str | None = None) -> list[OwnAddress]:
 
 def has_address(ip: str) -> bool:
     """Whether this machine has the address just now. Nothing is sent."""
+    family = socket.AF_INET6 if ":" in ip else socket.AF_INET
     try:
-        with socket.socket(
-            socket.AF_INET6 if ":" in ip else socket.AF_INET, socket.SOCK_DGRAM
-        ) as s:
-            s.bind((ip, 0))
+        with socket.socket(family, socket.SOCK_DGRAM) as sock:
+            sock.bind((ip, 0))
     except OSError as error:  # Any other error, such as too many open files, says nothing of it.
         return error.errno != errno.EADDRNOTAVAIL
     return True

@@ -1,4 +1,4 @@
-"""The ways into a room: create, join, quick, resume and watch."""
+"""Entering a room: create, join, quick, resume and watch."""
 
 import secrets
 from collections.abc import Awaitable, Callable
@@ -54,7 +54,7 @@ class Visitor(Protocol):
 
 
 class Admission:
-    """One request to enter. Each way in gives the room, with the visitor inside, or a refusal."""
+    """One request to enter. Each kind gives the room, with the visitor inside, or a refusal."""
 
     def __init__(self, lobby: Lobby, visitor: Visitor, request: Entry) -> None:
         self._lobby = lobby
@@ -168,11 +168,11 @@ class Admission:
         return await live.writer.create(room, partial(self._arrive, live))
 
     async def take_seat(
-        self, code: str, way: Callable[[Room, Guest, int], Room | Refusal]
+        self, code: str, step: Callable[[Room, Guest, int], Room | Refusal]
     ) -> Room | Refusal:
         live = self._node.room(code)
         return await live.writer.run(
-            lambda room, now: self.ban_in(room) or way(room, self.guest, now),
+            lambda room, now: self.ban_in(room) or step(room, self.guest, now),
             partial(self._arrive, live),
         )
 

@@ -19,9 +19,8 @@ LONGEST_SECONDS = 20.0
 ASK_AGAIN_SECONDS = 0.15
 MAX_SERVERS = 256
 MAX_ADDRESSES = 32  # Of one server, which may have one for each of its containers' bridges.
-MAX_DAYS_APART = (
-    1  # Each day costs a slow hash, and one far from ours could have been prepared for.
-)
+# Each day costs a slow hash, and one far from ours could have been prepared for.
+MAX_DAYS_APART = 1
 MAX_ANSWER_BYTES = 16 * 1024
 
 
