@@ -102,7 +102,8 @@ async def _play_room(
             await first_of(playing, _narrate(session))
         finally:
             with suppress(Failure, TimeoutError):
-                await asyncio.wait_for(session.leave(), EXIT_TIMEOUT)
+                async with asyncio.timeout(EXIT_TIMEOUT):
+                    await session.leave()
 
 
 async def _narrate(session: Session) -> None:

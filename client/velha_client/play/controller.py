@@ -158,7 +158,8 @@ class Controller:
         if self.seats and self.state.status == "playing":
             try:
                 with suppress(Refused):  # The game has just ended by itself.
-                    await asyncio.wait_for(self.resign(), EXIT_TIMEOUT)
+                    async with asyncio.timeout(EXIT_TIMEOUT):
+                        await self.resign()
             except TimeoutError:
                 raise _unanswered() from None
         self.is_leaving = True
@@ -217,7 +218,8 @@ class Controller:
             return sum(player.online and not player.bot for player in state.players) < 2
 
         with suppress(TimeoutError):
-            await asyncio.wait_for(self._sessions[0].wait_for(is_alone), EXIT_TIMEOUT / 4)
+            async with asyncio.timeout(EXIT_TIMEOUT / 4):
+                await self._sessions[0].wait_for(is_alone)
 
     @property
     def _mover(self) -> Session:

@@ -107,7 +107,8 @@ class MqttClient:
             was_connected, self._is_stopping = self.is_connected, True
             with suppress(RuntimeError, TimeoutError):  # The thread may have ended already.
                 self._loop.call_soon_threadsafe(self._has_work.set)
-                await asyncio.wait_for(asyncio.wrap_future(stopped), 0.5 if was_connected else 0)
+                async with asyncio.timeout(0.5 if was_connected else 0):
+                    await asyncio.wrap_future(stopped)
 
     def _deliver(self) -> None:
         if self._incoming and not self._is_stopping:

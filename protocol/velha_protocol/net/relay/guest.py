@@ -115,7 +115,8 @@ class _Guest:
         for tries, seconds in enumerate(waits, 1):
             await self._brokers.wait_connected()
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._is_decided.wait(), seconds)
+                async with asyncio.timeout(seconds):
+                    await self._is_decided.wait()
             if self._stream:
                 return self._stream, self._certificate
             if on_silence and tries >= AWAY_AFTER_TRIES and self._brokers.connected:

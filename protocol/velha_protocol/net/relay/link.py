@@ -63,7 +63,8 @@ class Link:
     async def trouble(self) -> str | None:
         """Return why the broker is of no use, or None once it has delivered the test message."""
         try:
-            await asyncio.wait_for(self._has_news.wait(), CONNECT_SECONDS)
+            async with asyncio.timeout(CONNECT_SECONDS):
+                await self._has_news.wait()
             if self._failures.empty():
                 return None
             cause = self._failures.get_nowait()

@@ -30,7 +30,8 @@ class Probes:
         echo = self._awaited[link, name] = asyncio.Event()
         self._publish(link, Packet(Kind.PROBE, name))
         try:
-            return await asyncio.wait_for(echo.wait(), PROBE_SECONDS)
+            async with asyncio.timeout(PROBE_SECONDS):
+                return await echo.wait()
         except TimeoutError:
             return False
         finally:

@@ -163,7 +163,8 @@ class Listener:
             connection.close(CloseCode.GOING_AWAY, self._options.close_reason)
         if self.connections:
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._emptied.wait(), 1)
+                async with asyncio.timeout(1):
+                    await self._emptied.wait()
         for connection in list(self.connections):
             connection.abort()
 
