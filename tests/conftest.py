@@ -26,7 +26,8 @@ def home(tmp_path, monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.setenv("VELHA_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("LANGUAGE", "en")
-    # No test may reach the public broker, or multicast outside a namespace of its own.
+    # No test may reach a public broker or tunnel, or multicast outside a namespace of its own.
+    monkeypatch.setenv("VELHA_DEFAULT_TUNNEL", "127.0.0.1:1")
     monkeypatch.setenv("VELHA_DEFAULT_RELAY", "mqtt://127.0.0.1:1")
     monkeypatch.setenv("VELHA_DISCOVERY", "0")
     use_language("en")

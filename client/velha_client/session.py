@@ -163,6 +163,10 @@ class Session:
         game = self.state.game
         await self._act(requests.Rematch(game), is_done=lambda state: state.game > game)
 
+    async def quit(self) -> None:
+        """After a game, tell the opponent that no other follows for now. The seat is kept."""
+        await self._ask(Ok, requests.Quit, game=self.state.game)
+
     async def leave(self) -> None:
         """Give up the seat for good, resigning a game in play, or stop watching."""
         await self._ask(Ok, requests.Leave)
@@ -182,7 +186,7 @@ class Session:
     async def turns(self) -> AsyncIterator[State]:
         """Yield the state whenever it is this player's move, until the game is over.
 
-        After `rematch`, this waits for the next game, unless the opponent leaves.
+        After `rematch`, this waits for the next game, unless the opponent leaves or quits.
         """
         while (state := await self.wait_for(self._needs_us)).status != "over":
             yield state
@@ -224,7 +228,7 @@ class Session:
         if state.status != "over":
             return state.turn is not None and state.turn == self.mark
         has_asked = self.seat is not None and state.players[self.seat].rematch
-        return not has_asked or any(player.left for player in state.players)
+        return not has_asked or any(player.left or player.quit for player in state.players)
 
     async def _take_seat(
         self, kind: type[requests.Entry], token: str | None = None, /, **fields: object

@@ -1,4 +1,4 @@
-"""Where servers and brokers are, read as people type it."""
+"""Where servers, brokers and tunnel services are, read as people type it."""
 
 import os
 import re
@@ -16,12 +16,16 @@ BUILT_IN_BROKER = (
     "mqtt://test.mosquitto.org:1883 ws://test.mosquitto.org:8080/mqtt"
 )
 MAX_BROKERS = 8
+BUILT_IN_TUNNELS = "srv.us localhost.run"
+MAX_TUNNELS = 3  # They share the time that a host waits for a link.
+SSH_PORT = 22
 TICKET_LENGTH = 26  # Of base32: 130 bits.
 
 _RELAY_SCHEME = "velha://"
 _TICKET = re.compile(f"[a-z2-7]{{{TICKET_LENGTH}}}")
 _BROKER_PORTS = {"mqtt": 1883, "mqtts": 8883, "ws": 80, "wss": 443}
 _HOST = re.compile(r"[a-z0-9_.-]+|[0-9a-f:.]+(%[\w.-]+)?")
+_USER = re.compile(r"\w[\w.+-]{0,127}", re.ASCII)
 _SCHEME_PORTS = {"ws": 80, "http": 80, "wss": 443, "https": 443}
 
 
@@ -167,6 +171,47 @@ def default_brokers() -> tuple[BrokerAddress, ...]:
     """Return the ways in to the broker of a relay address that names none."""
     urls = os.getenv("VELHA_DEFAULT_RELAY", "").replace(",", " ").split()
     return tuple(map(BrokerAddress.parse, urls or BUILT_IN_BROKER.split()))
+
+
+@dataclass(frozen=True)
+class TunnelAddress:
+    """Where a service is that answers `ssh -R` with an https address."""
+
+    host: str
+    port: int = SSH_PORT
+    user: str | None = None
+
+    @classmethod
+    def parse(cls, text: str) -> "TunnelAddress":
+        """Read `[USER@]HOST[:PORT]`. No part can start with a dash, as ssh's options do."""
+        with suppress(ValueError):
+            url = urlsplit("//" + text.strip().removeprefix("ssh://").removesuffix("/"))
+            host, user = (url.hostname or "").encode("idna").decode(), url.username
+            is_bare = not (url.path or url.query or url.fragment or url.password or url.port == 0)
+            is_host = _HOST.fullmatch(host) and not host.startswith("-")
+            if is_bare and is_host and (user is None or _USER.fullmatch(user)):
+                return cls(host, url.port or SSH_PORT, user)
+        raise AddressError(
+            "'{text}' is not a tunnel service. Write [USER@]HOST[:PORT], as for ssh. "
+            "For a tunnel that is already running, give its address as --public-url.",
+            text=excerpt(text, 80),
+        )
+
+    def __str__(self) -> str:
+        place = Address(self.host, self.port).host_and_port.removesuffix(f":{SSH_PORT}")
+        return f"{self.user}@{place}" if self.user else place
+
+
+def parse_tunnels(text: str) -> tuple[TunnelAddress, ...]:
+    """Read a list, parted by commas or spaces."""
+    services = tuple(dict.fromkeys(map(TunnelAddress.parse, text.replace(",", " ").split())))
+    if len(services) > MAX_TUNNELS:
+        raise AddressError("Name {count} tunnel services at most.", count=MAX_TUNNELS)
+    return services
+
+
+def default_tunnels() -> tuple[TunnelAddress, ...]:
+    return parse_tunnels(os.getenv("VELHA_DEFAULT_TUNNEL", "")) or parse_tunnels(BUILT_IN_TUNNELS)
 
 
 ServerAddress = Address | RelayAddress

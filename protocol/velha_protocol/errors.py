@@ -1,5 +1,7 @@
 """The one kind of exception that a command reports as advice, not as a traceback."""
 
+from collections.abc import Iterable
+
 from velha_protocol.text import printable
 
 
@@ -18,3 +20,12 @@ class ConnectError(Failure):
     def __init__(self, template: str, /, step: str, **details: object) -> None:
         super().__init__(template, **details)
         self.step = step
+
+
+class AllFailed(Failure):
+    """Each of several ways to do something failed, and each has its own advice."""
+
+    def __init__(self, failures: Iterable[Failure]) -> None:
+        nested = (f.failures if isinstance(f, AllFailed) else [f] for f in failures)
+        self.failures: list[Failure] = list({str(f): f for some in nested for f in some}.values())
+        super().__init__("{message}", message=" ".join(map(str, self.failures)))

@@ -10,12 +10,14 @@ from velha_protocol.text import excerpt
 
 CODE_ALPHABET = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # No 0, O, 1, I or L.
 CODE_LENGTH = 6
+RETURN_TOKEN_LENGTH = 24  # Of hex, which no chat program takes for the end of a link.
 MAX_PASTE = 10_000  # Characters. A host's whole message is under a tenth of it.
 
 _SEPARATORS = re.compile(r"[\s\u2010-\u2015-]")
 _CODE = re.compile(f"[{CODE_ALPHABET}]{{{CODE_LENGTH}}}")
 # The code may be split, as people write a long number.
 _ROOM_PATH = re.compile(r"/r/((?:[a-z0-9](?:%20|[ \u2010-\u2015-])?){5}[a-z0-9])(?![a-z0-9])", re.I)
+_RETURN_TOKEN = re.compile(rf"/r/\w+/?#([0-9a-f]{{{RETURN_TOKEN_LENGTH}}})(?![0-9a-z])", re.I)
 _SCHEME = re.compile(r"(?:https?|wss?|velha)://", re.I)
 _COMMAND = re.compile(r"^\W*(?:\./run )?velha (?:join|watch|resume) ", re.I)
 
@@ -84,6 +86,12 @@ def room_in(text: str) -> tuple[ServerAddress | None, str]:
         return None, parse_code(text)  # Its refusal says what a code looks like.
     invite = Invite.parse(text)
     return invite.server, invite.code
+
+
+def return_token_in(text: str) -> str | None:
+    """A host can put a token after an invite and a `#`, which gives their guest's seat back."""
+    match = _RETURN_TOKEN.search(_visible(text))
+    return match[1].lower() if match else None
 
 
 def server_in(text: str) -> ServerAddress:

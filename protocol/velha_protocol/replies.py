@@ -43,6 +43,7 @@ class Reason(StrEnum):
     TOO_SOON = auto()
     PAUSED = auto()
     NO_GAMES = auto()
+    NO_NEW_ROOMS = auto()
     OTHER_GAME = auto()
 
 
@@ -57,6 +58,7 @@ class PauseCause(StrEnum):
     HOST_STOPPED = auto()
     RELAY_LOST = auto()
     ADDRESS_LOST = auto()
+    LINK_LOST = auto()
     UNKNOWN = auto()
 
 
@@ -82,7 +84,10 @@ class Result(Value, frozen=True):
 
 
 class Player(Value, frozen=True):
-    """Who is in a seat. `claim_in_ms` counts down to when the opponent may `claim`."""
+    """Who is in a seat. `claim_in_ms` counts down to when the opponent may `claim`.
+
+    A player who has `quit` is done for now, and keeps the seat for another day.
+    """
 
     name: str
     mark: str
@@ -92,6 +97,7 @@ class Player(Value, frozen=True):
     rematch: bool
     bot: str | None = None
     claim_in_ms: int | None = None
+    quit: bool = False
 
 
 class RoomSummary(Value, frozen=True):

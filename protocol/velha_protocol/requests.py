@@ -125,6 +125,12 @@ class Claim(BaseRequest, frozen=True):
     game: int | None = None
 
 
+class Quit(BaseRequest, frozen=True):
+    """After a game: tell the opponent that no other follows for now. The seat is kept."""
+
+    game: int | None = None
+
+
 class Leave(BaseRequest, frozen=True):
     """Give up the seat for good, or stop watching."""
 
@@ -195,7 +201,7 @@ class Ping(BaseRequest, frozen=True):
     """Do nothing. Browsers cannot send websocket pings, so they test the link with this."""
 
 
-Action = Move | Resign | Rematch | Claim | Leave
+Action = Move | Resign | Rematch | Claim | Quit | Leave
 Entry = Create | Join | Quick | Resume | Watch
 Query = List | History | Top | Replay | Peek | Prove
 Request = Action | Entry | Query | Erase | Say | Shape | Ping

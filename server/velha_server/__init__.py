@@ -3,6 +3,7 @@
 cli/                      `velha serve`, `admin` and `copy-store`
 app                       putting a server together, and taking it apart
 admin/                    what `velha admin` does
+public_link               the public address, as a way in
 settings, web/            a server's options; the web page
 cluster/                  MQTT, for other nodes and the public feed
 logs, activity, metrics   the log's format; what it says of games and limits; Prometheus

@@ -11,17 +11,19 @@ from typing import TYPE_CHECKING
 
 from websockets.http11 import Response
 
-from velha_protocol.addresses import BrokerAddress
+from velha_protocol.addresses import Address, BrokerAddress
 from velha_protocol.errors import Failure
 from velha_protocol.limits import HOST_CLOSED
 from velha_protocol.net import discovery
-from velha_protocol.net.aio import in_background
+from velha_protocol.net.aio import Tasks, in_background
 from velha_protocol.net.discovery.announcer import Announcer
 from velha_protocol.net.interfaces import reach
 from velha_protocol.net.serving import http
 from velha_protocol.net.serving.connection import WebSocketConnection
+from velha_protocol.net.serving.entrance import UNKNOWN
 from velha_protocol.net.serving.handler import frame
 from velha_protocol.net.serving.listener import Listener
+from velha_protocol.proofs import digest
 from velha_protocol.replies import Closing, PauseCause, Refusal
 from velha_server import activity, metrics, web
 from velha_server.hub.admission import Lobby
@@ -30,6 +32,8 @@ from velha_server.hub.moderator import Moderator
 from velha_server.hub.node import Node
 from velha_server.hub.peer import Peer
 from velha_server.hub.quotas import Limiter
+from velha_server.public_link import PublicLink
+from velha_server.rooms import seating
 from velha_server.settings import RELAY_KEY_NAME, Settings
 from velha_server.store import open_store
 from velha_server.store.base import Heartbeat, Store, StoreError
@@ -55,22 +59,21 @@ class Server:
         self.matchmaker = Matchmaker(node)
         self._settings = settings
         self._activity = activity.Activity()
-        limiter, shapes, public_url = Limiter(settings.quotas), ShapeService(), settings.public_url
+        limiter, shapes = Limiter(settings.quotas), ShapeService()
         lobby = Lobby(
             node,
             limiter,
             self.moderator,
             self.matchmaker,
-            public_url,
+            lambda: self.public.address,
             settings.is_hosted,
             self._refused,
+            lambda ping_id: self.public.link.pinged(ping_id),
             lambda: self.relay.spare_streams if self.relay else 0,
         )
-        listen = settings.listen
+        listen = replace(settings.listen, public_url=settings.public_url)
         if settings.is_hosted:
-            listen = replace(listen, close_reason=HOST_CLOSED)
-        if public_url:
-            listen = replace(listen, origins=(*listen.origins, public_url.origin))
+            listen = replace(listen, close_reason=HOST_CLOSED, assumes_proxy=True)
         self.listener = Listener(
             listen,
             lambda connection: Peer(connection, lobby, shapes),
@@ -78,6 +81,7 @@ class Server:
             self._limit_hit,
             self._activity.wrong_origin,
         )
+        self.public: PublicLink = PublicLink(settings, self.listener, node.ways)
         self.relay = self._new_relay()
         # It needs the port, so it comes once that is bound.
         self.announcer: Announcer | None = None
@@ -91,6 +95,18 @@ class Server:
             if live and (connection := live.connection_at(seat)) and connection is not asked:
                 asked, receipt = connection, connection.ask_receipt()
             await asyncio.sleep(RECEIPT_SECONDS)
+
+    async def give_return_token(self, code: str, seat: int, token: str) -> None:
+        """Only a host may do this, for their guest: whoever has the token can take the seat."""
+        await self.node.room(code).writer.run(
+            lambda room, now: seating.with_return_token(room, seat, digest(token), now)
+        )
+
+    def open_way_for_host(self) -> Address:
+        """Return where the host is to dial: with a public URL, loopback counts as the link."""
+        if self._settings.public_url:
+            return self.listener.add_side_port("host", UNKNOWN)
+        return self.listener.address
 
     def say_goodbye(self) -> None:
         if self._settings.is_hosted:
@@ -107,7 +123,7 @@ class Server:
         key_file = self._settings.data / RELAY_KEY_NAME
         relay = RelayHost(self.listener, key_file, brokers, self.node.ways.note)
         for name in relay.brokers.names:
-            self.node.ways.add_broker(name, partial(relay.probe, name))
+            self.node.ways.add(name, partial(relay.probe, name))
         return relay
 
     async def keep_reporting(self) -> None:
@@ -129,16 +145,18 @@ class Server:
         self._metrics.limits_hit[name] += 1
         self._activity.limit_hit(name)
 
-    def _route(self, path: str) -> Response | None:
-        match path:
+    def _route(self, get: http.Get) -> Response | None:
+        match get.path:
             case "/healthz" if self.node.store.health.is_good:
                 return http.respond(200, "ok\n")
             case "/healthz":
                 return http.respond(503, "unavailable: the store is failing; see the log\n")
+            case _ if get.is_public:
+                return web.page(get, is_for_one_game=self._settings.is_hosted)
             case "/metrics":
                 return http.respond(200, self._metrics.render(), metrics.CONTENT_TYPE)
             case _:
-                return (self.announcer and self.announcer.answer(path)) or web.page(path)
+                return (self.announcer and self.announcer.answer(get.path)) or web.page(get)
 
     async def findable_codes(self) -> list[str]:
         try:
@@ -164,7 +182,10 @@ async def serve(settings: Settings) -> AsyncIterator[Server]:
         await stack.enter_async_context(in_background(server.keep_reporting()))
         if server.relay:  # Before the listener, so that it carries the last close.
             await stack.enter_async_context(in_background(server.relay.run()))
+        link = Tasks()
+        stack.push_async_callback(link.cancel)  # After the listener, for the same reason.
         await stack.enter_async_context(server.listener.listening())
+        link.start(server.public.run())
         stack.callback(server.say_goodbye)
         # A certificate is for a name, so a guest who found the address could not use it.
         if discovery.is_enabled() and not server.listener.address.is_secure:

@@ -5,12 +5,16 @@ import sys
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from velha_protocol.addresses import Address, BrokerAddress
+from velha_protocol.addresses import Address, BrokerAddress, TunnelAddress
 from velha_protocol.net.serving.listener import ListenOptions
 from velha_protocol.text import excerpt
 from velha_server.hub.quotas import QUOTA_NAMES, Quotas
 
-RELAY_KEY_NAME = "relay.pem"  # In the data folder.
+# In the data folder.
+RELAY_KEY_NAME = "relay.pem"
+TUNNEL_KEY_NAME = "tunnel.key"
+KNOWN_HOSTS_NAME = "known_hosts"
+
 LIMIT_NAMES = ["connections", "address-connections", *QUOTA_NAMES]
 
 _COUNT = r"[1-9][0-9]{0,8}"
@@ -27,6 +31,9 @@ class Settings:
     mqtt_url: str | None = field(default=None, repr=False)
     node_name: str | None = None
     relays: tuple[BrokerAddress, ...] | None = None  # Empty for the built-in broker.
+    tunnels: tuple[TunnelAddress, ...] | None = None  # Empty for the built-in services.
+    ssh_folder: Path | None = None  # For the services' host keys: `data`, or a folder above it.
+    ca_file: Path | None = None  # Also trusted, when the server dials its own link.
     keep_days: int | None = None
     is_hosted: bool = False  # It runs inside a player's `velha host`, and stops when they quit.
 

@@ -37,8 +37,8 @@ class ShapesHandler(RequestHandler):
         """There is nothing to clean up."""
 
 
-def _route(path: str) -> Response | None:
-    return http.respond(200, "ok\n") if path == "/healthz" else None
+def _route(get: http.Get) -> Response | None:
+    return http.respond(200, "ok\n") if get.path == "/healthz" else None
 
 
 async def serve(host: str | None, port: int) -> None:

@@ -38,7 +38,7 @@ def first_arguments():
     while known != takers:
         known = set(takers)
         takers |= {c.name for c in classes if known & set(map(last_name, c.bases))}
-    takers.remove("Refused")  # It takes a server's refusal, which `explain` words.
+    takers -= {"Refused", "AllFailed"}  # They take a refusal or other failures, for `explain`.
     return [
         (f"{path.name}:{node.lineno}", node.args[0])
         for path, node in nodes

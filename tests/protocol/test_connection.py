@@ -47,8 +47,8 @@ async def listener(stack, monkeypatch):
         listener.handler = Recorder(connection)
         return listener.handler
 
-    def route(path):
-        return http.respond(200, "here") if path == "/page" else None
+    def route(get):
+        return http.respond(200, "here") if get.path == "/page" else None
 
     monkeypatch.setattr(Listener, "_keep_ticking", lambda self: asyncio.Event().wait())
     listener = Listener(ListenOptions("127.0.0.1", 0), welcome, route)

@@ -17,7 +17,8 @@ STORED = {
     "wins: int = 0, wants_rematch: bool = False, has_left: bool = False, connection: int = 0, "
     "session: str|none = None, attempt: int = 0, node: int|none = None, "
     "offline_since: int|none = None, way: str|none = None, is_cut_off: bool = False, "
-    "is_removed: bool = False, removal: Removal|none = None",
+    "is_removed: bool = False, removal: Removal|none = None, has_quit: bool = False, "
+    "return_token: str|none = None",
     "Removal": "cause: str, until: int|none = None, token: str|none = None",
     "Position": "rules: Rules, board: str, moves: [int] = (), result: Result|none = None",
     "Rules": "size: int, line: int, diagonals: str, clock: int|none",

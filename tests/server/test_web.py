@@ -1,5 +1,6 @@
 """What the server sends a browser, and the page's translations."""
 
+import gzip
 import json
 import re
 from html.parser import HTMLParser
@@ -9,6 +10,7 @@ from urllib.parse import urljoin
 import pytest
 
 from tests.support.wire import fetch
+from velha_protocol.net.serving.http import Get
 from velha_server import web
 
 FOLDER = Path(web.__file__).parent
@@ -44,12 +46,12 @@ class Prose(HTMLParser):
 @pytest.fixture
 def portuguese():
     module = (FOLDER / "static/text/pt-BR.js").read_text("utf-8")
-    return json.loads(module.removeprefix("export default").rstrip(";\n"))
+    return json.loads(module.removeprefix("export const portuguese =").rstrip(";\n"))
 
 
 @pytest.mark.parametrize("file", FILES, ids=lambda file: file.name)
 def test_every_static_file_is_served_with_its_type(file):
-    response = web.page(f"/{PATHS[file]}")
+    response = web.page(Get(f"/{PATHS[file]}"))
     expected = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
     assert response.headers["Content-Type"].startswith(expected[file.suffix])
     assert response.body.decode() == file.read_text("utf-8")
@@ -59,7 +61,7 @@ def test_every_static_file_is_served_with_its_type(file):
     "path", ["/static/", "/static/room", "/static/../__init__.py", "", "*", "/" * 1000]
 )
 def test_no_other_file_is_served(path):
-    assert web.page(path) is None
+    assert web.page(Get(path)) is None
 
 
 @pytest.mark.parametrize(
@@ -70,13 +72,25 @@ def test_no_other_file_is_served(path):
     ],
 )
 def test_links_stay_under_a_prefix_that_the_server_never_sees(path, status):
-    response, home = web.page(path), "http://host/games/velha/"
+    response, home = web.page(Get(path)), "http://host/games/velha/"
     assert response.status_code == status
     links = re.findall(r'(?:href|src)="([^"]*)"', response.body.decode())
-    assert {urljoin(home + path[1:], link) for link in links} == {
-        home,
-        *(home + file for file in PATHS.values()),
+    assert {urljoin(home + path[1:], link) for link in links} == {home, f"{home}static/icon.svg"}
+
+
+def test_the_document_carries_every_module_and_is_small_when_compressed():
+    plain, packed = (
+        web.page(Get("/r/K7M2QX", takes_gzip=is_packed)) for is_packed in (False, True)
+    )
+    assert gzip.decompress(packed.body) == plain.body
+    assert len(packed.body) < 40_000
+    assert "Content-Encoding" not in plain.headers
+    [script] = re.findall(r'<script type="module">(.*?)</script', plain.body.decode(), re.DOTALL)
+    modules = {f"/{path}" for path in PATHS.values() if path.endswith(".js")}
+    assert set(re.findall(r'^modules\["(.*?)"\] =', script, re.MULTILINE)) == modules - {
+        "/static/offline/worker.js"
     }
+    assert re.findall(r"^(?:import|export) .*|<!--", script, re.MULTILINE) == []
 
 
 async def test_an_invite_does_not_tell_whether_its_room_exists(server, connect):
@@ -88,13 +102,11 @@ async def test_an_invite_does_not_tell_whether_its_room_exists(server, connect):
 
 
 def test_the_policy_allows_only_the_servers_own_files():
-    headers = web.page("/").headers
+    headers = web.page(Get("/")).headers
     policy = dict(rule.split(" ", 1) for rule in headers["Content-Security-Policy"].split("; "))
     assert policy["default-src"] == policy["frame-ancestors"] == "'none'"
-    assert {sources for name, sources in policy.items() if name.endswith("-src")} == {
-        "'none'",
-        "'self'",
-    }
+    sources = " ".join(sources for name, sources in policy.items() if name.endswith("-src"))
+    assert set(re.sub(r"sha256-[^']+", "hash", sources).split()) == {"'none'", "'self'", "'hash'"}
     assert headers["Referrer-Policy"] == "no-referrer"
 
 

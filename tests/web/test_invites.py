@@ -201,6 +201,9 @@ async def test_the_servers_public_invite_is_shared_and_a_failed_copy_says_so(sta
     page = await visit(home_of(server), script)
     await button(page, "Start a game").click()
     await button(page, "Share").click()
-    assert await page.evaluate("shared") == {"url": f"https://velha.example/play/r/{page.url[-6:]}"}
+    assert await page.evaluate("shared") == {
+        "text": "Play tic-tac-toe with me. It opens in any browser, with nothing to install.",
+        "url": f"https://velha.example/play/r/{page.url[-6:]}",
+    }
     await button(page, "Copy the link").click()
     await shows(page, notice="The link is selected")

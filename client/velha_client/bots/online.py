@@ -70,7 +70,7 @@ class OnlineBot:
             state = await self._session.wait_for(lambda state: state.status == "over")
             opponent = self._opponent(state)
             is_claimed = state.result is not None and state.result.reason == "abandoned"
-            if opponent.left or (is_claimed and not opponent.online):
+            if opponent.left or opponent.quit or (is_claimed and not opponent.online):
                 return
             if opponent.rematch:
                 with suppress(Refused):

@@ -1,13 +1,15 @@
 """The commands that make one request, and end."""
 
+import os
 import sys
+from collections.abc import AsyncIterator
 
 import click
 import msgspec
 
 from velha_client.channel import Refused
 from velha_client.cli import options
-from velha_client.cli.doctor import examine
+from velha_client.cli.doctor import Finding, examine, examine_tunnel
 from velha_client.plain import render
 from velha_client.plain.commands import parse_command
 from velha_client.play.lookup import look_up
@@ -15,8 +17,9 @@ from velha_client.play.plans import Profile
 from velha_client.session import Session
 from velha_client.storage import history
 from velha_client.text import tables
+from velha_client.text.failures import explain
 from velha_client.text.i18n import tr
-from velha_protocol.addresses import ServerAddress
+from velha_protocol.addresses import ServerAddress, TunnelAddress, default_tunnels
 from velha_protocol.common import options as common
 from velha_protocol.common.output import write_bytes
 from velha_protocol.errors import ConnectError, Failure
@@ -81,6 +84,13 @@ def list_history(
     """List your finished games, here or on a server."""
     answer = _history(None if here else server, profile, page, limit)
     _print_page(answer, tables.games(answer, first=(page - 1) * limit + 1), page, as_json)
+    if (here or not server) and not as_json:
+        _print_totals(answer)
+
+
+def _print_totals(page: Games) -> None:
+    if totals := dict.fromkeys(filter(None, tables.totals(page, history.totals()))):
+        print("", *totals, sep="\n")
 
 
 @click.command(epilog="Example: velha replay 3")
@@ -149,20 +159,44 @@ def _no_such_game() -> Failure:
 
 
 @click.command(epilog="Example: velha doctor https://HOST/velha")
-@click.argument("server", type=common.parse_server, envvar="VELHA_SERVER")
+@click.argument("server", type=common.parse_server, envvar="VELHA_SERVER", required=False)
+@common.tunnels(envvar=None)
 @options.browsing
-def doctor(server: ServerAddress, profile: Profile) -> None:
-    """Find out why a server cannot be reached."""
+def doctor(
+    server: ServerAddress | None, tunnels: tuple[TunnelAddress, ...] | None, profile: Profile
+) -> None:
+    """Find out why a server cannot be reached.
 
-    async def report() -> None:
+    With --link or --tunnel, find out why this machine cannot get a link.
+    """
+    if tunnels is not None:
+        _examine_tunnels(tunnels or common.parse_services([os.getenv("VELHA_TUNNEL", "")]), profile)
+    elif server:
+        run(_report(examine(server, profile.ca_file)))
+    else:
+        raise click.UsageError("Give a server or an invite, or --link.")
+
+
+def _examine_tunnels(named: tuple[TunnelAddress, ...], profile: Profile) -> None:
+    services, failures = named or default_tunnels(), 0
+    for service in services:
+        print(f"{service}:", flush=True)
         try:
-            async for step, finding in examine(server, profile.ca_file):
-                print(f"{step:8} ok      {finding}", flush=True)
+            run(_report(examine_tunnel(service, profile.ca_file)))
         except ConnectError as error:
-            print(f"{error.step:8} {tr('FAILED')}", flush=True)
-            raise
+            print(explain(error), flush=True)
+            failures += 1
+    if failures == len(services):
+        raise Failure("This machine cannot get a link just now.")
 
-    run(report())
+
+async def _report(findings: AsyncIterator[Finding]) -> None:
+    try:
+        async for step, finding in findings:
+            print(f"{step:8} ok      {finding}".rstrip(), flush=True)
+    except ConnectError as error:
+        print(f"{error.step:8} {tr('FAILED')}", flush=True)
+        raise
 
 
 @click.command(epilog="Example: velha erase --server HOST")

@@ -3,17 +3,23 @@
 import asyncio
 from collections.abc import AsyncIterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
+from velha_client.play.hosting import HostedServer
+from velha_client.play.notices import Notices
+from velha_client.storage import home
+from velha_client.storage.seats import Hosting
 from velha_client.text.i18n import tr
-from velha_protocol.addresses import Address, ServerAddress
-from velha_protocol.errors import ConnectError
+from velha_protocol.addresses import Address, ServerAddress, TunnelAddress
+from velha_protocol.errors import AllFailed, ConnectError
 from velha_protocol.net.dial import dial
 from velha_protocol.net.dialing import tcp, upgrade
 from velha_protocol.net.dialing.advice import explain
 from velha_protocol.net.dialing.names import resolve
 from velha_protocol.net.dialing.proxies import Proxy, choose_proxy
+from velha_protocol.net.tunnel.advice import STEPS as TUNNEL_STEPS
 
 Finding = tuple[str, str]  # A step, and what it found.
 
@@ -57,6 +63,25 @@ async def examine(server: ServerAddress, ca_file: Path | None) -> AsyncIterator[
         yield "ping", tr("round trip {ms} ms", ms=f"{seconds * 1000:.1f}")
     if isinstance(server, Address):
         await _dial_as_a_page(server, ca_file)
+
+
+async def examine_tunnel(service: TunnelAddress, ca_file: Path | None) -> AsyncIterator[Finding]:
+    """Open a link to a server that has no rooms, as `velha host` would, and close it again."""
+    hosting = Hosting("127.0.0.1", 0, tunnels=(str(service),))
+    with TemporaryDirectory(dir=home.folder()) as data:
+        async with HostedServer.running(
+            hosting, Path(data), Notices(), or_any_port=False, ca_file=ca_file
+        ) as hosted:
+            try:
+                await hosted.wait_for_ways_in()
+            except AllFailed as failed:
+                [failure] = failed.failures
+                assert isinstance(failure, ConnectError)
+                for step in TUNNEL_STEPS[: TUNNEL_STEPS.index(failure.step)]:
+                    yield step, ""
+                raise failure from None
+            for step in TUNNEL_STEPS:
+                yield step, str(hosted.link) if step == "address" else ""
 
 
 async def _dial_as_a_page(server: Address, ca_file: Path | None) -> None:

@@ -10,22 +10,28 @@ from typing import Any, get_args
 import click
 from click.shell_completion import CompletionItem
 
-from velha_client.play.plans import Nearby, Profile
+from velha_client.play.plans import Nearby, Profile, Resume
 from velha_client.storage import preferences
 from velha_client.text.i18n import LANGUAGES, tr, use_language
 from velha_protocol import limits
 from velha_protocol.addresses import (
+    Address,
     AddressError,
     ServerAddress,
+    TunnelAddress,
 )
 from velha_protocol.common.options import (
     FILE,
+    PORT,
     Decorator,
     as_json,
     bundle,
+    check_one_link,
     parse_name,
     parse_server,
+    public_url,
     together,
+    tunnels,
 )
 from velha_protocol.invites import Invite, room_in
 from velha_protocol.net import discovery
@@ -160,6 +166,13 @@ def make_room(
         raise click.UsageError(re.sub(r"`(line|size|mark|bot)`", r"--\1", f"{error}.")) from None
 
 
+def _rehosting(
+    port: int | None, public_url: Address | None, tunnels: tuple[TunnelAddress, ...] | None
+) -> Resume:
+    check_one_link(public_url, tunnels)
+    return Resume(port=port, public_url=public_url, tunnels=tunnels)
+
+
 browsing = bundle("profile", _profile, "ca", ca, language)
 playing = bundle(
     "profile",
@@ -191,6 +204,16 @@ room = bundle(
         type=click.IntRange(1, limits.MAX_CLOCK),
         metavar="SECONDS",
         help="For each move.",
+    ),
+)
+rehosting = together(
+    tunnels(envvar=None),  # A variable must not put on the internet a game that was kept off it.
+    bundle(
+        "plan",
+        _rehosting,
+        "port public_url tunnels",
+        click.option("--port", type=PORT, help="For a hosted game whose port is now taken."),
+        public_url,
     ),
 )
 paging = together(

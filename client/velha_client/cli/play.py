@@ -2,6 +2,7 @@
 
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -10,11 +11,12 @@ from velha_client.cli import options
 from velha_client.cli.group import WithServerCommands
 from velha_client.play import lookup, plans
 from velha_client.play.plans import Plan, Profile
-from velha_client.storage import preferences, seats
+from velha_client.storage import preferences, seats, shared_rooms
 from velha_client.text import tables
 from velha_client.text.i18n import tr
-from velha_protocol.addresses import Address, BrokerAddress, ServerAddress
+from velha_protocol.addresses import Address, BrokerAddress, ServerAddress, TunnelAddress
 from velha_protocol.common import options as common
+from velha_protocol.invites import return_token_in
 from velha_protocol.net.aio import first_of, run, until_stopped
 from velha_protocol.requests import BotLevel, Create, Mark
 
@@ -22,8 +24,10 @@ _EXAMPLES = """\b
 Examples:
   velha                                   open the menu
   velha host                              start a game, and get a line to send
-  velha host --internet                   the same, for a friend anywhere
+  velha host --link                       the same, for a friend anywhere with a browser
+  velha host --internet                   the same, for a friend anywhere with Velha
   velha join K7M2QX                       take the other seat, by code or by invite
+  velha again                             play your last opponent again
   velha local --bot medium --size 5       play the computer
   velha quick --server HOST               play whoever is there
   velha arena mine.py easy medium         try a bot that you wrote
@@ -50,7 +54,9 @@ def form_defaults(profile: Profile) -> plans.FormDefaults:
     given = host.make_context("velha host", []).params
     relays = common.parse_brokers(given["relay"])
     server = os.getenv("VELHA_SERVER") or preferences.load().server or ""
-    hosted = plans.Host(Create(), given["host"], given["port"], given["public_url"], relays)
+    tunnels = common.parse_services(given["tunnel"])
+    place = (given["host"], given["port"], given["public_url"])
+    hosted = plans.Host(Create(), *place, relays, tunnels)
     return plans.FormDefaults(profile, server, hosted)
 
 
@@ -89,6 +95,7 @@ def menu(profile: Profile) -> int:
 @click.option("--port", type=common.PORT, envvar="VELHA_PORT", help="By default 7333, if free.")
 @common.public_url
 @common.relays
+@common.tunnels()
 @options.public
 @options.room
 @options.playing
@@ -97,11 +104,13 @@ def host(
     port: int | None,
     public_url: Address | None,
     relays: tuple[BrokerAddress, ...] | None,
+    tunnels: tuple[TunnelAddress, ...] | None,
     room: Create,
     profile: Profile,
 ) -> int:
     """Start a server, take a seat, and get an invite."""
-    return _play(plans.Host(room, host, port, public_url, relays), profile)
+    common.check_one_link(public_url, tunnels)
+    return _play(plans.Host(room, host, port, public_url, relays, tunnels), profile)
 
 
 @click.command(epilog="Example: velha new --server HOST --public")
@@ -121,7 +130,8 @@ def new(server: ServerAddress, room: Create, profile: Profile) -> int:
 @options.playing
 def join(invite: tuple[str, ...], server: ServerAddress | None, profile: Profile) -> int:
     """Take the other seat, by invite or by code."""
-    return _play(plans.Join(options.parse_invite(invite, server)), profile)
+    room = options.parse_invite(invite, server)
+    return _play(plans.Join(room, return_token_in(" ".join(invite))), profile)
 
 
 @click.command(epilog="Example: velha watch http://HOST:7333/r/K7M2QX")
@@ -172,10 +182,10 @@ def local(
 @click.argument("invite", nargs=-1, metavar="[INVITE]")
 @click.option("--list", "is_listing", is_flag=True, help="List the games that can be resumed.")
 @click.option("--forget", is_flag=True, help="Drop the saved seat, and a hosted game with it.")
-@click.option("--port", type=common.PORT, help="For a hosted game whose port is now taken.")
+@options.rehosting
 @options.playing
 def resume(
-    invite: tuple[str, ...], is_listing: bool, forget: bool, port: int | None, profile: Profile
+    invite: tuple[str, ...], is_listing: bool, forget: bool, plan: plans.Resume, profile: Profile
 ) -> int:
     """Return to your last unfinished game.
 
@@ -185,17 +195,40 @@ def resume(
     if is_listing and sys.stdout.isatty():
         print("\n".join(tables.unfinished(run(lookup.unfinished_games()))))
     elif is_listing:
-        invites = "\n".join(seat.invite for seat in seats.free_seats())
+        invites = "\n".join(seat.invite for seat in seats.unfinished())
         print(invites or tr("There is no unfinished game to resume."))
     elif forget:
         if room is None:
             raise click.UsageError("--forget needs the room's code.")
-        file, _ = seats.take_seat(room)
-        file.forget()
-        file.release()
+        seats.forget(room)
     else:
-        return _play(plans.Resume(room, server, port), profile)
+        return _play(replace(plan, room=room, server=server), profile)
     return 0
+
+
+@click.command(epilog="Example: velha again Rui")
+@click.argument("who", nargs=-1, metavar="[NAME]")
+@click.option("--list", "is_listing", is_flag=True, help="List the rooms that you share.")
+@click.option("--forget", is_flag=True, help="Drop the room with NAME, and its score.")
+@options.rehosting
+@options.playing
+def again(
+    who: tuple[str, ...], is_listing: bool, forget: bool, plan: plans.Resume, profile: Profile
+) -> int:
+    """Play your last opponent again, in the same room.
+
+    Give a name, or a room's code, to pick another. Whoever comes first waits for the other.
+    """
+    if is_listing:
+        print("\n".join(tables.shared(shared_rooms.recent())))
+        return 0
+    if forget and not who:
+        raise click.UsageError("--forget needs a name, or the room's code.")
+    room = shared_rooms.find(" ".join(who)).room
+    if forget:
+        seats.forget(room)
+        return 0
+    return _play(replace(plan, room=room, is_again=True), profile)
 
 
 @click.command("help", hidden=True)
@@ -203,4 +236,4 @@ def show_help() -> None:
     click.echo(click.get_current_context().find_root().get_help())
 
 
-COMMANDS = (show_help, host, new, join, watch, quick, local, resume)
+COMMANDS = (show_help, host, new, join, watch, quick, local, resume, again)

@@ -10,6 +10,7 @@ from velha_protocol.replies import Cell
 _WORDS = {
     "help": ("help", "?", "h", "ajuda"),
     "board": ("board", "tabuleiro"),
+    "invite": ("invite", "convite"),
     "say": ("say", "chat", "dizer"),
     "mute": ("mute", "silenciar"),
     "unmute": ("unmute", "ouvir"),
@@ -49,12 +50,13 @@ def help_lines() -> list[str]:
     return [
         tr("ROW COL    mark a cell, such as 1 2"),
         tr("board      show the board again"),
+        tr("invite     show the invite; or the link that gives an absent guest their seat back"),
         tr("say TEXT   chat; mute and unmute hide and show your opponent's"),
         tr("resign     give up this game"),
         tr("rematch    play again"),
         tr("claim      win when your opponent has been offline for a minute"),
         tr("review     go over the game that has just ended"),
         tr("computer   stop waiting for a quick match, and play the computer"),
-        tr("quit       stop for now; an unfinished game is kept"),
+        tr("quit       stop for now; the game, or the room and its score, is kept"),
         tr("leave      give up your seat for good"),
     ]

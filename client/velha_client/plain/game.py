@@ -4,6 +4,7 @@ import asyncio
 import sys
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from velha_client.channel import SeatLost
@@ -12,6 +13,7 @@ from velha_client.plain.commands import Command, help_lines, parse_command
 from velha_client.plain.console import Console
 from velha_client.play.controller import Controller
 from velha_client.play.delivery import GUEST_SECONDS
+from velha_client.play.invitation import Invitation
 from velha_client.play.launch import launch
 from velha_client.play.notices import Notice
 from velha_client.play.plans import Plan, Profile
@@ -28,23 +30,17 @@ MAX_SPARE_MOVES = 81  # Piped moves that outlast their game are skipped; more me
 
 async def play(plan: Plan | None, profile: Profile) -> None:
     console = Console()
+    profile = replace(profile, is_piped=not console.is_interactive)
     with console.reading():
         while plan:
             plan = await _play_room(plan, profile, console)
 
 
 async def _play_room(plan: Plan, profile: Profile, console: Console) -> Plan | None:
-    async with launch(plan, profile) as controller:
-        game, is_seat_lost = PlainGame(controller, console), False
-        try:
-            await game.run()
-            await game.wait_for_guest()
-        except SeatLost:
-            is_seat_lost = True
-            raise
-        finally:
-            if controller.farewell and not is_seat_lost:
-                print(controller.farewell, file=sys.stderr)
+    async with launch(plan, profile, console.say, partial(print, file=sys.stderr)) as controller:
+        game = PlainGame(controller, console)
+        await game.run()
+        await game.wait_for_guest()
     while not controller.notices.empty():  # Such as the rating, after the last piped move.
         game.show_notice(controller.notices.get_nowait())
     return controller.next_plan
@@ -56,13 +52,17 @@ class PlainGame:
         self._console = console
         self._shown: State | None = None
         self._has_shown = asyncio.Event()
+        self._invited: Invitation | None = None
+        self._has_opponent_quit = False  # Since we came. One who quit before may be on the way.
         self._reminder: asyncio.TimerHandle | None = None
         self._began = time.monotonic()
 
     async def run(self) -> None:
         commands = self._take_typed if self._console.is_interactive else self._take_piped
         try:
-            await first_of(self._show_events(), self._show_notices(), commands())
+            await first_of(
+                self._show_events(), self._show_notices(), self._show_invitations(), commands()
+            )
         finally:
             self._remind(None)
 
@@ -81,6 +81,17 @@ class PlainGame:
     async def _show_notices(self) -> None:
         while True:
             self.show_notice(await self._controller.notices.get())
+
+    async def _show_invitations(self) -> None:
+        while True:
+            await self._controller.invitation_changed()
+            self._show_new_invitation()
+
+    def _show_new_invitation(self) -> None:
+        invitation = self._controller.invitation
+        if invitation and invitation != self._invited and self._controller.is_inviting:
+            self._invited = invitation
+            self._console.say(*render.invitation_lines(invitation))
 
     def show_notice(self, notice: Notice) -> None:
         if notice.is_warning:
@@ -102,21 +113,23 @@ class PlainGame:
                 self._console.say(*filter(None, [wording.undelivered(event, state, seats)]))
             elif not self._controller.has_player_left:  # A host's server stops when they leave.
                 self._remind(None)  # No claim comes any nearer while the link is down.
-                self._console.say(wording.link_news(event, self._controller.is_on_the_clock))
+                self._console.say(self._controller.link_news(event))
 
     def _show_state(self, state: State) -> None:
         before, self._shown = self._shown, state
+        if state.status == "waiting":
+            self._show_new_invitation()
         self._console.say(*render.news(before, self._controller))
+        self._show_new_invitation()
+        if before and _has_anyone_quit(before) != _has_anyone_quit(state):
+            self._has_opponent_quit = _has_anyone_quit(state)
         if self._console.is_interactive and self._controller.seats:
             if before is None:
                 self._console.say(tr("Type help for the commands."))
             if before is None and self._controller.is_queued:
                 self._console.say(tr("Type computer to play the computer instead."))
-            if (
-                state.result
-                and not (before and before.result)
-                and not self._controller.has_player_left
-            ):
+            has_ended = state.result and not (before and before.result)
+            if has_ended and not (self._controller.has_player_left or self._awaits_rematch(state)):
                 self._console.say(tr("Type rematch, review or quit."))
         self._set_reminder(state)
         self._has_shown.set()
@@ -203,7 +216,7 @@ class PlainGame:
 
     def _awaits_rematch(self, state: State) -> bool:
         has_asked = any(state.players[seat].rematch for seat in self._controller.seats)
-        return has_asked and not self._controller.has_player_left
+        return has_asked and not (self._controller.has_player_left or self._has_opponent_quit)
 
     async def _until(self, condition: Callable[[State], bool]) -> State:
         while not (self._shown and self._controller.is_up_to_date and condition(self._shown)):
@@ -256,7 +269,13 @@ class PlainGame:
                 case "review":
                     for page in render.review_pages(await controller.review()):
                         say(*page)
+                case "invite" if controller.invitation:
+                    say(*render.invitation_lines(controller.invitation))
+                case "invite":
+                    say(tr("Nobody can be invited to this game."))
                 case "board":
+                    self._invited = None
+                    self._show_new_invitation()
                     say(*render.position(controller))
                 case "help":
                     say(*help_lines())
@@ -266,3 +285,7 @@ class PlainGame:
             pass  # `_show_events` raises the same failure.
         except Failure as failure:
             say(explain(failure, controller.state))
+
+
+def _has_anyone_quit(state: State) -> bool:
+    return any(player.quit for player in state.players)

@@ -4,7 +4,9 @@ import math
 from collections.abc import Collection, Iterator, Sequence
 
 from velha_client.play.controller import Controller, progress
+from velha_client.play.invitation import Invitation
 from velha_client.text import wording
+from velha_client.text.drawing import needs_ascii, qr_rows
 from velha_client.text.i18n import tr
 from velha_protocol.replies import Cell, Review, State
 
@@ -44,7 +46,7 @@ def news(before: State | None, controller: Controller) -> Iterator[str]:
 def position(controller: Controller) -> Iterator[str]:
     state = controller.state
     if state.status == "waiting":
-        yield from _waiting(controller)
+        yield tr("Waiting for an opponent.")
         return
     if len(state.players) < 2:
         return  # The room closed before its game began.
@@ -84,10 +86,11 @@ def _line_up(state: State) -> str:
     return _heading(state.game, x, o, wording.describe_room(state))
 
 
-def _waiting(controller: Controller) -> Iterator[str]:
-    if (invitation := controller.invitation) and controller.seats:
-        yield from (invitation.heading, "", f"    {invitation.line}", "", *invitation.notes)
-    yield tr("Waiting for an opponent.")
+def invitation_lines(invitation: Invitation) -> Iterator[str]:
+    yield from (invitation.heading, "", f"    {invitation.line}", "")
+    if invitation.is_link and not needs_ascii():
+        yield from (*(f"    {row}" for row in qr_rows(invitation.line)), "")
+    yield from invitation.notes
 
 
 def _turn(controller: Controller) -> str:

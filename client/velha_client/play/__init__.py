@@ -6,7 +6,8 @@ opening, joining, resuming   the three kinds of plan
 resources                    what they open on the way
 hosting, local_bot           a server, and a bot from a file, that run beside the player
 delivery                     whether a host's guest has the result
-seat_keeper                  the file that `velha resume` needs
+seat_keeper                  the file that `velha resume` and `velha again` need
 controller, notices          acting in the room; news from outside it
-invitation, lookup           the line to send; questions that need no seat
+invitation, inviting         the line to send; keeping a host's current
+lookup                       questions that need no seat
 """

@@ -7,9 +7,10 @@ from typing import Any, Literal
 
 from msgspec.structs import replace
 
-from velha_client.channel import Event, Reconnecting, Refused
+from velha_client.channel import Event, Reconnected, Reconnecting, Refused
 from velha_client.play.delivery import ResultDelivery
 from velha_client.play.invitation import Invitation
+from velha_client.play.inviting import Invitations
 from velha_client.play.notices import Notices
 from velha_client.play.plans import Local, Plan
 from velha_client.play.seat_keeper import SeatKeeper
@@ -18,7 +19,7 @@ from velha_client.storage import history
 from velha_client.text import wording
 from velha_protocol.errors import Failure
 from velha_protocol.net.aio import first_of
-from velha_protocol.replies import Chat, RemovalCause, Removed, Review, State
+from velha_protocol.replies import Chat, Player, RemovalCause, Removed, Review, State
 from velha_protocol.requests import Create
 
 EXIT_TIMEOUT = 2.0  # For each request on the way out; a dead link must not hold up quitting.
@@ -28,16 +29,19 @@ class Controller:
     def __init__(
         self,
         sessions: list[Session],
-        invitation: Invitation | None,
+        invitations: Invitations | None,
         notices: Notices,
         keeper: SeatKeeper,
         delivery: ResultDelivery | None,
         *,
         place: Literal["local", "host", "guest"],
         is_muted: bool,
+        keeps_room: bool,
     ) -> None:
-        """Two people at one keyboard have two sessions. With no `invitation`, nobody may come."""
-        self.invitation = invitation
+        """Two people at one keyboard have two sessions. With no `invitations`, nobody may come.
+
+        With `keeps_room`, a room shared with a person is kept after a game, to play again in.
+        """
         self.notices = notices
         self.place = place
         self.is_muted = is_muted
@@ -47,11 +51,42 @@ class Controller:
         self.is_leaving = False
         self.next_plan: Plan | None = None  # What to go on to, once this room is left.
         self._sessions = sessions
+        self._invitations = invitations
+        self._keeps_room = keeps_room
         self._keeper = keeper
         self._outage_began = asyncio.Event()
         self._first_seq = self.state.seq
         self._delivery = delivery
         self._reviews: dict[int, asyncio.Task[Review]] = {}
+
+    @property
+    def invitation(self) -> Invitation | None:
+        return self._invitations.current if self._invitations else None
+
+    @property
+    def is_inviting(self) -> bool:
+        """Whether nothing can happen until the invitation has been sent."""
+        if not (self._invitations and self.seats):
+            return False
+        return self.state.status == "waiting" or self._invitations.is_guest_stranded
+
+    @property
+    def opponent(self) -> Player | None:
+        """Whoever has the other seat, if this terminal has exactly one."""
+        others = [player for n, player in enumerate(self.state.players) if n not in self.seats]
+        return others[0] if len(others) == len(self.seats) == 1 else None
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether the other seat is an invited person's, and neither of the two has left."""
+        is_invited = self._invitations is not None and not self.state.rated
+        is_person = self.opponent is not None and not self.opponent.bot
+        return is_invited and is_person and not (self.has_player_left or self.is_leaving)
+
+    @property
+    def is_kept(self) -> bool:
+        """Whether stopping now keeps a room that `velha again` can return to."""
+        return self._keeps_room and self.is_shared and self.state.status == "over"
 
     @property
     def is_queued(self) -> bool:
@@ -65,8 +100,11 @@ class Controller:
     @property
     def farewell(self) -> str | None:
         """How to come back, for when this terminal stops."""
-        is_kept = self.is_resumable and self._keeper.is_saved
-        return wording.farewell(self.place == "host") if is_kept else None
+        if not self._keeper.is_saved:
+            return None
+        if self.is_kept and self.opponent:
+            return wording.until_next_time(self.opponent.name)
+        return wording.farewell(self.place == "host") if self.is_resumable else None
 
     @property
     def is_resumable(self) -> bool:
@@ -112,8 +150,8 @@ class Controller:
                 elif event.seq < self._first_seq:
                     continue  # From before the controller was set up.
                 before, self.state, self._first_seq = self.state, event, 0
-                if progress(before) != progress(event) and self.seats and not self.is_leaving:
-                    self._keeper.update(event, min(self.seats))
+                if progress(before) != progress(event) and not self.is_leaving:
+                    self.save_seat()
                 if self._delivery:
                     self._delivery.follow(event)
                 if event.status == "over" and self.seats and len(event.players) == 2:
@@ -126,6 +164,18 @@ class Controller:
                 self._outage_began.clear()
             if not (self.is_muted and isinstance(event, Chat) and event.seat not in self.seats):
                 yield event
+
+    async def invitation_changed(self) -> None:
+        has_changed = self._invitations.has_changed if self._invitations else asyncio.Event()
+        await has_changed.wait()
+        has_changed.clear()
+
+    def link_news(self, event: Reconnecting | Reconnected) -> str:
+        return wording.link_news(event, self.is_on_the_clock, self.state.status == "over")
+
+    def save_seat(self) -> None:
+        if self.seats:
+            self._keeper.update(self.state, min(self.seats), self.is_shared)
 
     # Each of these raises Failure, most often Refused; `explain` puts it in words.
 
@@ -201,15 +251,32 @@ class Controller:
             await asyncio.wait(reviews, timeout=EXIT_TIMEOUT)
             for task in reviews:
                 task.cancel()
-        if not self.seats or self.is_resumable or len(self._sessions) > 1:
+        if not self.seats or self.is_resumable:
             return
-        if self.outage and self.has_player_left:
-            return  # The host has gone, and their server with them.
-        with suppress(Failure, TimeoutError):
-            async with asyncio.timeout(EXIT_TIMEOUT):
-                if self.place != "guest" and self.state.status == "over":
-                    await self._let_guest_save()
-                await self._sessions[0].leave()
+        # A host's server stops when they do.
+        is_unheard = self.outage and (self.has_player_left or self.outage.is_closed_by_host)
+        if len(self._sessions) == 1 and not is_unheard:
+            with suppress(Failure, TimeoutError):
+                async with asyncio.timeout(EXIT_TIMEOUT):
+                    await (self._quit() if self.is_kept else self._give_up_seat())
+        if self.is_kept:
+            self._keeper.keep_for_next_time()
+        elif not self.is_resumable:
+            self._keeper.forget()
+
+    async def _quit(self) -> None:
+        with suppress(Refused):  # An older server does not know this request.
+            await self._sessions[0].quit()
+        if self.place == "host":
+            await self._let_guest_save()
+        # A bot leaves when it hears of that. Or a rematch may have begun just before.
+        self.state = self._sessions[0].state
+        self.save_seat()
+
+    async def _give_up_seat(self) -> None:
+        if self.place != "guest" and self.state.status == "over":
+            await self._let_guest_save()
+        await self._sessions[0].leave()
 
     async def _let_guest_save(self) -> None:
         """The server stops with us, and the guest may still be fetching the game."""

@@ -1,7 +1,7 @@
 """The real server, inside `velha host` or `velha local`, and the ways in to it."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,50 +11,69 @@ from msgspec.structs import replace
 from velha_client.play import invitation
 from velha_client.play.notices import Notices
 from velha_client.storage.seats import Hosting
+from velha_client.text.failures import explain
 from velha_client.text.i18n import tr
-from velha_protocol.addresses import Address, BrokerAddress
+from velha_protocol.addresses import Address, BrokerAddress, RelayAddress, parse_tunnels
+from velha_protocol.common.files import user_folder
+from velha_protocol.errors import AllFailed, Failure
 from velha_protocol.net.aio import Tasks
 from velha_protocol.net.serving.listener import ListenOptions
 from velha_protocol.net.serving.sockets import PortTaken
 
 if TYPE_CHECKING:
-    from velha_protocol.net.relay.brokers import Brokers
+    from velha_protocol.net.relay.host import RelayHost
+    from velha_protocol.net.tunnel.opener import TunnelOpener
     from velha_server.app import Server
 
 
 class HostedServer:
     def __init__(self, server: "Server", wanted: Hosting, notices: Notices) -> None:
-        self.address = server.listener.address  # For this process's own sessions.
-        self.hosting = replace(wanted, port=self.address.port)  # How to start it again.
+        self.address = server.open_way_for_host()  # For this process's own sessions.
+        self.hosting = replace(wanted, port=server.listener.address.port)  # To start it again.
+        self.ways_changed = asyncio.Event()  # So there may be a new invitation.
         self._server = server
         self._notices = notices
+        self._relay: RelayAddress | None = None  # Once it has been seen to work.
         self._tasks = Tasks()
 
     @classmethod
     @asynccontextmanager
     async def running(
-        cls, wanted: Hosting, data: Path, notices: Notices, *, or_any_port: bool
+        cls,
+        wanted: Hosting,
+        data: Path,
+        notices: Notices,
+        *,
+        or_any_port: bool,
+        ca_file: Path | None = None,
     ) -> AsyncIterator["HostedServer"]:
         """With `or_any_port`, a port that is taken gives way to any free one."""
         async with AsyncExitStack() as stack:
             try:
-                server = await _start(stack, wanted, data)
+                server = await _start(stack, wanted, data, ca_file)
             except PortTaken:
                 if not or_any_port:
                     raise
-                server = await _start(stack, replace(wanted, port=0), data)
+                server = await _start(stack, replace(wanted, port=0), data, ca_file)
             hosted = cls(server, wanted, notices)
             stack.push_async_callback(hosted._tasks.cancel)
             yield hosted
 
+    @property
+    def link(self) -> Address | None:
+        return self._server.public.address
+
     async def wait_for_ways_in(self) -> None:
-        """Raise Failure if one cannot be opened yet. Either way, later changes become notices."""
-        if relay := self._server.relay:
-            try:
-                await relay.brokers.wait_connected()
-            finally:
-                self._tasks.start(self._report(relay.brokers))
-                self._tasks.start(self._warn_of(relay.has_twin))
+        """Raise AllFailed if none from afar can be opened yet. Any other news becomes a notice."""
+        relay, public = self._server.relay, self._server.public
+        openings = [self._open_relay(relay)] if relay else []
+        openings += [self._open_link(public.opener)] if public.opener else []
+        failures = list(filter(None, await asyncio.gather(*map(_failure_of, openings))))
+        self._tasks.start(self._report_link(public.link.address if public.link.is_up else None))
+        if failures and len(failures) == len(openings):
+            raise AllFailed(failures)
+        for failure in failures:
+            self._notices.warn(explain(failure))
 
     def expect_search(self) -> None:
         """Get ready for a guest who has only the code of the room that was just opened."""
@@ -64,15 +83,42 @@ class HostedServer:
     async def until_received(self, code: str, seat: int) -> None:
         await self._server.until_received(code, seat)
 
-    def invitation(self, code: str) -> invitation.Invitation:
-        relay, announcer = self._server.relay, self._server.announcer
-        far = relay.address if relay and relay.brokers.connected else None
-        is_found = announcer is not None and announcer.has_address
-        return invitation.to_host(code, self.hosting, far, is_found)
+    async def give_return_token(self, code: str, seat: int, token: str) -> None:
+        await self._server.give_return_token(code, seat, token)
 
-    async def _report(self, brokers: "Brokers") -> None:
-        async for is_up in brokers.changes(is_up=bool(brokers.connected)):
+    def invitation(self, code: str) -> invitation.Invitation:
+        announcer, opener = self._server.announcer, self._server.public.opener
+        tunnel = invitation.Tunnel(self.link, opener.services[0]) if opener and self.link else None
+        is_found = announcer is not None and announcer.has_address
+        return invitation.to_host(code, self.hosting, tunnel, self._relay, is_found)
+
+    async def _open_link(self, opener: "TunnelOpener") -> None:
+        for passed_over in await opener.wait_open():
+            self._notices.warn(explain(passed_over))
+
+    async def _report_link(self, first: Address | None) -> None:
+        has_failed = first is None and self.hosting.tunnels is not None
+        async for address in self._server.public.link.changes(first):
+            self.ways_changed.set()
+            if address is None:
+                self._notices.warn(tr("The link has stopped working; waiting for it to return."))
+            elif has_failed:
+                self._notices.tell(tr("The link is working."))
+            has_failed = address is None
+
+    async def _open_relay(self, relay: "RelayHost") -> None:
+        try:
+            await relay.brokers.wait_connected()
+            self._relay = relay.address
+        finally:
+            self._tasks.start(self._report_relay(relay))
+            self._tasks.start(self._warn_of(relay.has_twin))
+
+    async def _report_relay(self, relay: "RelayHost") -> None:
+        async for is_up in relay.brokers.changes(is_up=self._relay is not None):
             if is_up:
+                self._relay = relay.address
+                self.ways_changed.set()
                 self._notices.tell(tr("The broker is connected."))
             else:
                 self._notices.warn(tr("The broker was lost; reconnecting."))
@@ -87,7 +133,17 @@ class HostedServer:
         )
 
 
-async def _start(stack: AsyncExitStack, hosting: Hosting, data: Path) -> "Server":
+async def _failure_of(work: Awaitable[None]) -> Failure | None:
+    try:
+        await work
+    except Failure as failure:
+        return failure
+    return None
+
+
+async def _start(
+    stack: AsyncExitStack, hosting: Hosting, data: Path, ca_file: Path | None
+) -> "Server":
     from velha_server.app import Settings, serve  # Here, so that joining loads no server.
 
     settings = Settings(
@@ -95,6 +151,9 @@ async def _start(stack: AsyncExitStack, hosting: Hosting, data: Path) -> "Server
         ListenOptions(hosting.host, hosting.port),
         public_url=Address.parse(hosting.public_url) if hosting.public_url else None,
         relays=None if hosting.relays is None else tuple(map(BrokerAddress.parse, hosting.relays)),
+        tunnels=None if hosting.tunnels is None else parse_tunnels(" ".join(hosting.tunnels)),
+        ssh_folder=user_folder(),
+        ca_file=ca_file,
         is_hosted=not hosting.is_local,
     )
     return await stack.enter_async_context(serve(settings))

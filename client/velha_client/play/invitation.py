@@ -1,63 +1,136 @@
 """What a waiting player is shown: the line to send, and where it works."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from velha_client.storage.seats import Hosting
 from velha_client.text.i18n import tr
-from velha_protocol.addresses import Address, RelayAddress, default_brokers
+from velha_protocol.addresses import (
+    Address,
+    BrokerAddress,
+    RelayAddress,
+    TunnelAddress,
+    default_brokers,
+)
 from velha_protocol.invites import Invite
 from velha_protocol.net.interfaces import Kind, own_addresses, reach
 
 
 @dataclass(frozen=True)
 class Invitation:
-    invite: Invite
-    notes: list[str]
-    web_link: str | None  # What another device's browser can open, for a QR code.
+    heading: str
+    line: str
+    advice: str  # For whoever gets the line, and has never heard of Velha.
+    notes: list[str] = field(default_factory=list)
+    web_link: str | None = None  # What another device's browser can open, for a QR code.
+    returns_seat: bool = False
 
     @property
-    def heading(self) -> str:
-        if isinstance(self.invite.server, RelayAddress):
-            return tr("Send your opponent this line:")
-        return tr("Send your opponent this line (the link also opens in a browser):")
+    def is_link(self) -> bool:
+        """Whether it is first of all for a browser."""
+        return self.line == self.web_link
 
-    @property
-    def line(self) -> str:
-        return f"velha join {self.invite}"
+    def message(self, sender: str | None) -> str:
+        """Return all that a friend needs, to paste into a chat."""
+        if self.returns_seat:
+            return self.advice
+        if sender:
+            return f"{tr('{name} invites you to play tic-tac-toe.', name=sender)} {self.advice}"
+        return f"{tr('Come and play tic-tac-toe with me.')} {self.advice}"
+
+
+class Tunnel(NamedTuple):
+    address: Address
+    service: TunnelAddress
 
 
 def to_server(invite: Invite, *nearby_notes: str) -> Invitation:
+    line = f"velha join {invite}"
     if isinstance(invite.server, RelayAddress):
-        return Invitation(invite, [*nearby_notes, *_relay_notes(invite.server)], None)
-    internet = tr("To play over the internet: velha host --internet")
+        advice = tr("It needs Velha, a game for the terminal. With that installed, run:")
+        notes = [*nearby_notes, broker_note(invite.server.brokers)]
+        notes += _password_notes(invite.server)
+        notes.append(tr("Your friend needs Velha for it. For any browser: velha host --link"))
+        return Invitation(tr("Send your opponent this line:"), line, f"{advice}\n{line}", notes)
+    heading = tr("Send your opponent this line (the link also opens in a browser):")
+    farther = tr("For a friend anywhere: velha host --link, or --internet")
     match reach(invite.server.host):
         case "machine":
-            return Invitation(
-                invite, [tr("This invite works on this machine only."), internet], None
-            )
+            advice = tr("Open this link in a browser on the same machine:")
+            notes = [tr("This invite works on this machine only."), farther]
+            return Invitation(heading, line, f"{advice}\n{invite}", notes)
         case "network":
-            notes = [tr("This invite works on the same network only."), *nearby_notes, internet]
+            advice = tr("Get on the same network or Wi-Fi, and open this link in a browser:")
+            notes = [tr("This invite works on the same network only."), *nearby_notes, farther]
         case _:
-            notes = list(nearby_notes)
-    return Invitation(invite, notes, str(invite))
+            advice, notes = _in_any_browser(), list(nearby_notes)
+    return Invitation(heading, line, f"{advice}\n{invite}", notes, str(invite))
 
 
-def to_host(code: str, hosting: Hosting, relay: RelayAddress | None, is_found: bool) -> Invitation:
+def to_host(
+    code: str, hosting: Hosting, tunnel: Tunnel | None, relay: RelayAddress | None, is_found: bool
+) -> Invitation:
     """`is_found` says whether the server announces itself on the local network."""
-    direct, notes = Invite(shared_address(hosting), code), []
+    direct, notes = Invite(address := shared_address(hosting), code), []
     if is_found:
         notes.append(tr("On this network the code is enough: velha join {code}", code=code))
     for own in own_addresses(hosting.host):
         other = Invite(Address(own.ip, hosting.port), code)
         if own.kind is Kind.VPN and ":" not in own.ip and other != direct:
             notes.append(tr("Over your VPN: velha join {invite}", invite=other))
+    if tunnel:
+        return _to_tunnel(code, tunnel, relay, notes)
     if relay is None:
         return to_server(direct, *notes)
-    if reach(shared_address(hosting).host) == "machine":
-        notes.insert(0, tr("In a browser on this machine: {link}", link=direct))
-    else:
-        notes.insert(0, tr("In a browser on this network: {link}", link=direct))
-    return to_server(Invite(relay, code), *notes)
+    match reach(address.host):
+        case "machine":
+            in_browser = tr("In a browser on this machine: {link}", link=direct)
+        case "network":
+            in_browser = tr("In a browser on this network: {link}", link=direct)
+        case _:
+            in_browser = tr("In a browser: {link}", link=direct)
+    return to_server(Invite(relay, code), in_browser, *notes)
+
+
+def way_back(invite: Invite, token: str, guest: str) -> Invitation:
+    link = f"{invite}#{token}"
+    return Invitation(
+        tr("Send {name} this link, which gives them their seat back:", name=guest),
+        link,
+        f"{tr('This link takes you back to our game of tic-tac-toe:')}\n{link}",
+        [tr("Send it to nobody else: whoever opens it takes that seat.")],
+        link,
+        returns_seat=True,
+    )
+
+
+def _to_tunnel(
+    code: str, tunnel: Tunnel, relay: RelayAddress | None, nearby_notes: list[str]
+) -> Invitation:
+    link = str(Invite(tunnel.address, code))
+    notes = [tunnel_note(tunnel.service), tr("In a terminal: velha join {invite}", invite=link)]
+    if relay:
+        private = Invite(relay, code)
+        notes.append(tr("By a broker, which cannot read it: velha join {invite}", invite=private))
+        notes += _password_notes(relay)
+    heading = tr("Send your opponent this link. It opens in any browser:")
+    return Invitation(heading, link, f"{_in_any_browser()}\n{link}", notes + nearby_notes, link)
+
+
+def _in_any_browser() -> str:
+    return tr("Open this link in any browser; there is nothing to install:")
+
+
+def tunnel_note(service: TunnelAddress) -> str:
+    owners = {"srv.us": tr("one person"), "localhost.run": tr("its own team")}
+    if owner := owners.get(service.host):
+        return tr(
+            "It goes through {service}, a free, best-effort service run by {owner}. "
+            "Unlike a broker, it can read the game.",
+            service=service.host,
+            owner=owner,
+        )
+    return tr("It goes through {service}, which can read the game.", service=service.host)
 
 
 def shared_address(hosting: Hosting) -> Address:
@@ -71,19 +144,18 @@ def shared_address(hosting: Hosting) -> Address:
     return Address(next(served, "::1" if host == "::" else "127.0.0.1"), hosting.port)
 
 
-def _relay_notes(relay: RelayAddress) -> list[str]:
-    brokers = relay.brokers or default_brokers()
-    if brokers[0].host == "test.mosquitto.org" and not relay.brokers:
-        return [
-            tr(
-                "It goes through test.mosquitto.org, a free, best-effort broker run by Eclipse "
-                "Mosquitto. That sees IP addresses and timing, but no names, moves or chat."
-            )
-        ]
-    names = ", ".join(dict.fromkeys(broker.host for broker in brokers))
-    notes = [tr("The game goes through {broker}, which cannot read or alter it.", broker=names)]
-    if any(broker.password for broker in relay.brokers):
-        notes.append(
-            tr("This invite holds the broker's password. Send it only to those you trust.")
+def broker_note(named: tuple[BrokerAddress, ...]) -> str:
+    brokers = named or default_brokers()
+    if brokers[0].host == "test.mosquitto.org" and not named:
+        return tr(
+            "It goes through test.mosquitto.org, a free, best-effort broker run by Eclipse "
+            "Mosquitto. That sees IP addresses and timing, but no names, moves or chat."
         )
-    return notes
+    names = ", ".join(dict.fromkeys(broker.host for broker in brokers))
+    return tr("The game goes through {broker}, which cannot read or alter it.", broker=names)
+
+
+def _password_notes(relay: RelayAddress) -> list[str]:
+    if any(broker.password for broker in relay.brokers):
+        return [tr("This invite holds the broker's password. Send it only to those you trust.")]
+    return []

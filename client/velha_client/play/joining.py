@@ -5,6 +5,7 @@ from velha_client.play import lookup, plans, resuming
 from velha_client.play.resources import Arrival, Resources
 from velha_client.session import new_token
 from velha_client.storage import seats
+from velha_client.storage.seats import SavedSeat
 from velha_protocol.addresses import Address, identity_of, parse_server
 from velha_protocol.invites import Invite
 from velha_protocol.net.discovery.proof import holds_seat
@@ -13,7 +14,10 @@ from velha_protocol.replies import Code
 
 async def join(resources: Resources, plan: plans.Join) -> Arrival:
     invite = await lookup.locate(plan.invite)
-    session, token = await resources.connect(invite.server), new_token()
+    seat, again = _saved_seat(invite), plans.Resume(invite.code, invite.server)
+    if seat and (seat.is_kept or plan.return_token) and await _leads_to(invite, seat):
+        return await resuming.resume(resources, again)
+    session, token = await resources.connect(invite.server), plan.return_token or new_token()
     # Saved first: a seat whose answer never arrives is taken all the same.
     resources.keeper.save(resources.seat(invite.server, invite.code, token))
     try:
@@ -21,9 +25,11 @@ async def join(resources: Resources, plan: plans.Join) -> Arrival:
     except Refused as refused:
         resources.keeper.forget()
         # Only now, so that two terminals that share a folder can take a seat each.
-        if refused.code == Code.ROOM_FULL and await _has_saved_seat(invite):
-            return await resuming.resume(resources, plans.Resume(invite.code, invite.server))
+        if refused.code == Code.ROOM_FULL and seat and await _leads_to(invite, seat):
+            return await resuming.resume(resources, again)
         raise
+    if seat and plan.return_token and not await lookup.finds_room(seat):
+        seats.forget(seat.room)  # It is the same seat, at an address that is gone.
     return Arrival(invite.server, [session])
 
 
@@ -40,11 +46,13 @@ async def quick(resources: Resources, plan: plans.Quick) -> Arrival:
     return Arrival(plan.server, [session], is_quick=True)
 
 
-async def _has_saved_seat(invite: Invite) -> bool:
-    """Anyone can send an invite with a known code, so another address must prove itself."""
+def _saved_seat(invite: Invite) -> SavedSeat | None:
     seat = next((seat for seat in seats.free_seats() if seat.room == invite.code), None)
-    if seat is None or seat.hosting:
-        return False
+    return None if seat is None or seat.hosting else seat
+
+
+async def _leads_to(invite: Invite, seat: SavedSeat) -> bool:
+    """Anyone can send an invite with a known code, so another address must prove itself."""
     server = invite.server
     return identity_of(server) == identity_of(parse_server(seat.server)) or (
         isinstance(server, Address) and await holds_seat(server, seat.room, seat.tokens[0])

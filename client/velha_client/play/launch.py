@@ -1,22 +1,34 @@
 """Carries out a plan, and hands the room to a controller."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 
-from velha_client.play import invitation, joining, lookup, opening, plans, resuming
+from msgspec.structs import replace
+
+from velha_client.channel import SeatLost
+from velha_client.play import invitation, joining, opening, plans, resuming
 from velha_client.play.controller import Controller
 from velha_client.play.delivery import ResultDelivery
-from velha_client.play.invitation import Invitation
+from velha_client.play.inviting import HostInvitations, Invitations
 from velha_client.play.plans import Plan, Profile
 from velha_client.play.resources import Arrival, Resources
 from velha_protocol.invites import Invite
+from velha_protocol.net.aio import Tasks
 
 
 @asynccontextmanager
-async def launch(plan: Plan, profile: Profile) -> AsyncIterator[Controller]:
-    """Yield once in the room. However the block ends, an unfinished game can be resumed."""
+async def launch(
+    plan: Plan,
+    profile: Profile,
+    on_wait: Callable[[str], None] = lambda news: None,
+    on_farewell: Callable[[str], None] = lambda news: None,
+) -> AsyncIterator[Controller]:
+    """Yield once in the room. However the block ends, an unfinished game can be resumed.
+
+    The callbacks are told what is taking time on the way in, and how to come back on the way out.
+    """
     async with AsyncExitStack() as stack:
-        resources = Resources(stack, profile)
+        resources = Resources(stack, profile, on_wait)
         arrival = await _enter(resources, plan)
         _save_seat(resources, arrival)
         hosted = resources.hosted
@@ -24,21 +36,29 @@ async def launch(plan: Plan, profile: Profile) -> AsyncIterator[Controller]:
         if hosted and not hosted.hosting.is_local:
             delivery = ResultDelivery(hosted, arrival.sessions[0])
             stack.push_async_callback(delivery.close)
+        following = Tasks()
         controller = Controller(
             arrival.sessions,
-            _invitation(resources, arrival),
+            await _invitations(resources, arrival, following),
             resources.notices,
             resources.keeper,
             delivery,
             place="guest" if not hosted else "host" if delivery else "local",
             is_muted=profile.is_muted,
+            keeps_room=arrival.is_again or not profile.is_piped,
         )
+        controller.save_seat()
+        is_seat_lost = False
         try:
             yield controller
+        except SeatLost:
+            is_seat_lost = True
+            raise
         finally:
+            await following.cancel()
             await controller.finish()
-            if not controller.is_resumable:
-                resources.keeper.forget()
+            if controller.farewell and not is_seat_lost:
+                on_farewell(controller.farewell)
             # Before our own session closes, or the guest would be invited to claim the game.
             await resources.stop_hosting()
 
@@ -68,14 +88,18 @@ def _save_seat(resources: Resources, arrival: Arrival) -> None:
     if first.seat is not None:
         tokens = (session.token for session in arrival.sessions if session.token)
         seat = resources.seat(arrival.server, first.state.room, *tokens)
-        resources.keeper.save(lookup.described(seat, first.state, first.seat))
+        resources.keeper.save(replace(seat, link=arrival.earlier_link))
 
 
-def _invitation(resources: Resources, arrival: Arrival) -> Invitation | None:
+async def _invitations(resources: Resources, arrival: Arrival, tasks: Tasks) -> Invitations | None:
     hosted, first = resources.hosted, arrival.sessions[0]
     if arrival.is_quick or (hosted and hosted.hosting.is_local):
         return None
-    if hosted:
-        return hosted.invitation(first.state.room)
-    # Parsed, because the player will tell a friend to paste it into a shell.
-    return invitation.to_server(Invite.parse(first.invite))
+    if not hosted:
+        # Parsed, because the player will tell a friend to paste it into a shell.
+        return Invitations(invitation.to_server(Invite.parse(first.invite)))
+    own = HostInvitations(hosted, first, resources.keeper, resources.notices, arrival.earlier_link)
+    await own.refresh()
+    own.has_changed.clear()
+    tasks.start(own.follow())
+    return own

@@ -16,7 +16,7 @@ from velha_protocol.errors import Failure
 from velha_protocol.invites import Invite
 from velha_protocol.net import discovery
 from velha_protocol.net.discovery.search import find
-from velha_protocol.replies import State
+from velha_protocol.replies import Preview, State
 
 T = TypeVar("T")
 
@@ -53,21 +53,29 @@ async def locate(room: Invite | Nearby) -> Invite:
 
 
 async def unfinished_games() -> list[SavedSeat]:
-    """Return the free seats, brought up to date from each server that answers at once."""
-    return await asyncio.gather(*map(_refreshed, seats.free_seats()))
+    """Return their seats, brought up to date from each server that answers at once."""
+    return await asyncio.gather(*map(_refreshed, seats.unfinished()))
+
+
+async def finds_room(seat: SavedSeat) -> bool:
+    return await _peek(seat) is not None
 
 
 async def _refreshed(seat: SavedSeat) -> SavedSeat:
-    if not seat.hosting:
-        with suppress(Failure, TimeoutError):
-            async with (
-                asyncio.timeout(REFRESH_SECONDS),
-                Session(seat.server, ca_file=seat.ca_file) as session,
-            ):
-                preview = await session.peek(seat.room, token=seat.tokens[0])
-                if preview.seat is not None:
-                    return described(seat, preview.state, preview.seat)
+    preview = None if seat.hosting else await _peek(seat)
+    if preview and preview.seat is not None:
+        return described(seat, preview.state, preview.seat)
     return seat
+
+
+async def _peek(seat: SavedSeat) -> Preview | None:
+    with suppress(Failure, TimeoutError):
+        async with (
+            asyncio.timeout(REFRESH_SECONDS),
+            Session(seat.server, ca_file=seat.ca_file) as session,
+        ):
+            return await session.peek(seat.room, token=seat.tokens[0])
+    return None
 
 
 def described(saved: SavedSeat, state: State, seat: int) -> SavedSeat:

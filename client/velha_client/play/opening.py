@@ -18,6 +18,7 @@ async def host(resources: Resources, plan: plans.Host) -> Arrival:
         DEFAULT_PORT if plan.port is None else plan.port,
         str(plan.public_url) if plan.public_url else None,
         relays=None if plan.relays is None else tuple(broker.url for broker in plan.relays),
+        tunnels=None if plan.tunnels is None else tuple(map(str, plan.tunnels)),
     )
     hosted = await resources.host(wanted, or_any_port=plan.port is None)
     await hosted.wait_for_ways_in()

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from velha_protocol.addresses import Address, BrokerAddress, ServerAddress
+from velha_protocol.addresses import Address, BrokerAddress, ServerAddress, TunnelAddress
 from velha_protocol.invites import Invite
 from velha_protocol.requests import Create, Mark
 
@@ -16,6 +16,7 @@ class Profile:
     ca_file: Path | None = None
     is_muted: bool = False
     is_plain: bool = False
+    is_piped: bool = False
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Host:
     port: int | None = None
     public_url: Address | None = None
     relays: tuple[BrokerAddress, ...] | None = None  # Empty for the built-in broker.
+    tunnels: tuple[TunnelAddress, ...] | None = None  # Empty for the built-in services.
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,7 @@ class Nearby:
 @dataclass(frozen=True)
 class Join:
     invite: Invite | Nearby
+    return_token: str | None = None  # From a link that gives a seat back.
 
 
 @dataclass(frozen=True)
@@ -78,11 +81,17 @@ class Watch:
 
 @dataclass(frozen=True)
 class Resume:
-    """`server` is where the game is now, if it has moved; `port` is the same for a hosted one."""
+    """`server` is where the game is now, if it has moved. The next three move a hosted one.
+
+    With `is_again`, it waits for a host who is away, and asks for the next game.
+    """
 
     room: str | None = None
     server: ServerAddress | None = None
     port: int | None = None
+    public_url: Address | None = None
+    tunnels: tuple[TunnelAddress, ...] | None = None
+    is_again: bool = False
 
 
 @dataclass

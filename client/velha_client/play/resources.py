@@ -1,6 +1,8 @@
 """What a plan opens on its way into a room: sessions, a seat's file, and perhaps a server."""
 
+from collections.abc import Callable
 from contextlib import AsyncExitStack
+from pathlib import Path
 from typing import NamedTuple
 
 from velha_client.play.hosting import HostedServer
@@ -10,6 +12,7 @@ from velha_client.play.seat_keeper import SeatKeeper
 from velha_client.session import Session
 from velha_client.storage import home
 from velha_client.storage.seats import Hosting, SavedSeat
+from velha_client.text.i18n import tr
 from velha_protocol.addresses import ServerAddress
 
 
@@ -19,13 +22,19 @@ class Arrival(NamedTuple):
     server: ServerAddress
     sessions: list[Session]
     is_quick: bool = False
+    is_again: bool = False  # It came back to play on with the same person.
+    earlier_link: str | None = None  # What a host's guest was given, before this run.
 
 
 class Resources:
     """All of it is closed with `stack`."""
 
-    def __init__(self, stack: AsyncExitStack, profile: Profile) -> None:
+    def __init__(
+        self, stack: AsyncExitStack, profile: Profile, on_wait: Callable[[str], None]
+    ) -> None:
+        """`on_wait` is told what is taking time, before there is a room to show."""
         self.stack = stack
+        self.on_wait = on_wait
         self.profile = profile
         self.ca_file = str(profile.ca_file.absolute()) if profile.ca_file else None
         self.notices = Notices()
@@ -37,7 +46,12 @@ class Resources:
     async def host(self, wanted: Hosting, *, or_any_port: bool = False) -> HostedServer:
         await self.stack.enter_async_context(self._server_stack)
         folder = self.keeper.server_folder()
-        running = HostedServer.running(wanted, folder, self.notices, or_any_port=or_any_port)
+        ca_file = Path(self.ca_file) if self.ca_file else None
+        running = HostedServer.running(
+            wanted, folder, self.notices, or_any_port=or_any_port, ca_file=ca_file
+        )
+        if wanted.tunnels is not None:
+            self.on_wait(tr("Opening the link..."))
         self.hosted = await self._server_stack.enter_async_context(running)
         return self.hosted
 

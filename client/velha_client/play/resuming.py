@@ -1,9 +1,12 @@
 """The plan that returns to a saved seat, and starts its server again if that was our own."""
 
+import asyncio
+from contextlib import AsyncExitStack, suppress
+
 from msgspec.structs import replace
 
 from velha_client.bots import saved
-from velha_client.channel import Refused, can_be_found_again, room_missing
+from velha_client.channel import Refused, backoff, can_be_found_again, room_missing
 from velha_client.play import local_bot, plans
 from velha_client.play.resources import Arrival, Resources
 from velha_client.session import Session
@@ -11,9 +14,9 @@ from velha_client.storage.seats import Hosting, SavedSeat
 from velha_client.text import wording
 from velha_client.text.failures import explain
 from velha_protocol.addresses import ServerAddress, parse_server
-from velha_protocol.errors import Failure
+from velha_protocol.errors import ConnectError, Failure
 from velha_protocol.net.discovery.search import find
-from velha_protocol.replies import Code
+from velha_protocol.replies import Code, Reason
 
 
 async def resume(resources: Resources, plan: plans.Resume) -> Arrival:
@@ -23,26 +26,52 @@ async def resume(resources: Resources, plan: plans.Resume) -> Arrival:
     saved_bot = saved.read(resources.keeper.server_folder())
     bot = await local_bot.load(resources, saved_bot.file) if saved_bot else None
     if seat.hosting:
-        server = await _host_again(resources, seat.hosting, plan.port)
+        server = await _host_again(resources, seat.hosting, plan)
+    is_again = plan.is_again or seat.is_kept
     try:
-        arrival = await _wherever_it_is(resources, server, seat)
+        arrival = await (_once_open if is_again else _wherever_it_is)(resources, server, seat)
     except Failure as failure:
         raise _not_resumed(resources, seat, failure) from None
+    if is_again and arrival.sessions[0].state.status == "over":
+        with suppress(Refused):  # The opponent has left, which the room shows.
+            await arrival.sessions[0].rematch()
     if saved_bot and bot:
         session = await resources.connect_as(server, None)
         await session.resume(seat.room, saved_bot.token)
         await local_bot.let_play(resources, bot, session, against=arrival.sessions[0])
-    return arrival
+    link = seat.link or (seat.hosting.public_url if seat.hosting else None)
+    return arrival._replace(is_again=is_again, earlier_link=link)
 
 
-async def _host_again(resources: Resources, hosting: Hosting, port: int | None) -> ServerAddress:
-    # A guest who came through a relay does not care which port the host has.
-    or_any_port = hosting.is_local or (hosting.relays is not None and port is None)
-    wanted = hosting if port is None else replace(hosting, port=port)
+async def _host_again(resources: Resources, saved: Hosting, plan: plans.Resume) -> ServerAddress:
+    wanted = saved if plan.port is None else replace(saved, port=plan.port)
+    if (plan.public_url or plan.tunnels is not None) and not saved.is_local:
+        wanted = replace(
+            wanted,
+            public_url=str(plan.public_url) if plan.public_url else None,
+            tunnels=None if plan.tunnels is None else tuple(map(str, plan.tunnels)),
+        )
+    # A guest who came through a relay or a tunnel of ours does not care which port the host has.
+    is_far = wanted.relays is not None or wanted.tunnels is not None
+    or_any_port = saved.is_local or (is_far and plan.port is None)
     hosted = await resources.host(wanted, or_any_port=or_any_port)
     with resources.notices.warning_on_failure():
         await hosted.wait_for_ways_in()
     return hosted.address
+
+
+async def _once_open(resources: Resources, server: ServerAddress, seat: SavedSeat) -> Arrival:
+    """A friend's server runs only while they do, so a guest who comes first has to wait."""
+    attempt = 0
+    while True:
+        try:
+            return await _wherever_it_is(resources, server, seat)
+        except (ConnectError, Refused) as failure:
+            if isinstance(failure, Refused) and failure.reason != Reason.OTHER_GAME:
+                raise
+            if attempt == 0:
+                resources.on_wait(wording.waiting_for_room(seat.opponent or "?", seat.server))
+        await asyncio.sleep(backoff(attempt := attempt + 1))
 
 
 async def _wherever_it_is(resources: Resources, server: ServerAddress, seat: SavedSeat) -> Arrival:
@@ -60,9 +89,12 @@ async def _wherever_it_is(resources: Resources, server: ServerAddress, seat: Sav
 
 async def _resume_at(resources: Resources, server: ServerAddress, seat: SavedSeat) -> Arrival:
     sessions = []
-    for token in seat.tokens:
-        sessions.append(session := await resources.connect_as(server, None))
-        await session.resume(seat.room, token)
+    async with AsyncExitStack() as attempt:  # One that fails must leave nothing open.
+        for token in seat.tokens:
+            session = Session(str(server), ca_file=resources.ca_file)
+            sessions.append(await attempt.enter_async_context(session))
+            await session.resume(seat.room, token)
+        resources.stack.push_async_exit(attempt.pop_all())
     return Arrival(server, sessions, await _is_queued(sessions[0]))
 
 
@@ -83,6 +115,9 @@ def _not_resumed(resources: Resources, seat: SavedSeat, failure: Failure) -> Fai
         if isinstance(failure, Refused) and failure.reason:
             return failure
         return Failure("Your seat in room {room} was given up.", room=seat.room)
+    if code == Code.NO_SUCH_ROOM and seat.is_kept:
+        resources.keeper.forget()
+        return Failure("Room {room} is gone: a server keeps an idle room a week.", room=seat.room)
     # Even with no such room the seat is kept: every `velha host` is a server of its own,
     # so this one's may be back at the same address later.
     resources.keeper.put_last()

@@ -1,4 +1,4 @@
-"""Keeps up to date the file that lets `velha resume` return to this terminal's seat."""
+"""Keeps up to date the file that `velha resume` and `velha again` return to this seat by."""
 
 import time
 from pathlib import Path
@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from velha_client.play import lookup
 from velha_client.play.notices import Notices
-from velha_client.storage import seats
+from velha_client.storage import seats, shared_rooms
 from velha_client.storage.seats import SavedSeat, SeatFile
 from velha_protocol.replies import State
 
@@ -38,10 +38,20 @@ class SeatKeeper:
         with self._notices.warning_on_failure():
             self._own_file().write(self._seat)
 
-    def update(self, state: State, index: int) -> None:
+    def update(self, state: State, index: int, is_shared: bool) -> None:
         """Save how the game stands. Quick match may even have moved it to another room."""
         if self._seat:
-            self.save(lookup.described(replace(self._seat, room=state.room), state, index))
+            seat = replace(self._seat, room=state.room, is_shared=is_shared)
+            self.save(lookup.described(seat, state, index))
+
+    def note_link(self, link: str | None) -> None:
+        if self._seat and self._seat.link != link:
+            self.save(replace(self._seat, link=link))
+
+    def keep_for_next_time(self) -> None:
+        if self._seat:
+            self.save(replace(self._seat, status=seats.KEPT))
+            shared_rooms.prune(self._seat)
 
     def put_last(self) -> None:
         if self._file:

@@ -1,7 +1,7 @@
 """The full-screen view. However it ends, the terminal is restored before anything is printed.
 
 app, page                              the application; what every page shares
-menu, form, fields, lists              the pages before a game
+menu, form, fields, lists, arriving    the pages before a game
 game, review                           the pages with a board
 board, marks, panels, status, invite   their parts
 dialogs, widgets                       boxes over a page; Textual's widgets, adjusted

@@ -4,6 +4,7 @@ import asyncio
 import signal
 import sys
 from collections.abc import Sequence
+from functools import partial
 
 from rich.console import RenderableType
 from textual import events
@@ -12,15 +13,16 @@ from textual.driver import Driver
 from textual.filter import LineFilter
 from textual.screen import Screen
 
-from velha_client.channel import SeatLost
 from velha_client.play.launch import launch
 from velha_client.play.plans import FormDefaults, Plan
-from velha_client.screen.charset import AsciiFilter, needs_ascii
-from velha_client.screen.game import Connecting, GamePage
+from velha_client.screen.arriving import Connecting, NameForm, needs_name
+from velha_client.screen.charset import AsciiFilter
+from velha_client.screen.game import GamePage
 from velha_client.screen.keys import Keyed
-from velha_client.screen.menu import Menu
+from velha_client.screen.menu import MainMenu
 from velha_client.screen.page import Page
 from velha_client.screen.widgets import JoinerFilter
+from velha_client.text.drawing import needs_ascii
 from velha_client.text.failures import explain
 from velha_protocol.errors import Failure
 from velha_protocol.net.aio import first_of
@@ -45,7 +47,7 @@ class VelhaApp(App[None]):
         self._playing: asyncio.Task[None] | None = None
 
     def get_default_screen(self) -> Screen[None]:
-        return Page("") if self._plan else Menu(self._defaults, self.play)
+        return Page("") if self._plan else MainMenu(self._defaults, self.play)
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [*super().get_line_filters(), JoinerFilter(), *self._fallback]
@@ -53,7 +55,9 @@ class VelhaApp(App[None]):
     def on_mount(self) -> None:
         # From Python 3.12 Textual starts tasks eagerly, which a hosted server does not expect.
         asyncio.get_running_loop().set_task_factory(None)
-        if self._plan:
+        if self._plan and needs_name(self._plan, self._defaults.profile):
+            self.push_screen(NameForm(self._defaults, partial(self.play, self._plan)))
+        elif self._plan:
             self.play(self._plan)
 
     async def on_unmount(self) -> None:
@@ -117,19 +121,17 @@ class VelhaApp(App[None]):
         return None
 
     async def _launch(self, plan: Plan) -> Plan | None:
-        self.push_screen(Connecting(self._stop.set))
-        async with launch(plan, self._defaults.profile) as controller:
-            is_seat_lost = False
-            try:
-                game = GamePage(controller, self._stop.set)
-                await asyncio.shield(self.push_screen(game))
-                await game.follow()
-            except SeatLost:
-                is_seat_lost = True
-                raise
-            finally:
-                self.farewell = None if is_seat_lost else controller.farewell
+        profile, connecting = self._defaults.profile, Connecting(self._stop.set)
+        self.push_screen(connecting)
+        on_wait = connecting.progress.show
+        async with launch(plan, profile, on_wait, self._note_farewell) as controller:
+            game = GamePage(controller, self._stop.set, profile.name)
+            await asyncio.shield(self.push_screen(game))
+            await game.follow()
         return controller.next_plan
+
+    def _note_farewell(self, farewell: str) -> None:
+        self.farewell = farewell
 
 
 def _driver() -> type[Driver] | None:

@@ -10,9 +10,9 @@ from textual.reactive import reactive
 from textual.style import Style
 from textual.widget import Widget
 
-from velha_client.screen.charset import needs_ascii
 from velha_client.screen.marks import ASCII, BLOCKS, Marks, ink
 from velha_client.screen.widgets import lines
+from velha_client.text.drawing import needs_ascii
 from velha_protocol.replies import Cell
 
 WINNING = "bold ansi_green"

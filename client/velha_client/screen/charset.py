@@ -1,6 +1,5 @@
 """The ASCII fallback. It filters finished lines, so nothing that is drawn can slip past it."""
 
-import os
 import sys
 import unicodedata
 from functools import lru_cache
@@ -11,16 +10,6 @@ from textual.color import Color
 from textual.filter import LineFilter
 
 _STAND_INS = dict(zip("─━│┼╭╮╰╯┏┓┗┛◂▸←→↑↓●○·…┃╲╱", "-=|+++++++++<><>^v*o-~#\\/", strict=True))  # noqa: RUF001
-
-
-def needs_ascii() -> bool:
-    if choice := os.getenv("VELHA_ASCII"):
-        return choice != "0"
-    ctype = os.getenv("LC_CTYPE")
-    if ctype == "C.UTF-8" and sys.flags.utf8_mode:
-        ctype = None  # Python sets this itself when the real locale is C.
-    locale = os.getenv("LC_ALL") or ctype or os.getenv("LANG") or "UTF-8"
-    return "utf" not in locale.lower() or os.getenv("TERM") == "linux"
 
 
 class AsciiFilter(LineFilter):

@@ -5,15 +5,15 @@ from dataclasses import replace
 
 from textual.widget import Widget
 
-from velha_client.play import plans
+from velha_client.play import invitation, plans
 from velha_client.play.plans import FormDefaults
 from velha_client.screen.form import Choice, entry
 from velha_client.storage import preferences
 from velha_client.text.i18n import tr
 from velha_protocol import limits
-from velha_protocol.addresses import ServerAddress
+from velha_protocol.addresses import ServerAddress, default_tunnels
 from velha_protocol.errors import Failure
-from velha_protocol.invites import Invite, has_invite, room_in, server_in
+from velha_protocol.invites import Invite, has_invite, return_token_in, room_in, server_in
 from velha_protocol.requests import BotLevel, Create, Diagonals, Mark
 from velha_protocol.text import check_text
 
@@ -39,9 +39,7 @@ class Fields:
         clocks = {seconds: tr("{seconds} s a move", seconds=seconds) for seconds in CLOCKS}
         self._clock = Choice[int | None]({None: tr("no clock")} | clocks)
         self._is_public = Choice({False: tr("by invite only"), True: tr("public")})
-        self._is_far = Choice(
-            {False: tr("on this network"), True: tr("anywhere, over the internet")}
-        )
+        self._where = _where(defaults.host)
         self._mark = Choice[Mark]({"X": tr("you"), "O": tr("the computer")})
         self._bot = Choice[BotLevel](
             {"medium": tr("medium"), "perfect": tr("perfect (3x3 only)"), "easy": tr("easy")}
@@ -53,7 +51,7 @@ class Fields:
         self.level: dict[str, Widget] = {tr("Level"): self._bot}
         self.access: dict[str, Widget] = {tr("Room"): self._is_public}
         self.invite: dict[str, Widget] = {tr("Invite"): self._invite, tr("To"): self._is_watching}
-        self.where: dict[str, Widget] = {tr("Where is your opponent?"): self._is_far}
+        self.where: dict[str, Widget] = {tr("Where is your opponent?"): self._where}
         self.mark: dict[str, Widget] = {tr("Who starts"): self._mark}
         self.rules: dict[str, Widget] = {tr("Board"): self._size, tr("Clock"): self._clock}
         self.rare_rules: dict[str, Widget] = {
@@ -64,7 +62,7 @@ class Fields:
     def keep_name(self) -> None:
         name = _name(self._name.value)
         self._defaults.profile = replace(self._defaults.profile, name=name)
-        _remember(name=name)
+        _remember(name=name, was_asked_name=True)
 
     def address(self) -> ServerAddress:
         if not (text := self._server.value.strip()):
@@ -75,8 +73,15 @@ class Fields:
         return server
 
     def host(self) -> plans.Plan:
-        relays = (self._defaults.host.relays or ()) if self._is_far.value else None
-        return replace(self._defaults.host, room=self._room(), relays=relays)
+        given, where = self._defaults.host, self._where.value
+        _remember(where=where)
+        wants_tunnel = where == "browser" and not given.public_url
+        return replace(
+            given,
+            room=self._room(),
+            relays=(given.relays or ()) if where == "velha" else None,
+            tunnels=(given.tunnels or ()) if wants_tunnel else None,
+        )
 
     def join(self) -> plans.Plan:
         if not (text := self._invite.value.strip()):
@@ -84,7 +89,9 @@ class Fields:
         server, code = room_in(text)
         fallback = self.address() if not server and self._server.value.strip() else None
         room = Invite(server, code) if server else plans.Nearby(code, fallback)
-        return plans.Watch(room) if self._is_watching.value else plans.Join(room)
+        if self._is_watching.value:
+            return plans.Watch(room)
+        return plans.Join(room, return_token_in(text))
 
     def quick(self) -> plans.Plan:
         return plans.Quick(self.address())
@@ -113,7 +120,25 @@ class Fields:
             raise Failure("The line must fit the board, and the perfect bot needs 3x3.") from None
 
 
-def _remember(**changes: str | None) -> None:
+def _where(given: plans.Host) -> Choice[str]:
+    labels = {
+        "network": tr("on this network"),
+        "browser": tr("anywhere, with a browser"),
+        "velha": tr("anywhere, with Velha"),
+    }
+    if given.public_url:
+        by_link = tr("The invite is for {address}.", address=given.public_url)
+    else:
+        by_link = invitation.tunnel_note((given.tunnels or default_tunnels())[0])
+    notes = {
+        "network": tr("Nothing leaves this network."),
+        "browser": by_link,
+        "velha": invitation.broker_note(given.relays or ()),
+    }
+    return Choice(labels, preferences.load().where, notes)
+
+
+def _remember(**changes: object) -> None:
     with suppress(Failure):  # The game goes on, and warns of the folder when it saves its seat.
         preferences.update(**changes)
 

@@ -8,6 +8,7 @@ from textual import events, work
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
+from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Input
 
@@ -22,14 +23,25 @@ T = TypeVar("T")
 
 
 class Choice(Widget, Generic[T], can_focus=True):
-    """One of a few values, each with its label. The first is the default."""
+    """One of a few values, each with its label. By default, it starts at the first."""
 
     ALLOW_SELECT = False
 
-    def __init__(self, labels: Mapping[T, str]) -> None:
+    class Changed(Message):
+        pass
+
+    def __init__(
+        self, labels: Mapping[T, str], value: object = None, notes: Mapping[T, str] | None = None
+    ) -> None:
+        """`notes` say what a value means."""
         super().__init__()
         self._labels = labels
-        self.value = next(iter(labels))
+        self._notes = notes or {}
+        self.value = next((each for each in labels if each == value), next(iter(labels)))
+
+    @property
+    def note(self) -> str:
+        return self._notes.get(self.value, "")
 
     def render(self) -> Content:
         return Content.assemble(("◂ ", "dim"), self._labels[self.value], (" ▸", "dim"))
@@ -38,6 +50,7 @@ class Choice(Widget, Generic[T], can_focus=True):
         values = list(self._labels)
         self.value = values[(values.index(self.value) + by) % len(values)]
         self.refresh()
+        self.post_message(self.Changed())
 
     def on_click(self, event: events.Click) -> None:
         self.turn(-1 if event.x < 2 else 1)
@@ -99,6 +112,13 @@ class Form(Page):
 
     def on_descendant_focus(self) -> None:
         self.show_keys()
+        self.on_choice_changed()
+
+    def on_choice_changed(self) -> None:
+        """Show the note of the focused choice, or else of the first that has one."""
+        fields = [self.focused, *self._fields.values()]
+        if notes := [field.note for field in fields if isinstance(field, Choice) and field.note]:
+            self.status.show(notes[0])
 
     @work(exclusive=True)
     async def _go(self) -> None:

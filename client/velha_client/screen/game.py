@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from functools import partial
 
 from textual import events, work
@@ -34,25 +34,18 @@ TICK_SECONDS = 0.2  # Often enough that a countdown seems even.
 REFUSAL_SECONDS = 6.0  # Long enough to read one. Soon after, it may no longer be true.
 
 
-class Connecting(Page):
-    def __init__(self, stop: Callable[[], None]) -> None:
-        super().__init__("")
-        self._stop = stop
-        self.status.show(tr("Connecting..."))
-
-    def keys(self) -> Iterable[Key]:
-        return [Key("escape q", tr("cancel"), self._stop)]
-
-
 class GamePage(Page):
     AUTO_FOCUS = ""
 
-    def __init__(self, controller: Controller, stop: Callable[[], None]) -> None:
+    def __init__(
+        self, controller: Controller, stop: Callable[[], None], own_name: str | None
+    ) -> None:
         super().__init__("")
         size = controller.state.rules.size
         self.roomy, self.smallest = roomy_window(size), smallest_window(size)
         self._controller = controller
         self._stop = stop
+        self._own_name = own_name
         self._shown: State | None = None
         self._opened_at = self._shown_at = time.monotonic()
         self._stopped_at: float | None = None
@@ -62,14 +55,12 @@ class GamePage(Page):
         self._has_changed_plan = asyncio.Event()
         self._prose = ProseGuard()
         self._cursor = Cursor(size, self._move, self.tell, self._prose)
-        self._board, self._side = Board(), Side(controller)
+        self._invite, self._board, self._side = InvitePanel(), Board(), Side(controller)
         self._chat = self._side.chat
         self._in_order = asyncio.Lock()
 
     def body(self) -> ComposeResult:
-        if invitation := self._controller.invitation:
-            yield InvitePanel(invitation)
-        yield from (self._board, self._side)
+        yield from (self._invite, self._board, self._side)
 
     def on_mount(self) -> None:
         self._draw()
@@ -105,7 +96,7 @@ class GamePage(Page):
                 self.tell("")
             else:
                 self._stopped_at = None
-                self.tell(wording.link_news(event))
+                self.tell(self._controller.link_news(event))
             self._draw()
 
     def _announce(self, before: State | None, state: State) -> None:
@@ -151,7 +142,9 @@ class GamePage(Page):
         room = state.room if controller.invitation else ""
         self.heading.show(title(room, wording.describe_room(state)))
         self.corner.show(status.link(controller))
-        self.set_class(self._is_inviting, "inviting")
+        self.set_class(controller.is_inviting, "inviting")
+        if controller.invitation and controller.is_inviting:
+            self._invite.show(controller.invitation)
         cursor = self._cursor.cell if self._may_move and not self._chat.is_typing else None
         winning = state.result.line if state.result else None
         self._board.diagram = Diagram(state.board, state.last, winning, cursor)
@@ -170,15 +163,9 @@ class GamePage(Page):
 
     @property
     def _may_move(self) -> bool:
-        return bool(self._controller.seats) and self._controller.state.status == "playing"
-
-    @property
-    def _is_inviting(self) -> bool:
         controller = self._controller
-        return (
-            bool(controller.invitation and controller.seats)
-            and controller.state.status == "waiting"
-        )
+        is_playing = bool(controller.seats) and controller.state.status == "playing"
+        return is_playing and not controller.is_inviting  # Which hides the board.
 
     # From the player.
 
@@ -210,11 +197,12 @@ class GamePage(Page):
             yield Key("escape", tr("back to the board"), partial(self._set_typing, False))
             return
         yield from self._game_keys(self._controller.state)
-        if self._chat.may_chat and not self._is_inviting:
+        if self._chat.may_chat and not self._controller.is_inviting:
             label = "" if self._controller.has_player_left else tr("chat")
             yield Key("t", label, partial(self._set_typing, True))
-        if self._controller.invitation:
-            yield Key("c", tr("copy the invite") if self._is_inviting else "", self._copy)
+        if invitation := self._controller.invitation:
+            is_listed = self._controller.is_inviting or invitation.returns_seat
+            yield Key("c", tr("copy the invite") if is_listed else "", self._copy)
         yield Key("m", act=self._toggle_mute)
         yield self.help_key(_help())
         yield Key("q", tr("quit"), self._ask_to_quit)
@@ -238,6 +226,8 @@ class GamePage(Page):
         elif state.status == "over":
             yield from self._rematch_key()
             yield Key("v", tr("review"), partial(self._send, self._review))
+            if controller.is_kept:
+                yield Key("g", tr("leave"), self._ask_to_leave)
 
     def _rematch_key(self) -> Iterator[Key]:
         if self._controller.seats and not self._controller.has_player_left:
@@ -295,8 +285,12 @@ class GamePage(Page):
 
     def _copy(self) -> None:
         if invitation := self._controller.invitation:
-            self.app.copy_to_clipboard(invitation.line)
-            self.tell(tr("Copied, if your terminal allows it. If not, hold Shift and select."))
+            self.app.copy_to_clipboard(invitation.message(self._own_name))
+            if invitation.returns_seat and not self._controller.is_inviting:
+                self._chat.note(f"{invitation.heading} {invitation.line}")
+                self.tell(tr("Copied a link that gives your opponent their seat back."))
+            else:
+                self.tell(tr("Copied, if your terminal allows it. If not, hold Shift and select."))
 
     def _toggle_mute(self) -> None:
         self._controller.is_muted = not self._controller.is_muted
@@ -311,12 +305,18 @@ class GamePage(Page):
         resign = Button(tr("Resign"), partial(self._send, self._controller.resign))
         self.app.push_screen(Dialog(tr("Resign this game?"), Button(tr("Play on")), resign))
 
+    def _ask_to_leave(self) -> None:
+        question = tr("Give up this room and its score? Quitting keeps them.")
+        leave = Button(tr("Leave for good"), partial(self._send, self._leave))
+        self.app.push_screen(Dialog(question, Button(tr("Stay")), leave))
+
     def _ask_to_quit(self) -> None:
         if not self._controller.is_resumable:
             self._send(self._quit)
             return
         keep = Button(tr("Quit, and keep my seat (q)"), self._stop, key="q")
-        label = tr("Quit, and resign") if self._may_move else tr("Quit, and close the room")
+        is_playing = self._controller.state.status == "playing"
+        label = tr("Quit, and resign") if is_playing else tr("Quit, and close the room")
         leave = Button(label, partial(self._send, self._leave))
         self.app.push_screen(Dialog(tr("Keep your seat for later?"), keep, leave))
 
@@ -337,11 +337,11 @@ def _help() -> list[tuple[str, str]]:
         ("←↓↑→ hjkl", tr("move the cursor")),
         (tr("enter, space"), tr("mark the cell; a click does too")),
         ("1 2", tr("mark row 1, column 2")),
-        ("g", tr("resign this game")),
+        ("g", tr("resign this game; after it, give up the room")),
         ("w", tr("claim the win after a minute's absence")),
         ("r, v", tr("rematch and review, after a game")),
         ("t, m", tr("chat, until Esc; mute the others' chat")),
         ("pgup, pgdn", tr("scroll the chat")),
         ("c", tr("copy the invite")),
-        ("q, ctrl-c", tr("quit; an unfinished game is kept")),
+        ("q, ctrl-c", tr("quit; the game, or the room, is kept")),
     ]

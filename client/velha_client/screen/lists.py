@@ -36,6 +36,7 @@ class Sheet(NamedTuple):
     lines: list[str]
     items: Sequence[Any] = ()
     has_more: bool = False
+    notes: Sequence[str] = ()  # For each item, shown while it is chosen.
 
 
 class Listing(Page):
@@ -73,6 +74,10 @@ class Listing(Page):
             yield Key("n", tr("next"), partial(self._turn_to, self._page + 1))
         yield Key("r", tr("refresh"), partial(self._turn_to, self._page))
         yield Key("escape q", tr("back"), self.close)
+
+    def on_option_list_option_highlighted(self) -> None:
+        notes = self._sheet.notes
+        self.status.show(notes[self._rows.highlighted or 0] if notes else "")
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         if self._pick and self.is_active:
@@ -119,7 +124,9 @@ def finished_games(show: Callable[[Page], object]) -> Listing:
 
     async def fetch(page: int) -> Sheet:
         found = await asyncio.to_thread(history.page, page, PAGE_SIZE)
-        return Sheet(tables.games(found, first=(page - 1) * PAGE_SIZE + 1), found.games, found.more)
+        totals = tables.totals(found, await asyncio.to_thread(history.totals))
+        lines = tables.games(found, first=(page - 1) * PAGE_SIZE + 1)
+        return Sheet(lines, found.games, found.more, totals)
 
     return Listing(tr("History"), fetch, tr("review"), review)
 

@@ -1,4 +1,4 @@
-"""The first page: everything that Velha can do, one line each."""
+"""The first page, and one under it: everything that Velha can do, one line each."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -10,21 +10,26 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import OptionList
 
-from velha_client.play.plans import FormDefaults, Plan
+from velha_client.play.plans import FormDefaults, Plan, Resume
 from velha_client.screen import lists
-from velha_client.screen.charset import needs_ascii
 from velha_client.screen.fields import Fields
 from velha_client.screen.form import Form
 from velha_client.screen.keys import Key
 from velha_client.screen.marks import ink
 from velha_client.screen.page import Page
 from velha_client.screen.widgets import Picker, Text
+from velha_client.storage import shared_rooms
+from velha_client.text import wording
+from velha_client.text.drawing import needs_ascii
 from velha_client.text.i18n import tr
 
 LOGO = """\
 █   █ █▀▀▀ █    █  █ ▄▀▀▄
 ▀▄ ▄▀ █▀▀  █    █▀▀█ █▄▄█
  ▀▄▀  █▄▄▄ █▄▄▄ █  █ █  █"""
+
+
+AGAIN_KEYS = "abc"  # For the last few opponents. `velha again --list` has the rest.
 
 
 class Item(NamedTuple):
@@ -35,16 +40,93 @@ class Item(NamedTuple):
     page: Callable[[str, Fields], Page]
 
 
+class Row(NamedTuple):
+    key: str
+    name: str
+    about: str
+    act: Callable[[], object]
+
+
 class Menu(Page):
-    def __init__(self, defaults: FormDefaults, play: lists.Play) -> None:
-        super().__init__(tr("tic-tac-toe between terminals"))
+    def __init__(self, heading: str, defaults: FormDefaults, play: lists.Play) -> None:
+        super().__init__(heading)
         self._defaults = defaults
         self._play = play
-        self._items = list(self._all_items())
-        names = [f" {number % 10}  {item.name}" for number, item in enumerate(self._items, 1)]
-        self._list = Picker(*map(Content, names))
+        self._list = Picker()
+        self._rows: list[Row] = []
+        self._fill()
 
-    def _all_items(self) -> Iterator[Item]:
+    def items(self) -> Iterator[Item]:
+        raise NotImplementedError
+
+    def rows(self) -> Iterator[Row]:
+        for number, item in enumerate(self.items(), 1):
+            yield Row(str(number), item.name, item.about, partial(self._open, item))
+
+    def body(self) -> ComposeResult:
+        logo = Content.styled("V  E  L  H  A" if needs_ascii() else LOGO, ink("X"))
+        yield Vertical(Text(logo, id="logo"), self._list, id="menu")
+
+    def keys(self) -> Iterator[Key]:
+        yield Key("up k", tr("choose"), self._list.action_cursor_up)
+        yield Key("down j", act=self._list.action_cursor_down)
+        yield Key("enter space", tr("open"), lambda: self._pick(self._list.highlighted or 0))
+        for index, row in enumerate(self._rows):
+            yield Key(row.key, act=partial(self._pick, index))
+
+    def on_screen_resume(self) -> None:
+        self._fill()
+
+    def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
+        self.status.show(self._rows[self._list.highlighted or 0].about)
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self._pick(event.option_index)
+
+    def _fill(self) -> None:
+        before, self._rows = self._rows, list(self.rows())
+        if [row.name for row in before] != [row.name for row in self._rows]:
+            self._list.set_options([Content(f" {row.key}  {row.name}") for row in self._rows])
+            self._list.highlighted = 0
+
+    def _pick(self, index: int) -> None:
+        self._list.highlighted = index
+        self.tell("")
+        self._rows[index].act()
+
+    def _open(self, item: Item) -> None:
+        self.app.push_screen(item.page(item.name, Fields(self._defaults)))
+
+    def _form(
+        self,
+        name: str,
+        ask: Fields,
+        fields: dict[str, Widget],
+        plan: Callable[[], Plan],
+        rare: dict[str, Widget] | None = None,
+    ) -> Form:
+        def submit() -> None:
+            ask.keep_name()
+            self._play(plan())
+
+        return Form(name, fields, submit, rare)
+
+
+class MainMenu(Menu):
+    def __init__(self, defaults: FormDefaults, play: lists.Play) -> None:
+        super().__init__(tr("tic-tac-toe between terminals"), defaults, play)
+
+    def rows(self) -> Iterator[Row]:
+        for key, seat in zip(AGAIN_KEYS, shared_rooms.recent(), strict=False):
+            yield Row(
+                key,
+                tr("Play {name} again", name=wording.local_name(seat.opponent or "?")),
+                tr("The same room, invite and score. Whoever comes first waits for the other."),
+                partial(self._play, Resume(seat.room, is_again=True)),
+            )
+        yield from super().rows()
+
+    def items(self) -> Iterator[Item]:
         yield Item(
             tr("Host a game"),
             tr("Start a game on this machine, and get an invite to send."),
@@ -56,11 +138,6 @@ class Menu(Page):
             tr("Join a game"),
             tr("Play or watch with an invite, or with the code of a game on this network."),
             lambda name, ask: self._form(name, ask, ask.invite | ask.name, ask.join, ask.server),
-        )
-        yield Item(
-            tr("Quick match"),
-            tr("Play a rated game with whoever is on a server."),
-            lambda name, ask: self._form(name, ask, ask.server | ask.name, ask.quick),
         )
         yield Item(
             tr("Play the computer"),
@@ -82,7 +159,38 @@ class Menu(Page):
             lambda name, ask: lists.kept_seats(self._play),
         )
         yield Item(
-            tr("New room on a server"),
+            tr("History"),
+            tr("Go over your finished games, move by move."),
+            lambda name, ask: lists.finished_games(self.app.push_screen),
+        )
+        yield Item(
+            tr("On a shared server"),
+            tr("Quick match, public rooms and ratings, if you know a server's address."),
+            lambda name, ask: ServerMenu(name, self._defaults, self._play),
+        )
+
+    def keys(self) -> Iterator[Key]:
+        yield from super().keys()
+        yield self.help_key(
+            [
+                ("↑↓ jk", tr("choose")),
+                ("enter, 1-7", tr("open; a click does too")),
+                ("esc", tr("go back from any page")),
+                ("q, ctrl-c", tr("quit")),
+            ]
+        )
+        yield Key("q", tr("quit"), self.app.exit)
+
+
+class ServerMenu(Menu):
+    def items(self) -> Iterator[Item]:
+        yield Item(
+            tr("Quick match"),
+            tr("Play a rated game with whoever is on a server."),
+            lambda name, ask: self._form(name, ask, ask.server | ask.name, ask.quick),
+        )
+        yield Item(
+            tr("New room"),
             tr("Get an invite from a server that is already running."),
             lambda name, ask: self._form(
                 name, ask, ask.server | ask.name | ask.rules | ask.access, ask.new, ask.rare_rules
@@ -94,60 +202,14 @@ class Menu(Page):
             lambda name, ask: Form(name, ask.server | ask.name, partial(self._show_rooms, ask)),
         )
         yield Item(
-            tr("History"),
-            tr("Go over your finished games, move by move."),
-            lambda name, ask: lists.finished_games(self.app.push_screen),
-        )
-        yield Item(
             tr("Ratings"),
             tr("See a server's best players."),
             lambda name, ask: Form(name, ask.server, partial(self._show_ratings, ask)),
         )
 
-    def body(self) -> ComposeResult:
-        logo = Content.styled("V  E  L  H  A" if needs_ascii() else LOGO, ink("X"))
-        yield Vertical(Text(logo, id="logo"), self._list, id="menu")
-
     def keys(self) -> Iterator[Key]:
-        yield Key("up k", tr("choose"), self._list.action_cursor_up)
-        yield Key("down j", act=self._list.action_cursor_down)
-        yield Key("enter space", tr("open"), lambda: self._open(self._list.highlighted or 0))
-        for index in range(len(self._items)):
-            yield Key(str((index + 1) % 10), act=partial(self._open, index))
-        yield self.help_key(
-            [
-                ("↑↓ jk", tr("choose")),
-                ("enter, 0-9", tr("open; a click does too")),
-                ("esc", tr("go back from any page")),
-                ("q, ctrl-c", tr("quit")),
-            ]
-        )
-        yield Key("q", tr("quit"), self.app.exit)
-
-    def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
-        self.status.show(self._items[event.option_index].about)
-
-    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self._open(event.option_index)
-
-    def _open(self, index: int) -> None:
-        self._list.highlighted, item = index, self._items[index]
-        self.tell("")
-        self.app.push_screen(item.page(item.name, Fields(self._defaults)))
-
-    def _form(
-        self,
-        name: str,
-        ask: Fields,
-        fields: dict[str, Widget],
-        plan: Callable[[], Plan],
-        rare: dict[str, Widget] | None = None,
-    ) -> Form:
-        def submit() -> None:
-            ask.keep_name()
-            self._play(plan())
-
-        return Form(name, fields, submit, rare)
+        yield from super().keys()
+        yield Key("escape q", tr("back"), self.close)
 
     def _show_rooms(self, ask: Fields) -> None:
         ask.keep_name()

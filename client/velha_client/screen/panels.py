@@ -84,6 +84,8 @@ def _player(player: Player, turn: str | None, is_you: bool, presence: str) -> It
 def _presence(player: Player, elapsed: float) -> str:
     if player.left:
         return tr("left")
+    if player.quit:
+        return tr("has quit for now")
     if player.claim_in_ms and (seconds := seconds_left(player.claim_in_ms, elapsed)):
         return tr("offline, claim in {seconds} s", seconds=seconds)
     if not player.online:

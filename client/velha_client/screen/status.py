@@ -16,7 +16,7 @@ def link(controller: Controller) -> Content:
         word = tr("connected") if controller.seats else tr("watching")
         shown = Content.assemble(("● ", "ansi_green"), (word, "dim"))
         return Content() if controller.place == "local" else shown
-    if controller.has_player_left:
+    if controller.has_player_left or (outage.is_closed_by_host and controller.state.result):
         return Content.styled(f"○ {tr('room closed')}", "dim")
     if outage.is_closed_by_host or outage.is_host_away:
         return Content.styled(f"○ {tr('paused')}", WARNING)
@@ -31,15 +31,15 @@ def turn(controller: Controller, waited: float, elapsed: float) -> Content:
             wording.verdict(state.result, state.players), ink(state.result.winner)
         )
     if controller.outage:
-        return Content.styled(
-            wording.link_news(controller.outage, controller.is_on_the_clock), WARNING
-        )
+        return Content.styled(controller.link_news(controller.outage), WARNING)
     if state.remaining_ms is not None and elapsed > state.remaining_ms / 1000 + VERDICT_SECONDS:
         return Content.styled(tr("No word from the server; the game may be paused."), WARNING)
     if state.turn is None:
         time = f" {wording.duration(waited)}" if controller.is_queued else ""
         return Content(tr("Waiting for an opponent.") + time)
     name, mark = wording.name_of(state.players, state.turn), state.turn
+    if controller.is_inviting:
+        return Content()
     if controller.is_my_turn:
         return Content.styled(tr("Your turn, {name} ({mark}).", name=name, mark=mark), ink(mark))
     return Content(tr("Waiting for {name} ({mark}).", name=name, mark=mark))
@@ -48,7 +48,7 @@ def turn(controller: Controller, waited: float, elapsed: float) -> Content:
 def ending(controller: Controller) -> Content:
     """Return the banner for a finished game, or nothing."""
     state, mark = controller.state, controller.mark
-    if not state.result or not controller.seats:
+    if not state.result or not controller.seats or controller.is_inviting:
         return Content()
     headline = wording.headline(state.result, mark)
     style = "bold reverse ansi_green" if state.result.winner == mark else "bold reverse"

@@ -1,5 +1,6 @@
 """The player's own files.
 
 home                          the folder, and the player's identity
-seats, history, preferences   unfinished games; finished ones; what forms start with
+seats, shared_rooms           seats to return to; those of them to play again in
+history, preferences          finished games; what forms start with
 """

@@ -1,7 +1,8 @@
 """This player's finished games, from every server. A host's server is gone once they quit."""
 
 import hashlib
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,7 +11,7 @@ import msgspec
 from velha_client.storage import home
 from velha_protocol.codec import BadMessage, decode_reply, encode
 from velha_protocol.common.files import user_folder
-from velha_protocol.replies import Games, Review
+from velha_protocol.replies import Games, GameSummary, Review
 
 ARENA = "arena"  # In place of a room's code, for the games of the latest tournament.
 _ARENA_FILE = "arena.jsonl"
@@ -29,6 +30,24 @@ def save(review: Review) -> None:
 def page(number: int, limit: int) -> Games:
     paths = _newest_first()[(number - 1) * limit :]
     return Games([review.summary for review in _read(paths[:limit])], more=len(paths) > limit)
+
+
+def totals() -> dict[str, Counter[str]]:
+    """Count the games won, lost and drawn against each name."""
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for game in (review.summary for review in _read(_newest_first())):
+        if (name := opponent_in(game)) is None:
+            continue
+        if winner := game.result.winner:
+            counts[name]["won" if winner == game.you else "lost"] += 1
+        elif game.result.reason == "full":
+            counts[name]["drawn"] += 1
+    return dict(counts)
+
+
+def opponent_in(game: GameSummary) -> str | None:
+    """There is none in a game between two people at this keyboard."""
+    return next((side.name for side in game.players if game.you and side.mark != game.you), None)
 
 
 def find(room: str, game: int | None) -> Review | None:
@@ -56,10 +75,8 @@ def _newest_first() -> list[Path]:
     return sorted((user_folder() / "games").glob("*.json"), reverse=True)
 
 
-def _read(paths: list[Path]) -> list[Review]:
-    reviews = []
+def _read(paths: list[Path]) -> Iterator[Review]:
     for path in paths:
         with suppress(OSError, BadMessage):
             if isinstance(review := decode_reply(path.read_bytes()), Review):
-                reviews.append(review)
-    return reviews
+                yield review

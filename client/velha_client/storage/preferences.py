@@ -1,4 +1,4 @@
-"""The name and the server that forms start with, kept from one run to the next."""
+"""What forms start with, kept from one run to the next."""
 
 from contextlib import suppress
 
@@ -16,6 +16,8 @@ from velha_protocol.text import check_text
 class Preferences(msgspec.Struct, frozen=True):
     name: str | None = None
     server: str | None = None
+    where: str | None = None  # The opponent was, in the last game that was hosted from the menu.
+    was_asked_name: bool = False
 
     def __post_init__(self) -> None:
         if self.name is not None:
@@ -33,6 +35,6 @@ def load() -> Preferences:
     return Preferences()
 
 
-def update(**changes: str | None) -> None:
+def update(**changes: object) -> None:
     changed = msgspec.structs.replace(load(), **changes)
     home.write_private(home.folder() / "preferences.json", msgspec.json.encode(changed))

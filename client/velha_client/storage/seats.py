@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
@@ -17,6 +18,7 @@ from velha_protocol.errors import Failure
 from velha_protocol.text import printable
 
 FORMAT = 1
+KEPT = "kept"  # The status of a seat that was quit after a game, and waits for `velha again`.
 
 
 class Hosting(msgspec.Struct, frozen=True):
@@ -27,6 +29,7 @@ class Hosting(msgspec.Struct, frozen=True):
     public_url: str | None = None
     is_local: bool = False
     relays: tuple[str, ...] | None = None  # Brokers' URLs; empty for the built-in one.
+    tunnels: tuple[str, ...] | None = None  # Services for a link; empty for the built-in ones.
 
 
 class SavedSeat(msgspec.Struct, frozen=True, kw_only=True):
@@ -37,20 +40,27 @@ class SavedSeat(msgspec.Struct, frozen=True, kw_only=True):
     tokens: Annotated[tuple[str, ...], msgspec.Meta(min_length=1, max_length=2)]
     ca_file: str | None = None
     hosting: Hosting | None = None
+    link: str | None = None  # The public address that a host's guest was given.
+    is_shared: bool = False  # With an invited person, and so a room to play again in.
     # For the list of games to resume, as they were when the seat was last saved.
     saved_at: int | None = None
     opponent: str | None = None
-    status: str | None = None  # waiting, your_turn, their_turn or over.
+    status: str | None = None  # waiting, your_turn, their_turn, over or kept.
 
     def __post_init__(self) -> None:
-        shown = [self.server, self.room, self.ca_file, self.opponent]
+        shown = [self.server, self.room, self.ca_file, self.opponent, self.link]
         shown += [self.hosting.host, self.hosting.public_url] if self.hosting else []
         if any(text != printable(text) for text in shown if text):
             raise ValueError("it has control characters")
 
     @property
     def invite(self) -> str:
-        return f"{(self.hosting and self.hosting.public_url) or self.server}/r/{self.room}"
+        server = (self.hosting and self.hosting.public_url) or self.link or self.server
+        return f"{server}/r/{self.room}"
+
+    @property
+    def is_kept(self) -> bool:
+        return self.status == KEPT
 
 
 class _Versioned(msgspec.Struct):
@@ -130,19 +140,33 @@ def _files() -> list[SeatFile]:
     return [SeatFile(path) for _, path in sorted(dated, reverse=True)]
 
 
-def free_seats() -> list[SavedSeat]:
-    """Return the seats that no terminal has open, last used first."""
-    seats = []
+def free_files() -> Iterator[tuple[SeatFile, SavedSeat]]:
+    """Yield the seats that no terminal has open, last used first. Each is locked meanwhile."""
     for file in _files():
         if file.try_lock():
-            with suppress(Failure):
-                seats.append(file.read())
-            file.release()
-    return seats
+            try:
+                with suppress(Failure):
+                    yield file, file.read()
+            finally:
+                file.release()
+
+
+def free_seats() -> list[SavedSeat]:
+    return [seat for _, seat in free_files()]
+
+
+def unfinished() -> list[SavedSeat]:
+    return [seat for seat in free_seats() if not seat.is_kept]
+
+
+def forget(room: str) -> None:
+    file, _ = take_seat(room)
+    file.forget()
+    file.release()
 
 
 def take_seat(room: str | None) -> tuple[SeatFile, SavedSeat]:
-    """Lock the last used seat that is free, in the given room if there is one."""
+    """Lock the last used seat that is free: in the given room, or else in an unfinished game."""
     trouble = Failure("There is no unfinished game to resume.")
     if room:
         trouble = Failure("You have no saved seat in room {room}.", room=room)
@@ -156,7 +180,7 @@ def take_seat(room: str | None) -> tuple[SeatFile, SavedSeat]:
     rooms = [seat.room for _, seat in saved]
     saved.sort(key=lambda pair: (rooms.index(pair[1].room), pair[1].hosting is None))
     for file, seat in saved:
-        if room in (None, seat.room):
+        if room == seat.room or not (room or seat.is_kept):
             if file.try_lock():
                 return file, seat
             trouble = Failure("That game is open in another terminal.")

@@ -3,4 +3,5 @@
 i18n                translation
 wording, failures   sentences about a game; about what went wrong
 tables              lists of rooms, games and ratings
+drawing             QR codes; whether only ASCII can be drawn
 """

@@ -6,12 +6,14 @@ from velha_client.channel import Refused, SeatLost
 from velha_client.released import UNKNOWN
 from velha_client.text import wording
 from velha_client.text.i18n import tr
-from velha_protocol.errors import Failure
+from velha_protocol.errors import AllFailed, Failure
 from velha_protocol.replies import Code, Reason, State
 
 
 def explain(failure: Failure, state: State | None = None) -> str:
     """`state` is the room's, if the player is in one."""
+    if isinstance(failure, AllFailed):
+        return "\n".join(map(explain, failure.failures))
     refused = failure.refused if isinstance(failure, SeatLost) else failure
     if isinstance(refused, Refused):
         return _refusal(refused, state) or str(refused)  # What is new to us, the server words.
@@ -63,6 +65,7 @@ def _not_allowed(reason: str | None, seconds: int, state: State | None) -> str |
         Reason.OPPONENT_ONLINE: tr("Your opponent is here, so there is nothing to claim."),
         Reason.TOO_SOON: tr("Not yet: you may claim the game in {seconds} s.", seconds=seconds),
         Reason.NO_GAMES: tr("That server only draws shapes. `velha serve` hosts games too."),
+        Reason.NO_NEW_ROOMS: tr("That link is for one game. `velha join` takes its invite."),
         UNKNOWN: tr("Not yet: a rematch follows a game, and a claim follows a minute's absence."),
     }
     return known.get(reason)

@@ -1,7 +1,9 @@
 """Lists of rooms, games and ratings as aligned text."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 
+from velha_client.storage.history import opponent_in
 from velha_client.storage.seats import SavedSeat
 from velha_client.text import wording
 from velha_client.text.i18n import tr
@@ -30,6 +32,14 @@ def _presence(player: Player) -> str:
 
 
 def unfinished(seats: Sequence[SavedSeat]) -> list[str]:
+    return _saved(seats) if seats else [tr("There is no unfinished game to resume.")]
+
+
+def shared(seats: Sequence[SavedSeat]) -> list[str]:
+    return _saved(seats) if seats else [tr("There is nobody to play again.")]
+
+
+def _saved(seats: Sequence[SavedSeat]) -> list[str]:
     rows = [
         (
             seat.room,
@@ -41,7 +51,7 @@ def unfinished(seats: Sequence[SavedSeat]) -> list[str]:
         for seat in seats
     ]
     heading = (tr("Room"), tr("Opponent"), tr("Status"), tr("Last played"), tr("Server"))
-    return table(heading, rows) if rows else [tr("There is no unfinished game to resume.")]
+    return table(heading, rows)
 
 
 def _short_address(server: str) -> str:
@@ -62,6 +72,12 @@ def games(page: Games, first: int) -> list[str]:
     ]
     heading = ("#", tr("Ended"), "X", "O", tr("Result"), tr("Room"), tr("Game"))
     return table(heading, rows) if rows else [tr("No finished games.")]
+
+
+def totals(page: Games, counts: Mapping[str, Counter[str]]) -> list[str]:
+    """Return a line for each game: how all the games against its opponent have gone."""
+    names = map(opponent_in, page.games)
+    return [wording.describe_total(n, counts[n]) if n and n in counts else "" for n in names]
 
 
 def ranking(page: Ranking) -> list[str]:

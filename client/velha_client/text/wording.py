@@ -1,6 +1,7 @@
 """States and finished games in the player's language. Both views use these sentences."""
 
 import math
+from collections import Counter
 from collections.abc import Collection, Iterator
 from datetime import datetime
 
@@ -26,11 +27,15 @@ def valid_range(rules: Rules) -> str:
     return tr("Type a row and a column, each from 0 to {last}, such as 1 2.", last=rules.size - 1)
 
 
-def link_news(event: Reconnecting | Reconnected, is_on_the_clock: bool = False) -> str:
+def link_news(
+    event: Reconnecting | Reconnected, is_on_the_clock: bool = False, is_over: bool = False
+) -> str:
     if isinstance(event, Reconnected):
         return tr("Reconnected.")
     if event.needs_invite:
         return unproved_server()
+    if event.is_closed_by_host and is_over:
+        return tr("The host has closed the room for now.")
     if event.is_closed_by_host:
         return tr("The host has closed the game. It goes on when they resume it.")
     if event.is_host_away:
@@ -143,6 +148,7 @@ def pause_news(cause: str) -> str:
         PauseCause.HOST_STOPPED: tr("Paused: the host's server was stopped."),
         PauseCause.RELAY_LOST: tr("Paused: the host lost the broker."),
         PauseCause.ADDRESS_LOST: tr("Paused: the host lost its network address."),
+        PauseCause.LINK_LOST: tr("Paused: the host's link was lost, or has changed."),
     }
     return known.get(cause, tr("Paused."))
 
@@ -171,12 +177,21 @@ def presence_news(before: State | None, state: State, seats: Collection[int]) ->
         if player.left:
             if not (was and was.left):
                 yield tr("{name} has left.", name=name)
+        elif player.quit:
+            if not (was and was.quit):
+                yield _quitting(name, is_news=was is not None)
         elif not player.online and (was is None or was.online):
             yield _absence(player, is_opponent=bool(seats))
         elif player.online and was and not was.online:
             yield tr("{name} is back.", name=name)
         elif before and was is None:
             yield tr("{name} joined.", name=name)
+
+
+def _quitting(name: str, is_news: bool) -> str:
+    if is_news:
+        return tr("{name} has quit for now.", name=name)
+    return tr("{name} is not back yet.", name=name)
 
 
 def _absence(player: Player, is_opponent: bool) -> str:
@@ -231,6 +246,7 @@ def room_status(status: str) -> str:
         "your_turn": tr("your turn"),
         "their_turn": tr("their turn"),
         "over": tr("over"),
+        "kept": tr("over"),
     }.get(status, "?")
 
 
@@ -238,6 +254,31 @@ def farewell(is_hosting_others: bool) -> str:
     if is_hosting_others:
         return tr("Your seat is kept: `velha resume` starts the server again and returns to it.")
     return tr("Your seat is kept: `velha resume` returns to the game.")
+
+
+def until_next_time(name: str) -> str:
+    return tr(
+        "The room and its score are kept: `velha again` plays {name} again.", name=local_name(name)
+    )
+
+
+def waiting_for_room(name: str, server: str) -> str:
+    return tr(
+        "The room is not open at {server}. Waiting for {name} to run `velha again`. If they "
+        "send a new invite, give that to `velha join`.",
+        name=local_name(name),
+        server=server,
+    )
+
+
+def describe_total(name: str, total: Counter[str]) -> str:
+    return tr(
+        "Against {name}: {won} won, {lost} lost, {drawn} drawn.",
+        name=local_name(name),
+        won=total["won"],
+        lost=total["lost"],
+        drawn=total["drawn"],
+    )
 
 
 def waiting_for_guest(name: str, seconds: int) -> str:

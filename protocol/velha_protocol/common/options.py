@@ -12,7 +12,14 @@ from typing import Any, TypeVar
 import click
 
 from velha_protocol import limits
-from velha_protocol.addresses import MAX_BROKERS, Address, AddressError, BrokerAddress
+from velha_protocol.addresses import (
+    MAX_BROKERS,
+    Address,
+    AddressError,
+    BrokerAddress,
+    TunnelAddress,
+    parse_tunnels,
+)
 from velha_protocol.invites import server_in
 from velha_protocol.text import check_text
 
@@ -55,6 +62,25 @@ def parse_brokers(values: Sequence[str]) -> tuple[BrokerAddress, ...]:
         return tuple(dict.fromkeys(map(BrokerAddress.parse, urls)))
     except AddressError as error:
         raise click.UsageError(str(error)) from error
+
+
+def _tunnels(link: bool, tunnel: tuple[str, ...]) -> tuple[TunnelAddress, ...] | None:
+    return parse_services(tunnel) if link or tunnel else None
+
+
+def parse_services(values: Sequence[str]) -> tuple[TunnelAddress, ...]:
+    try:
+        return parse_tunnels(" ".join(values))
+    except AddressError as error:
+        raise click.UsageError(str(error)) from error
+
+
+def check_one_link(public_url: Address | None, tunnels: tuple[TunnelAddress, ...] | None) -> None:
+    if public_url and tunnels is not None:
+        raise click.UsageError(
+            "--link and --tunnel make an address for the invite, and --public-url "
+            "(or VELHA_PUBLIC_URL) gives one. Choose one of them."
+        )
 
 
 def parse_name(text: str) -> str:
@@ -104,3 +130,21 @@ relays = bundle(
         help="The same, through your own broker: mqtt, mqtts, ws or wss. May be repeated.",
     ),
 )
+
+
+def tunnels(envvar: str | None = "VELHA_TUNNEL") -> Decorator:
+    return bundle(
+        "tunnels",
+        _tunnels,
+        "link tunnel",
+        click.option(
+            "--link", is_flag=True, help="Get an https link for any browser, from a public service."
+        ),
+        click.option(
+            "--tunnel",
+            multiple=True,
+            envvar=envvar,
+            metavar="[USER@]HOST[:PORT]",
+            help="The same, from your own ssh -R service. May be repeated.",
+        ),
+    )

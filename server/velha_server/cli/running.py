@@ -23,7 +23,11 @@ async def serve_until_terminated(settings: Settings) -> None:
         log.info("started as node %d", server.node.clock.membership.me)
         if server.announcer and server.announcer.has_address:
             log.info("on this network, a room's code is enough to join it")
-        async with in_background(_report_relay(server)), in_background(_report_twin(server)):
+        async with (
+            in_background(_report_relay(server)),
+            in_background(_report_twin(server)),
+            in_background(_report_link(server)),
+        ):
             await terminated.wait()
         log.info("stopping")
 
@@ -57,6 +61,29 @@ async def _report_relay(server: Server) -> None:
             log.info("the relay works again")
         else:
             log.warning("the relay has lost its broker; trying again")
+
+
+async def _report_link(server: Server) -> None:
+    opener, given_out = server.public.opener, None
+    if opener:
+        try:
+            for passed_over in await opener.wait_open():
+                log.warning("%s", passed_over)
+        except Failure as failure:
+            log.warning("%s Trying again.", failure)
+    has_failed = False
+    async for address in server.public.link.changes(None):
+        if address is None:
+            has_failed = True
+            log.warning("the link has stopped working; games played by it are paused")
+        elif opener and address != given_out:
+            if (old := given_out or opener.earlier_address) not in (None, address):
+                log.warning("the link has changed, and invites to %s no longer work", old)
+            print(f"reachable at {address}", flush=True)
+            log.info("%s gives the link, and can read the games", opener.services[0].host)
+            given_out = address
+        elif has_failed:
+            log.info("the link works again")
 
 
 async def _report_twin(server: Server) -> None:

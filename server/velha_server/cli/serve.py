@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from velha_protocol.addresses import Address, BrokerAddress
+from velha_protocol.addresses import Address, BrokerAddress, TunnelAddress
 from velha_protocol.common import options
 from velha_protocol.limits import DEFAULT_PORT
 from velha_protocol.net.aio import run
@@ -102,6 +102,7 @@ _listening = options.bundle(
 @_listening
 @options.public_url
 @options.relays
+@options.tunnels()
 @data_folder
 @setting("--store", metavar="URL", help="postgresql://..., to be one node of several.")
 @setting("--mqtt", metavar="URL", help="mqtt[s]://USER:PASSWORD@HOST, for nodes and the feed.")
@@ -125,6 +126,7 @@ def serve(
     listen: ListenOptions,
     public_url: Address | None,
     relays: tuple[BrokerAddress, ...] | None,
+    tunnels: tuple[TunnelAddress, ...] | None,
     data: Path,
     store: str | None,
     mqtt: str | None,
@@ -135,6 +137,7 @@ def serve(
     no_limits: bool,
 ) -> None:
     """Run a server for rooms and shapes."""
+    options.check_one_link(public_url, tunnels)
     log_to_stderr(log_format)
     settings = Settings(
         data,
@@ -144,6 +147,7 @@ def serve(
         mqtt_url=mqtt,
         node_name=node_name,
         relays=relays,
+        tunnels=tunnels,
         keep_days=keep_days,
     )
     settings = settings.unlimited() if no_limits else settings

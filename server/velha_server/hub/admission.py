@@ -13,7 +13,7 @@ from velha_protocol.addresses import Address
 from velha_protocol.invites import CODE_ALPHABET, CODE_LENGTH, Invite, tidy_code
 from velha_protocol.net.serving.connection import WebSocketConnection
 from velha_protocol.proofs import digest
-from velha_protocol.replies import Code, Joined, Refusal
+from velha_protocol.replies import Code, Joined, Reason, Refusal
 from velha_protocol.requests import Create, Entry, Join, Quick, Resume, Watch
 from velha_server.hub.live_room import LiveRoom
 from velha_server.hub.matchmaker import Matchmaker
@@ -30,6 +30,9 @@ MAX_ATTEMPTS = 50  # Each retry means that someone else got the seat or the code
 # How many of the relay's connections must be free for each kind of newcomer to be let in.
 _KEPT_STREAMS: dict[type[Entry], int] = {Watch: 16, Create: 8, Quick: 8}
 _SERVER_FULL = Refusal(Code.SERVER_FULL, "The host is full, and keeps its last places for players.")
+_NO_NEW_ROOMS = Refusal(
+    Code.NOT_ALLOWED, "This link is for one player's game.", reason=Reason.NO_NEW_ROOMS
+)
 _LOST_RACE = (Code.NO_SUCH_ROOM, Code.BAD_TOKEN, Code.ROOM_FULL)
 
 
@@ -41,9 +44,10 @@ class Lobby:
     limiter: Limiter
     moderator: Moderator
     matchmaker: Matchmaker
-    public_url: Address | None
+    public_url: Callable[[], Address | None]
     is_hosted: bool
     on_refusal: Callable[[Refusal], None]
+    on_ping: Callable[[int | str | None], None]
     spare_streams: Callable[[], int]  # How many more connections the relay can take.
 
 
@@ -71,6 +75,9 @@ class Admission:
         request, limiter = self._request, self._lobby.limiter
         if refusal := self._ban_of(self.guest.player) or self._no_room_on_relay():
             return refusal
+        is_by_link = self._visitor.connection.entrance.is_link
+        if self._lobby.is_hosted and is_by_link and isinstance(request, Create | Quick):
+            return _NO_NEW_ROOMS
         if name := self._lobby.moderator.names.get(self.guest.player or ""):
             self.guest = replace(self.guest, name=name)
         if isinstance(request, Create):
@@ -79,7 +86,7 @@ class Admission:
             outcome = await _keep_trying(partial(self._lobby.matchmaker.find, self))
         elif isinstance(outcome := await self._named_room(request), Refusal):
             count = limiter.count_return if isinstance(request, Resume) else limiter.count_guess
-            return count(self._quota_key, outcome)
+            return count(self._visitor.connection, outcome)
         return outcome if isinstance(outcome, Refusal) else None
 
     def _no_room_on_relay(self) -> Refusal | None:
@@ -134,7 +141,7 @@ class Admission:
         return await self._node.store.room_of(self.guest.token)
 
     def _guess_limit(self) -> Refusal | None:
-        return self._lobby.limiter.guesses.check(self._quota_key)
+        return self._lobby.limiter.check_guesses(self._visitor.connection)
 
     def _join(self, room: Room, guest: Guest, now: int) -> Room | Refusal:
         is_guess = room.seat_of(guest.token) is None
@@ -177,7 +184,7 @@ class Admission:
         )
 
     def _arrive(self, live: LiveRoom, room: Room) -> None:
-        seat, public_url = room.seat_of(self.guest.token), self._lobby.public_url
+        seat, public_url = room.seat_of(self.guest.token), self._lobby.public_url()
         token = None if seat is None else self._token
         invite = str(Invite(public_url, room.code)) if public_url else None
         joined = Joined(room.code, seat, token, invite, id=self._request.id)

@@ -82,6 +82,7 @@ class Peer(RequestHandler):
         elif isinstance(request, Shape):
             self.answer_later(request, self._shapes.draw(request, self.connection))
         elif isinstance(request, Ping):
+            lobby.on_ping(request.id)
             self.confirm(request)
         else:
             self.answer(request.id, NOT_SEATED)

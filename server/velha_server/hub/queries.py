@@ -27,13 +27,12 @@ _NO_SUCH_GAME = Refusal(Code.NO_SUCH_GAME, "There is no such finished game here.
 async def look_up(
     node: Node, limiter: Limiter, connection: WebSocketConnection, request: Query
 ) -> Answer:
-    quota_key = connection.quota_key
     if isinstance(request, Prove):
         return await _prove(node, limiter, connection, request)
     if isinstance(request, Replay):
-        return await _replay(node, limiter, quota_key, request)
+        return await _replay(node, limiter, connection, request)
     if isinstance(request, Peek):
-        return await _peek(node, limiter, quota_key, request)
+        return await _peek(node, limiter, connection, request)
     store, limit = node.store, request.limit
     offset = (request.page - 1) * limit
     # One row more than the page holds tells whether there is a next page.
@@ -61,26 +60,30 @@ async def look_up(
             return Ranking(standings, len(ratings) > limit, own)
 
 
-async def _replay(node: Node, limiter: Limiter, quota_key: str, request: Replay) -> Answer:
+async def _replay(
+    node: Node, limiter: Limiter, connection: WebSocketConnection, request: Replay
+) -> Answer:
     code = tidy_code(request.room)
     record = await node.store.record(code, request.game) if code else None
     if record is None:
-        return limiter.count_guess(quota_key, _NO_SUCH_GAME)
-    return limiter.guesses.check(quota_key) or await node.slicer.run(
+        return limiter.count_guess(connection, _NO_SUCH_GAME)
+    return limiter.check_guesses(connection) or await node.slicer.run(
         review(record.summary(), record.moves)
     )
 
 
-async def _peek(node: Node, limiter: Limiter, quota_key: str, request: Peek) -> Answer:
+async def _peek(
+    node: Node, limiter: Limiter, connection: WebSocketConnection, request: Peek
+) -> Answer:
     code = tidy_code(request.room)
     room = await node.store.load(code) if code else None
     if room is None:
         count = limiter.count_return if request.token else limiter.count_guess
-        return count(quota_key, NO_SUCH_ROOM)
+        return count(connection, NO_SUCH_ROOM)
     seat = room.seat_of(digest(request.token)) if request.token else None
-    if seat is None and request.token and limiter.hides_rooms_from(quota_key):
+    if seat is None and request.token and limiter.hides_rooms_from(connection.quota_key):
         return NO_SUCH_ROOM
-    if seat is None and not request.token and (refusal := limiter.guesses.check(quota_key)):
+    if seat is None and not request.token and (refusal := limiter.check_guesses(connection)):
         return refusal
     state = view.state(reconcile.without_dead_nodes(room, node.clock.membership), node.clock.now())
     removed = room.removal_cause(digest(request.token)) if request.token else None
@@ -93,10 +96,10 @@ async def _prove(
     code = tidy_code(request.room)
     room = await node.store.load(code) if code else None
     if room is None:
-        return limiter.count_return(connection.quota_key, NO_SUCH_ROOM)
+        return limiter.count_return(connection, NO_SUCH_ROOM)
     if limiter.hides_rooms_from(connection.quota_key):
         return NO_SUCH_ROOM
     if (address := connection.entrance.address) is None:
-        return Proof([])  # Through a relay, the certificate has shown who this is.
+        return Proof([])  # Through a relay or a link, a certificate shows who this is.
     tokens = filter(None, (seat.token for seat in room.seats))
     return Proof([seat_proof(token, request.nonce, address.host, address.port) for token in tokens])

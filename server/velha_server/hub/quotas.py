@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from velha_protocol.net.serving.connection import WebSocketConnection
 from velha_protocol.net.serving.handler import MESSAGE_RATE
 from velha_protocol.net.serving.ratelimit import Buckets, Rate
 from velha_protocol.replies import Code, Refusal
@@ -35,7 +36,7 @@ class Limiter:
         named = zip(QUOTA_NAMES, quotas, strict=True)
         self.quotas = quotas = Quotas._make(rate and rate._replace(name=n) for n, rate in named)
         self.erasures = Buckets(quotas.erasures)
-        self.guesses = Buckets(quotas.guesses)
+        self._guesses = Buckets(quotas.guesses)
         self.rematches = Buckets(quotas.rematches)
         self._returns = Buckets(quotas.guesses)
         self._rooms = Buckets(quotas.rooms)
@@ -48,16 +49,30 @@ class Limiter:
         self._rooms.give_back(key)
         self._all_rooms.give_back("")
 
-    def count_return(self, key: str, refusal: Refusal) -> Refusal:
+    def count_return(self, connection: WebSocketConnection, refusal: Refusal) -> Refusal:
         """Count a seat that is not there, apart from guesses: a restore loses many at once.
 
         Past the limit the answer is still final, but no longer tells whether the room exists.
         """
-        return NO_SUCH_ROOM if refusal.code in _WRONG_GUESS and self._returns.take(key) else refusal
+        is_hidden = refusal.code in _WRONG_GUESS and self._returns.take(connection.quota_key)
+        return NO_SUCH_ROOM if is_hidden else refusal
 
     def hides_rooms_from(self, key: str) -> bool:
         return self._returns.check(key) is not None
 
-    def count_guess(self, key: str, refusal: Refusal) -> Refusal:
+    def count_guess(self, connection: WebSocketConnection, refusal: Refusal) -> Refusal:
         """Count a wrong code. Past the limit, wrong and right ones get the same answer."""
-        return (refusal.code in _WRONG_GUESS and self.guesses.take(key)) or refusal
+        if refusal.code not in _WRONG_GUESS:
+            return refusal
+        connection.has_guessed = True
+        return self._guesses.take(connection.quota_key) or refusal
+
+    def check_guesses(self, connection: WebSocketConnection) -> Refusal | None:
+        """Return the refusal for a right code, if the limit is reached.
+
+        Visitors by a link or a relay share a limit, and one must not shut the others out with it.
+        So there it holds only after a wrong code, and each further guess costs a new connection.
+        """
+        if connection.ip is None and not connection.has_guessed:
+            return None
+        return self._guesses.check(connection.quota_key)

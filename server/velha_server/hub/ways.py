@@ -1,7 +1,7 @@
 """Finds out whether each way in to this node is working. `rooms/outages.py` says what follows.
 
-An address is looked up on the spot. A broker has to carry a message: each second while a game's
-time depends on it, and again when that time runs out.
+An address is looked up on the spot. A broker or a link has to carry a message: each second while a
+game's time depends on it, and again when that time runs out.
 """
 
 import asyncio
@@ -18,8 +18,7 @@ from velha_server.store.base import Clock
 
 Probe = Callable[[], Awaitable[bool]]
 
-_ADDRESS = "address "  # Starts the name of a way that is one.
-_UNKNOWN_BROKER = WayStatus(PauseCause.RELAY_LOST, is_working=False, proved_at=NEVER)
+_ADDRESS, _LINK = "address ", "link "  # Each starts the name of a way that is one.
 
 
 class Ways:
@@ -38,22 +37,43 @@ class Ways:
         self._statuses: dict[str, WayStatus] = {}
         self._probes: dict[str, Probe] = {}
         self._asked: set[str] = set()
+        self._link: str | None = None
 
     def way_of(self, entrance: Entrance, is_cluster: bool) -> str | None:
         """Name a connection's way in, and keep an eye on it from now on.
 
         A cluster's players come back by any node, so no one node's address is their way in.
         """
+        if entrance.is_link and not is_cluster:
+            self.prove_soon(self._link)
+            return self._link
         address = entrance.address
         if not address or is_cluster or reach(address.host) == "machine":
             return entrance.broker
         self._statuses.setdefault(way := _ADDRESS + address.host, self._server)
         return way
 
-    def add_broker(self, name: str, probe: Probe) -> None:
+    def add(self, name: str, probe: Probe) -> None:
         """It counts as failed until it is first found."""
-        cause = self._server.cause if self._is_hosted else PauseCause.RELAY_LOST
-        self._probes[name], self._statuses[name] = probe, replace(_UNKNOWN_BROKER, cause=cause)
+        self._probes[name], self._statuses[name] = probe, self._unfound(name)
+        if self._is_hosted:
+            self._statuses[name] = replace(self._statuses[name], cause=self._server.cause)
+
+    def use_link(self, address: str, probe: Probe, is_working: bool) -> None:
+        """Each address is a way of its own: who came by an earlier one cannot come back by it."""
+        old, self._link = self._link, _LINK + address
+        if old == self._link:
+            return
+        self.add(self._link, probe)
+        if is_working:
+            self._statuses[self._link] = replace(self._server, proved_at=NEVER)
+        if old:
+            del self._probes[old], self._statuses[old]
+            asyncio.get_running_loop().call_soon(self._on_change, old)
+
+    def note_link(self, is_working: bool) -> None:
+        if self._link:
+            self.note(self._link, is_working)
 
     def status_of(self, way: str | None) -> WayStatus:
         if way is None:
@@ -61,14 +81,13 @@ class Ways:
         if way.startswith(_ADDRESS):
             self._statuses.setdefault(way, self._server)
             self.note(way, has_address(way.removeprefix(_ADDRESS)))
-        return self._statuses.get(way, _UNKNOWN_BROKER)
+        return self._statuses.get(way) or self._unfound(way)
 
     def note(self, way: str, is_working: bool) -> None:
-        old = self._statuses[way]
-        if is_working == old.is_working:
+        old = self._statuses.get(way)
+        if old is None or is_working == old.is_working:
             return
-        lost = PauseCause.RELAY_LOST if way in self._probes else PauseCause.ADDRESS_LOST
-        cause = old.cause if is_working else lost
+        cause = old.cause if is_working else self._cause_of_losing(way)
         # Just before now, so that a move whose time starts now is not held to this failure.
         failed_at = self._clock.now() - 1
         self._statuses[way] = WayStatus(cause, is_working, failed_at, old.proved_at)
@@ -79,7 +98,7 @@ class Ways:
         if way and (probe := self._probes.get(way)):
             sent_at = self._clock.now()
             self.note(way, is_working := await probe())
-            if is_working and sent_at > (status := self._statuses[way]).proved_at:
+            if is_working and (status := self._statuses.get(way)) and sent_at > status.proved_at:
                 self._statuses[way] = replace(status, proved_at=sent_at)
 
     def prove_soon(self, way: str | None) -> None:
@@ -94,8 +113,16 @@ class Ways:
             self._tasks.start(prove(way))
 
     def check(self, depended_on: Callable[[], Collection[str | None]]) -> None:
-        """Call this once a second. A broker that works, and that no game needs, is left alone."""
+        """Call this once a second. A way that works, and that no game needs, is left alone."""
         needed = depended_on() if self._probes else ()
         for way in list(self._statuses):
             if not self.status_of(way).is_working or way in needed:
                 self.prove_soon(way)
+
+    def _unfound(self, way: str) -> WayStatus:
+        return WayStatus(self._cause_of_losing(way), is_working=False, proved_at=NEVER)
+
+    def _cause_of_losing(self, way: str) -> PauseCause:
+        if way.startswith(_LINK):
+            return PauseCause.LINK_LOST
+        return PauseCause.ADDRESS_LOST if way.startswith(_ADDRESS) else PauseCause.RELAY_LOST

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from velha_game.position import NOT_PLAYING, Position
 from velha_game.variant import MARKS
 from velha_protocol.replies import Code, Reason, Refusal
-from velha_protocol.requests import Action, Claim, Leave, Move, Rematch, Resign
+from velha_protocol.requests import Action, Claim, Leave, Move, Quit, Rematch, Resign
 from velha_server.rooms.room import CLAIM_AFTER_MS, Room
 
 _STALE = Refusal(Code.STALE, "The game has moved on since the state that this answers.")
@@ -28,6 +28,8 @@ def apply(room: Room, seat: int, action: Action, now: int) -> Room | Refusal:
             return _rematch(room, seat, now)
         case Claim():
             return _claim(room, seat, now)
+        case Quit():
+            return _quit(room, seat, now)
 
 
 def forfeit(room: Room, loser: int, reason: str, now: int) -> Room:
@@ -70,9 +72,19 @@ def _rematch(room: Room, seat: int, now: int) -> Room | Refusal:
     if room.seats[seat].wants_rematch:
         return room
     if not (opponent.wants_rematch or opponent.bot):
-        return room.with_seat(seat, wants_rematch=True).changed(now)
-    agreed = replace(room.with_seat(1 - seat, wants_rematch=False), number=room.number + 1)
+        return room.with_seat(seat, wants_rematch=True, has_quit=False).changed(now)
+    seats = tuple(replace(each, wants_rematch=False, has_quit=False) for each in room.seats)
+    agreed = replace(room, seats=seats, number=room.number + 1)
     return agreed.with_new_game(Position.start(room.game.rules), now)
+
+
+def _quit(room: Room, seat: int, now: int) -> Room | Refusal:
+    """It takes back a request for a rematch, which would start a game with nobody there."""
+    if room.status != "over":
+        return _not_allowed(Reason.GAME_NOT_OVER, "To stop in mid-game, just disconnect.")
+    if room.seats[seat].has_quit:
+        return room
+    return room.with_seat(seat, has_quit=True, wants_rematch=False).changed(now)
 
 
 def _claim(room: Room, seat: int, now: int) -> Room | Refusal:

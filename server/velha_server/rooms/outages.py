@@ -1,8 +1,8 @@
 """The rule for outages: a timeout or a claim stands only if the player's way in was working.
 
-A way in is a broker, or one of the server's own addresses. It is tested from the server's side
-alone, so nobody can pause a game by cutting their own link. If it failed while time was being
-counted, the game is paused until both players are present, and the move then gets its full time.
+A way in is a broker, a link, or one of the server's own addresses. It is tested from the server's
+side alone, so nobody can pause a game by cutting their own connection. If it failed while time was
+being counted, the game is paused until both are present, and the move then gets its full time.
 
 A seat's way is judged by the node that has its connection; once it is offline, by any node.
 """
@@ -26,7 +26,7 @@ class WayStatus(Value, frozen=True):
     proved_at: int = ALWAYS  # A message that was sent through it at this time arrived.
 
 
-# Given a seat's `way`. None stands for the server itself, as on loopback or behind a proxy.
+# Given a seat's `way`. None stands for the server itself, as on loopback or in a cluster.
 StatusOf = Callable[[str | None], WayStatus]
 
 

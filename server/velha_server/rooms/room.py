@@ -42,6 +42,8 @@ class Seat(Value, frozen=True):
     is_cut_off: bool = False  # The connection has yet to close, but that way is not working.
     is_removed: bool = False  # It was taken away, so its player has yet to see that they left.
     removal: Removal | None = None  # Why, unless a release that kept no cause took it.
+    has_quit: bool = False  # Its player is done for now, and may come back another day.
+    return_token: str | None = None  # Hashed. It takes the place of `token` once it is used.
 
     @property
     def is_online(self) -> bool:
@@ -50,6 +52,10 @@ class Seat(Value, frozen=True):
     @property
     def is_present(self) -> bool:
         return self.is_online and not self.is_cut_off
+
+    def is_held_by(self, token: str) -> bool:
+        # A release that knows no return token leaves it behind when it takes a seat away.
+        return token == self.token or (token == self.return_token and not self.has_left)
 
 
 class Room(Value, frozen=True):
@@ -120,7 +126,8 @@ class Room(Value, frozen=True):
         return "XO" if self.number % 2 else "OX"
 
     def seat_of(self, token: str) -> int | None:
-        return next((n for n, seat in enumerate(self.seats) if seat.token == token), None)
+        held = (n for n, seat in enumerate(self.seats) if seat.is_held_by(token))
+        return next(held, None)
 
     def removed_seat(self, token: str) -> Seat | None:
         """Return the seat that was taken away from this token."""
@@ -161,6 +168,8 @@ class Room(Value, frozen=True):
             offline_since=None,
             wants_rematch=False,
             way=None,
+            has_quit=False,
+            return_token=None,
         )
 
     def with_seats(self, seats: tuple[Seat, ...], now: int) -> "Room":

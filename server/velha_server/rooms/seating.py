@@ -35,6 +35,7 @@ class Guest(Value, frozen=True):
     def connected_to(self, seat: Seat) -> Seat:
         return replace(
             seat,
+            token=self.token,
             connection=seat.connection + 1,
             session=self.session,
             attempt=self.attempt,
@@ -42,6 +43,7 @@ class Guest(Value, frozen=True):
             offline_since=None,
             way=self.way,
             is_cut_off=False,
+            has_quit=False,
         )
 
     def is_too_late_for(self, seat: Seat) -> bool:
@@ -95,6 +97,13 @@ def resume(room: Room, guest: Guest, now: int) -> Room | Refusal:
         return REPLACED
     seats = (guest.connected_to(old) if n == seat else old for n, old in enumerate(room.seats))
     return room.with_seats(tuple(seats), now)
+
+
+def with_return_token(room: Room, seat: int, token: str, now: int) -> Room:
+    """Let a second token take a seat, for a player whose own is at an address that is gone."""
+    if room.seats[seat].has_left or room.seats[seat].return_token == token:
+        return room
+    return room.with_seat(seat, return_token=token).changed(now)
 
 
 def _why_no_seat(room: Room, token: str) -> Refusal:

@@ -56,7 +56,7 @@ def _player(room: Room, index: int, now: int) -> Player:
     seat, mark = room.seats[index], MARKS[(index + room.number - 1) % 2]
     claim = None if seat.offline_since is None else claim_in(room, index, now)
     online, left, rematch = seat.is_present, seat.has_left, seat.wants_rematch
-    return Player(seat.name, mark, online, left, seat.wins, rematch, seat.bot, claim)
+    return Player(seat.name, mark, online, left, seat.wins, rematch, seat.bot, claim, seat.has_quit)
 
 
 def _watchers(room: Room) -> int:

@@ -1,5 +1,12 @@
-"""The web page: one document, at `/`, at every invite and as the 404, and the files it loads."""
+"""The web page: one document, at `/`, at every invite and as the 404.
 
+The document carries its style and its scripts, since each further request costs a phone three
+round trips. `modules` joins the scripts.
+"""
+
+import base64
+import gzip
+import hashlib
 import re
 from collections.abc import Iterator
 from functools import cache
@@ -9,52 +16,78 @@ from importlib.resources.abc import Traversable
 from websockets.http11 import Response
 
 from velha_protocol.net.serving import http
+from velha_server.web import modules
 
 _CONTENT_TYPES = {
     "css": "text/css; charset=utf-8",
     "js": "text/javascript; charset=utf-8",
     "svg": "image/svg+xml",
 }
-_HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-        "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
-        "require-trusted-types-for 'script'"
-    ),
-    "Referrer-Policy": "no-referrer",  # The address holds the room's code.
-}
 # The code is never looked up, so a fetch neither takes a seat nor tells whether a room exists.
 _KNOWN_PATH = re.compile(r"/|/[rR]/[^/]+/?")
-_MAX_DEPTH = 16  # Every link in the document grows with the depth of its path.
+_MAX_DEPTH = 16  # There is a document for each depth of path.
 
 
-def page(path: str) -> Response | None:
-    """Return None for an unknown path that no person would have typed."""
-    if file := _static_files().get(path):
-        return http.respond(200, *file, _HEADERS)
-    depth = path.count("/") - 1
-    if not path.startswith("/") or path.startswith("/static/") or depth > _MAX_DEPTH:
+def page(get: http.Get, *, is_for_one_game: bool = False) -> Response | None:
+    """Return None for an unknown path that no person would have typed.
+
+    With `is_for_one_game`, the page offers no new rooms, and waits for a host who is away.
+    """
+    if file := _static_files().get(get.path):
+        # The service worker is under static/, and looks after r/.
+        return http.respond(200, *file, {**_headers(), "Service-Worker-Allowed": "../../r/"})
+    depth = get.path.count("/") - 1
+    if not get.path.startswith("/") or get.path.startswith("/static/") or depth > _MAX_DEPTH:
         return None
-    # Relative, because a proxy may put the page under a prefix that the server never sees.
-    document = _document().replace("{root}", "../" * depth or "./")
-    status = 200 if _KNOWN_PATH.fullmatch(path) else 404
-    return http.respond(status, document, "text/html; charset=utf-8", _HEADERS)
+    status = 200 if _KNOWN_PATH.fullmatch(get.path) else 404
+    headers = {**_headers(), "Vary": "Accept-Encoding"}
+    if get.takes_gzip:
+        headers["Content-Encoding"] = "gzip"
+    document = _document(depth, is_for_one_game, get.takes_gzip)
+    return http.respond(status, document, "text/html; charset=utf-8", headers)
 
 
 @cache
-def _document() -> str:
-    # Naming every module lets a browser fetch them together, and not one import after another.
-    modules = (path[1:] for path in _static_files() if path.endswith(".js"))
-    links = "\n  ".join(f'<link rel="modulepreload" href="{{root}}{path}">' for path in modules)
+def _document(depth: int, is_for_one_game: bool, is_compressed: bool) -> bytes:
+    style, script = _style_and_script()
     template = resources.files(__name__).joinpath("index.html").read_text(encoding="utf-8")
-    return template.replace("<!-- modules -->", links)
+    document = (
+        # Relative, because a proxy may put the page under a prefix that the server never sees.
+        template.replace("{root}", "../" * depth or "./")
+        .replace("{games}", "one" if is_for_one_game else "any")
+        .replace("<!-- style -->", f"<style>{style}</style>")
+        .replace("<!-- script -->", f'<script type="module">{script}</script>')
+    ).encode()
+    return gzip.compress(document) if is_compressed else document
 
 
 @cache
-def _static_files() -> dict[str, tuple[bytes, str]]:
+def _style_and_script() -> tuple[str, str]:
+    sources = {path: text for path, (text, _) in _static_files().items()}
+    return sources["/static/style.css"], modules.join(sources, "/static/main.js")
+
+
+@cache
+def _headers() -> dict[str, str]:
+    style, script = (
+        base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
+        for text in _style_and_script()
+    )
+    return {
+        "Content-Security-Policy": (
+            f"default-src 'none'; script-src 'self' 'sha256-{script}'; style-src 'sha256-{style}'; "
+            "img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; "
+            "frame-ancestors 'none'; require-trusted-types-for 'script'"
+        ),
+        "Referrer-Policy": "no-referrer",  # The address holds the room's code.
+    }
+
+
+@cache
+def _static_files() -> dict[str, tuple[str, str]]:
     """Return each file's content and type, by its path."""
     return {
-        path: (file.read_bytes(), content_type)
+        path: (file.read_text(encoding="utf-8"), content_type)
         for path, file in _walk(resources.files(__name__) / "static", "/static")
         if (content_type := _CONTENT_TYPES.get(path.rpartition(".")[2]))
     }

@@ -10,8 +10,8 @@ from tests.support.wire import X_WINS, play
 from velha_client.channel import SeatLost
 from velha_client.play import plans
 from velha_client.screen import game, status
-from velha_client.screen.invite import qr_rows
 from velha_client.storage import history, seats
+from velha_client.text.drawing import qr_rows
 from velha_protocol.addresses import Address
 from velha_protocol.invites import Invite
 from velha_protocol.requests import Create

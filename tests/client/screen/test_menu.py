@@ -18,7 +18,7 @@ async def test_hosting_with_chosen_options_and_resuming(terminal):
         room = re.search(r"velha join http://127\.0\.0\.1:\d+/r/(\w+)", bia.text)[1]
         bia.press("q", "q")
         await bia.see("Host a game", "Your seat is kept")
-        bia.press("6")
+        bia.press("5")
         await bia.see(room, "waiting", "this machine")
         bia.press("enter")
         await bia.see(f"/r/{room}")
@@ -35,7 +35,7 @@ async def test_two_at_one_keyboard_find_their_game_in_the_history(terminal):
         await bia.see("Bia (X) wins")
         bia.press("q")
         await bia.see("Host a game")
-        bia.press("9")
+        bia.press("6")
         await bia.see("Bia  Rui  X won")
         bia.press("enter")
         await bia.see("Bia (X) against Rui (O)")
@@ -46,7 +46,7 @@ async def test_two_at_one_keyboard_find_their_game_in_the_history(terminal):
 
 async def test_options_that_do_not_go_together_can_be_mended(terminal):
     async with terminal() as bia:
-        bia.press("4")
+        bia.press("3")
         await bia.see("Level")
         bia.press("right", "down", "down", "right", "enter")
         await bia.see("the perfect bot needs 3x3")
@@ -58,7 +58,7 @@ async def test_options_that_do_not_go_together_can_be_mended(terminal):
 
 async def test_keys_typed_ahead_reach_the_page_that_they_are_meant_for(terminal):
     async with terminal() as bia:
-        bia.press("?", "escape", "9", "escape", "4", "enter")
+        bia.press("?", "escape", "6", "escape", "3", "enter")
         await bia.see("Medium bot", "Your turn")
 
 
@@ -66,7 +66,7 @@ async def test_connecting_to_a_silent_server_can_be_cancelled(terminal, monkeypa
     with socket.create_server(("127.0.0.1", 0)) as silent:
         monkeypatch.setenv("VELHA_SERVER", f"127.0.0.1:{silent.getsockname()[1]}")
         async with terminal() as bia:
-            bia.press("3", "enter")
+            bia.press("7", "1", "enter")
             await bia.see("Connecting...")
             bia.press("escape")
             await bia.see("Host a game")
@@ -83,11 +83,11 @@ async def test_a_failure_is_shown_and_the_menu_goes_on(terminal, server, pair):
         await bia.see("● watching")
         bia.press("q")
         await bia.see("Host a game")
-        bia.press("0")
+        bia.press("7", "4")
         await bia.see("Server")
         bia.press(*f"127.0.0.1:{free_port()}", "enter")
         await bia.see("refused the connection")
-        bia.press("escape", "escape", "q")
+        bia.press("escape", "escape", "escape", "q")
         await bia.exited()
     assert (bia.app.return_code, bia.app.error) == (0, None)
 
@@ -96,7 +96,7 @@ async def test_a_server_is_remembered_for_rooms_quick_match_and_ratings(terminal
     rui = await connect(server)
     await rui.do("create", name="Rui", public=True)
     async with terminal() as bia:
-        bia.press("8")
+        bia.press("7", "3")
         await bia.see("Server")
         bia.press(*server.url, "enter")
         await bia.see(f"{rui.room}  waiting  Rui")
@@ -105,7 +105,7 @@ async def test_a_server_is_remembered_for_rooms_quick_match_and_ratings(terminal
 
     ana = await connect(server)
     async with terminal() as bia:
-        bia.press("3")
+        bia.press("7", "1")
         await bia.see(server.url)
         bia.press("enter")
         await bia.see("Waiting for an opponent.")
@@ -119,7 +119,7 @@ async def test_a_server_is_remembered_for_rooms_quick_match_and_ratings(terminal
         await bia.see("rated", "Ana resigned")
         bia.press("q")
         await bia.see("Host a game")
-        bia.press("0")
+        bia.press("7", "4")
         await bia.see(server.url)
         bia.press("enter")
         await bia.see("1516", "you")
@@ -130,7 +130,7 @@ async def test_a_public_room_on_the_server_that_the_environment_names(
 ):
     monkeypatch.setenv("VELHA_SERVER", server.url)
     async with terminal() as bia:
-        bia.press("7")
+        bia.press("7", "2")
         await bia.see(server.url)
         bia.press("up", "up", "space", "enter")
         await bia.see("velha join")

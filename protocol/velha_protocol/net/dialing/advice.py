@@ -79,6 +79,14 @@ def _explain_status(status: int, body: bytes, server: Address) -> ConnectError:
             where=server,
             cause=text,
         )
+    if status in (502, 503) and server.is_secure:
+        return ConnectError(
+            "{where} is busy or down (HTTP {status}). If it is a friend's link, their game is not "
+            "open: ask them to run `velha resume` or `velha again`, or for the new link.",
+            step="upgrade",
+            where=server,
+            status=status,
+        )
     if status in (429, 502, 503, 504):
         return ConnectError(
             "{where} is busy or down (HTTP {status}). Try again in a moment.",

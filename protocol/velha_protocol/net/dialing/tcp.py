@@ -44,7 +44,11 @@ async def dial(
 async def probe(server: Address) -> None:
     """Raise OSError unless the port is open."""
     async with asyncio.timeout(handshake.OPEN_TIMEOUT):
-        (await _connect(await look_up(server))).close()
+        (await open_socket(server)).close()
+
+
+async def open_socket(server: Address) -> socket.socket:
+    return await _connect(await look_up(server))
 
 
 async def _race(server: Address) -> socket.socket | None:

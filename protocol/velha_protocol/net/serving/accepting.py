@@ -13,12 +13,18 @@ class Ports:
         self, bound: Sequence[socket.socket], on_socket: Callable[[socket.socket, str], None]
     ) -> None:
         """`on_socket` is given each new socket, and its peer's IP address."""
-        self._bound = bound
+        self._bound = list(bound)
         self._on_socket = on_socket
         self._loop = asyncio.get_running_loop()
         self._is_accepting = False
         for port in bound:
             port.setblocking(False)
+
+    def add(self, port: socket.socket) -> None:
+        port.setblocking(False)
+        self._bound.append(port)
+        if self._is_accepting:
+            self._loop.add_reader(port.fileno(), self._accept, port)
 
     def resume(self) -> None:
         if not self._is_accepting:
@@ -37,7 +43,7 @@ class Ports:
         self.pause()
         for port in self._bound:
             port.close()
-        self._bound = ()
+        self._bound = []
 
     def _accept(self, port: socket.socket) -> None:
         for _ in range(BATCH):

@@ -67,7 +67,7 @@ class WebSocketConnection(asyncio.Protocol):
     __slots__ = (
         "_handler", "_idle_ticks", "_is_held", "_next_turn", "_outgoing", "_overflow", "_owner",
         "_phase", "_reader", "_receipts_asked", "_silent_ticks", "_transport", "_unread",
-        "_waiting", "_websocket", "entrance", "ip", "quota_key",
+        "_waiting", "_websocket", "entrance", "has_guessed", "ip", "quota_key",
     )  # fmt: skip
 
     def __init__(
@@ -79,10 +79,11 @@ class WebSocketConnection(asyncio.Protocol):
         ip: str | None = None,
         entrance: Entrance = UNKNOWN,
     ) -> None:
-        """Limits count by `quota_key`. Only a TCP socket has an `ip`."""
+        """Limits count by `quota_key`. There is no `ip` through a relay or a link."""
         self.ip = ip
         self.quota_key = quota_key
         self.entrance = entrance
+        self.has_guessed = False  # It has asked for a room that is not there.
         self._owner = owner
         self._transport = transport
         self._websocket = websocket

@@ -1,4 +1,4 @@
-"""Where a connection came in: at one of this machine's addresses, or through a broker."""
+"""Where a connection came in: at one of this machine's addresses, by a broker, or by a link."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -20,9 +20,11 @@ class Entrance(NamedTuple):
     address: Address | None = None  # This machine's end of a TCP connection.
     broker: str | None = None
     keepalive: Keepalive = DIRECT
+    is_link: bool = False  # Through the tunnel or proxy that gives the server its public address.
 
 
 UNKNOWN = Entrance()
+LINK = Entrance(is_link=True)
 
 
 @lru_cache(256)

@@ -5,14 +5,27 @@ import re
 from collections.abc import Collection, Mapping
 from email.utils import formatdate
 from http import HTTPStatus
+from typing import NamedTuple
 
 from websockets.datastructures import Headers
 from websockets.http11 import Request, Response
+
+from velha_protocol.addresses import Address
 
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
 
 # Some proxies add the client's port: 192.0.2.1:4711, or [2001:db8::1]:4711.
 _WITH_PORT = re.compile(r"([\d.]+):\d+|\[(.+)\](?::\d+)?")
+_FORWARDING_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host")
+_GZIP = re.compile(r"\bgzip\b(?!\s*;\s*q=0(?:\.0*)?\s*(?:,|$))", re.IGNORECASE)
+
+
+class Get(NamedTuple):
+    """What a route needs to know of a request. `is_public` is for a stranger who came by a link."""
+
+    path: str
+    is_public: bool = False
+    takes_gzip: bool = False
 
 
 def respond(
@@ -39,15 +52,31 @@ def has_body(request: Request) -> bool:
     return "Transfer-Encoding" in request.headers or not lengths <= {"0"}
 
 
+def takes_gzip(request: Request) -> bool:
+    return any(map(_GZIP.search, request.headers.get_all("Accept-Encoding")))
+
+
+def shows_proxy(request: Request, public_url: Address) -> bool:
+    """Whether the request asks for the public address, or has a header that proxies add."""
+    is_forwarded = any(name in request.headers for name in _FORWARDING_HEADERS)
+    return is_forwarded or public_url.origin in _origins_asked_for(request)
+
+
 def is_origin_allowed(request: Request, allowed: Collection[str]) -> bool:
     """Keep other sites' pages from using their visitors' browsers. Only browsers send Origin."""
-    own = {
-        f"{scheme}://{host.lower().removesuffix(usual_port)}"
-        for host in request.headers.get_all("Host")
-        for scheme, usual_port in (("http", ":80"), ("https", ":443"))
-    }
+    own = _origins_asked_for(request)
     origins = (origin.lower() for origin in request.headers.get_all("Origin"))
     return "*" in allowed or all(origin in own or origin in allowed for origin in origins)
+
+
+def _origins_asked_for(request: Request) -> set[str]:
+    """A page cannot set a websocket's headers, so anyone's X-Forwarded-Host may be believed."""
+    return {
+        f"{scheme}://{host.lower().removesuffix(usual_port)}"
+        for name in ("Host", "X-Forwarded-Host")
+        for host in request.headers.get_all(name)
+        for scheme, usual_port in (("http", ":80"), ("https", ":443"))
+    }
 
 
 def is_trusted(ip: str | None, proxies: Collection[Network]) -> bool:

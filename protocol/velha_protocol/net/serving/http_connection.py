@@ -42,7 +42,7 @@ class HttpConnection(asyncio.Protocol):
         ip: str | None = None,
         entrance: Entrance = UNKNOWN,
     ) -> None:
-        """Limits count by `quota_key`. Only a TCP socket has an `ip`."""
+        """Limits count by `quota_key`. There is no `ip` through a relay or a link."""
         self.ip = ip
         self.quota_key = quota_key
         self.entrance = entrance

@@ -16,16 +16,18 @@ from velha_protocol.addresses import Address
 from velha_protocol.errors import Failure
 from velha_protocol.limits import DEFAULT_PORT
 from velha_protocol.net.aio import Tasks
+from velha_protocol.net.interfaces import reach
 from velha_protocol.net.serving import http, sockets
 from velha_protocol.net.serving.accepting import Ports
 from velha_protocol.net.serving.connection import Handler, WebSocketConnection
-from velha_protocol.net.serving.entrance import UNKNOWN, Entrance, at_address
+from velha_protocol.net.serving.entrance import LINK, UNKNOWN, Entrance, at_address
 from velha_protocol.net.serving.http_connection import HANDSHAKE_TICKS, HttpConnection
 from velha_protocol.net.serving.outbox import Outbox
 from velha_protocol.net.serving.tally import Tally
 
 SPARE = 64  # Connections past a limit that are still read, to be told why or to probe health.
 TICK_SLICE = 250  # Connections to tick in one turn of the event loop.
+LINK_KEY = "link"  # Its visitors cannot be told apart, so they share one address's limits.
 
 Connection = HttpConnection | WebSocketConnection
 
@@ -41,6 +43,9 @@ class ListenOptions:
     max_connections: int = 20_000  # The benchmark fills about two thirds of a core with 15,000.
     max_connections_per_address: int = 1000  # A school behind one address, with tabs to spare.
     close_reason: str = "the server is stopping"
+    public_url: Address | None = None  # Of a tunnel or proxy that leads to this same port.
+    # Some proxies leave no sign in a request. With this, whatever may be from one counts as such.
+    assumes_proxy: bool = False
 
 
 class Listener:
@@ -48,7 +53,7 @@ class Listener:
         self,
         options: ListenOptions,
         new_handler: Callable[[WebSocketConnection], Handler],
-        route: Callable[[str], Response | None],
+        route: Callable[[http.Get], Response | None],
         on_limit: Callable[[str], None] = lambda name: None,
         on_wrong_origin: Callable[[str, str], None] = lambda origin, host: None,
     ) -> None:
@@ -57,6 +62,7 @@ class Listener:
         self.connections: set[Connection] = set()
         self.outbox = Outbox()
         self.new_handler = new_handler
+        self.origins = {*options.origins}
         self._options = options
         self._on_limit = on_limit
         self._on_wrong_origin = on_wrong_origin
@@ -67,6 +73,7 @@ class Listener:
         self._opening: set[HttpConnection] = set()  # With no transport yet, as during TLS.
         self._openers = Tasks()
         self._ports: Ports | None = None
+        self._side_ports: dict[Address | None, tuple[str, Entrance]] = {}
         self._tls: ssl.SSLContext | None = None
         self._emptied = asyncio.Event()
 
@@ -95,6 +102,15 @@ class Listener:
         """Read the certificate for new connections. On a Failure, the last one stays in use."""
         self._tls = _tls_context(self._options)
 
+    def add_side_port(self, quota_key: str, entrance: Entrance) -> Address:
+        """While listening, also listen on loopback, with no TLS, for one kind of visitor."""
+        assert self._ports
+        [sock] = sockets.bind("127.0.0.1", 0)
+        address = Address(*sock.getsockname())
+        self._side_ports[address] = quota_key, entrance
+        self._ports.add(sock)
+        return address
+
     async def accept(
         self,
         stream: socket.socket,
@@ -114,9 +130,12 @@ class Listener:
 
     def _accepted(self, sock: socket.socket, ip: str) -> None:
         entrance = at_address(*sock.getsockname()[:2])
-        connection = HttpConnection(self, http.quota_key(ip), ip, entrance)
+        if side := self._side_ports.get(entrance.address):
+            connection, tls = HttpConnection(self, side[0], entrance=side[1]), None
+        else:
+            connection, tls = HttpConnection(self, http.quota_key(ip), ip, entrance), self._tls
         if self._take_in(connection, sock):
-            self._openers.start(self._open(connection, sock, self._tls))
+            self._openers.start(self._open(connection, sock, tls))
 
     def _take_in(self, connection: HttpConnection, sock: socket.socket) -> bool:
         if self._is_crowded(connection, self._sockets, SPARE):
@@ -179,12 +198,17 @@ class Listener:
 
     def answer(self, connection: HttpConnection, request: Request) -> Response | None:
         path = request.path.partition("?")[0]
+        if self._is_by_public_url(connection, request):
+            connection.entrance = LINK
+            if not http.is_trusted(connection.ip, self._options.trusted_proxies):
+                self._count_as(connection, None, LINK_KEY)
         if "Upgrade" in request.headers and "Sec-WebSocket-Key" in request.headers:
             return self._refuse_upgrade(connection, request, path)
         if request.method not in ("GET", "HEAD"):
             return http.respond(405, "Only GET and HEAD.\n", headers={"Allow": "GET, HEAD"})
-        # Pages and metrics are for those who can reach the port itself.
-        return (connection.ip and self._route(path)) or http.respond(404, "Not found.\n")
+        get = http.Get(path, connection.ip is None, http.takes_gzip(request))
+        response = None if connection.entrance.broker else self._route(get)
+        return response or http.respond(404, "Not found.\n")
 
     def upgraded(self, connection: HttpConnection, websocket: ServerProtocol) -> asyncio.Protocol:
         key, ip, entrance = connection.quota_key, connection.ip, connection.entrance
@@ -218,15 +242,13 @@ class Listener:
             return http.respond(404, "The websocket is at /.\n")
         if http.has_body(request):
             return http.respond(400, "A websocket's handshake has no body.\n")
-        if not http.is_origin_allowed(request, self._options.origins):
+        if not http.is_origin_allowed(request, self.origins):
             origin, host = (", ".join(request.headers.get_all(name)) for name in ("Origin", "Host"))
             self._on_wrong_origin(origin, host)
             return http.respond(403, "This origin is not allowed; see --allow-origin.\n")
         if connection.ip:
-            self._sockets.remove(connection.quota_key)
-            connection.ip = http.client_ip(connection.ip, request, self._options.trusted_proxies)
-            connection.quota_key = http.quota_key(connection.ip)
-            self._sockets.add(connection.quota_key)
+            ip = http.client_ip(connection.ip, request, self._options.trusted_proxies)
+            self._count_as(connection, ip, http.quota_key(ip))
         # Only open websockets count here. Otherwise a crowd that dials at once refuses itself.
         later = {"Retry-After": "10"}
         if self._websockets.total >= self._max_connections:
@@ -236,6 +258,22 @@ class Listener:
             self._on_limit("address-connections")
             return http.respond(429, "Too many connections from your address.\n", headers=later)
         return None
+
+    def _is_by_public_url(self, connection: HttpConnection, request: Request) -> bool:
+        url, ip, own = self._options.public_url, connection.ip, connection.entrance.address
+        if not (url and ip and own) or (reach(url.host) == "machine" and url.port == own.port):
+            return False
+        is_local = reach(ip) == "machine" or ip == own.host
+        if self._options.assumes_proxy:
+            return is_local or http.shows_proxy(request, url)
+        # Anyone else could add a header, and so escape a ban on their address.
+        may_be_proxy = is_local or http.is_trusted(ip, self._options.trusted_proxies)
+        return may_be_proxy and http.shows_proxy(request, url)
+
+    def _count_as(self, connection: HttpConnection, ip: str | None, quota_key: str) -> None:
+        self._sockets.remove(connection.quota_key)
+        connection.ip, connection.quota_key = ip, quota_key
+        self._sockets.add(quota_key)
 
     def _is_crowded(self, connection: HttpConnection, tally: Tally, spare: int) -> bool:
         most = self._options.max_connections_per_address + spare

@@ -1,6 +1,6 @@
 // The page's addresses. Moving between them loads nothing, so it works with the server away.
 
-export const ROOT = new URL("..", import.meta.url);
+export const ROOT = new URL(document.querySelector("a.brand").href);
 
 export const roomUrl = (room, { isWatching = false } = {}) =>
   new URL(`r/${encodeURIComponent(room)}${isWatching ? "?watch" : ""}`, ROOT).href;

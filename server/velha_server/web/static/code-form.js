@@ -2,7 +2,7 @@
 
 import { go, roomUrl } from "./address.js";
 import { onSubmit, write } from "./dom.js";
-import { findInvite } from "./invites.js";
+import { findInvite, returnTokenIn } from "./invites.js";
 import { t } from "./text/language.js";
 
 export function openCodeForm(form, signal, text = "") {
@@ -15,7 +15,7 @@ export function openCodeForm(form, signal, text = "") {
   onSubmit(form, () => {
     const { server, code, error } = findInvite(field.value);
     // A server has many names, so the room is looked for here first, whatever the invite says.
-    if (code) return go(roomUrl(code), { state: { server } });
+    if (code) return go(roomUrl(code), { state: { server, token: returnTokenIn(field.value) } });
     write(complaint, error === "several"
       ? t("That has more than one invite. Paste only one.")
       : t("That is not an invite. A code has six letters and digits, never 0, 1, I, L or O."));

@@ -45,8 +45,8 @@ export function showUnknownPage(code) {
 }
 
 /** For a pasted invite whose room is not on this server. */
-export function showOtherServer(server, code) {
-  const invite = `${server}/r/${code}`;
+export function showOtherServer(server, code, token) {
+  const invite = `${server}/r/${code}${token ? `#${token}` : ""}`;
   const isWeb = /^https?:/.test(server);
   showExplanation(() => ({
     reason: t("That invite is for another server."),

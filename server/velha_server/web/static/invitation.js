@@ -5,10 +5,11 @@ import { ROOT, roomUrl } from "./address.js";
 import { $, element, onSubmit, write } from "./dom.js";
 import { enter, isEntering, resume } from "./entry.js";
 import { showExplanation, showOtherGame, showOtherServer, showRefusal } from "./explanation.js";
+import { returnTokenIn } from "./invites.js";
 import { checkConnected } from "./messages.js";
 import { channel } from "./net/channel.js";
 import { drawInEachLanguage, show } from "./screens.js";
-import { forget, noteRefusal, seatToResume, seats } from "./seats.js";
+import { adopt, forget, noteRefusal, seatToResume, seats } from "./seats.js";
 import { t } from "./text/language.js";
 import { describeRules, localName, verdict, versus } from "./text/wording.js";
 import { repeat } from "./timers.js";
@@ -20,7 +21,10 @@ const seatsIn = (room) => seats().filter((seat) => seat.room === room);
 export async function openInvitation(room, { isWatching }) {
   const signal = show("invitation");
   let preview = null;
+  const token = returnTokenIn(location.href) ?? history.state?.token;
+  // This takes a token out of the address, so that it is not passed on with the link.
   history.replaceState(history.state, "", roomUrl(room, { isWatching }));
+  if (token) adopt({ room, token });
   onSubmit($("invitation"), () => checkConnected() && enter({ type: "join", room }));
   $("watch").onclick = () => checkConnected() && enter({ type: "watch", room });
   $("own-seats").replaceChildren();
@@ -62,7 +66,7 @@ async function lookUp(room, signal) {
 function refuse(room, refusal) {
   const server = history.state?.server;
   const isElsewhere = server && `${server}/` !== ROOT.href && refusal.code === "no_such_room";
-  if (isElsewhere) showOtherServer(server, room);
+  if (isElsewhere) showOtherServer(server, room, history.state.token);
   else if (refusal.reason === "other_game" && seatsIn(room).length) showOtherGame();
   else showRefusal(refusal, room);
 }
@@ -85,7 +89,7 @@ function whyShut({ joinable, state: { status, players, result } }) {
 function draw(room, preview) {
   const own = preview ? seatsIn(room) : [];
   write($("invited"), heading(preview, own.length > 0));
-  write($("invited-to"), preview ? details(preview) : room);
+  write($("invited-to"), preview ? details(preview, own.length > 0) : room);
   $("sit").hidden = !preview?.joinable;
   $("watch").hidden = !preview;
   $("watch").classList.toggle("primary", !own.length && !preview?.joinable);
@@ -109,8 +113,12 @@ function heading(preview, hasSeat) {
   return t("{name} invites you to play", { name: localName(preview.state.players[0].name) });
 }
 
-function details({ joinable, state: { players, rules } }) {
+function details({ joinable, state: { players, rules } }, hasSeat) {
   const name = localName(players[0].name);
   const absence = joinable && !players[0].online && t("{name} is offline just now.", { name });
-  return [!joinable && versus(players), describeRules(rules), absence].filter(Boolean).join("\n");
+  const mayBeTheirs = !joinable && !hasSeat && players.some((player) => !player.online);
+  const wayBack = mayBeTheirs && document.body.dataset.games === "one"
+    && t("If a seat here is yours, ask the host for the link that gives it back.");
+  const lines = [!joinable && versus(players), describeRules(rules), absence, wayBack];
+  return lines.filter(Boolean).join("\n");
 }

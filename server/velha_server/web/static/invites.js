@@ -4,6 +4,7 @@
 const CODE = /^[2-9A-HJKMNP-Z]{6}$/; // No 0, O, 1, I or L.
 // The code may be split, as people write a long number.
 const ROOM_PATH = /\/r\/((?:[a-z\d](?:%20|[ \p{Pd}])?){5}[a-z\d])(?![a-z\d])/giu;
+const RETURN_TOKEN = /\/r\/\w+\/?#([\da-f]{24})(?![\da-z])/i;
 const SCHEME = /(?:https?|wss?|velha):\/\//gi;
 const COMMAND = /^[^\p{L}\p{N}]*(?:\.\/run )?velha (?:join|watch|resume) /iu;
 const TICKET = /^[a-z2-7]{26}$/i;
@@ -24,6 +25,9 @@ export function findInvite(pasted) {
   if (new Set(invites.map((invite) => invite.code)).size > 1) return { error: "several" };
   return invites[0] ?? { error: "none" };
 }
+
+/** A host can put a token after an invite and a `#`, which gives their guest's seat back. */
+export const returnTokenIn = (text) => text.match(RETURN_TOKEN)?.[1].toLowerCase() ?? null;
 
 function tidyCode(text) {
   const code = text.replace(/[\s\p{Pd}]/gu, "").toUpperCase();

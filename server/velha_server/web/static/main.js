@@ -7,6 +7,7 @@ import { openHome } from "./home/home.js";
 import { openInvitation } from "./invitation.js";
 import { findInvite } from "./invites.js";
 import { channel } from "./net/channel.js";
+import { installWaitingPage } from "./offline/install.js";
 
 function route() {
   channel.exitRoom();
@@ -32,3 +33,4 @@ channel.listen("status", () => channel.status === "closed" && $("room").hidden &
 onpopstate = route;
 onpageshow = ({ persisted }) => persisted && route();
 route();
+installWaitingPage();

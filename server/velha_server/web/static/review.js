@@ -10,10 +10,23 @@ import {
   describeDate, describeMistake, describeRules, explain, lastMove, verdict, versus,
 } from "./text/wording.js";
 
+let kept = null;
+
+export const isReviewKept = (room, game) =>
+  kept?.summary.room === room && kept.summary.game === game;
+
+/** Fetches a game as soon as it ends, since a host's server stops when they quit. */
+export async function keepReview(room, game, signal) {
+  const answer = await channel.askUntilAnswered({ type: "replay", room, game }, signal);
+  if (answer && !answer.code) kept = answer;
+  return answer;
+}
+
 /** `isWanted()` says whether the review still makes sense by the time that it arrives. */
 export async function openReview(room, game, isWanted = () => true) {
   const signal = screenSignal();
-  const answer = await channel.ask({ type: "replay", room, game });
+  const isKept = isReviewKept(room, game);
+  const answer = isKept ? kept : await channel.ask({ type: "replay", room, game });
   if (signal.aborted || !isWanted() || document.querySelector("dialog[open]")) return;
   if (answer.code) notify(explain(answer));
   else showReview(answer);

@@ -30,6 +30,11 @@ export function seatToResume(room) {
   return candidates.find((seat) => seat.room === room);
 }
 
+/** Makes a seat that came in a link the first that this tab tries. */
+export function adopt(seat) {
+  history.replaceState({ ...history.state, seat }, "");
+}
+
 /** What a room's state says about the seat with this index. */
 export function seatDetails({ status, players }, index) {
   const mayRestart = players[index].rematch && !players.some((player) => player.left);

@@ -6,15 +6,14 @@ import { t } from "../text/language.js";
 import { describeStanding } from "../text/wording.js";
 
 /** Resolves to a function that says it in the language of the moment, or to null. */
-export async function lookUpRating(room, game, mark, signal) {
-  const ask = (request) => channel.askUntilAnswered(request, signal);
-  const review = await ask({ type: "replay", room, game });
+export async function lookUpRating(review, mark, signal) {
   const side = review?.summary?.players.find((player) => player.mark === mark);
   if (!side) return null;
   if (side.rating == null) {
     return review.steps.length < 2 ? () => t("Not rated: both players have to move first.") : null;
   }
-  const ranking = await ask({ type: "top", secret: saved.secret, limit: 1 });
+  const request = { type: "top", secret: saved.secret, limit: 1 };
+  const ranking = await channel.askUntilAnswered(request, signal);
   const standing = { rating: side.rating, rank: ranking?.own?.rank };
   return () => describeStanding(standing, side.rating_change);
 }

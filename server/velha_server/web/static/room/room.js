@@ -4,7 +4,7 @@ import { go, roomUrl } from "../address.js";
 import { $, isAccepted, write } from "../dom.js";
 import { checkConnected, notify, wordTroubleWith } from "../messages.js";
 import { channel } from "../net/channel.js";
-import { openReview } from "../review.js";
+import { isReviewKept, keepReview, openReview } from "../review.js";
 import { t } from "../text/language.js";
 import {
   describePause, describeRemoval, describeRules, describeTroubleInRoom, explain, headline,
@@ -29,6 +29,8 @@ export function openRoom({ room, seat, invite, isQuick }, signal, leave) {
   let removal = null;
   const me = () => state.players[seat];
   const opponent = () => (isPlayer ? state.players[1 - seat] : undefined);
+  const mayPlayAgain = () =>
+    state.status === "over" && Boolean(opponent()) && !state.players.some(({ left }) => left);
 
   function update(next) {
     const isNewStage = next.status !== state?.status || next.game !== state.game;
@@ -50,8 +52,10 @@ export function openRoom({ room, seat, invite, isQuick }, signal, leave) {
     describeRating = null;
     $("confirm").close();
     $("review").close();
-    if (status === "over" && rated && isPlayer) {
-      const words = await lookUpRating(room, game, me().mark, signal);
+    if (status === "over" && opponent()) {
+      const { mark } = me();
+      const review = await keepReview(room, game, signal);
+      const words = rated ? await lookUpRating(review, mark, signal) : null;
       if (isCurrent()) describeRating = words;
     } else if (status === "waiting" && !isPlayer) {
       isJoinable = (await channel.askUntilAnswered({ type: "peek", room }, signal))?.joinable;
@@ -83,8 +87,9 @@ export function openRoom({ room, seat, invite, isQuick }, signal, leave) {
     $("sit-down").hidden = status !== "waiting" || !isJoinable;
     $("resign").hidden = status !== "playing" || !isPlayer;
     const hasReview = status === "over" && players.length === 2 && state.ply > 0;
-    $("open-review").hidden = !hasReview || channel.status === "closed";
-    $("rematch").hidden = status !== "over" || !opponent() || players.some(({ left }) => left);
+    const isClosed = channel.status === "closed";
+    $("open-review").hidden = !hasReview || (isClosed && !isReviewKept(room, state.game));
+    $("rematch").hidden = !mayPlayAgain() || isClosed;
     $("rematch").disabled = Boolean(me()?.rematch);
     const offer = opponent()?.rematch ? t("Accept the rematch") : t("Rematch");
     write($("rematch"), me()?.rematch ? t("Rematch asked") : offer);
@@ -123,6 +128,10 @@ export function openRoom({ room, seat, invite, isQuick }, signal, leave) {
     if (await isConfirmed(t("Resign this game?"))) act("resign");
   };
   $("leave").onclick = async () => {
+    if (mayPlayAgain() && !isQuick && !opponent().bot) {
+      write($("question"), t("Give up this room and its score? Closing the tab keeps them."));
+      return (await isAccepted($("confirm"))) && leave();
+    }
     const isFree = !isPlayer || state.status !== "playing" || channel.status === "closed";
     if (isFree || (await isConfirmed(t("Leave, and lose this game?")))) leave();
   };

@@ -17,5 +17,8 @@ export function offerInvite(room, url) {
     notify(isCopied ? t("Link copied.") : t("The link is selected; copy it from there."));
   };
   $("share").hidden = !navigator.share;
-  $("share").onclick = () => navigator.share({ url }).catch(() => {}); // Cancelling rejects.
+  $("share").onclick = () => {
+    const text = t("Play tic-tac-toe with me. It opens in any browser, with nothing to install.");
+    navigator.share({ text, url }).catch(() => {}); // Cancelling rejects.
+  };
 }

@@ -2,7 +2,7 @@
 
 import { $ } from "../dom.js";
 import { saved } from "../storage.js";
-import portuguese from "./pt-BR.js";
+import { portuguese } from "./pt-BR.js";
 
 const isPortuguese = () => document.documentElement.lang === "pt-BR";
 

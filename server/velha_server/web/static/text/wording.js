@@ -32,6 +32,7 @@ export function explain(refusal) {
 function whyNotAllowed(reason, seconds) {
   return {
     game_not_over: t("A rematch comes after the game has ended."),
+    no_new_rooms: t("This address is for one game. The link that you were sent leads to it."),
     not_playing: t("No game is in play."),
     opponent_left: t("Your opponent has left."),
     opponent_online: t("Your opponent is here, so there is nothing to claim."),
@@ -53,18 +54,22 @@ export function describePause({ paused, rules }) {
   const why = {
     address_lost: t("Paused: the host lost its network address."),
     host_stopped: t("Paused: the host's server was stopped."),
+    link_lost: t("Paused: the host's link was lost, or has changed."),
     player_away: t("Paused: the game began with a player away."),
     relay_lost: t("Paused: the host lost the broker."),
   }[paused] ?? t("Paused.");
   return rules.clock ? `${why} ${t("The clock starts when both players are here.")}` : why;
 }
 
-export function describeTroubleInRoom(cause, { players, remaining_ms }, isPlayer) {
+export function describeTroubleInRoom(cause, { players, remaining_ms, status }, isPlayer) {
   if (cause === "down" && isPlayer && remaining_ms !== null) {
     return `${describeTrouble(cause)} ${t("Your time may be running.")}`;
   }
   if (cause !== "closed") return describeTrouble(cause);
   if (players.some((player) => player.left)) return t("The room has closed.");
+  if (status === "over" && isPlayer) {
+    return t("The host has closed the room for now. This link brings you back, with the score.");
+  }
   return t("The host has closed the game. It goes on when they resume.");
 }
 
@@ -131,8 +136,9 @@ export function lastMove({ last, board, players }) {
   return t("{name} played row {row}, column {col}.", { name, row, col });
 }
 
-export function presence({ left, online, rematch }) {
+export function presence({ left, quit, online, rematch }) {
   if (left) return t("has left");
+  if (quit) return t("has quit for now");
   if (!online) return t("is offline");
   return rematch ? t("wants a rematch") : "";
 }

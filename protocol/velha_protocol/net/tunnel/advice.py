@@ -1,0 +1,95 @@
+"""Says why a tunnel did not open, and what to do about it."""
+
+import socket
+from collections.abc import Sequence
+from pathlib import Path
+
+from velha_protocol.addresses import Address, TunnelAddress
+from velha_protocol.errors import ConnectError
+from velha_protocol.net.tunnel.services import terms_of
+from velha_protocol.text import excerpt
+
+STEPS = ("ssh", "name", "port", "service", "host key", "login", "address", "link")
+
+# How ssh starts a line when the other end has gone.
+_LOST = ("Connection ", "kex_exchange_identification", "client_loop", "Received disconnect")
+
+
+def no_ssh(cause: object) -> ConnectError:
+    return ConnectError(
+        "A link needs the program ssh, which cannot be run ({cause}). Install OpenSSH's client "
+        "(on Debian or Ubuntu, the package openssh-client), or use --internet.",
+        step="ssh",
+        cause=cause,
+    )
+
+
+def unreachable(service: TunnelAddress, error: OSError) -> ConnectError:
+    if isinstance(error, socket.gaierror):
+        return ConnectError(
+            "Cannot find the name {host}. Check its spelling, and that you are online.",
+            step="name",
+            host=service.host,
+        )
+    if isinstance(error, ConnectionRefusedError):
+        return _down(service, "connection refused")
+    return ConnectError(
+        "Nothing answers on port {port} of {host}, so this network probably blocks that port. "
+        "Try another network, a service on another port with --tunnel, or --internet.",
+        step="port",
+        host=service.host,
+        port=service.port,
+    )
+
+
+def no_address(service: TunnelAddress, output: Sequence[str], known_hosts: Path) -> ConnectError:
+    """`output` has the last lines from ssh and from the service."""
+    if "Host key verification failed." in output:
+        return ConnectError(
+            "The host key of {service} has changed, so someone may be posing as it. If whoever "
+            "runs it says that the key is new, remove its line from {path}.",
+            step="host key",
+            service=service,
+            path=known_hosts,
+        )
+    last = output[-1] if output else "nothing"
+    if "Permission denied" in last or "port forwarding failed" in last:
+        return ConnectError(
+            "{service} refused the tunnel ({cause}). It must take any key, and `ssh -R`. If it "
+            "needs an account, start the tunnel yourself, and give its address as --public-url.",
+            step="login",
+            service=service,
+            cause=excerpt(last.rpartition(": ")[2], 80),
+        )
+    said = [line for line in output if not line.startswith(_LOST)]
+    if output and not said:
+        return _down(service, "it closed the connection")
+    return ConnectError(
+        "{service} gave no https address under {domain}. It said: {output}. Try again later, "
+        "name another service with --tunnel, or use --internet.",
+        step="address",
+        service=service,
+        domain=terms_of(service).domain,
+        output=excerpt(said[-1] if said else last, 120),
+    )
+
+
+def dead_link(service: TunnelAddress, address: Address, cause: str) -> ConnectError:
+    return ConnectError(
+        "{service} gave the address {link}, but no websocket gets through it to this server "
+        "({cause}). Try again later, name another service with --tunnel, or use --internet.",
+        step="link",
+        service=service,
+        link=address,
+        cause=excerpt(cause, 120),
+    )
+
+
+def _down(service: TunnelAddress, cause: str) -> ConnectError:
+    return ConnectError(
+        "The tunnel service {service} is down ({cause}). Try again later, name another with "
+        "--tunnel, or use --internet.",
+        step="service",
+        service=service,
+        cause=cause,
+    )
