@@ -185,7 +185,8 @@ async def serve(settings: Settings) -> AsyncIterator[Server]:
         link = Tasks()
         stack.push_async_callback(link.cancel)  # After the listener, for the same reason.
         await stack.enter_async_context(server.listener.listening())
-        link.start(server.public.run())
+        if settings.public_url or settings.tunnels is not None:
+            link.start(server.public.run())
         stack.callback(server.say_goodbye)
         # A certificate is for a name, so a guest who found the address could not use it.
         if discovery.is_enabled() and not server.listener.address.is_secure:

@@ -107,7 +107,7 @@ async def test_leaving_is_refused_on_a_dead_link_and_the_seat_is_kept(server, co
 @pytest.mark.parametrize("went_first", [False, True])
 async def test_a_resumed_host_waits_for_a_guest(connect, went_first):
     async with launch(plans.Host(Create(clock=30), "127.0.0.1", 0), Profile()) as host:
-        invite = host.invitation.invite
+        invite = Invite.parse(host.invitation.line)
         rui = await connect(SimpleNamespace(url=invite.server.websocket_url))
         await rui.do("join", room=invite.code)
         if went_first:
@@ -133,7 +133,7 @@ async def test_joining_again_after_a_crash_returns_to_the_seat(server, connect):
 
 async def test_two_terminals_that_share_a_folder_take_a_seat_each(server):
     async with launch(plans.New(server.listener.address), Profile()) as first:
-        invite = first.invitation.invite
+        invite = Invite.parse(first.invitation.line)
     async with launch(plans.Join(invite), Profile()) as second:
         assert second.seats == {1}
         async with launch(plans.Join(invite), Profile()) as first:
@@ -191,7 +191,9 @@ async def test_with_both_seats_in_one_folder_the_hosts_is_resumed_first():
         AsyncExitStack() as guests,
         launch(plans.Host(host="127.0.0.1", port=0), Profile()) as host,
     ):
-        await guests.enter_async_context(launch(plans.Join(host.invitation.invite), Profile()))
+        await guests.enter_async_context(
+            launch(plans.Join(Invite.parse(host.invitation.line)), Profile())
+        )
     async with (
         launch(plans.Resume(), Profile()) as first,
         launch(plans.Resume(), Profile()) as second,
@@ -205,7 +207,7 @@ async def test_a_host_knows_whether_a_guest_who_seems_online_has_the_result(
 ):
     monkeypatch.setattr(delivery, "RECEIPT_SECONDS", 0.2 if is_link_dead else 20)
     async with launch(plans.Host(host="127.0.0.1", port=0), Profile()) as host:
-        invite = host.invitation.invite
+        invite = Invite.parse(host.invitation.line)
         hosted = SimpleNamespace(url=invite.server.websocket_url)
         rui = await connect(hosted)
         await rui.do("join", room=invite.code, name="Rui")

@@ -87,7 +87,9 @@ class Terminal:
 
 
 @pytest.fixture
-def velha(stack):
+def velha(stack, monkeypatch):
+    monkeypatch.setenv("VELHA_NAME", "Ana")  # Or the full screen asks for one.
+
     async def start(*arguments):
         terminal = Terminal()
         await terminal.start(*arguments)

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from velha_protocol.addresses import Address, AddressError
-from velha_protocol.invites import Invite, parse_code, room_in
+from velha_protocol.invites import Invite, parse_code, return_token_in, room_in
 
 
 @pytest.mark.parametrize(
@@ -45,6 +45,7 @@ def test_invites_as_people_paste_them(case):
     else:
         server, code = room_in(case["text"])
         assert (server and str(server), code) == (case["server"], case["code"])
+        assert return_token_in(case["text"]) == case.get("token")
 
 
 def test_a_text_too_long_to_be_an_invite_is_refused():

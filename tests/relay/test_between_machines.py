@@ -95,7 +95,7 @@ async def test_two_machines_meet_by_a_code_that_is_never_announced(lan, velha, s
     other = await velha(first, "host")
     await other.expect("the code is enough")
     ana = await velha(first, "host", "--name", "Ana")
-    code = (await ana.expect(r"the code is enough: velha join (\w{6})\n.*host --internet"))[1]
+    code = (await ana.expect(r"the code is enough: velha join (\w{6})\n.*or --internet"))[1]
     await (await velha(second, "watch", code)).expect("Waiting for")
     rui = await velha(second, "join", code.lower())
     ana.type("0 0\n0 1\n0 2\n")

@@ -42,7 +42,7 @@ async def test_a_copy_of_a_hosted_game_says_so_and_leaves_the_guests_alone(
 ):
     plan = plans.Host(Create(), "127.0.0.1", 0, relays=(BrokerAddress.parse(broker.url),))
     async with launch(plan, plans.Profile()) as first:
-        invite = str(first.invitation.invite)
+        invite = first.invitation.line.split()[-1]
         rui = await session(invite)
         await rui.join(invite)
         shutil.copytree(home, tmp_path / "copy")

@@ -288,7 +288,7 @@ async def test_loss_duplication_reordering_and_rubbish_lose_no_confirmed_move(ho
 async def test_a_hosted_game_is_paused_while_its_broker_is_down(broker, session):
     plan = plans.Host(Create(clock=30), "127.0.0.1", 0, relays=(BrokerAddress.parse(broker.url),))
     async with launch(plan, plans.Profile()) as host:
-        invite = str(host.invitation.invite)
+        invite = host.invitation.line.split()[-1]
         rui = await session(invite)
         await rui.join(invite)
         broker.crash()

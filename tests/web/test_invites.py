@@ -44,12 +44,12 @@ async def test_the_page_reads_invites_as_the_terminal_does(server, visit):
     page = await visit(home_of(server))
     found = await page.evaluate(
         """async texts => {
-            const { findInvite } = await import("/static/invites.js");
-            return texts.map(text => ({ text, ...findInvite(text) }));
+            const { findInvite, returnTokenIn } = await import("/static/invites.js");
+            return texts.map(text => ({ text, ...findInvite(text), token: returnTokenIn(text) }));
         }""",
         [case["text"] for case in CASES],
     )
-    assert found == CASES
+    assert found == [{"token": None, **case} for case in CASES]
 
 
 async def test_an_invite_says_who_invites_and_to_what_and_takes_no_seat(

@@ -187,15 +187,17 @@ async def test_a_host_who_leaves_closes_the_room_for_good(server, proxy, against
     await shows(page, advice="You can close this tab.")
 
 
-async def test_a_review_is_offered_only_while_the_host_can_give_it(server, proxy, against_ana):
+async def test_the_review_stays_when_the_host_wins_and_quits(server, proxy, against_ana):
     ana, page = await against_ana(proxy.home)
     await ana.do("move", row=0, col=0)
     await ana.do("resign")
-    await expect(button(page, "Review")).to_be_visible()
+    await shows(page, status="resigned")
+    await say(page, "well played")  # Its answer comes after that to the page's own `replay`.
+    await shows(page, chat="well played")
     proxy.is_down = True
     close_as_host(server)
-    await expect(button(page, "Review")).to_be_hidden()
-    proxy.is_down = False
+    await shows(page, trouble="This link brings you back, with the score.")
+    await expect(button(page, "Rematch")).to_be_hidden()
     await button(page, "Review").click()
     await shows(page, review_title="Ana")
 

@@ -147,6 +147,8 @@ async def test_a_game_is_reviewed_at_its_end_and_from_the_home_screen(against_an
 
     await button(page, "Close").click()
     await button(page, "Leave").click()
+    await shows(page, question="Closing the tab keeps them.")
+    await button(page, "Give up").click()
     await rows(page, "history").get_by_role("button", name="Review").click()
     await button(page, "3. X 0 1").click()
     await shows(page, review_step="Ana played row 0, column 1.")

@@ -159,7 +159,7 @@ async def test_with_the_link_down_nothing_but_a_move_is_kept_for_later(
 async def test_a_guest_is_told_that_the_host_has_closed_the_game(terminal):
     hosting = launch(plans.Host(Create(), "127.0.0.1", 0), plans.Profile("Ana"))
     host = await hosting.__aenter__()
-    async with terminal(plans.Join(host.invitation.invite)) as bia:
+    async with terminal(plans.Join(Invite.parse(host.invitation.line))) as bia:
         await bia.see("Waiting for Ana")
         await hosting.__aexit__(None, None, None)
         await bia.see("The host has closed the game. It goes on when they resume it.")
@@ -252,7 +252,7 @@ async def test_the_resume_list_says_who_when_and_whose_turn(terminal, server, co
     assert seats.free_seats()[0].status == "their_turn"
     await rui.do("move", row=0, col=0)
     async with terminal() as bia:
-        bia.press("6")
+        bia.press("5")
         await bia.see(rui.room)
         assert re.search(rf"{rui.room} +Rui +your turn +20\d\d-", bia.text)
 

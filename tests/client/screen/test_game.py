@@ -182,7 +182,10 @@ async def test_the_invite_is_one_line_that_can_be_copied_selected_or_scanned(ter
         assert bia.app.clipboard == line.split()[-1]
         bia.press("c")
         await bia.see("Copied")
-        assert bia.app.clipboard == line
+        assert bia.app.clipboard == (
+            "Bia invites you to play tic-tac-toe. Get on the same network or Wi-Fi, and open this "
+            f"link in a browser:\n{line.split()[-1]}"
+        )
 
         await bia.pilot.resize_terminal(80, 20)
         await bia.see(line, gone="█")

@@ -9,6 +9,7 @@ from textual.geometry import Size
 from velha_client.play import plans
 from velha_client.screen import charset
 from velha_client.screen.board import smallest_window
+from velha_client.text.drawing import needs_ascii
 from velha_client.text.i18n import use_language
 from velha_protocol.requests import Create
 
@@ -50,7 +51,7 @@ async def test_the_ascii_fallback_covers_portuguese_too(terminal, monkeypatch):
     async with terminal(name="B" * 32) as bia:
         for keys, text in [
             ([], "Historico"),
-            (["5"], "Relogio"),
+            (["4"], "Relogio"),
             (["up", "right", "enter"], "Sua vez"),
             ([*"00"], "jogou"),
             (["?"], "ausencia"),
@@ -82,4 +83,4 @@ def test_every_character_of_a_translation_has_a_stand_in():
 def test_when_ascii_is_chosen(monkeypatch, variables, expected):
     for name in ("VELHA_ASCII", "LC_ALL", "LC_CTYPE", "LANG", "TERM"):
         monkeypatch.setenv(name, variables.get(name, ""))
-    assert charset.needs_ascii() is expected
+    assert needs_ascii() is expected

@@ -3,8 +3,12 @@
 import re
 import socket
 
+import pytest
+
 from tests.support.processes import free_port
+from velha_client.play import plans
 from velha_client.storage import preferences
+from velha_protocol.invites import Invite
 
 
 async def test_hosting_with_chosen_options_and_resuming(terminal):
@@ -136,3 +140,56 @@ async def test_a_public_room_on_the_server_that_the_environment_names(
         await bia.see("velha join")
         (room,) = (await (await connect(server)).do("list"))["rooms"]
         assert f"/r/{room['room']}" in bia.text
+
+
+async def test_the_last_opponent_is_at_the_top_of_the_menu(terminal, server, connect):
+    rui = await connect(server)
+    await rui.do("create", name="Rui")
+    async with terminal() as bia:
+        await bia.see("Host a game", gone="again")
+        bia.press("2", *f"{server.url}r/{rui.room}", "enter")
+        await rui.until(status="playing")
+        await rui.do("resign")
+        await bia.see("Rui resigned")
+        bia.press("q")
+        await bia.see("a  Play Rui again", "The room and its score are kept")
+        bia.press("6")
+        await bia.see("Against Rui: 1 won, 0 lost, 0 drawn.")
+        bia.press("escape", "a")
+        await rui.until(lambda state: state["players"][1]["rematch"])
+        await rui.do("rematch")
+        await rui.do("resign")
+        await bia.see("Game 2", "g leave")
+        bia.press("g")
+        await bia.see("Give up this room and its score?")
+        await bia.click("Leave for good")
+        await bia.see("Host a game", gone="again")
+
+
+async def test_the_host_form_says_who_carries_the_game_and_remembers_the_choice(terminal):
+    async with terminal() as bia:
+        bia.press("1")
+        await bia.see("on this network", "Nothing leaves this network.")
+        bia.press("right")
+        await bia.see("anywhere, with a browser", "can read the game")
+        bia.press("enter")
+        await bia.see("The tunnel service 127.0.0.1:1 is down")
+    async with terminal() as bia:
+        bia.press("1")
+        await bia.see("anywhere, with a browser", "can read the game")
+
+
+@pytest.mark.parametrize(("typed", "name"), [("Bia", "Bia"), ("", "Player 2")])
+async def test_a_guest_who_pastes_the_line_is_asked_for_a_name_once(
+    terminal, server, connect, typed, name
+):
+    for is_first in (True, False):
+        rui = await connect(server)
+        await rui.do("create")
+        plan = plans.Join(Invite(server.listener.address, rui.room))
+        async with terminal(plan, name=preferences.load().name) as bia:
+            if is_first:
+                await bia.see("What should your opponent call you?")
+                bia.press(*typed, "enter")
+            assert (await rui.until(status="playing"))["players"][1]["name"] == name
+            await bia.see("Game 1")

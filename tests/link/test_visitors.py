@@ -1,0 +1,169 @@
+"""What a link's visitors can do, and what its failure costs them: our tunnel, or the host's own."""
+
+import asyncio
+import ssl
+
+import pytest
+
+from tests.support.clock import pass_time
+from tests.support.processes import free_port
+from tests.support.wire import Wire, fetch
+from velha_client import Refused
+from velha_protocol.addresses import Address
+
+pytestmark = pytest.mark.timeout(60)
+
+
+class OwnTunnel:
+    """What a host brings for `--public-url`: a TLS front that dials the server on loopback."""
+
+    def __init__(self, tls, target):
+        self.port = free_port()
+        self.rewrite = lambda head: head
+        self._tls, self._target, self._writers = tls, target, []
+
+    async def start(self):
+        self._front = await asyncio.start_server(self._visit, "127.0.0.1", self.port, ssl=self._tls)
+
+    async def stop(self):
+        self._front.close()
+        for writer in self._writers:
+            writer.transport.abort()
+
+    async def _visit(self, reader, writer):
+        async def copy(source, sink):
+            while data := await source.read(1 << 16):
+                sink.write(data)
+            sink.close()
+
+        from_server, to_server = await asyncio.open_connection("127.0.0.1", self._target)
+        self._writers += [writer, to_server]
+        to_server.write(self.rewrite(await reader.readuntil(b"\r\n\r\n")))
+        copies = copy(reader, to_server), copy(from_server, writer)
+        await asyncio.gather(*copies, return_exceptions=True)
+
+
+@pytest.fixture(params=["link", "public-url"])
+def start(request, start_linked, start_server, service, tls, stack, tmp_path):
+    """Start a server that has a `link`, a `tunnel` behind that, and an address for its `owner`."""
+
+    async def start_with_tunnel(**options):
+        if request.param == "link":
+            server, tunnel = await start_linked(service, **options), service
+        else:
+            tunnel = OwnTunnel(tls, port := free_port())
+            await tunnel.start()
+            stack.push_async_callback(tunnel.stop)
+            link = Address.parse(f"https://127.0.0.1:{tunnel.port}")
+            ca_file = tmp_path / "ca.pem"
+            server = await start_server(port=port, public_url=link, ca_file=ca_file, **options)
+            server.link = link
+        server.tunnel, server.owner = tunnel, server.open_way_for_host()
+        return server
+
+    return start_with_tunnel
+
+
+@pytest.fixture
+def visitor(stack):
+    async def open_wire(server, **options):
+        tls = ssl.create_default_context()
+        wire = await Wire.open(server.link.websocket_url, ssl=tls, **options)
+        stack.callback(wire.socket.transport.abort)
+        return wire
+
+    return open_wire
+
+
+@pytest.fixture
+def guests_turn(session):
+    async def seat_both(server, **room):
+        ana, rui = await session(server.owner), await session(server.link)
+        await rui.join((await ana.create(**room)).room)
+        await ana.move(0, 0, after=rui.state)
+        await rui.wait_for(lambda state: state.ply == 1)
+        await anext(server.public.link.changes(None))  # Until it has been seen to work.
+        return ana, rui
+
+    return seat_both
+
+
+async def get(link, path):
+    reader, writer = await asyncio.open_connection(link.host, link.port, ssl=True)
+    writer.write(f"GET {path} HTTP/1.1\r\nHost: {link.host_and_port}\r\n\r\n".encode())
+    head, _, body = (await reader.read()).decode().partition("\r\n\r\n")
+    writer.close()
+    return int(head.split()[1]), body
+
+
+@pytest.mark.parametrize("is_hosted", [True, False])
+async def test_metrics_are_not_public(start, is_hosted):
+    server = await start(is_hosted=is_hosted)
+    assert (await get(server.link, "/metrics"))[0] == 404
+    assert (await get(server.link, "/r/K7M2QX"))[0] == 200
+    if not is_hosted:  # A player's server takes all of loopback for a tunnel of theirs.
+        assert (await fetch(server.port, "/metrics"))[0] == 200
+
+
+async def test_nobody_opens_a_room_on_a_players_machine(start, visitor):
+    server = await start(is_hosted=True)
+    stranger = await visitor(server)
+    for request in ("create", "quick"):
+        assert (await stranger.ask(request))["reason"] == "no_new_rooms"
+    assert 'data-games="one"' in (await get(server.link, "/"))[1]
+
+
+async def test_anybody_opens_a_room_on_a_server(start, visitor):
+    server = await start()
+    assert (await (await visitor(server)).do("create"))["invite"].startswith(str(server.link))
+    assert 'data-games="any"' in (await get(server.link, "/"))[1]
+
+
+async def test_a_strangers_guesses_shut_out_neither_player(start, visitor, session):
+    server = await start(is_hosted=True)
+    refusals = set()
+    for number in range(11):
+        header = {"X-Forwarded-For": f"192.0.2.{number}"}  # Which must not buy more guesses.
+        stranger = await visitor(server, additional_headers=header)
+        refusals |= {await stranger.refusal("peek", room="222222") for _ in range(10)}
+    assert refusals == {"no_such_room", "rate_limited"}
+    ana, rui = await session(server.owner), await session(server.link)
+    room = (await ana.create()).room
+    assert await stranger.refusal("peek", room=room) == "rate_limited"
+    assert (await ana.peek(room)).joinable
+    assert (await rui.join(room)).status == "playing"
+
+
+async def test_the_page_works_when_the_host_header_is_rewritten(start, visitor):
+    server = await start(is_hosted=True)
+    asked = f"Host: {server.link.host_and_port}".encode()
+    server.tunnel.rewrite = lambda head: head.replace(asked, b"Host: localhost")
+    page = await visitor(server, origin=server.link.origin)
+    assert (await page.ask("create"))["reason"] == "no_new_rooms"
+
+
+@pytest.mark.parametrize("is_hosted", [True, False])
+async def test_a_dead_tunnel_pauses_the_game_and_is_not_the_guests_fault(
+    start, guests_turn, is_hosted
+):
+    server = await start(is_hosted=is_hosted)
+    ana, rui = await guests_turn(server, clock=600)
+    await pass_time(server, 500)
+    await server.tunnel.stop()
+    assert (await ana.wait_for(lambda state: state.paused or state.result)).paused == "link_lost"
+    await pass_time(server, 500)
+    with pytest.raises(Refused) as caught:
+        await ana.claim()
+    assert caught.value.reason == "paused"
+    await server.tunnel.start()
+    assert (await ana.wait_for(lambda state: not state.paused)).remaining_ms > 590_000
+    await rui.move(1, 1)
+
+
+async def test_a_guest_who_walks_away_from_a_working_link_loses(start, guests_turn):
+    server = await start(is_hosted=True)
+    ana, rui = await guests_turn(server, clock=600)
+    await rui.__aexit__(None, None, None)
+    await ana.wait_for(lambda state: not state.players[1].online)
+    await pass_time(server, 611)
+    assert (await ana.wait_for(lambda state: state.result)).result.reason == "timeout"
