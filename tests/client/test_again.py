@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import asynccontextmanager
+from types import SimpleNamespace
 
 import pytest
 
@@ -54,7 +55,7 @@ def lose_to(server, connect):
 
     async def play_one(name="Rui", leaves=False, **profile):
         rui = await connect(server)
-        await rui.do("create", **({"name": name} if name else {}))
+        await rui.do("create", name=name)
         rui.plan = plans.Join(Invite(server.listener.address, rui.room))
         async with playing(rui.plan, **profile) as bia:
             await resign(bia)
@@ -105,6 +106,16 @@ async def test_whoever_comes_first_waits_for_the_other(first, tmp_path, monkeypa
     assert (place, score, other_score) == (first, [1, 0], [1, 0])
 
 
+async def test_a_host_whose_guest_never_comes_has_no_result_to_deliver(connect):
+    async with playing(plans.Host(Create(), "127.0.0.1", 0)) as ana:
+        invite = Invite.parse(ana.invitation.line)
+        rui = await connect(SimpleNamespace(url=invite.server.websocket_url))
+        await rui.do("join", room=invite.code)
+        await resign(ana)
+    async with playing(again()) as ana:
+        assert await ana.unaware_guest() is None
+
+
 async def test_resume_is_still_for_unfinished_games(lose_to):
     await lose_to()
     with pytest.raises(Failure, match="no unfinished game"):
@@ -153,9 +164,10 @@ async def test_quitting_takes_back_a_request_for_a_rematch(server, pair):
 
 async def test_old_rooms_do_not_pile_up(lose_to, monkeypatch):
     monkeypatch.setattr(shared_rooms, "MAX_KEPT", 4)
-    rooms = [(await lose_to(name)).room for name in ("Eva", None, "Rui", "Rui", None, "Ivo")]
-    # Two who gave no name may be two people.
-    assert [seat.room for seat in shared_rooms.recent()] == [rooms[n] for n in (5, 4, 3, 1)]
+    rooms = [(await lose_to(name)).room for name in ("Eva", "Ivo", "Rui", "Ana", "Rui", "Leo")]
+    # Two with one name may be two people.
+    assert [seat.room for seat in shared_rooms.recent()] == rooms[:1:-1]
+    assert [seat.room for seat in shared_rooms.last_with_each()] == rooms[:2:-1]
 
 
 async def test_an_opponent_is_found_as_people_type_names(lose_to):

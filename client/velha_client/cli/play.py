@@ -12,7 +12,7 @@ from velha_client.cli.group import WithServerCommands
 from velha_client.play import lookup, plans
 from velha_client.play.plans import Plan, Profile
 from velha_client.storage import preferences, seats, shared_rooms
-from velha_client.text import tables
+from velha_client.text import tables, wording
 from velha_client.text.i18n import tr
 from velha_protocol.addresses import Address, BrokerAddress, ServerAddress, TunnelAddress
 from velha_protocol.common import options as common
@@ -224,11 +224,13 @@ def again(
         return 0
     if forget and not who:
         raise click.UsageError("--forget needs a name, or the room's code.")
-    room = shared_rooms.find(" ".join(who)).room
+    seat = shared_rooms.find(" ".join(who))
     if forget:
-        seats.forget(room)
+        seats.forget(seat.room)
+        name = wording.local_name(seat.opponent or "?")
+        print(tr("Room {room}, with {name}, is dropped.", room=seat.room, name=name))
         return 0
-    return _play(replace(plan, room=room, is_again=True), profile)
+    return _play(replace(plan, room=seat.room, is_again=True), profile)
 
 
 @click.command("help", hidden=True)

@@ -171,7 +171,7 @@ class PlainGame:
         try:
             await self._until(lambda state: True)
             while (command := await self._next_command()) and command.verb != "quit":
-                if command.verb in ("resign", "leave") and not await self._is_confirmed():
+                if command.verb in ("resign", "leave") and not await self._is_confirmed(command):
                     continue
                 if command.verb in ("leave", "computer"):
                     if await self._leave(command):
@@ -224,16 +224,22 @@ class PlainGame:
             await self._has_shown.wait()
         return self._shown
 
-    async def _is_confirmed(self) -> bool:
-        """Ask before a game in play is resigned."""
+    async def _is_confirmed(self, command: Command) -> bool:
+        """Ask before a game in play is resigned, or a room and its score are given up."""
         controller, game = self._controller, self._controller.state.game
-        if not controller.seats or controller.state.status != "playing" or controller.outage:
+        if controller.is_kept and command.verb == "leave":
+            question = tr("Give up this room and its score? Type yes, or anything else to stay.")
+            if_not = tr("The room is kept.")
+        elif controller.seats and controller.state.status == "playing" and not controller.outage:
+            question = tr("Resign this game? Type yes to resign, or anything else to play on.")
+            if_not = tr("You did not resign.")
+        else:
             return True  # Nothing can be lost: the request will be harmless, or refused.
-        self._console.say(tr("Resign this game? Type yes to resign, or anything else to play on."))
+        self._console.say(question)
         answer = (await self._console.read() or "").strip()
         if answer and parse_command(answer).verb == "yes" and controller.state.game == game:
             return True
-        self._console.say(tr("You did not resign."))
+        self._console.say(if_not)
         return False
 
     async def _leave(self, command: Command) -> bool:

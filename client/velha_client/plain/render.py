@@ -87,9 +87,9 @@ def _line_up(state: State) -> str:
 
 
 def invitation_lines(invitation: Invitation) -> Iterator[str]:
-    yield from (invitation.heading, "", f"    {invitation.line}", "")
-    if invitation.is_link and not needs_ascii():
+    if invitation.is_link and not needs_ascii():  # First, or it would scroll the link away.
         yield from (*(f"    {row}" for row in qr_rows(invitation.line)), "")
+    yield from (invitation.heading, "", f"    {invitation.line}", "")
     yield from invitation.notes
 
 

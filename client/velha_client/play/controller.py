@@ -89,6 +89,16 @@ class Controller:
         return self._keeps_room and self.is_shared and self.state.status == "over"
 
     @property
+    def may_rematch(self) -> bool:
+        is_closed = self.outage is not None and self.outage.is_closed_by_host
+        is_done = is_closed or self.has_player_left
+        return bool(self.seats) and self.state.status == "over" and not is_done
+
+    @property
+    def awaits_rematch(self) -> bool:
+        return self.may_rematch and any(self.state.players[seat].rematch for seat in self.seats)
+
+    @property
     def is_queued(self) -> bool:
         return self.state.status == "waiting" and self.invitation is None and bool(self.seats)
 

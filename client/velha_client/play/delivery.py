@@ -16,10 +16,11 @@ GUEST_SECONDS = 30  # A guest who is reconnecting needs 5 at most, once their wa
 
 
 class ResultDelivery:
-    def __init__(self, hosted: HostedServer, own: Session) -> None:
+    def __init__(self, hosted: HostedServer, own: Session, is_again: bool) -> None:
+        """With `is_again`, a game that is already over is from another day."""
         self._hosted = hosted
         self._own = own
-        self._game = 0
+        self._game = own.state.game if is_again and own.state.result else 0
         self._tasks = Tasks()
 
     def follow(self, state: State) -> None:

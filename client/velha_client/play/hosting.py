@@ -98,13 +98,14 @@ class HostedServer:
 
     async def _report_link(self, first: Address | None) -> None:
         has_failed = first is None and self.hosting.tunnels is not None
+        last = first
         async for address in self._server.public.link.changes(first):
             self.ways_changed.set()
             if address is None:
                 self._notices.warn(tr("The link has stopped working; waiting for it to return."))
-            elif has_failed:
+            elif has_failed and last in (None, address):  # A new one has a notice of its own.
                 self._notices.tell(tr("The link is working."))
-            has_failed = address is None
+            has_failed, last = address is None, address or last
 
     async def _open_relay(self, relay: "RelayHost") -> None:
         try:

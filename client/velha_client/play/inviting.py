@@ -75,7 +75,8 @@ class HostInvitations(Invitations):
         else:
             self.current, self.is_guest_stranded = self._hosted.invitation(code), False
         if link and self._announced_link not in (None, str(link)):
-            self._notices.warn(tr("The link has changed, and the old one no longer works."))
+            news = tr("The link has changed, and only {link} works now.", link=Invite(link, code))
+            self._notices.warn(news)
         self._announced_link = str(link) if link else self._announced_link
         self.has_changed.set()
 

@@ -34,7 +34,7 @@ async def launch(
         hosted = resources.hosted
         delivery = None
         if hosted and not hosted.hosting.is_local:
-            delivery = ResultDelivery(hosted, arrival.sessions[0])
+            delivery = ResultDelivery(hosted, arrival.sessions[0], arrival.is_again)
             stack.push_async_callback(delivery.close)
         following = Tasks()
         controller = Controller(

@@ -51,7 +51,7 @@ class SeatKeeper:
     def keep_for_next_time(self) -> None:
         if self._seat:
             self.save(replace(self._seat, status=seats.KEPT))
-            shared_rooms.prune(self._seat)
+            shared_rooms.prune()
 
     def put_last(self) -> None:
         if self._file:

@@ -230,10 +230,10 @@ class GamePage(Page):
                 yield Key("g", tr("leave"), self._ask_to_leave)
 
     def _rematch_key(self) -> Iterator[Key]:
-        if self._controller.seats and not self._controller.has_player_left:
+        if self._controller.may_rematch:
             yield Key(
                 "r",
-                tr("rematch"),
+                "" if self._controller.awaits_rematch else tr("rematch"),
                 self._prose.if_alone(partial(self._send, self._controller.rematch)),
             )
 

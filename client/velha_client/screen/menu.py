@@ -117,7 +117,7 @@ class MainMenu(Menu):
         super().__init__(tr("tic-tac-toe between terminals"), defaults, play)
 
     def rows(self) -> Iterator[Row]:
-        for key, seat in zip(AGAIN_KEYS, shared_rooms.recent(), strict=False):
+        for key, seat in zip(AGAIN_KEYS, shared_rooms.last_with_each(), strict=False):
             yield Row(
                 key,
                 tr("Play {name} again", name=wording.local_name(seat.opponent or "?")),

@@ -26,6 +26,9 @@ def link(controller: Controller) -> Content:
 def turn(controller: Controller, waited: float, elapsed: float) -> Content:
     """These are the seconds since the page opened, and since the last state."""
     state = controller.state
+    if controller.awaits_rematch and controller.opponent:
+        name = wording.local_name(controller.opponent.name)
+        return Content(tr("Waiting for {name} to accept the next game.", name=name))
     if state.result:
         return Content.styled(
             wording.verdict(state.result, state.players), ink(state.result.winner)
@@ -50,7 +53,7 @@ def ending(controller: Controller) -> Content:
     state, mark = controller.state, controller.mark
     if not state.result or not controller.seats or controller.is_inviting:
         return Content()
-    headline = wording.headline(state.result, mark)
+    headline = None if controller.awaits_rematch else wording.headline(state.result, mark)
     style = "bold reverse ansi_green" if state.result.winner == mark else "bold reverse"
     won = Content.styled(f"  {headline}  ", style) if headline else Content()
     return Content("  ").join(filter(None, [won, rematch_offer(controller)]))

@@ -1,7 +1,7 @@
 """The rooms that this player shares with other people, and can play again in."""
 
-import re
 import unicodedata
+from itertools import islice
 
 from velha_client.storage import seats
 from velha_client.storage.seats import SavedSeat
@@ -10,8 +10,6 @@ from velha_protocol.invites import tidy_code
 from velha_protocol.text import excerpt
 
 MAX_KEPT = 10
-
-_NAMELESS = re.compile(r"Player [12]")  # What a server calls anyone who gave no name.
 
 
 def recent() -> list[SavedSeat]:
@@ -35,15 +33,19 @@ def find(name: str) -> SavedSeat:
     )
 
 
-def prune(latest: SavedSeat) -> None:
-    """Beside `latest`, keep few rooms, and none with the same opponent. No game is ever dropped."""
-    is_named, kept = not _NAMELESS.fullmatch(latest.opponent or ""), 1
-    for file, seat in seats.free_files():
-        if seat.is_kept and seat.room != latest.room:
-            if kept == MAX_KEPT or (is_named and seat.opponent == latest.opponent):
-                file.forget()
-            else:
-                kept += 1
+def last_with_each() -> list[SavedSeat]:
+    """Return the last room with each name."""
+    rooms: dict[str | None, SavedSeat] = {}
+    for seat in recent():
+        rooms.setdefault(seat.opponent, seat)
+    return list(rooms.values())
+
+
+def prune() -> None:
+    """Make way for the room that this terminal is about to keep. No game is ever dropped."""
+    kept = (file for file, seat in seats.free_files() if seat.is_kept)
+    for file in islice(kept, MAX_KEPT - 1, None):
+        file.forget()
 
 
 def _folded(name: str | None) -> str:

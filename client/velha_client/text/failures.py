@@ -40,7 +40,8 @@ def _refusal(refused: Refused, state: State | None) -> str | None:
         Code.BANNED: tr("The host has banned you from this server."),
         Code.NO_SUCH_ROOM: tr("There is no such room on that server. Check the invite."),
         Code.ROOM_FULL: tr(
-            "That room is full. `velha watch` follows it, and `velha resume` returns to your seat."
+            "That room is full. `velha watch` follows it, and `velha resume` returns to your seat. "
+            "If the link has changed, ask the host for the one that gives your seat back."
         ),
         Code.SERVER_FULL: tr("The host is full, and keeps its last places for players."),
         Code.NO_SUCH_GAME: tr("That server has no such finished game."),
