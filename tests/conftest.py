@@ -94,7 +94,7 @@ def pair(connect):
     async def seat_two(server, other=None, **room):
         ana, rui = await connect(server), await connect(other or server)
         await ana.do("create", name="Ana", **room)
-        await rui.do("join", name="Rui", room=ana.room)
+        await rui.do("join", name="Rui", room=ana.room, variants=[room.get("variant", "classic")])
         await ana.until(status="playing")
         return ana, rui
 

@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from websockets.asyncio.client import ClientConnection
 from websockets.exceptions import ConnectionClosed
 
-from velha_client.released import Interpreter, with_cause
+from velha_client.released import Interpreter, unless_too_old, with_cause
 from velha_protocol.addresses import Address, ServerAddress
 from velha_protocol.codec import BadMessage, check_request, encode
 from velha_protocol.errors import ConnectError, Failure
@@ -26,6 +26,7 @@ from velha_protocol.net.dial import dial
 from velha_protocol.net.discovery.search import find
 from velha_protocol.net.interfaces import reach
 from velha_protocol.replies import (
+    VARIANTS,
     Answer,
     Chat,
     Closing,
@@ -40,6 +41,7 @@ from velha_protocol.replies import (
 )
 from velha_protocol.requests import (
     Action,
+    Hint,
     Leave,
     OrderedRequest,
     Query,
@@ -87,6 +89,7 @@ class Refused(Failure):
         self.code = refusal.code
         self.suggestion = refusal.suggestion
         self.retry_after = refusal.retry_after
+        self.limit = refusal.limit
         self.reason = refusal.reason
         self.until = refusal.until
 
@@ -112,7 +115,7 @@ def _taken_away(refusal: Refusal) -> SeatLost:
 
 
 def _not_let_back(refusal: Refusal) -> SeatLost:
-    if refusal.code in (Code.BANNED, Code.SERVER_FULL) or refusal.reason:
+    if refusal.code in (Code.BANNED, Code.SERVER_FULL, Code.UNKNOWN_VARIANT) or refusal.reason:
         return _taken_away(refusal)
     return _replaced() if refusal.code == Code.REPLACED else room_missing()
 
@@ -186,6 +189,8 @@ class Channel:
             check_request(request)
         except BadMessage as error:
             return Refusal(Code.BAD_MESSAGE, str(error)), False
+        if isinstance(request, Hint):
+            return await self._ask_aside(request), False
         async with self._turn:
             self._latest = request
             is_leaving = isinstance(request, Leave) and self.joined is not None
@@ -204,8 +209,15 @@ class Channel:
                         self._become(Link.UP)
                     if is_leaving and isinstance(answer, Ok):
                         self.joined = None
-                    return answer, is_repeat
+                    return unless_too_old(answer, request), is_repeat
                 is_repeat = True
+
+    async def _ask_aside(self, request: Hint) -> Answer:
+        """The answer may be slow, and a move must not wait for it."""
+        while True:
+            await self._until_connected()
+            if answer := await self._exchange(request):
+                return unless_too_old(answer, request)
 
     async def _until_connected(self) -> None:
         while self._link is Link.DOWN:
@@ -323,9 +335,9 @@ class Channel:
     def _rejoin_request(self, joined: Joined) -> Request:
         if self._queued_as and not isinstance(self._latest, Leave):
             return replace(self._queued_as, rejoin=True)
-        return (
-            Resume(joined.room, joined.token, rejoin=True) if joined.token else Watch(joined.room)
-        )
+        if joined.token:
+            return Resume(joined.room, joined.token, VARIANTS, rejoin=True)
+        return Watch(joined.room, VARIANTS)
 
     def _receive(self, reply: Answer | State | Chat | Removed) -> None:
         match reply:

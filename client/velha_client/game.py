@@ -6,28 +6,42 @@ from typing import SupportsIndex
 from velha_game.position import Position, make_rules
 from velha_game.variant import FREE
 from velha_protocol.limits import MAX_SIZE, MIN_SIZE
-from velha_protocol.replies import Cell, Refusal, State
-from velha_protocol.requests import Diagonals
+from velha_protocol.replies import CLASSIC, VARIANTS, Cell, Refusal, State
+from velha_protocol.requests import Diagonals, VariantName, check_game
 
 
 class Game:
-    """An immutable position. Two are equal whatever order of moves led to them."""
+    """An immutable position. Two are equal if play goes on alike, whatever moves led to them."""
 
     __slots__ = ("_position",)
 
-    def __init__(self, size: int = 3, line: int | None = None, diagonals: Diagonals = "both"):
-        """Start a game. `line` is by default 3, 4 or 5, by size."""
+    def __init__(
+        self,
+        size: int = 3,
+        line: int | None = None,
+        diagonals: Diagonals = "both",
+        *,
+        variant: VariantName = "classic",
+    ):
+        """Start a game. `line` is by default 3, 4 or 5, by size. Ultimate has its own board."""
+        if variant not in VARIANTS:
+            raise ValueError(f"`variant` must be {' or '.join(map(repr, VARIANTS))}")
         if not MIN_SIZE <= size <= MAX_SIZE:
             raise ValueError(f"`size` must be from {MIN_SIZE} to {MAX_SIZE}")
         if line is not None and not MIN_SIZE <= line <= size:
             raise ValueError(f"`line` must be from {MIN_SIZE} to the board's `size`, {size}")
         if diagonals not in ("both", "main"):
             raise ValueError("`diagonals` must be 'both' or 'main'")
-        self._position = Position.start(make_rules(size, line, diagonals))
+        check_game(variant, size, line, diagonals)
+        self._position = Position.start(make_rules(size, line, diagonals, variant=variant))
 
     @staticmethod
     def from_state(state: State) -> "Game":
         return game_at(position_in(state))
+
+    @property
+    def variant(self) -> str:
+        return self._position.rules.variant
 
     @property
     def size(self) -> int:
@@ -42,6 +56,11 @@ class Game:
     def board(self) -> tuple[str, ...]:
         """A string for each row, of X, O and a dot for a free cell."""
         return self._position.rows
+
+    @property
+    def boards(self) -> tuple[str, ...] | None:
+        """In Ultimate, three rows of who has each small board: X, O, `-` if full, or a dot."""
+        return self._position.boards
 
     @property
     def turn(self) -> str | None:
@@ -80,11 +99,13 @@ class Game:
         return str(self._position)
 
     def __repr__(self) -> str:
-        return f"<Game {'/'.join(self.board)}, {self.line} in a row>"
+        rules = f"{self.line} in a row" if self.variant == CLASSIC else self.variant
+        return f"<Game {'/'.join(self.board)}, {rules}>"
 
     def _key(self) -> tuple[object, ...]:
         position = self._position
-        return position.board, self.line, position.rules.diagonals, self.is_over, self.winner
+        rules = (self.variant, self.line, position.rules.diagonals)
+        return position.board, rules, position.legal_moves, self.winner
 
 
 def game_at(position: Position) -> Game:
@@ -95,6 +116,7 @@ def game_at(position: Position) -> Game:
 
 def position_in(state: State) -> Position:
     board = "".join(state.board)
-    # A state does not say in what order the cells were played. The rules only count them.
-    played = tuple(cell for cell, mark in enumerate(board) if mark != FREE)
-    return Position(state.rules, board, played, state.result)
+    # A state does not say in what order the cells were played. The rules need only the last.
+    played = [cell for cell, mark in enumerate(board) if mark != FREE]
+    played.sort(key=lambda cell: divmod(cell, state.rules.size) == state.last)
+    return Position(state.rules, board, tuple(played), state.result)

@@ -15,6 +15,7 @@ from websockets.exceptions import ConnectionClosed
 from velha_protocol.codec import decode_reply, encode
 from velha_protocol.limits import HOST_CLOSED
 from velha_protocol.replies import (
+    Answer,
     Closing,
     Code,
     Joined,
@@ -26,9 +27,13 @@ from velha_protocol.replies import (
     Reply,
     State,
 )
-from velha_protocol.requests import Ping
+from velha_protocol.requests import Create, Draw, Hint, Ping, Request, Undo
 
 UNKNOWN = "unknown"  # In place of a cause that cannot be worked out.
+OLD_SERVER = "old_server"
+TOO_OLD = Refusal(
+    Code.NOT_ALLOWED, "This server is too old for that. Ask its host to upgrade.", reason=OLD_SERVER
+)
 
 _PING = Ping(id="why")
 _BAN_END = re.compile(r" until (.+) UTC")
@@ -38,6 +43,15 @@ def with_cause(refusal: Refusal, removal: Removed | None) -> Refusal:
     """Complete the refusal to re-enter a room, for a seat that was seen to be taken away."""
     is_unexplained = refusal.code == Code.BAD_TOKEN and not refusal.reason
     return replace(refusal, reason=removal.cause) if removal and is_unexplained else refusal
+
+
+def unless_too_old(answer: Answer, request: Request) -> Answer:
+    """An older server takes what it does not know for a malformed message."""
+    is_new = isinstance(request, Draw | Hint | Undo) or (
+        isinstance(request, Create) and request.bot == "hard"
+    )
+    is_unknown = isinstance(answer, Refusal) and answer.code == Code.BAD_MESSAGE
+    return TOO_OLD if is_new and is_unknown else answer
 
 
 class Interpreter:

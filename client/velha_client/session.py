@@ -10,13 +10,15 @@ from pathlib import Path
 from typing import Self, SupportsIndex, TypeVar
 
 from velha_client.channel import Channel, Event, Refused
+from velha_client.released import TOO_OLD
 from velha_protocol import replies, requests
 from velha_protocol.errors import Failure
 from velha_protocol.invites import Invite, has_invite, parse_code, server_in
 from velha_protocol.limits import DEFAULT_PAGE_SIZE
-from velha_protocol.replies import Code, Joined, Ok, Refusal, State
+from velha_protocol.replies import CLASSIC, VARIANTS, Cell, Code, Joined, Ok, Refusal, State
 
 A = TypeVar("A", bound=replies.Answer)
+R = TypeVar("R", bound=requests.Request)
 
 MAX_UNREAD_EVENTS = 1000  # Past this the oldest are dropped; a program may never read them.
 
@@ -112,10 +114,12 @@ class Session:
         clock: int | None = None,
         bot: requests.BotLevel | None = None,
         mark: requests.Mark = "X",
+        variant: requests.VariantName = "classic",
     ) -> State:
         """Open a room and take a seat. Against a `bot`, `mark="O"` lets it start."""
-        return await self._take_seat(
+        return await self._start_playing(
             requests.Create,
+            variant,
             public=public,
             size=size,
             line=line,
@@ -127,19 +131,21 @@ class Session:
 
     async def join(self, room: str, *, token: str | None = None) -> State:
         """Take the free seat of the room with this code. A `token` can be saved beforehand."""
-        return await self._take_seat(requests.Join, token, room=_code(room))
+        return await self._take_seat(requests.Join, token, room=_code(room), variants=VARIANTS)
 
-    async def quick(self) -> State:
+    async def quick(self, *, variant: requests.VariantName = "classic") -> State:
         """Ask for any opponent. The state is `waiting` until there is one."""
-        return await self._take_seat(requests.Quick)
+        if variant != CLASSIC:  # Or an older server would start a rated game of the wrong kind.
+            await self.top(limit=1, variant=variant)
+        return await self._start_playing(requests.Quick, variant)
 
     async def resume(self, room: str, token: str) -> State:
         """Take a seat back."""
-        return await self._enter(requests.Resume, room=_code(room), token=token)
+        return await self._enter(requests.Resume, room=_code(room), token=token, variants=VARIANTS)
 
     async def watch(self, room: str) -> State:
         """Follow a room without a seat."""
-        return await self._enter(requests.Watch, room=_code(room))
+        return await self._enter(requests.Watch, room=_code(room), variants=VARIANTS)
 
     # Playing. Each call returns once the server has stored the change.
 
@@ -158,10 +164,45 @@ class Session:
         """Win against an opponent who has been offline for a minute."""
         await self._finish_game(requests.Claim)
 
-    async def rematch(self) -> None:
-        """Ask for another game. It starts when both players have asked."""
+    async def draw(self) -> None:
+        """Offer a draw, or accept one. If nobody can complete a line, it ends the game at once."""
+        await self._finish_game(requests.Draw)
+
+    async def hint(self) -> Cell:
+        """Against the computer: return the move that `hard` would play."""
+        return (await self._ask(replies.Advice, requests.Hint)).cell
+
+    async def undo(self, *, after: State | None = None) -> None:
+        """Against the computer: take back your last move. The game is left out of the score."""
+        state = after or self.state
+        await self._act(
+            requests.Undo(state.game, state.ply),
+            is_done=lambda now: now.practice and now.ply > state.ply,
+        )
+
+    async def rematch(
+        self,
+        *,
+        variant: requests.VariantName | None = None,
+        size: int | None = None,
+        line: int | None = None,
+        diagonals: requests.Diagonals | None = None,
+        bot: requests.BotLevel | None = None,
+    ) -> None:
+        """Ask for the same game again, or for another. It starts when both ask for the same."""
         game = self.state.game
-        await self._act(requests.Rematch(game), is_done=lambda state: state.game > game)
+        request = _build(
+            requests.Rematch,
+            game=game,
+            variant=variant,
+            size=size,
+            line=line,
+            diagonals=diagonals,
+            bot=bot,
+        )
+        if request.names_a_game or bot:  # An older server would ignore that, and refuses this.
+            await self.top(limit=1, variant="ultimate")
+        await self._act(request, is_done=lambda state: state.game > game)
 
     async def quit(self) -> None:
         """After a game, tell the opponent that no other follows for now. The seat is kept."""
@@ -200,7 +241,9 @@ class Session:
     # Looking things up. Pages count from 1, and `more` says whether there is another.
 
     async def rooms(self, *, page: int = 1, limit: int = DEFAULT_PAGE_SIZE) -> replies.Rooms:
-        return await self._ask(replies.Rooms, requests.List, page=page, limit=limit)
+        return await self._ask(
+            replies.Rooms, requests.List, page=page, limit=limit, variants=VARIANTS
+        )
 
     async def history(self, *, page: int = 1, limit: int = DEFAULT_PAGE_SIZE) -> replies.Games:
         secret = self._secret
@@ -208,9 +251,19 @@ class Session:
             replies.Games, requests.History, secret=secret, page=page, limit=limit
         )
 
-    async def top(self, *, page: int = 1, limit: int = DEFAULT_PAGE_SIZE) -> replies.Ranking:
-        secret = self._secret
-        return await self._ask(replies.Ranking, requests.Top, secret=secret, page=page, limit=limit)
+    async def top(
+        self,
+        *,
+        page: int = 1,
+        limit: int = DEFAULT_PAGE_SIZE,
+        variant: requests.VariantName = "classic",
+    ) -> replies.Ranking:
+        """Each variant has ratings of its own."""
+        fields = {"secret": self._secret, "page": page, "limit": limit, "variant": variant}
+        ranking = await self._ask(replies.Ranking, requests.Top, **fields)
+        if ranking.variant != variant:
+            raise Refused(TOO_OLD)
+        return ranking
 
     async def peek(self, room: str, *, token: str | None = None) -> replies.Preview:
         """Look at a room without entering it."""
@@ -230,6 +283,15 @@ class Session:
         has_asked = self.seat is not None and state.players[self.seat].rematch
         return not has_asked or any(player.left or player.quit for player in state.players)
 
+    async def _start_playing(
+        self, kind: type[requests.Create | requests.Quick], variant: str, /, **fields: object
+    ) -> State:
+        state = await self._take_seat(kind, variant=variant, **fields)
+        if state.rules.variant != variant:  # An older server ignores the field.
+            await self.leave()
+            raise Refused(TOO_OLD)
+        return state
+
     async def _take_seat(
         self, kind: type[requests.Entry], token: str | None = None, /, **fields: object
     ) -> State:
@@ -240,7 +302,9 @@ class Session:
         joined = await self._ask(Joined, kind, **fields)
         return await self.wait_for(lambda state: state.room == joined.room)
 
-    async def _finish_game(self, kind: type[requests.Resign | requests.Claim]) -> None:
+    async def _finish_game(
+        self, kind: type[requests.Resign | requests.Claim | requests.Draw]
+    ) -> None:
         await self._act(kind(self.state.game), is_done=lambda state: state.status == "over")
 
     async def _act(self, action: requests.Action, is_done: Callable[[State], bool]) -> None:
@@ -253,11 +317,7 @@ class Session:
         self, expected: type[A], kind: Callable[..., requests.Request], **fields: object
     ) -> A:
         self._check_entered()
-        try:
-            request = kind(**fields)
-        except ValueError as error:
-            raise Refused(Refusal(Code.BAD_MESSAGE, str(error))) from None
-        answer, _ = await self._channel.ask(request)
+        answer, _ = await self._channel.ask(_build(kind, **fields))
         if isinstance(answer, Refusal):
             raise Refused(answer)
         if not isinstance(answer, expected):
@@ -284,6 +344,21 @@ class Session:
             self._events.append(event)
         self._changed.set()
         self._changed.clear()
+
+
+async def ask_rematch(
+    session: Session, rules: replies.Rules | None, bot: requests.BotLevel | None = None
+) -> None:
+    """Ask for a game with these rules, such as a `proposal`; or with None, for the same again."""
+    fields = ("variant", "size", "line", "diagonals") if rules else ()
+    await session.rematch(bot=bot, **{field: getattr(rules, field) for field in fields})
+
+
+def _build(kind: Callable[..., R], **fields: object) -> R:
+    try:
+        return kind(**fields)
+    except ValueError as error:
+        raise Refused(Refusal(Code.BAD_MESSAGE, str(error))) from None
 
 
 def _plain_int(number: SupportsIndex) -> SupportsIndex:

@@ -2,10 +2,12 @@
 
 position   one game, as far as it has been played; start here
 variant    what a variant must offer
-line       n in a row, which is the only variant so far
+line       n in a row, of which classic tic-tac-toe is the smallest
+ultimate   nine small boards in a large one
 grid       a board's geometry
 engine/    how the computer chooses a move
-review     marking the mistakes of a finished game
+review     a finished game, move by move
+analysis   who stood better after a move, and whether it was a mistake
 slicing    long work that can be done a little at a time
 
 Internal: see `velha_client` for the API.

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from velha_game import grid
-from velha_game.variant import FREE, Variant
-from velha_protocol.replies import Result
+from velha_game.variant import FREE, MARKS, Variant
+from velha_protocol.replies import Code, Result
 
 _DRAW = Result(None, "full", None)
 
@@ -21,11 +21,8 @@ class InARow(Variant):
     def legal_moves(self, board: str, moves: Sequence[int]) -> list[int]:
         return [cell for cell, mark in enumerate(board) if mark == FREE]
 
-    def is_legal(self, board: str, moves: Sequence[int], cell: int) -> bool:
-        return board[cell] == FREE
-
-    def after(self, board: str, cell: int, mark: str) -> str:
-        return f"{board[:cell]}{mark}{board[cell + 1 :]}"
+    def objection(self, board: str, moves: Sequence[int], cell: int) -> Code | None:
+        return None if board[cell] == FREE else Code.OCCUPIED
 
     def outcome(self, board: str, moves: Sequence[int]) -> Result | None:
         if len(moves) >= 2 * self._line - 1:  # Before that, nobody has enough marks to win.
@@ -35,6 +32,18 @@ class InARow(Variant):
                 if needed in board[track]:
                     return self._win(board, track, board[cell])
         return None if FREE in board else _DRAW
+
+    def can_be_won(self, board: str, moves: Sequence[int]) -> bool:
+        free = len(board) - len(moves)
+        mover, other = MARKS[len(moves) % 2], MARKS[1 - len(moves) % 2]
+        for window in grid.windows(self._size, self._diagonals, self._line):
+            marks = board[window.start : window.stop : window.step]
+            needed = marks.count(FREE)
+            if (other not in marks and needed <= (free + 1) // 2) or (
+                mover not in marks and needed <= free // 2
+            ):
+                return True
+        return False
 
     def _win(self, board: str, track: slice, mark: str) -> Result:
         """Return the result for a track with a winning run, which may be longer than needed."""

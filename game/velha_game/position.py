@@ -1,27 +1,44 @@
 """One game, of any variant, as far as it has been played."""
 
-from functools import lru_cache
+from collections.abc import Callable, Iterable
+from functools import lru_cache, reduce
 
 from msgspec.structs import replace
 
-from velha_game import grid
+from velha_game import grid, ultimate
 from velha_game.line import InARow
 from velha_game.variant import MARKS, Variant
-from velha_protocol.replies import Cell, Code, Refusal, Result, Rules, Value
+from velha_protocol.replies import CLASSIC, ULTIMATE, Cell, Code, Refusal, Result, Rules, Value
 
 NOT_PLAYING = Refusal(Code.NOT_PLAYING, "No game is in play.")
 
 
+_VARIANTS: dict[str, Callable[[Rules], Variant]] = {
+    CLASSIC: lambda rules: InARow(rules.size, rules.line, rules.diagonals),
+    ULTIMATE: lambda rules: ultimate.Ultimate(),
+}
+_OBJECTIONS = {
+    Code.OCCUPIED: "Row {}, column {} is taken.",
+    Code.WRONG_BOARD: "Row {}, column {} is not in a board that you may play in.",
+}
+
+
 def make_rules(
-    size: int = 3, line: int | None = None, diagonals: str = "both", clock: int | None = None
+    size: int = 3,
+    line: int | None = None,
+    diagonals: str = "both",
+    clock: int | None = None,
+    variant: str = CLASSIC,
 ) -> Rules:
+    if variant == ULTIMATE:
+        return Rules(ultimate.SIZE, 3, "both", clock, variant)
     usual_line = 3 if size == 3 else 4 if size <= 6 else 5
     return Rules(size, line or usual_line, diagonals, clock)
 
 
 @lru_cache(1024)
 def variant_of(rules: Rules) -> Variant:
-    return InARow(rules.size, rules.line, rules.diagonals)
+    return _VARIANTS[rules.variant](rules)
 
 
 class Position(Value, frozen=True):
@@ -36,6 +53,11 @@ class Position(Value, frozen=True):
     def start(cls, rules: Rules) -> "Position":
         return cls(rules, variant_of(rules).start())
 
+    @classmethod
+    def of(cls, rules: Rules, moves: Iterable[int]) -> "Position":
+        """Play moves that are known to be legal."""
+        return reduce(Position.after, moves, cls.start(rules))
+
     @property
     def turn(self) -> str:
         return MARKS[len(self.moves) % 2]
@@ -43,6 +65,19 @@ class Position(Value, frozen=True):
     @property
     def legal_moves(self) -> list[int]:
         return [] if self.result else variant_of(self.rules).legal_moves(self.board, self.moves)
+
+    @property
+    def is_dead(self) -> bool:
+        """Whether play goes on, though nobody can win."""
+        return not (self.result or variant_of(self.rules).can_be_won(self.board, self.moves))
+
+    @property
+    def boards(self) -> tuple[str, ...] | None:
+        return variant_of(self.rules).boards(self.board)
+
+    @property
+    def freeing(self) -> list[int]:
+        return [] if self.result else variant_of(self.rules).freeing(self.board, self.moves)
 
     @property
     def rows(self) -> tuple[str, ...]:
@@ -59,10 +94,10 @@ class Position(Value, frozen=True):
         if not (0 <= row < size and 0 <= col < size):
             return Refusal(Code.OUT_OF_RANGE, f"Rows and columns run from 0 to {size - 1}.")
         variant, cell = variant_of(self.rules), row * size + col
-        if not variant.is_legal(self.board, self.moves, cell):
+        if code := variant.objection(self.board, self.moves, cell):
             near = self._nearest_legal((row, col))
-            message = f"Row {row}, column {col} is taken. Try {near[0]} {near[1]}."
-            return Refusal(Code.OCCUPIED, message, suggestion=near)
+            message = f"{_OBJECTIONS[code].format(row, col)} Try {near[0]} {near[1]}."
+            return Refusal(code, message, suggestion=near)
         return self._after(variant, cell)
 
     def after(self, cell: int) -> "Position":

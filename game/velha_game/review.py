@@ -12,13 +12,13 @@ def review(summary: GameSummary, moves: Sequence[int]) -> Sliceable[Review]:
     size = summary.rules.size
     game, steps = Position.start(summary.rules), []
     for cell in moves:
-        mistake = (yield from _mistake(game, cell)) if size == 3 else None
+        mistake = (yield from proved_mistake(game, cell)) if size == 3 else None
         mark, game = game.turn, game.after(cell)
-        steps.append(Step(mark, divmod(cell, size), game.rows, mistake))
+        steps.append(Step(mark, divmod(cell, size), game.rows, mistake, game.boards))
     return Review(summary, steps)
 
 
-def _mistake(game: Position, played: int) -> Sliceable[Mistake | None]:
+def proved_mistake(game: Position, played: int) -> Sliceable[Mistake | None]:
     scores = yield from move_scores(game)
     best = max(scores, key=scores.__getitem__)
     before, after = _prospect(scores[best]), _prospect(scores[played])

@@ -6,7 +6,7 @@ A board is a string with a character for each cell, in reading order, and a move
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-from velha_protocol.replies import Result
+from velha_protocol.replies import Code, Result
 
 FREE = "."
 MARKS = "XO"
@@ -21,14 +21,28 @@ class Variant(ABC):
     def legal_moves(self, board: str, moves: Sequence[int]) -> list[int]:
         """Return the cells that may be played, in reading order, in a game that is not over."""
 
-    def is_legal(self, board: str, moves: Sequence[int], cell: int) -> bool:
-        """Every move on a server asks this, so a variant may have a quicker way."""
-        return cell in self.legal_moves(board, moves)
-
-    @abstractmethod
-    def after(self, board: str, cell: int, mark: str) -> str:
-        """Return the board after a legal move."""
-
     @abstractmethod
     def outcome(self, board: str, moves: Sequence[int]) -> Result | None:
         """Return the result, if the last of the moves has ended the game."""
+
+    # A variant overrides the rest where it differs.
+
+    def objection(self, board: str, moves: Sequence[int], cell: int) -> Code | None:
+        """Return why a move is not legal. Every move on a server asks this."""
+        return None if cell in self.legal_moves(board, moves) else Code.OCCUPIED
+
+    def after(self, board: str, cell: int, mark: str) -> str:
+        """Return the board after a legal move."""
+        return f"{board[:cell]}{mark}{board[cell + 1 :]}"
+
+    def can_be_won(self, board: str, moves: Sequence[int]) -> bool:
+        """Return False only if no way of playing on gives anyone a win."""
+        return True
+
+    def boards(self, board: str) -> tuple[str, ...] | None:
+        """Return who has each small board, as rows, if the board is made of small ones."""
+        return None
+
+    def freeing(self, board: str, moves: Sequence[int]) -> list[int]:
+        """Return the legal moves that let the opponent choose among the small boards."""
+        return []

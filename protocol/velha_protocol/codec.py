@@ -8,6 +8,9 @@ import msgspec
 
 from velha_protocol import limits
 from velha_protocol.replies import (
+    ULTIMATE,
+    Advice,
+    Analysis,
     Cell,
     Drawing,
     Joined,
@@ -117,16 +120,23 @@ def _is_coherent(reply: Reply) -> bool:
             return (
                 (is_paired or is_alone)
                 and turn in ("X", "O", None)
-                and _is_game(rules, reply.result, [reply.last])
+                and _is_game(rules, reply.result, [reply.last, *(reply.legal or ())])
                 and _is_board(board, rules.size)
+                and _are_boards(reply.boards, rules)
             )
         case Preview(state=state, seat=seat):
             return seat in (*range(len(state.players)), None) and _is_coherent(state)
         case Review(summary=summary, steps=steps):
             cells = [step.cell for step in steps] + [s.mistake.better for s in steps if s.mistake]
             return _is_game(summary.rules, summary.result, cells) and all(
-                _is_board(step.board, summary.rules.size) for step in steps
+                _is_board(step.board, summary.rules.size)
+                and _are_boards(step.boards, summary.rules)
+                for step in steps
             )
+        case Advice(cell=cell):
+            return all(0 <= number < limits.MAX_SIZE for number in cell)
+        case Analysis(lead=lead):
+            return abs(lead) <= 100
         case _:
             return True
 
@@ -140,5 +150,11 @@ def _is_game(rules: Rules, result: Result | None, cells: Sequence[Cell | None]) 
     )
 
 
-def _is_board(rows: tuple[str, ...], size: int) -> bool:
-    return len(rows) == size and all(len(row) == size and set(row) <= set("XO.") for row in rows)
+def _is_board(rows: tuple[str, ...], size: int, marks: str = "XO.") -> bool:
+    return len(rows) == size and all(len(row) == size and set(row) <= set(marks) for row in rows)
+
+
+def _are_boards(rows: tuple[str, ...] | None, rules: Rules) -> bool:
+    if rows is None:
+        return rules.variant != ULTIMATE
+    return rules.size == 9 and _is_board(rows, 3, "XO.-")

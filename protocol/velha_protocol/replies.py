@@ -6,6 +6,10 @@ from msgspec import Struct
 
 Cell = tuple[int, int]
 
+CLASSIC = "classic"  # N in a row, on any board: the variant that every release knows.
+ULTIMATE = "ultimate"
+VARIANTS = (CLASSIC, ULTIMATE)
+
 
 class Code(StrEnum):
     """Why a request was refused."""
@@ -22,6 +26,7 @@ class Code(StrEnum):
     NOT_YOUR_TURN = auto()
     OUT_OF_RANGE = auto()
     OCCUPIED = auto()
+    WRONG_BOARD = auto()
     NOT_ALLOWED = auto()
     NO_SUCH_GAME = auto()
     BAD_SHAPE = auto()
@@ -31,6 +36,7 @@ class Code(StrEnum):
     UNAVAILABLE = auto()
     BANNED = auto()
     SERVER_FULL = auto()
+    UNKNOWN_VARIANT = auto()
 
 
 class Reason(StrEnum):
@@ -44,6 +50,12 @@ class Reason(StrEnum):
     PAUSED = auto()
     NO_GAMES = auto()
     NO_NEW_ROOMS = auto()
+    UPGRADING = auto()
+    QUICK_MATCH = auto()
+    COMPUTER_ONLY = auto()
+    NOTHING_TO_UNDO = auto()
+    ALREADY_OFFERED = auto()
+    DECLINED = auto()
     OTHER_GAME = auto()
 
 
@@ -73,20 +85,27 @@ class Rules(Value, frozen=True):
     line: int
     diagonals: str
     clock: int | None
+    variant: str = CLASSIC
 
 
 class Result(Value, frozen=True):
-    """How a game ended: by `line`, `full`, `resign`, `timeout` or `abandoned`."""
+    """How a game ended: by `line`, `full`, `agreed`, `dead`, `resign`, `timeout` or `abandoned`."""
 
     winner: str | None
     reason: str
     line: tuple[Cell, ...] | None
 
+    @property
+    def is_draw(self) -> bool:
+        """A game that was closed has no winner either, but counts for nothing."""
+        return self.reason in ("full", "agreed", "dead")
+
 
 class Player(Value, frozen=True):
     """Who is in a seat. `claim_in_ms` counts down to when the opponent may `claim`.
 
-    A player who has `quit` is done for now, and keeps the seat for another day.
+    A player who has `quit` is done for now, and keeps the seat for another day. With `rematch`,
+    `proposal` is the game that they ask for, if it is not the same again.
     """
 
     name: str
@@ -98,6 +117,8 @@ class Player(Value, frozen=True):
     bot: str | None = None
     claim_in_ms: int | None = None
     quit: bool = False
+    proposal: Rules | None = None
+    draw: bool = False  # They offer one.
 
 
 class RoomSummary(Value, frozen=True):
@@ -129,10 +150,14 @@ class GameSummary(Value, frozen=True):
     players: list[GamePlayer]
     result: Result
     you: str | None = None
+    practice: bool = False  # A move was taken back, so it counts in no score.
 
 
 class Mistake(Value, frozen=True):
-    """With best play, the mover had a `win` or `draw` before, and has a `draw` or `loss` after."""
+    """With best play, the mover had a `win` or `draw` before, and has a `draw` or `loss` after.
+
+    Those are proved. In an `analysis`, either may be `open` instead: the search only estimates it.
+    """
 
     before: str
     after: str
@@ -140,12 +165,13 @@ class Mistake(Value, frozen=True):
 
 
 class Step(Value, frozen=True):
-    """A move of a finished game, and the board that it left."""
+    """A move of a finished game, and the board that it left. `boards` is as in a `state`."""
 
     mark: str
     cell: Cell
     board: tuple[str, ...]
     mistake: Mistake | None = None
+    boards: tuple[str, ...] | None = None
 
 
 class Standing(Value, frozen=True):
@@ -163,7 +189,11 @@ class Message(Value, frozen=True, tag=str.lower, tag_field="type"):
 
 
 class State(Message, frozen=True):
-    """The whole room, sent after every change. While it is `paused`, no clock or claim runs."""
+    """The whole room, sent after every change. While it is `paused`, no clock or claim runs.
+
+    Ultimate has the last three: who has each small board, with `-` for a full one; the cells that
+    may be played; and those of them that let the opponent choose any board.
+    """
 
     room: str
     seq: int
@@ -180,6 +210,11 @@ class State(Message, frozen=True):
     watchers: int | None = None
     rated: bool = False
     paused: str | None = None
+    practice: bool = False  # A move was taken back, so this game is left out of the score.
+    dead: bool = False  # Nobody can complete a line, so `draw` ends the game. Never on 3×3.
+    boards: tuple[str, ...] | None = None
+    legal: list[Cell] | None = None
+    freeing: list[Cell] | None = None
 
 
 class Chat(Message, frozen=True):
@@ -253,6 +288,7 @@ class Ranking(BaseAnswer, frozen=True):
     players: list[Standing]
     more: bool = False
     own: Standing | None = None
+    variant: str = CLASSIC
 
 
 class Preview(BaseAnswer, frozen=True):
@@ -271,6 +307,23 @@ class Review(BaseAnswer, frozen=True):
     steps: list[Step]
 
 
+class Advice(BaseAnswer, frozen=True):
+    """What the computer would play."""
+
+    cell: Cell
+
+
+class Analysis(BaseAnswer, frozen=True):
+    """One move of a finished game. After it, X's `lead` is from -100 to 100.
+
+    That is an estimate, unless it is `proved`: then it is 100 for a win, -100 for a loss, or 0.
+    """
+
+    lead: int
+    proved: bool
+    mistake: Mistake | None = None
+
+
 class Proof(BaseAnswer, frozen=True):
     """One for each seat that has a token, as `proofs.seat_proof` makes it."""
 
@@ -283,5 +336,18 @@ class Drawing(BaseAnswer, frozen=True):
     text: str
 
 
-Answer = Ok | Refusal | Joined | Rooms | Games | Ranking | Preview | Review | Proof | Drawing
+Answer = (
+    Ok
+    | Refusal
+    | Joined
+    | Rooms
+    | Games
+    | Ranking
+    | Preview
+    | Review
+    | Advice
+    | Analysis
+    | Proof
+    | Drawing
+)
 Reply = Answer | State | Chat | Removed | Closing

@@ -13,12 +13,18 @@ from velha_protocol.text import check_text
 
 Diagonals = Literal["both", "main"]
 Mark = Literal["X", "O"]
-BotLevel = Literal["easy", "medium", "perfect"]
+BotLevel = Literal["easy", "medium", "hard", "perfect"]
+VariantName = Literal["classic", "ultimate"]
 
 Name = Annotated[str, Meta(min_length=1, max_length=limits.MAX_NAME)]
 Size = Annotated[int, Meta(ge=limits.MIN_SIZE, le=limits.MAX_SIZE)]
+# Those that a client can play. It may be newer than the server, so any name will do.
+Variants = Annotated[tuple[str, ...], Meta(max_length=32)]
+GameNumber = Annotated[int, Meta(ge=1, lt=2**31)]
 # The look-ahead is for Python, whose `$` also matches before a last newline.
 Secret = Annotated[str, Meta(min_length=22, max_length=128, pattern=r"^[A-Za-z0-9_-]+$(?!\n)")]
+
+PERFECT_ON_3_ONLY = "the `perfect` bot plays on size 3 only; try `hard`"
 
 
 class BaseRequest(
@@ -50,6 +56,16 @@ class PageRequest(BaseRequest, frozen=True, kw_only=True):
     limit: Annotated[int, Meta(ge=1, le=limits.MAX_PAGE_SIZE)] = limits.DEFAULT_PAGE_SIZE
 
 
+def check_game(variant: str | None, size: int, line: int | None, diagonals: str | None) -> None:
+    if variant == "ultimate":
+        if size not in (3, 9) or line not in (None, 3) or diagonals == "main":
+            raise ValueError(
+                "`ultimate` has its own board: leave out `size`, `line` and `diagonals`"
+            )
+    elif line is not None and line > size:
+        raise ValueError(f"`line` must be from 3 to the board's `size`, {size}")
+
+
 class Create(SeatRequest, frozen=True, kw_only=True):
     """Open a room and take seat 0; or seat 1, as O against a bot."""
 
@@ -60,25 +76,28 @@ class Create(SeatRequest, frozen=True, kw_only=True):
     clock: Annotated[int, Meta(ge=1, le=limits.MAX_CLOCK)] | None = None
     bot: BotLevel | None = None
     mark: Mark = "X"
+    variant: VariantName = "classic"
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.line is not None and self.line > self.size:
-            raise ValueError(f"`line` must be from 3 to the board's `size`, {self.size}")
+        check_game(self.variant, self.size, self.line, self.diagonals)
         if self.mark == "O" and not self.bot:
             raise ValueError("`mark` can be O only against a `bot`")
-        if self.bot == "perfect" and self.size != 3:
-            raise ValueError("the `perfect` bot plays on size 3 only; try `medium`")
+        if self.bot == "perfect" and (self.size != 3 or self.variant != "classic"):
+            raise ValueError(PERFECT_ON_3_ONLY)
 
 
 class Join(SeatRequest, frozen=True):
     """Take a room's free seat."""
 
     room: str
+    variants: Variants = ()
 
 
 class Quick(SeatRequest, frozen=True):
     """Play whoever else is looking for a game."""
+
+    variant: VariantName = "classic"
 
 
 class Resume(OrderedRequest, frozen=True):
@@ -86,12 +105,14 @@ class Resume(OrderedRequest, frozen=True):
 
     room: str
     token: str
+    variants: Variants = ()
 
 
 class Watch(BaseRequest, frozen=True):
     """Follow a room without a seat."""
 
     room: str
+    variants: Variants = ()
 
 
 class Move(BaseRequest, frozen=True):
@@ -114,9 +135,38 @@ class Resign(BaseRequest, frozen=True):
 
 
 class Rematch(BaseRequest, frozen=True):
-    """Ask for, or agree to, another game."""
+    """Ask for another game: the same again, or as in `create`. It starts when both ask for one."""
 
     game: int | None = None
+    variant: VariantName | None = None
+    size: Size | None = None
+    line: Size | None = None
+    diagonals: Diagonals | None = None
+    bot: BotLevel | None = None
+
+    def __post_init__(self) -> None:
+        check_game(self.variant, self.size or 3, self.line, self.diagonals)
+
+    @property
+    def names_a_game(self) -> bool:
+        return bool(self.variant or self.size or self.line or self.diagonals)
+
+
+class Draw(BaseRequest, frozen=True):
+    """Offer a draw, or accept one. If nobody can complete a line, it ends the game at once."""
+
+    game: int | None = None
+
+
+class Undo(BaseRequest, frozen=True):
+    """Against the computer: take back one's last move. With `game` and `ply` it counts once."""
+
+    game: int | None = None
+    ply: int | None = None
+
+
+class Hint(BaseRequest, frozen=True):
+    """Against the computer: ask what `hard` would play."""
 
 
 class Claim(BaseRequest, frozen=True):
@@ -147,6 +197,8 @@ class Say(BaseRequest, frozen=True, tag="chat"):
 class List(PageRequest, frozen=True):
     """List public rooms that are not over, newest first."""
 
+    variants: Variants = ()
+
 
 class History(PageRequest, frozen=True):
     """List a player's finished games, newest first."""
@@ -158,13 +210,22 @@ class Top(PageRequest, frozen=True):
     """List rated players, best first."""
 
     secret: Secret | None = None
+    variant: VariantName = "classic"
 
 
 class Replay(BaseRequest, frozen=True):
     """Fetch a finished game, by default the room's latest."""
 
     room: str
-    game: Annotated[int, Meta(ge=1, lt=2**31)] | None = None
+    game: GameNumber | None = None
+
+
+class Analyse(BaseRequest, frozen=True):
+    """Judge one move of a finished game. The first `step` is 1."""
+
+    room: str
+    game: GameNumber
+    step: Annotated[int, Meta(ge=1, le=limits.MAX_SIZE**2)]
 
 
 class Peek(BaseRequest, frozen=True):
@@ -201,7 +262,7 @@ class Ping(BaseRequest, frozen=True):
     """Do nothing. Browsers cannot send websocket pings, so they test the link with this."""
 
 
-Action = Move | Resign | Rematch | Claim | Quit | Leave
+Action = Move | Resign | Rematch | Draw | Undo | Claim | Quit | Leave
 Entry = Create | Join | Quick | Resume | Watch
-Query = List | History | Top | Replay | Peek | Prove
-Request = Action | Entry | Query | Erase | Say | Shape | Ping
+Query = List | History | Top | Replay | Analyse | Peek | Prove
+Request = Action | Entry | Query | Hint | Erase | Say | Shape | Ping

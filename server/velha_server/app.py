@@ -54,7 +54,9 @@ log = logging.getLogger("velha.server")
 class Server:
     def __init__(self, store: Store, heartbeat: Heartbeat, settings: Settings) -> None:
         commit_seconds = metrics.commit_histogram()
-        self.node = node = Node(store, heartbeat, commit_seconds.observe, settings.is_hosted)
+        self.node = node = Node(
+            store, heartbeat, commit_seconds.observe, settings.is_hosted, settings.workers
+        )
         self.moderator = Moderator(node)
         self.matchmaker = Matchmaker(node)
         self._settings = settings

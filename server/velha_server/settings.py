@@ -1,5 +1,6 @@
 """What a server is started with."""
 
+import os
 import re
 import sys
 from dataclasses import dataclass, field, replace
@@ -15,7 +16,8 @@ RELAY_KEY_NAME = "relay.pem"
 TUNNEL_KEY_NAME = "tunnel.key"
 KNOWN_HOSTS_NAME = "known_hosts"
 
-LIMIT_NAMES = ["connections", "address-connections", *QUOTA_NAMES]
+LIMIT_NAMES = ["connections", "address-connections", "workers", *QUOTA_NAMES]
+_CORES = os.cpu_count() or 1
 
 _COUNT = r"[1-9][0-9]{0,8}"
 _RATE = re.compile(rf"({_COUNT})(?:/([0-9]{{1,9}}(?:\.[0-9]{{1,6}})?))?")
@@ -26,6 +28,7 @@ class Settings:
     data: Path
     listen: ListenOptions = field(default_factory=ListenOptions)
     quotas: Quotas = field(default_factory=Quotas)
+    workers: int = min(4, max(1, _CORES // 2))  # Processes that search, at 50 MB each.
     public_url: Address | None = None
     store_url: str | None = field(default=None, repr=False)
     mqtt_url: str | None = field(default=None, repr=False)
@@ -52,6 +55,8 @@ class Settings:
             return replace(self, quotas=_with_quota(self.quotas, name, value))
         if not re.fullmatch(f"{_COUNT}|off", value):
             raise ValueError(f"write {name}=COUNT or {name}=off")
+        if name == "workers":
+            return replace(self, workers=_CORES if value == "off" else int(value))
         most = sys.maxsize if value == "off" else int(value)
         if name == "connections":
             return replace(self, listen=replace(self.listen, max_connections=most))

@@ -12,6 +12,7 @@ import pytest
 
 from velha_client.bots import arena
 from velha_client.bots.arena import Arena, schedule, unique_names
+from velha_game.position import make_rules
 
 PAGE = (Path(__file__).parents[2] / "docs" / "bots.md").read_text()
 
@@ -57,7 +58,7 @@ async def test_a_broken_bot_costs_only_its_own_games(write, run):
 
 async def test_a_bot_that_ran_out_of_time_plays_its_next_game(write):
     loop = write("loop.py", "def choose(game):\n    while True: pass")
-    games = await Arena([loop, loop], 3, None, 0.05, 1).play(2, lambda: None)
+    games = await Arena([loop, loop], make_rules(), 0.05, 1).play(2, lambda: None)
     assert [(game.result.reason, *game.failures) for game in games] == [
         ("timeout", "loop"),
         ("timeout", "loop (2)"),
@@ -75,7 +76,10 @@ async def test_the_seed_alone_decides_the_tournament(write, monkeypatch):
     async def moves(seed, cores):
         monkeypatch.setattr(arena, "_count_cores", lambda: cores)
         monkeypatch.setenv("PYTHONHASHSEED", str(cores))
-        return [game.moves for game in await Arena(bots, 4, 3, 60, seed).play(4, lambda: None)]
+        return [
+            game.moves
+            for game in await Arena(bots, make_rules(4, 3), 60, seed).play(4, lambda: None)
+        ]
 
     assert await moves(1, cores=1) == await moves(1, cores=4) != await moves(2, cores=4)
 

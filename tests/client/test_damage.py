@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 
 from tests.support.wire import X_WINS, play
 from velha_client import Refused, Session
-from velha_client.screen.board import Diagram, _draw
+from velha_client.screen.board import _picture
 from velha_client.screen.marks import BLOCKS
 from velha_client.screen.panels import _clock
+from velha_client.screen.picture import Diagram
 from velha_client.storage import home as files
 from velha_client.storage import preferences
 from velha_client.text import wording
@@ -144,9 +145,9 @@ def test_whatever_state_is_accepted_can_be_drawn(last, result, clock, remaining)
     except BadMessage:
         return
     winning = state.result and state.result.line
-    assert all(list(_draw(Diagram(state.board, state.last, winning), marks)) for marks in BLOCKS)
+    assert all(_picture(Diagram(state.board, state.last, winning), marks).dots for marks in BLOCKS)
     assert _clock(max(0, remaining), state.rules.clock, "", False)
-    assert not state.result or wording.verdict(state.result, state.players)
+    assert not state.result or wording.verdict(state)
 
 
 @pytest.mark.parametrize("name", ["\u200b", "\u3164 ", "\u0301\ufeff", "\u2800"])

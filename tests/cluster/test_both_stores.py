@@ -63,9 +63,9 @@ async def test_rooms_are_found_by_token_by_listing_and_by_deadline(store):
 async def test_only_one_new_room_at_a_time_waits_for_a_quick_match(store):
     rooms = [waiting(code, is_quick=True) for code in "AB"]
     assert await store.write([Change(None, room) for room in rooms]) == {"B"}
-    assert await store.queue() == ["A"]
+    assert await store.queue("classic") == ["A"]
     await keep(store, joined(rooms[0]))
-    assert await store.queue() == []
+    assert await store.queue("classic") == []
     await keep(store, Change(None, rooms[1]))
 
 

@@ -108,3 +108,15 @@ async def test_a_forged_hint_changes_nothing_and_its_text_is_cleaned(nodes, pair
 
     assert "\x1b" not in (await ana.next("chat"))["text"]
     assert (await play(ana, rui, X_WINS))["status"] == "over"
+
+
+async def test_ultimate_and_a_move_taken_back_are_in_the_feed(servers, connect, subscribe):
+    reader, ana = await subscribe("velha/v1/games/#"), await connect(servers[0])
+    await ana.do("create", variant="ultimate", bot="easy", public=True)
+    await ana.do("move", row=4, col=4)
+    await ana.until(ply=2)
+    await ana.do("undo")
+    await reader.until(event="undo")
+    start, *_, undo = (event for _, event in reader.events)
+    assert start["rules"]["variant"] == "ultimate"
+    assert (undo["ply"], undo["board"]) == (4, ["." * 9] * 9)

@@ -10,6 +10,8 @@ import asyncpg
 import pytest
 
 from tests.cluster.rooms import add, add_game, joined, keep, won
+from tests.cluster.time_travel import pass_time
+from tests.support.games import check_stored_ultimate
 from tests.support.programs import program
 from tests.support.services import OpenBroker, Postgres
 from tests.support.wire import X_WINS, fetch, play
@@ -138,7 +140,7 @@ async def test_a_room_that_another_release_spelt_differently_can_be_written(data
 
 NEWER = """
     UPDATE rooms SET state = jsonb_set(jsonb_set(jsonb_set(jsonb_set(state::jsonb,
-        '{mood}', '"calm"'), '{seats,1,hat}', '[1]'), '{game,rules,variant}', '"new"'),
+        '{mood}', '"calm"'), '{seats,1,hat}', '[1]'), '{game,rules,style}', '"new"'),
         '{game,times}', '[]')::text
     RETURNING state
 """
@@ -163,7 +165,7 @@ async def test_playing_and_renaming_keep_a_newer_releases_fields(database, start
     await ana.do("rematch")
     await rui.do("rematch")
     room = json.loads((await store.query("SELECT state FROM rooms"))[0][0])
-    assert (room["mood"], room["game"]["rules"]["variant"]) == ("calm", "new")
+    assert (room["mood"], room["game"]["rules"]["style"]) == ("calm", "new")
     assert [seat.get("hat") for seat in room["seats"]] == [None, [1]]
     assert [seat.get("wants_rematch") for seat in room["seats"]] == [None, None]
     assert (room["number"], sorted(room["game"])) == (2, ["board", "rules"])
@@ -265,6 +267,8 @@ async def test_what_each_format_stored_still_opens(dump, database, session, star
     await wire.do("create", token="token-" * 4)
     assert wire.state["board"] == ["X...", ".O..", "....", "...."]
     await wire.do("move", row=3, col=3)
+    if dump.name >= "postgres-3":
+        await check_stored_ultimate(await connect(server))
 
 
 async def test_a_node_of_each_release_plays_on_beside_a_new_one(
@@ -276,6 +280,7 @@ async def test_a_node_of_each_release_plays_on_beside_a_new_one(
     start_node,
     subscribe,
     pair,
+    connect,
 ):
     options = ("--store", database, "--mqtt", mosquitto.url, "--node-name", "old")
     old = await spawn("velha", "serve", "--host=127.0.0.1", "--port=0", *options, env=released)
@@ -289,7 +294,23 @@ async def test_a_node_of_each_release_plays_on_beside_a_new_one(
     new = await start_node()
     for game in (early, await pair(old, new), await pair(new, old)):
         assert (await play(*game, X_WINS))["status"] == "over"
+    eva = await connect(new)
+    assert (await eva.ask("create", variant="ultimate"))["reason"] == "upgrading"
+    assert (await game[0].ask("rematch", variant="ultimate"))["reason"] == "upgrading"
     assert " ERROR " not in (await old.kill()).err
+
+    await pass_time([new], 10)
+    await eva.do("create", variant="ultimate")
+
+
+async def test_a_released_node_that_thaws_cannot_write_to_an_ultimate_room(
+    database, session, start_node, pair
+):
+    ana, _ = await pair(await start_node(), variant="ultimate")
+    as_old_node = await session(database)
+    await as_old_node.execute("SET application_name = 'velha'")
+    assert await as_old_node.execute("UPDATE rooms SET seq = seq + 1") == "UPDATE 0"
+    await ana.do("move", row=4, col=4)
 
 
 async def test_the_documented_dump_restores(

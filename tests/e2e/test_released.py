@@ -124,3 +124,48 @@ async def test_a_game_that_a_bot_pickled_still_loads(released, run):
     learnt = pickle.loads(bytes.fromhex((await run("python", "-c", code, env=released)).out))
     assert learnt[Game().after(1, 1)] == 7
     assert len(next(iter(learnt)).after(0, 0).legal_moves) == 7
+
+
+@pytest.mark.parametrize("old", ["server"])
+async def test_a_released_server_never_starts_the_wrong_game(server, run):
+    async def is_too_old(request):
+        with pytest.raises(Refused, match="too old"):
+            await request
+        return True
+
+    async with Session(server.url) as ana, Session(server.url) as rui:
+        assert await is_too_old(ana.create(variant="ultimate", public=True))
+        assert await is_too_old(ana.quick(variant="ultimate"))
+        assert await is_too_old(ana.create(bot="hard"))
+        assert await is_too_old(ana.top(variant="ultimate"))
+        assert (await rui.rooms()).rooms == []
+        await rui.join((await ana.create()).room)
+        for request in (rui.draw, rui.hint, rui.undo):
+            assert await is_too_old(request())
+        await rui.resign()
+        assert await is_too_old(rui.rematch(size=6))
+        assert not any(player.rematch for player in rui.state.players)
+    ending = await run("velha", "new", "--server", server.url, "--variant", "ultimate")
+    assert (ending.status, "too old" in ending.err) == (1, True)
+
+
+@pytest.mark.parametrize("old", ["clients"])
+async def test_a_released_client_is_told_to_upgrade_and_never_plays_ultimate(
+    sides, server, run, spawn
+):
+    async with Session(server.url) as ana:
+        room = (await ana.create(variant="ultimate", public=True)).room
+        where = ("--server", server.url)
+        assert room not in (await run("velha", "rooms", *where, env=sides[1])).out
+        for command in ("join", "watch"):
+            ending = await run("velha", command, room, *where, env=sides[1])
+            assert (ending.status, "Upgrade Velha" in ending.err) == (1, True)
+
+        await ana.leave()
+        rui = await spawn("velha", "join", (await ana.create()).room, *where, env=sides[1])
+        await ana.wait_for(lambda state: state.status == "playing")
+        await ana.resign()
+        await ana.rematch(variant="ultimate")
+        rui.type("rematch\n")
+        state = await ana.wait_for(lambda state: state.players[1].rematch)
+        assert (state.status, state.players[1].proposal) == ("over", None)

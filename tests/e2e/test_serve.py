@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 import trustme
 
+from tests.support.games import check_stored_ultimate
 from tests.support.wire import X_WINS, fetch, play
 from velha_protocol.net.serving import sockets
 
@@ -98,7 +99,7 @@ async def test_what_each_release_stored_still_opens(fixture, home, serve, run, c
     resumed = await run("velha", "resume", stdin="0 2\n")
     assert "  0 [X][X][X]\n  1  O  O  .\n" in resumed.out
 
-    wire = await connect(await serve())
+    wire = await connect(server := await serve())
     assert [line["rating"] for line in (await wire.do("top"))["players"]] == [1516, 1484]
     (game,) = (await wire.do("history", secret="ana-" * 6))["games"]
     assert len((await wire.do("replay", room=game["room"]))["steps"]) == 5
@@ -108,3 +109,5 @@ async def test_what_each_release_stored_still_opens(fixture, home, serve, run, c
     assert wire.state["rules"] == {"size": 4, "line": 3, "diagonals": "main", "clock": 3600}
     assert wire.state["board"] == ["X...", ".O..", "....", "...."]
     await wire.do("move", row=3, col=3)
+    if fixture.name >= "format-3":
+        await check_stored_ultimate(await connect(server))

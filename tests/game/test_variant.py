@@ -1,4 +1,4 @@
-"""A second variant needs the four methods of `Variant`, and nothing else."""
+"""A second variant needs the three abstract methods of `Variant`, and nothing else."""
 
 import pytest
 
@@ -21,9 +21,6 @@ class Gravity(Variant):
     def legal_moves(self, board, moves):
         free = [cell for cell in range(16) if board[cell] == "."]
         return [cell for cell in free if cell + 4 not in free]
-
-    def after(self, board, cell, mark):
-        return board[:cell] + mark + board[cell + 1 :]
 
     def outcome(self, board, moves):
         return InARow(4, 4, "both").outcome(board, moves)

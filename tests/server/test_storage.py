@@ -107,7 +107,7 @@ async def test_a_bot_carries_on_after_a_restart(start_server, connect):
     server = await start_server()
     ana = await connect(server)
     await ana.do("create", bot="perfect")
-    server.node.slicer.run = lambda thinking: asyncio.Future()
+    server.node.computer.slicer.run = lambda thinking: asyncio.Future()
     await ana.do("move", row=0, col=0)
     await server.node.tasks.cancel()
     await server.stop()

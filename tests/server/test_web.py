@@ -83,7 +83,7 @@ def test_the_document_carries_every_module_and_is_small_when_compressed():
         web.page(Get("/r/K7M2QX", takes_gzip=is_packed)) for is_packed in (False, True)
     )
     assert gzip.decompress(packed.body) == plain.body
-    assert len(packed.body) < 40_000
+    assert len(packed.body) < 60_000  # 0.3 s on a slow phone link.
     assert "Content-Encoding" not in plain.headers
     [script] = re.findall(r'<script type="module">(.*?)</script', plain.body.decode(), re.DOTALL)
     modules = {f"/{path}" for path in PATHS.values() if path.endswith(".js")}

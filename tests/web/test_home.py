@@ -121,11 +121,11 @@ async def test_the_form_says_what_a_larger_board_changes(server, visit):
     await page.get_by_label("Perfect bot").check()
     await page.get_by_text("Board and clock").click()
     await page.get_by_role("combobox", name="Board").select_option("9")
-    await shows(page, adjusted="The perfect bot plays only on 3×3, so you will play the medium bot")
+    await shows(page, adjusted="The perfect bot plays only on 3×3, so you will play the hard bot")
     await page.get_by_label("Diagonals").select_option("main")
     await button(page, "Start a game").click()
     await move(page, 8, 8)
-    await shows(page, facts="9×9, 5 in a row, main diagonal only", news="Medium bot played")
+    await shows(page, facts="9×9, 5 in a row, main diagonal only", news="Hard bot played")
 
 
 async def test_in_portuguese_the_servers_own_names_are_translated(server, visit):

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.games import WON_BY_X, cells
 from tests.web.pages import IN_BROWSER, close_as_host, home_of, phone, shows, stored
 
 pytestmark = IN_BROWSER
@@ -44,6 +45,12 @@ FIND_VIOLATIONS = """async () => (await axe.run()).violations.flatMap(
     ({ id, nodes }) => nodes.map(({ target }) => `${id}: ${target}`))"""
 
 
+async def click(page, selector, then):
+    await page.clock.run_for(500)  # A new control takes no tap until then.
+    await page.locator(selector).click()
+    await page.locator(then).first.wait_for()
+
+
 @pytest.fixture
 def tour(server, proxy, connect, rated_game, visit):
     """Go through every screen by ids, which do not depend on the language."""
@@ -54,22 +61,17 @@ def tour(server, proxy, connect, rated_game, visit):
         page = await visit(home_of(server), **device)
         await rated_game(await stored(page, "secret"), "i" * 22)
 
-        async def click(selector, then):
-            await page.clock.run_for(500)  # A new control takes no tap until then.
-            await page.locator(selector).click()
-            await page.locator(then).first.wait_for()
-
-        await click("#quick", then="#ask-name")
+        await click(page, "#quick", then="#ask-name")
         yield "name", page
         await page.keyboard.press("Escape")
-        await click("#create .primary", then="#sharing")
+        await click(page, "#create .primary", then="#sharing")
         yield "waiting", page
-        await click(".brand", then="#history li")
-        await page.locator("[value=medium]").check()
-        await click("#create .primary", then="#board .cell")
+        await click(page, ".brand", then="#history li")
+        await page.locator("input[value=medium]").check()
+        await click(page, "#create .primary", then="#board .cell")
         yield "bot", page
-        await click(".brand", then="#history li")
-        await click("summary", then="select")
+        await click(page, ".brand", then="#history li")
+        await click(page, "summary", then="select")
         yield "home", page
 
         await page.goto(f"{proxy.home}r/ZZZZZZ")
@@ -78,41 +80,79 @@ def tour(server, proxy, connect, rated_game, visit):
         await page.goto(f"{proxy.home}r/{ana.room}")
         await shows(page, invited="Ana")
         yield "invitation", page
-        await click("#take-seat", then="#board .cell")
+        await click(page, "#take-seat", then="#board .cell")
         await ana.do("move", row=0, col=0)
         await ana.do("chat", text="Boa sorte!")
-        await click("#board [data-row='1'][data-col='0']", then="#board [data-mark=O]")
+        await click(page, "#board [data-row='1'][data-col='0']", then="#board [data-mark=O]")
         await page.locator("#message").fill("Obrigado")
         await page.keyboard.press("Enter")
         await page.evaluate("scrollTo(0, 0)")
         await ana.do("chat", text="De nada")
         await shows(page, lines="De nada")
         yield "playing", page
-        await click("#resign", then="#confirm")
+        await click(page, "#resign", then="#confirm")
         yield "confirm", page
-        await click("#confirm .primary", then="#rematch")
+        await click(page, "#confirm .primary", then="#rematch")
         await ana.do("rematch")
         await shows(page, remark="Ana")
         yield "over", page
-        await click("#open-review", then="#review")
+        await click(page, "#open-review", then="#review")
         await page.keyboard.press("End")
         yield "review", page
         await page.keyboard.press("Escape")
-        await click("#rematch", then="#resign")
+        await click(page, "#rematch", then="#resign")
         proxy.is_down = True
         close_as_host(server)
         await page.locator("#clock.paused").wait_for()
         yield "paused", page
-        await click("#leave", then="#reason")
+        await click(page, "#leave", then="#reason")
         yield "closed", page
 
     return screens
 
 
+@pytest.fixture
+def ultimate_tour(server, connect, visit):
+    async def screens(device):
+        ana, moves = await connect(server), cells(WON_BY_X)
+        await ana.do("create", name="Ana Carolina", variant="ultimate")
+        page = await visit(f"{home_of(server)}r/{ana.room}", **device)
+        await shows(page, invited="Ana")
+        yield "ultimate-invitation", page
+        await click(page, "#take-seat", then="#board .cell")
+        for ply, (row, col) in enumerate(moves):
+            await ana.until(ply=ply)
+            if ply % 2 == 0:
+                await ana.do("move", row=row, col=col)
+                continue
+            await page.locator("#guide:not(:empty)").wait_for()
+            await page.clock.run_for(500)
+            cell = page.locator(f"#board [data-row='{row}'][data-col='{col}']")
+            if ply == len(moves) - 8 and device.get("has_touch"):
+                await cell.tap()
+                yield "ultimate-chosen", page
+                await page.clock.run_for(500)
+            await cell.click()
+            await page.locator("#guide:empty").wait_for(state="attached")
+        await ana.do("rematch", size=6)
+        await shows(page, remark="Ana")
+        yield "ultimate-over", page
+        await click(page, "#other-game", then="#next-game")
+        yield "next-game", page
+        await page.keyboard.press("Escape")
+        await click(page, "#open-review", then="#graph :nth-child(3) i")
+        await click(page, "#moves li:nth-last-child(4) button", then="#review")
+        await page.evaluate("document.getElementById('review').scrollTop = 0")
+        yield "ultimate-review", page
+
+    return screens
+
+
 @pytest.mark.parametrize("device", DEVICES)
-async def test_every_screen_fits_and_is_accessible(tour, device):
+@pytest.mark.parametrize("game", ["classic", "ultimate"])
+async def test_every_screen_fits_and_is_accessible(tour, ultimate_tour, game, device):
     faults = []
-    async for screen, page in tour(DEVICES[device]):
+    async for screen, page in (tour if game == "classic" else ultimate_tour)(DEVICES[device]):
         found = await page.evaluate(FIND_MISFITS)
         if AXE.exists():
             if not await page.evaluate("'axe' in window"):

@@ -11,7 +11,7 @@ from pathlib import Path
 from velha_client.bots.process import BotFailure, BotProcess, Source, TooSlow
 from velha_client.storage.history import ARENA
 from velha_client.text.failures import explain
-from velha_game.position import Position, make_rules
+from velha_game.position import Position
 from velha_game.review import review
 from velha_game.slicing import complete
 from velha_game.variant import MARKS
@@ -31,7 +31,7 @@ class Played:
     failures: dict[str, str]
 
     def points(self, name: str) -> float:
-        if self.result.reason == "full":
+        if self.result.is_draw:
             return 0.5
         return int(self.result.winner == MARKS[self.names.index(name)])
 
@@ -44,10 +44,8 @@ class Played:
 
 
 class Arena:
-    def __init__(
-        self, sources: Sequence[Source], size: int, line: int | None, clock: float, seed: int
-    ) -> None:
-        self._rules = make_rules(size, line)
+    def __init__(self, sources: Sequence[Source], rules: Rules, clock: float, seed: int) -> None:
+        self._rules = rules
         self._seed = seed
         self._clock = clock
         self._bots = dict(zip(unique_names(sources), map(BotProcess, sources), strict=True))

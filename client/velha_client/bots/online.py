@@ -7,7 +7,7 @@ from contextlib import suppress
 from velha_client.bots.process import BotFailure, BotProcess
 from velha_client.channel import Refused
 from velha_client.game import position_in
-from velha_client.session import Session
+from velha_client.session import Session, ask_rematch
 from velha_protocol.net.aio import first_of
 from velha_protocol.replies import Player, State
 
@@ -74,7 +74,7 @@ class OnlineBot:
                 return
             if opponent.rematch:
                 with suppress(Refused):
-                    await self._session.rematch()
+                    await ask_rematch(self._session, opponent.proposal)
             try:
                 async with asyncio.timeout(seconds if opponent.online else RETURN_SECONDS):
                     await self._until_after(state)

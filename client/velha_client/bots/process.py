@@ -19,7 +19,7 @@ from velha_game.position import Position
 from velha_protocol.errors import Failure
 from velha_protocol.limits import MAX_NAME
 from velha_protocol.net.aio import first_of
-from velha_protocol.replies import Cell, Refusal
+from velha_protocol.replies import Cell, Code, Refusal
 from velha_protocol.requests import BotLevel
 from velha_protocol.text import is_visible, printable
 
@@ -65,10 +65,17 @@ class BotProcess:
     async def choose(self, position: Position, until: Deadline, seed: str | None = None) -> Cell:
         """Return a legal move."""
         report = await self._ask(Question(seed or _any_seed(), position), until)
-        if report.move is None or isinstance(position.play(*report.move), Refusal):
-            place = self._place(report)
-            raise BotFailure("{place}: the cell {move} is taken.", place=place, move=report.move)
-        return report.move
+        place, move = self._place(report), report.move
+        after = move and position.play(*move)
+        if move and isinstance(after, Position):
+            return move
+        if isinstance(after, Refusal) and after.code == Code.WRONG_BOARD:
+            raise BotFailure(
+                "{place}: {move} is in the wrong small board; pick from game.legal_moves.",
+                place=place,
+                move=move,
+            )
+        raise BotFailure("{place}: the cell {move} is taken.", place=place, move=move)
 
     def stop(self) -> int | None:
         """End the process, and those that it started. Return its exit status."""

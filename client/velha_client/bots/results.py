@@ -12,6 +12,7 @@ import msgspec
 from velha_client.bots.arena import Played
 from velha_client.text.i18n import tr
 from velha_protocol.common.columns import table
+from velha_protocol.replies import CLASSIC
 
 LOSSES_SHOWN = 3
 # Where a spreadsheet would see a formula. In some languages a semicolon starts a new cell.
@@ -87,6 +88,7 @@ def as_json(games: Sequence[Played], seed: int) -> bytes:
         "seed": seed,
         "size": rules.size,
         "line": rules.line,
+        **({} if rules.variant == CLASSIC else {"variant": rules.variant}),
         "standings": [bot.summary() for bot in standings(games)],
         "games": [
             {

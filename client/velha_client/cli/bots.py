@@ -19,7 +19,8 @@ from velha_client.channel import Reconnected, Reconnecting
 from velha_client.cli import options
 from velha_client.play import lookup
 from velha_client.play.controller import EXIT_TIMEOUT
-from velha_client.play.plans import Nearby, Profile
+from velha_client.play.games import rules_of
+from velha_client.play.plans import Nearby, Profile, Quick
 from velha_client.session import Session
 from velha_client.storage import history, home
 from velha_client.text import wording
@@ -33,6 +34,7 @@ from velha_protocol.invites import Invite
 from velha_protocol.limits import MAX_CLOCK
 from velha_protocol.net.aio import first_of, run, until_stopped
 from velha_protocol.replies import State
+from velha_protocol.requests import BotLevel, VariantName
 
 T = TypeVar("T")
 
@@ -56,20 +58,24 @@ def _warn(failure: Failure) -> None:
 @click.argument("source", type=options.BOT, metavar="FILE.py")
 @click.argument("invite", nargs=-1, metavar="[INVITE]")
 @options.server(required=False)
+@options.variant
 @click.option("--name", type=common.parse_name, metavar="NAME", help="By default, the file's.")
 @options.browsing
 def play_online(
     source: Source,
     invite: tuple[str, ...],
     server: ServerAddress | None,
+    variant: VariantName,
     name: str | None,
     profile: Profile,
 ) -> None:
     """Let your bot play online.
 
-    It takes the other seat of INVITE. With only --server, it plays quick matches until Ctrl-C.
+    It takes the other seat of INVITE. With only --server, it plays quick matches of --variant
+    until Ctrl-C.
     """
-    if not (where := options.parse_invite(invite, server) if invite else server):
+    quick = Quick(server, variant) if server else None
+    if not (where := options.parse_invite(invite, server) if invite else quick):
         raise click.UsageError("Give an invite, or --server for quick matches.")
     bot = BotProcess(source, shows_output=True)
     try:
@@ -79,27 +85,26 @@ def play_online(
 
 
 async def _play_rooms(
-    bot: BotProcess, name: str, where: Invite | Nearby | ServerAddress, profile: Profile
+    bot: BotProcess, name: str, where: Invite | Nearby | Quick, profile: Profile
 ) -> None:
-    if isinstance(where, Invite | Nearby):
-        invite = await lookup.locate(where)
-        await _play_room(bot, name, invite.server, invite.code, profile)
-        return
-    while True:
-        await _play_room(bot, name, where, None, profile)
+    while isinstance(where, Quick):
+        await _play_room(bot, name, where, profile)
+    await _play_room(bot, name, await lookup.locate(where), profile)
 
 
-async def _play_room(
-    bot: BotProcess, name: str, server: ServerAddress, code: str | None, profile: Profile
-) -> None:
+async def _play_room(bot: BotProcess, name: str, where: Invite | Quick, profile: Profile) -> None:
+    server = where.server
     await bot.start()  # First, so that a file that cannot load takes nobody's seat.
     # Each bot has a rating of its own, apart from its author's.
     secret = hmac.new(home.secret_for(server).encode(), name.encode(), "sha256").hexdigest()
     async with Session(str(server), name=name, secret=secret, ca_file=profile.ca_file) as session:
         try:
-            await (session.join(code) if code else session.quick())
-            playing = OnlineBot(session, bot, _warn).play(None if code else QUICK_REMATCH_SECONDS)
-            await first_of(playing, _narrate(session))
+            if isinstance(where, Quick):
+                await session.quick(variant=where.variant)
+            else:
+                await session.join(where.code)
+            seconds = QUICK_REMATCH_SECONDS if isinstance(where, Quick) else None
+            await first_of(OnlineBot(session, bot, _warn).play(seconds), _narrate(session))
         finally:
             with suppress(Failure, TimeoutError):
                 async with asyncio.timeout(EXIT_TIMEOUT):
@@ -125,7 +130,7 @@ async def _narrate(session: Session) -> None:
 
 def _status(state: State) -> str:
     if state.result:
-        return wording.verdict(state.result, state.players)
+        return wording.verdict(state)
     if state.status == "waiting":
         return tr("Waiting for an opponent.")
     x, o = (wording.name_of(state.players, mark) for mark in "XO")
@@ -156,6 +161,7 @@ def _status(state: State) -> str:
 def arena(
     bots: tuple[str, ...],
     games: int,
+    variant: VariantName,
     size: int,
     line: int | None,
     clock: float,
@@ -165,7 +171,7 @@ def arena(
 ) -> None:
     """Play a tournament between bots, on this machine.
 
-    A BOT is a Python file with a function choose(game), or easy, medium or perfect.
+    A BOT is a Python file with a function choose(game), or easy, medium, hard or perfect.
     This is no sandbox: each file can do whatever you can.
     """
     sources = options.parse_bots(bots)
@@ -175,7 +181,8 @@ def arena(
         raise click.UsageError("Choose --json or --csv, not both.")
     if math.isnan(clock):
         raise click.UsageError("--clock must be a number of seconds.")
-    options.make_room(size, line, "both", None, bot="perfect" if "perfect" in sources else None)
+    level: BotLevel | None = "perfect" if "perfect" in sources else None
+    rules = rules_of(options.make_room(size, line, "both", None, variant, bot=level))
     seed = secrets.randbelow(1_000_000) if seed is None else seed
 
     total = math.comb(len(sources), 2) * games
@@ -183,7 +190,7 @@ def arena(
     with click.progressbar(
         length=total, label=label, show_pos=True, file=sys.stderr, width=0
     ) as bar:
-        played = _run(Arena(sources, size, line, clock, seed).play(games, lambda: bar.update(1)))
+        played = _run(Arena(sources, rules, clock, seed).play(games, lambda: bar.update(1)))
     hint = ["", tr("`velha replay arena --game NUMBER` steps through a game.")]
     try:
         history.save_arena(game.review() for game in played)

@@ -3,6 +3,8 @@
 import os
 import sys
 from collections.abc import AsyncIterator
+from contextlib import suppress
+from typing import get_args
 
 import click
 import msgspec
@@ -12,6 +14,7 @@ from velha_client.cli import options
 from velha_client.cli.doctor import Finding, examine, examine_tunnel
 from velha_client.plain import render
 from velha_client.plain.commands import parse_command
+from velha_client.play import analysis
 from velha_client.play.lookup import look_up
 from velha_client.play.plans import Profile
 from velha_client.session import Session
@@ -25,7 +28,8 @@ from velha_protocol.common.output import write_bytes
 from velha_protocol.errors import ConnectError, Failure
 from velha_protocol.invites import CODE_LENGTH
 from velha_protocol.net.aio import run
-from velha_protocol.replies import Games, Ranking, Review, Rooms
+from velha_protocol.replies import CLASSIC, Analysis, Games, Ranking, Review, Rooms
+from velha_protocol.requests import VariantName
 
 _here = click.option("--here", is_flag=True, help="Use this machine's games, not a server's.")
 
@@ -33,6 +37,8 @@ _here = click.option("--here", is_flag=True, help="Use this machine's games, not
 def _print_json(answer: Rooms | Games | Ranking | Review) -> None:
     fields = msgspec.structs.asdict(answer)
     del fields["id"]
+    if fields.get("variant") == CLASSIC:
+        del fields["variant"]
     write_bytes(msgspec.json.format(msgspec.json.encode(fields)) + b"\n")
 
 
@@ -65,11 +71,19 @@ def rooms(server: ServerAddress, page: int, limit: int, as_json: bool, profile: 
 
 @click.command(epilog="Example: velha top --server HOST --limit 10")
 @options.server(required=True)
+@options.variant
 @options.paging
 @options.browsing
-def top(server: ServerAddress, page: int, limit: int, as_json: bool, profile: Profile) -> None:
+def top(
+    server: ServerAddress,
+    variant: VariantName,
+    page: int,
+    limit: int,
+    as_json: bool,
+    profile: Profile,
+) -> None:
     """Show a server's ratings."""
-    answer = run(look_up(server, profile, lambda session: session.top(page=page, limit=limit)))
+    answer = run(look_up(server, profile, lambda s: s.top(page=page, limit=limit, variant=variant)))
     _print_page(answer, tables.ranking(answer), page, as_json)
 
 
@@ -119,11 +133,23 @@ def replay(
         _print_json(review)
         return
     is_stepping = not plain and sys.stdin.isatty() and sys.stdout.isatty()
-    for number, page in enumerate(render.review_pages(review)):
+    for number, page in enumerate(render.review_pages(review, _analysed(review))):
         if is_stepping and 1 < number <= len(review.steps):
             print(tr("Press Enter for the next move."), end="", flush=True)
             sys.stdin.readline()
         print("\n".join(page))
+
+
+def _analysed(review: Review) -> list[Analysis]:
+    is_hidden = not (analysis.is_slow(review) and sys.stderr.isatty())
+    with click.progressbar(
+        length=len(review.steps), label=tr("Analysing"), hidden=is_hidden, file=sys.stderr
+    ) as bar:
+        try:
+            return run(analysis.analyse(review, lambda analyses: bar.update(1)))
+        except Failure as failure:
+            print(f"velha: {explain(failure)}", file=sys.stderr)
+            return []
 
 
 def _find_review(
@@ -216,7 +242,10 @@ def erase(server: ServerAddress, yes: bool, profile: Profile) -> None:
             raise Failure("Nothing was erased. To go ahead without being asked, pass --yes.")
 
     async def erase_if_known(session: Session) -> bool:
-        is_known = bool((await session.history(limit=1)).games or (await session.top(limit=1)).own)
+        is_known = bool((await session.history(limit=1)).games)
+        with suppress(Refused):  # An older server has only the first.
+            for variant in get_args(VariantName):
+                is_known |= (await session.top(limit=1, variant=variant)).own is not None
         await session.erase()
         return is_known
 

@@ -35,7 +35,7 @@ from velha_protocol.common.options import (
 )
 from velha_protocol.invites import Invite, room_in
 from velha_protocol.net import discovery
-from velha_protocol.requests import BotLevel, Create, Diagonals, Mark
+from velha_protocol.requests import BotLevel, Create, Diagonals, Mark, VariantName
 
 SIZE = click.IntRange(limits.MIN_SIZE, limits.MAX_SIZE)
 
@@ -47,7 +47,7 @@ class _Bot(click.Path):
         if str(value).lower() in get_args(BotLevel):
             return str(value).lower()
         if not os.path.exists(value):  # noqa: PTH110 (Path's raises in a forbidden folder)
-            self.fail(f"{value!r} is not a file, nor easy, medium or perfect.", param, ctx)
+            self.fail(f"{value!r} is not a file, nor easy, medium, hard or perfect.", param, ctx)
         return super().convert(value, param, ctx)
 
     def shell_complete(
@@ -147,6 +147,7 @@ def make_room(
     line: int | None,
     diagonals: Diagonals,
     clock: int | None,
+    variant: VariantName,
     public: bool = False,
     bot: BotLevel | None = None,
     mark: Mark = "X",
@@ -160,10 +161,13 @@ def make_room(
             public=public,
             bot=bot,
             mark=mark,
+            variant=variant,
         )
     except ValueError as error:
         # The message names fields of the protocol, which are options here.
-        raise click.UsageError(re.sub(r"`(line|size|mark|bot)`", r"--\1", f"{error}.")) from None
+        raise click.UsageError(
+            re.sub(r"`(line|size|diagonals|mark|bot)`", r"--\1", f"{error}.")
+        ) from None
 
 
 def _rehosting(
@@ -184,14 +188,21 @@ playing = bundle(
     ca,
     language,
 )
+variant = click.option(
+    "--variant",
+    type=click.Choice(get_args(VariantName), case_sensitive=False),
+    default="classic",
+    help="ultimate: nine small boards in one.",
+)
 board = together(
+    variant,
     click.option("--size", type=SIZE, default=3, help="The board's side."),
     click.option("--line", type=SIZE, help="Marks in a row to win; by default 3, 4 or 5 by size."),
 )
 room = bundle(
     "room",
     make_room,
-    "size line diagonals clock public bot mark",
+    "size line diagonals clock variant public bot mark",
     board,
     click.option(
         "--diagonals",

@@ -18,7 +18,7 @@ from velha_protocol.addresses import Address, BrokerAddress, ServerAddress, Tunn
 from velha_protocol.common import options as common
 from velha_protocol.invites import return_token_in
 from velha_protocol.net.aio import first_of, run, until_stopped
-from velha_protocol.requests import BotLevel, Create, Mark
+from velha_protocol.requests import BotLevel, Create, Mark, VariantName
 
 _EXAMPLES = """\b
 Examples:
@@ -29,6 +29,7 @@ Examples:
   velha join K7M2QX                       take the other seat, by code or by invite
   velha again                             play your last opponent again
   velha local --bot medium --size 5       play the computer
+  velha host --variant ultimate           play on nine small boards at once
   velha quick --server HOST               play whoever is there
   velha arena mine.py easy medium         try a bot that you wrote
   velha serve                             run a server for everyone
@@ -145,10 +146,11 @@ def watch(invite: tuple[str, ...], server: ServerAddress | None, profile: Profil
 
 @click.command(epilog="Example: velha quick --server HOST")
 @options.server(required=True)
+@options.variant
 @options.playing
-def quick(server: ServerAddress, profile: Profile) -> int:
+def quick(server: ServerAddress, variant: VariantName, profile: Profile) -> int:
     """Play a rated game with a stranger, 30 s a move."""
-    return _play(plans.Quick(server), profile)
+    return _play(plans.Quick(server, variant), profile)
 
 
 @click.command(epilog="Example: velha local --bot perfect")
@@ -157,7 +159,7 @@ def quick(server: ServerAddress, profile: Profile) -> int:
     "source",
     type=options.BOT,
     metavar="LEVEL|FILE.py",
-    help="Play the computer (easy, medium or perfect), or a bot that you wrote.",
+    help="Play the computer (easy, medium, hard or perfect), or a bot that you wrote.",
 )
 @options.mark("own_mark")
 @click.option("--opponent", type=common.parse_name, metavar="NAME", help="The second player.")
@@ -173,7 +175,7 @@ def local(
     """Play at one keyboard, or against the computer."""
     if isinstance(source, Path):
         return _play(plans.LocalBot(source, room, own_mark, opponent), profile)
-    rules = (room.size, room.line, room.diagonals, room.clock)
+    rules = (room.size, room.line, room.diagonals, room.clock, room.variant)
     room = options.make_room(*rules, bot=source, mark=own_mark)
     return _play(plans.Local(room, opponent), profile)
 

@@ -2,10 +2,13 @@
 
 import re
 import unicodedata
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
+from velha_client.play import games
 from velha_client.text.i18n import tr
-from velha_protocol.replies import Cell
+from velha_protocol.errors import Failure
+from velha_protocol.replies import Cell, Rules
+from velha_protocol.requests import BotLevel
 
 _WORDS = {
     "help": ("help", "?", "h", "ajuda"),
@@ -16,6 +19,9 @@ _WORDS = {
     "unmute": ("unmute", "ouvir"),
     "resign": ("resign", "desistir"),
     "rematch": ("rematch", "revanche"),
+    "draw": ("draw", "empate", "empatar"),
+    "hint": ("hint", "dica"),
+    "undo": ("undo", "desfazer"),
     "claim": ("claim", "reivindicar"),
     "review": ("review", "revisar"),
     "computer": ("computer", "computador"),
@@ -24,6 +30,18 @@ _WORDS = {
     "quit": ("quit", "exit", "q", "sair"),
 }
 _VERBS = {word: verb for verb, words in _WORDS.items() for word in words}
+_GAMES = {
+    **games.BY_VARIANT,
+    "classico": games.BY_SIZE[3],
+    **{word: rules for n, rules in games.BY_SIZE.items() for word in (f"{n}", f"{n}x{n}")},
+}
+_LEVELS: dict[str, BotLevel] = {
+    **{level: level for level in get_args(BotLevel)},
+    "facil": "easy",
+    "medio": "medium",
+    "dificil": "hard",
+    "perfeito": "perfect",
+}
 _CELL = re.compile(r"([-+]?\d{1,9})(?:\s*[,;]\s*|\s+)([-+]?\d{1,9})|(\d)(\d)")
 
 
@@ -38,12 +56,30 @@ class Command(NamedTuple):
 def parse_command(line: str) -> Command:
     word, *rest = line.split(maxsplit=1)
     verb = _VERBS.get(unicodedata.normalize("NFKC", word).casefold().removeprefix("/"))
-    if verb and (verb == "say" or not rest):
+    if verb and (verb in ("say", "rematch") or not rest):
         return Command(verb, " ".join("".join(rest).split()))
     if match := _CELL.fullmatch(unicodedata.normalize("NFKC", line).strip().strip("()[] ")):
         row, col = (int(number) for number in match.groups() if number)
         return Command("move", cell=(row, col))
     return Command("unreadable")
+
+
+def parse_rematch(text: str) -> tuple[Rules | None, BotLevel | None]:
+    """Read what follows `rematch`: a game, a level, both or neither."""
+    rules, level = None, None
+    # Accents are dropped, as people often leave them out.
+    letters = unicodedata.normalize("NFKD", text.casefold().replace("×", "x"))
+    for word in re.sub(r"[\u0300-\u036f]", "", letters).replace(",", " ").split():
+        if word in _GAMES:
+            rules = _GAMES[word]
+        elif word in _LEVELS:
+            level = _LEVELS[word]
+        else:
+            raise Failure(
+                "After rematch, type classic, ultimate, a size from 3x3 to 9x9, or a level: "
+                "easy, medium, hard or perfect."
+            )
+    return rules, level
 
 
 def help_lines() -> list[str]:
@@ -53,7 +89,10 @@ def help_lines() -> list[str]:
         tr("invite     show the invite; or the link that gives an absent guest their seat back"),
         tr("say TEXT   chat; mute and unmute hide and show your opponent's"),
         tr("resign     give up this game"),
-        tr("rematch    play again"),
+        tr("draw       offer or accept a draw"),
+        tr("hint       against the computer: suggest a move"),
+        tr("undo       against the computer: take back your move"),
+        tr("rematch    play again; or add another game or level, such as ultimate, 6x6 or hard"),
         tr("claim      win when your opponent has been offline for a minute"),
         tr("review     go over the game that has just ended"),
         tr("computer   stop waiting for a quick match, and play the computer"),

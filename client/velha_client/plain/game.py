@@ -3,28 +3,31 @@
 import asyncio
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
 from velha_client.channel import SeatLost
 from velha_client.plain import render
-from velha_client.plain.commands import Command, help_lines, parse_command
+from velha_client.plain.commands import Command, help_lines, parse_command, parse_rematch
 from velha_client.plain.console import Console
+from velha_client.play import analysis
 from velha_client.play.controller import Controller
 from velha_client.play.delivery import GUEST_SECONDS
 from velha_client.play.invitation import Invitation
 from velha_client.play.launch import launch
 from velha_client.play.notices import Notice
 from velha_client.play.plans import Plan, Profile
-from velha_client.text import wording
+from velha_client.text import ultimate, wording
+from velha_client.text.analysis import progress
 from velha_client.text.failures import explain
 from velha_client.text.i18n import tr
 from velha_protocol.errors import Failure
 from velha_protocol.net.aio import Tasks, first_of
-from velha_protocol.replies import Chat, State
+from velha_protocol.replies import ULTIMATE, Analysis, Chat, State
 
 QUEUE_REMINDER_SECONDS = 15
+PROGRESS_EVERY = 10  # Moves of an analysis.
 MAX_SPARE_MOVES = 81  # Piped moves that outlast their game are skipped; more means no end.
 
 
@@ -131,6 +134,7 @@ class PlainGame:
             has_ended = state.result and not (before and before.result)
             if has_ended and not (self._controller.has_player_left or self._awaits_rematch(state)):
                 self._console.say(tr("Type rematch, review or quit."))
+            self._console.say(*render.how_to_answer(before, self._controller))
         self._set_reminder(state)
         self._has_shown.set()
 
@@ -203,9 +207,9 @@ class PlainGame:
         match command.verb:
             case "move" | "unreadable":
                 return lambda state: self._is_stuck(state) and not self._awaits_rematch(state)
-            case "rematch" | "review":
+            case "rematch" | "review" | "hint" | "undo":
                 return self._is_stuck
-            case "resign" | "say":
+            case "resign" | "draw" | "say":
                 return lambda state: state.status != "waiting" and not self._awaits_rematch(state)
             case _:
                 return lambda state: True
@@ -264,7 +268,14 @@ class PlainGame:
                 case "resign":
                     await controller.resign()
                 case "rematch":
-                    await controller.rematch()
+                    await self._rematch(command.text)
+                case "draw":
+                    await controller.draw()
+                case "undo":
+                    await controller.undo()
+                case "hint":
+                    if cell := await controller.hint():
+                        say(wording.describe_hint(cell))
                 case "claim":
                     await controller.claim()
                 case "say":
@@ -273,8 +284,7 @@ class PlainGame:
                     controller.is_muted = command.verb == "mute"
                     say(tr("Chat is muted.") if controller.is_muted else tr("Chat is shown."))
                 case "review":
-                    for page in render.review_pages(await controller.review()):
-                        say(*page)
+                    await self._review()
                 case "invite" if controller.invitation:
                     say(*render.invitation_lines(controller.invitation))
                 case "invite":
@@ -285,12 +295,39 @@ class PlainGame:
                     say(*render.position(controller))
                 case "help":
                     say(*help_lines())
+                    if controller.state.rules.variant == ULTIMATE:
+                        say(*ultimate.rule_lines())
                 case _:
                     say(wording.valid_range(controller.state.rules))
         except SeatLost:
             pass  # `_show_events` raises the same failure.
         except Failure as failure:
             say(explain(failure, controller.state))
+
+    async def _rematch(self, text: str) -> None:
+        rules, level = parse_rematch(text)
+        if self._console.is_interactive:  # A script has not seen what it would be accepting.
+            rules = rules or self._controller.offer
+        await self._controller.rematch(rules, level)
+
+    async def _review(self) -> None:
+        review, say = await self._controller.review(), self._console.say
+
+        def show_progress(analyses: Sequence[Analysis]) -> None:
+            if analysis.is_slow(review) and len(analyses) % PROGRESS_EVERY == 1:
+                say(progress(len(analyses), len(review.steps)))
+
+        async def until_next_game() -> None:
+            while self._controller.state.game == review.summary.game:
+                self._has_shown.clear()
+                await self._has_shown.wait()
+
+        analyses: list[Analysis] | None = []
+        with self._controller.notices.warning_on_failure():
+            analyses = await first_of(analysis.analyse(review, show_progress), until_next_game())
+        if analyses is not None:
+            for page in render.review_pages(review, analyses):
+                say(*page)
 
 
 def _has_anyone_quit(state: State) -> bool:

@@ -1,24 +1,64 @@
 """A game as lines of text: one sentence for each event, and the board."""
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import zip_longest
 
 from velha_client.play.controller import Controller, progress
 from velha_client.play.invitation import Invitation
-from velha_client.text import wording
+from velha_client.text import ultimate, wording
+from velha_client.text.analysis import describe_lead, describe_mistake, graph, legend
 from velha_client.text.drawing import needs_ascii, qr_rows
 from velha_client.text.i18n import tr
-from velha_protocol.replies import Cell, Review, State
+from velha_protocol.replies import Analysis, Cell, Result, Review, State, Step
+
+MOST_COLUMNS = 72  # Of the graph.
+_INKS = "#:-|"
 
 
 def board_lines(rows: Sequence[str], winning: Collection[Cell] | None = None) -> list[str]:
-    def cell(row: int, col: int) -> str:
-        return f"[{rows[row][col]}]" if (row, col) in (winning or ()) else f" {rows[row][col]} "
-
     numbers = range(len(rows))
     heading = "    " + "".join(f" {col} " for col in numbers)
-    body = [f"  {row} " + "".join(cell(row, col) for col in numbers) for row in numbers]
+    body = [
+        f"  {row} " + "".join(_cell(rows[row][col], (row, col), winning) for col in numbers)
+        for row in numbers
+    ]
     return [line.rstrip() for line in (heading, *body)]
+
+
+def _cell(mark: str, cell: Cell, winning: Collection[Cell] | None) -> str:
+    return f"[{mark}]" if cell in (winning or ()) else f" {mark} "
+
+
+def _ultimate_lines(
+    rows: Sequence[str],
+    boards: Sequence[str],
+    winning: Collection[Cell] | None,
+    legal: Collection[Cell] = (),
+) -> Iterator[str]:
+    """A small board that is won is filled with its winner's mark. A star is a legal move."""
+
+    def cell(row: int, col: int) -> str:
+        owner = boards[row // 3][col // 3]
+        mark = "*" if (row, col) in legal else owner if owner in "XO" else rows[row][col]
+        return _cell(mark, (row, col), winning)
+
+    thirds = [range(start, start + 3) for start in (0, 3, 6)]
+    yield ("    " + " ".join("".join(f" {col} " for col in third) for third in thirds)).rstrip()
+    for row in range(9):
+        if row in (3, 6):
+            yield "    " + "+".join(["-" * 9] * 3)
+        parts = ("".join(cell(row, col) for col in third) for third in thirds)
+        yield f"  {row} {'|'.join(parts)}".rstrip()
+    yield from ultimate.owners(boards)
+
+
+def _diagram(shown: State | Step, result: Result | None) -> Iterable[str]:
+    winning = result.line if result else None
+    if not shown.boards:
+        return board_lines(shown.board, winning)
+    legal = shown.legal if isinstance(shown, State) else None
+    return _ultimate_lines(shown.board, shown.boards, winning, legal or ())
 
 
 def news(before: State | None, controller: Controller) -> Iterator[str]:
@@ -33,12 +73,18 @@ def news(before: State | None, controller: Controller) -> Iterator[str]:
         yield tr("No clock or claim runs until both players are here.")
     if before is None or progress(before) != progress(state):
         is_new_game = before is None or before.game != state.game or before.status == "waiting"
-        if is_new_game and len(state.players) == 2:
+        taken_back = wording.undo_news(before, state)
+        if is_new_game and len(state.players) == 2 and not taken_back:
             yield _line_up(state)
-        if state.last and (is_new_game or (before and before.ply != state.ply)):
+            yield from ultimate.rule_lines() if controller.is_new_to_ultimate else ()
+        if taken_back:
+            yield taken_back
+        elif state.last and (is_new_game or (before and before.ply != state.ply)):
             mark = "X" if state.ply % 2 else "O"
             yield wording.describe_move(wording.name_of(state.players, mark), mark, state.last)
         yield from position(controller)
+        if state.dead and not (before and before.dead):
+            yield tr("Nobody can complete a line any more.")
     if state.watchers != (before.watchers if before else 0) and state.watchers is not None:
         yield tr("Watching: {count}.", count=state.watchers)
 
@@ -50,10 +96,10 @@ def position(controller: Controller) -> Iterator[str]:
         return
     if len(state.players) < 2:
         return  # The room closed before its game began.
-    yield from board_lines(state.board, state.result.line if state.result else None)
+    yield from _diagram(state, state.result)
     if state.result:
         yield from filter(None, [wording.headline(state.result, controller.mark)])
-        yield wording.verdict(state.result, state.players)
+        yield wording.verdict(state)
         score = ", ".join(
             f"{wording.local_name(player.name)} ({player.mark}) {player.wins}"
             for player in state.players
@@ -61,18 +107,43 @@ def position(controller: Controller) -> Iterator[str]:
         yield tr("Score: {score}.", score=score)
     else:
         yield _turn(controller)
+        if state.legal and controller.is_my_turn:
+            yield " ".join(filter(None, [ultimate.where_to_play(state), ultimate.bounds(state)]))
 
 
-def review_pages(review: Review) -> Iterator[list[str]]:
+def how_to_answer(before: State | None, controller: Controller) -> Iterator[str]:
+    """Tell someone who types what they can do about a new offer, or a dead game."""
+    state, opponent = controller.state, controller.opponent
+    was = before.players if before else []
+    if state.dead and not (before and before.dead):
+        yield tr("Type draw to end the game now.")
+    elif opponent and opponent.draw and not any(player.draw for player in was):
+        yield tr("Type draw to accept, or play on.")
+    elif opponent and opponent.proposal and all(p.proposal != opponent.proposal for p in was):
+        yield tr("Type rematch to accept.")
+
+
+def review_pages(review: Review, analyses: Sequence[Analysis] = ()) -> Iterator[list[str]]:
     """Yield the lines of each move in turn."""
-    game = review.summary
+    game, count = review.summary, len(review.steps)
     x, o = (wording.name_of(game.players, mark) for mark in "XO")
     yield [_heading(game.game, x, o, wording.describe_rules(game.rules))]
-    for number, step in enumerate(review.steps, 1):
+    for number, (step, analysis) in enumerate(zip_longest(review.steps, analyses), 1):
         move = wording.describe_move(x if step.mark == "X" else o, step.mark, step.cell)
-        board = board_lines(step.board, game.result.line if number == len(review.steps) else None)
-        yield [f"{number}. {move}", *board, *filter(None, [wording.describe_mistake(step)])]
-    yield [wording.verdict(game.result, game.players)]
+        page = [f"{number}. {move}", *_diagram(step, game.result if number == count else None)]
+        if mistake := (analysis or step).mistake:
+            page.append(describe_mistake(mistake))
+        if analysis and game.rules.size > 3 and number < count:
+            page.append(describe_lead(analysis))
+        yield page
+    yield [*_graph(analyses), wording.verdict(game)]
+
+
+def _graph(analyses: Sequence[Analysis]) -> Iterator[str]:
+    if analyses:
+        width = min(MOST_COLUMNS, len(analyses) * max(1, MOST_COLUMNS // 2 // len(analyses)))
+        yield f"{tr('Who stood better')} ({legend(_INKS)}):"
+        yield from (f"  {row}".rstrip() for row in graph(analyses, len(analyses), width, _INKS))
 
 
 def _heading(number: int, x: str, o: str, rules: str) -> str:

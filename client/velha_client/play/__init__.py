@@ -1,6 +1,7 @@
 """One terminal's time in a room, from the player's plan to the way out. It draws nothing.
 
 plans                        what the player wants
+games                        those that are offered by name
 launch                       carrying a plan out; start here
 opening, joining, resuming   the three kinds of plan
 resources                    what they open on the way
@@ -9,5 +10,6 @@ delivery                     whether a host's guest has the result
 seat_keeper                  the file that `velha resume` and `velha again` need
 controller, notices          acting in the room; news from outside it
 invitation, inviting         the line to send; keeping a host's current
+analysis                     judging the moves of a finished game
 lookup                       questions that need no seat
 """

@@ -3,7 +3,8 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import suppress
-from typing import Any, Literal
+from functools import partial
+from typing import Any, Literal, TypeVar
 
 from msgspec.structs import replace
 
@@ -14,13 +15,25 @@ from velha_client.play.inviting import Invitations
 from velha_client.play.notices import Notices
 from velha_client.play.plans import Local, Plan
 from velha_client.play.seat_keeper import SeatKeeper
-from velha_client.session import Session
-from velha_client.storage import history
+from velha_client.session import Session, ask_rematch
+from velha_client.storage import history, preferences
 from velha_client.text import wording
 from velha_protocol.errors import Failure
 from velha_protocol.net.aio import first_of
-from velha_protocol.replies import Chat, Player, RemovalCause, Removed, Review, State
-from velha_protocol.requests import Create
+from velha_protocol.replies import (
+    ULTIMATE,
+    Cell,
+    Chat,
+    Player,
+    RemovalCause,
+    Removed,
+    Review,
+    Rules,
+    State,
+)
+from velha_protocol.requests import BotLevel, Create
+
+T = TypeVar("T")
 
 EXIT_TIMEOUT = 2.0  # For each request on the way out; a dead link must not hold up quitting.
 
@@ -54,6 +67,7 @@ class Controller:
         self._invitations = invitations
         self._keeps_room = keeps_room
         self._keeper = keeper
+        self._knows_ultimate = preferences.load().knows_ultimate
         self._outage_began = asyncio.Event()
         self._first_seq = self.state.seq
         self._delivery = delivery
@@ -97,6 +111,22 @@ class Controller:
     @property
     def awaits_rematch(self) -> bool:
         return self.may_rematch and any(self.state.players[seat].rematch for seat in self.seats)
+
+    @property
+    def offer(self) -> Rules | None:
+        """The game that the opponent asks to play next."""
+        if not (self.opponent and self.opponent.rematch):
+            return None
+        return self.opponent.proposal or self.state.rules
+
+    @property
+    def is_against_computer(self) -> bool:
+        return self.opponent is not None and self.opponent.bot is not None
+
+    @property
+    def is_new_to_ultimate(self) -> bool:
+        is_playing = self.state.rules.variant == ULTIMATE and self.state.status == "playing"
+        return is_playing and not self._knows_ultimate
 
     @property
     def is_queued(self) -> bool:
@@ -166,6 +196,7 @@ class Controller:
                     self._delivery.follow(event)
                 if event.status == "over" and self.seats and len(event.players) == 2:
                     self._fetch_review(event)
+                    self._note_experience(event)
             elif isinstance(event, Reconnecting):
                 self.outage = event
                 self._outage_began.set()
@@ -199,11 +230,23 @@ class Controller:
         await self._now_or_never(mover.resign)
         await self._catch_up_with(mover)
 
-    async def rematch(self) -> None:
-        for session in self._sessions:
-            await session.wait_for(lambda state: state.seq >= self.state.seq)
-            await self._now_or_never(session.rematch)
-            await self._catch_up_with(session)
+    async def rematch(self, rules: Rules | None = None, bot: BotLevel | None = None) -> None:
+        """Ask for these rules, with the room's clock. With none, ask for the same again."""
+        if rules and replace(rules, clock=self.state.rules.clock) == self.state.rules:
+            rules = None
+        await self._in_each_seat(lambda session: ask_rematch(session, rules, bot))
+
+    async def draw(self) -> None:
+        await self._in_each_seat(Session.draw)
+
+    async def hint(self) -> Cell | None:
+        """Return None if the game has moved on by the time that the hint comes."""
+        session, asked_at = self._sessions[0], progress(self.state)
+        cell = await self._now_or_never(session.hint)
+        return cell if progress(session.state) == asked_at else None
+
+    async def undo(self) -> None:
+        await self._now_or_never(partial(self._sessions[0].undo, after=self.state))
 
     async def claim(self) -> None:
         await self._now_or_never(self._sessions[0].claim)
@@ -230,16 +273,25 @@ class Controller:
             raise Failure("You are not waiting for a quick match.")
         self.next_plan = Local(Create(bot="medium"))
 
-    async def _now_or_never(self, request: Callable[[], Coroutine[Any, Any, None]]) -> None:
+    async def _in_each_seat(self, request: Callable[[Session], Coroutine[Any, Any, None]]) -> None:
+        """Two people at one keyboard agree on a thing by asking once."""
+        stage = (self.state.game, self.state.status)
+        for session in self._sessions:
+            state = await session.wait_for(lambda state: state.seq >= self._sessions[0].state.seq)
+            if session is self._sessions[0] or (state.game, state.status) == stage:
+                await self._now_or_never(partial(request, session))
+                await self._catch_up_with(session)
+
+    async def _now_or_never(self, request: Callable[[], Coroutine[Any, Any, T]]) -> T:
         """Only a move may wait for the link. Anything else could act when nobody expects it."""
 
-        async def fail_in_outage() -> None:
+        async def fail_in_outage() -> T:
             await self._outage_began.wait()
             raise _unanswered()
 
         if self.outage:
             raise _not_sent()
-        await first_of(request(), fail_in_outage())
+        return await first_of(request(), fail_in_outage())
 
     async def review(self) -> Review:
         """Return the game that has just ended, move by move."""
@@ -326,6 +378,12 @@ class Controller:
             with self.notices.warning_on_failure():
                 await asyncio.to_thread(history.save, review)
         return review
+
+    def _note_experience(self, state: State) -> None:
+        if state.rules.variant == ULTIMATE and not self._knows_ultimate:
+            self._knows_ultimate = True
+            with self.notices.warning_on_failure():
+                preferences.update(knows_ultimate=True)
 
     def _mark_in(self, state: State) -> str | None:
         return state.players[min(self.seats)].mark if len(self.seats) == 1 else None

@@ -67,5 +67,6 @@ async def _create(session: Session, room: Create) -> str:
         clock=room.clock,
         bot=room.bot,
         mark=room.mark,
+        variant=room.variant,
     )
     return state.room

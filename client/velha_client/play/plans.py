@@ -5,7 +5,7 @@ from pathlib import Path
 
 from velha_protocol.addresses import Address, BrokerAddress, ServerAddress, TunnelAddress
 from velha_protocol.invites import Invite
-from velha_protocol.requests import Create, Mark
+from velha_protocol.requests import Create, Mark, VariantName
 
 
 @dataclass(frozen=True)
@@ -58,6 +58,7 @@ class New:
 @dataclass(frozen=True)
 class Quick:
     server: ServerAddress
+    variant: VariantName = "classic"
 
 
 @dataclass(frozen=True)

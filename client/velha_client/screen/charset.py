@@ -9,7 +9,10 @@ from rich.segment import Segment
 from textual.color import Color
 from textual.filter import LineFilter
 
-_STAND_INS = dict(zip("─━│┼╭╮╰╯┏┓┗┛◂▸←→↑↓●○·…┃╲╱", "-=|+++++++++<><>^v*o-~#\\/", strict=True))  # noqa: RUF001
+_STAND_INS = {
+    **dict(zip("─━│┼╭╮╰╯┏┓┗┛◂▸←→↑↓●○·…┃╲╱", "-=|+++++++++<><>^v*o-~#\\/", strict=True)),  # noqa: RUF001
+    **dict(zip("╔╗╚╝║═█░", "#####=#:", strict=True)),
+}
 
 
 class AsciiFilter(LineFilter):

@@ -1,8 +1,9 @@
 """Choosing a cell: with a cursor, or by typing its row and its column."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from math import dist
 
 from velha_client.screen.keys import Key
 from velha_client.screen.prose import ProseGuard
@@ -21,17 +22,22 @@ class Cursor:
         tell: Callable[[str], None],
         prose: ProseGuard,
     ) -> None:
-        self._size = size
         self._move = move
         self._tell = tell
         self._typed_row: int | None = None
         self._prose = prose
         self._last_key = self._refused_key = ""
         self._key_at = 0.0
-        self.centre()
+        self.start_game(size)
 
-    def centre(self) -> None:
-        self.point_at((self._size // 2, self._size // 2))
+    def start_game(self, size: int) -> None:
+        self._size = size
+        self.point_at((size // 2, size // 2))
+
+    def enter(self, legal: Sequence[Cell]) -> None:
+        """Go to the middle of the cells that may be played, unless it is on one of them."""
+        if legal and self.cell not in legal:
+            self.suggest(min(legal, key=lambda cell: sum(dist(cell, other) for other in legal)))
 
     def point_at(self, cell: Cell) -> None:
         row, col = (max(0, min(number, self._size - 1)) for number in cell)
@@ -59,7 +65,7 @@ class Cursor:
             yield Key("escape backspace", tr("cancel"), partial(self.point_at, self.cell))
 
     def suggest(self, cell: Cell) -> None:
-        """Move to a free cell. A second tap of the key that was refused must not play it."""
+        """Move to a free cell. A second tap of the key that has just played must not play it."""
         self.point_at(cell)
         self._refused_key = self._last_key
 

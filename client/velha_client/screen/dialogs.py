@@ -20,7 +20,9 @@ class Help(Keyed, ModalScreen[None]):
     def __init__(self, table: Sequence[tuple[str, str]]) -> None:
         super().__init__()
         width = max(len(keys) for keys, _ in table) + 2
-        self._rows = [Content.assemble((keys.ljust(width), ACCENT), text) for keys, text in table]
+        self._rows = [
+            Content.assemble((keys and keys.ljust(width), ACCENT), text) for keys, text in table
+        ]
 
     def compose(self) -> ComposeResult:
         yield VerticalScroll(Text(lines([*self._rows, "", hints(self.keys())])), id="help")

@@ -5,16 +5,18 @@ from dataclasses import replace
 
 from textual.widget import Widget
 
-from velha_client.play import invitation, plans
+from velha_client.play import games, invitation, plans
 from velha_client.play.plans import FormDefaults
 from velha_client.screen.form import Choice, entry
 from velha_client.storage import preferences
+from velha_client.text import wording
 from velha_client.text.i18n import tr
 from velha_protocol import limits
 from velha_protocol.addresses import ServerAddress, default_tunnels
 from velha_protocol.errors import Failure
 from velha_protocol.invites import Invite, has_invite, return_token_in, room_in, server_in
-from velha_protocol.requests import BotLevel, Create, Diagonals, Mark
+from velha_protocol.replies import ULTIMATE, Rules
+from velha_protocol.requests import BotLevel, Create, Diagonals, Mark, VariantName
 from velha_protocol.text import check_text
 
 CLOCKS = (10, 30, 60, 300)
@@ -31,7 +33,8 @@ class Fields:
         self._server = entry(defaults.server, tr("HOST, HOST:PORT or a URL"))
         self._invite = entry(None, tr("paste the link, or type the code"))
         self._is_watching = Choice({False: tr("play"), True: tr("watch")})
-        self._size = Choice({size: f"{size}x{size}" for size in sizes})
+        self._game = game_choice()
+        self._variant = Choice[VariantName]({"classic": tr("Classic"), "ultimate": "Ultimate"})
         self._line = Choice[int | None](
             {None: tr("to suit the board")} | {n: str(n) for n in sizes}
         )
@@ -41,9 +44,7 @@ class Fields:
         self._is_public = Choice({False: tr("by invite only"), True: tr("public")})
         self._where = _where(defaults.host)
         self._mark = Choice[Mark]({"X": tr("you"), "O": tr("the computer")})
-        self._bot = Choice[BotLevel](
-            {"medium": tr("medium"), "perfect": tr("perfect (3x3 only)"), "easy": tr("easy")}
-        )
+        self._bot = level_choice()
 
         self.name: dict[str, Widget] = {tr("Your name"): self._name}
         self.opponent: dict[str, Widget] = {tr("Second player"): self._opponent}
@@ -53,11 +54,16 @@ class Fields:
         self.invite: dict[str, Widget] = {tr("Invite"): self._invite, tr("To"): self._is_watching}
         self.where: dict[str, Widget] = {tr("Where is your opponent?"): self._where}
         self.mark: dict[str, Widget] = {tr("Who starts"): self._mark}
-        self.rules: dict[str, Widget] = {tr("Board"): self._size, tr("Clock"): self._clock}
+        self.rules: dict[str, Widget] = {tr("Game"): self._game, tr("Clock"): self._clock}
+        self.variant: dict[str, Widget] = {tr("Game"): self._variant}
         self.rare_rules: dict[str, Widget] = {
             tr("In a row"): self._line,
             tr("Diagonals"): self._diagonals,
         }
+
+    @property
+    def chosen_variant(self) -> VariantName:
+        return self._variant.value
 
     def keep_name(self) -> None:
         name = _name(self._name.value)
@@ -94,7 +100,7 @@ class Fields:
         return plans.Join(room, return_token_in(text))
 
     def quick(self) -> plans.Plan:
-        return plans.Quick(self.address())
+        return plans.Quick(self.address(), self.chosen_variant)
 
     def new(self) -> plans.Plan:
         return plans.New(self.address(), self._room())
@@ -106,9 +112,14 @@ class Fields:
         return plans.Local(self._room(), _name(self._opponent.value))
 
     def _room(self, bot: BotLevel | None = None) -> Create:
+        game = self._game.value
+        is_ultimate = game.variant == ULTIMATE
+        if bot == "perfect" and game.size != 3:
+            raise Failure("The perfect bot plays only on 3x3. Hard plays every game.")
         try:
             return Create(
-                size=self._size.value,
+                variant="ultimate" if is_ultimate else "classic",
+                size=game.size,
                 line=self._line.value,
                 diagonals=self._diagonals.value,
                 clock=self._clock.value,
@@ -117,7 +128,25 @@ class Fields:
                 mark=self._mark.value,
             )
         except ValueError:
-            raise Failure("The line must fit the board, and the perfect bot needs 3x3.") from None
+            if is_ultimate:
+                raise Failure("Ultimate is always three in a row, with both diagonals.") from None
+            raise Failure("The line must fit the board.") from None
+
+
+def game_choice(first: Rules = games.OFFERED[0]) -> Choice[Rules]:
+    offered = (*games.OFFERED, first)
+    names = {rules: wording.game_name(rules) for rules in offered}
+    return Choice(names, first, {rules: wording.game_note(rules) for rules in offered})
+
+
+def level_choice(first: str | None = None) -> Choice[BotLevel]:
+    labels: dict[BotLevel, str] = {
+        "medium": tr("medium"),
+        "hard": tr("hard"),
+        "perfect": tr("perfect (3x3 only)"),
+        "easy": tr("easy"),
+    }
+    return Choice(labels, first)
 
 
 def _where(given: plans.Host) -> Choice[str]:

@@ -13,22 +13,25 @@ from velha_client.channel import Reconnecting, Refused
 from velha_client.play.controller import Controller, progress
 from velha_client.play.delivery import GUEST_SECONDS
 from velha_client.screen import status
-from velha_client.screen.board import Board, Diagram, roomy_window, smallest_window
+from velha_client.screen.board import Board, windows
 from velha_client.screen.cursor import DOUBLE_TAP_SECONDS, Cursor
 from velha_client.screen.dialogs import Button, Dialog
 from velha_client.screen.invite import InvitePanel
 from velha_client.screen.keys import Key
+from velha_client.screen.next_game import NextGameForm
 from velha_client.screen.page import Page, title
 from velha_client.screen.panels import Side, seconds_left
+from velha_client.screen.picture import Diagram
 from velha_client.screen.prose import ProseGuard
 from velha_client.screen.review import ReviewPage
 from velha_client.screen.widgets import WARNING
-from velha_client.text import wording
+from velha_client.text import ultimate, wording
 from velha_client.text.failures import explain
 from velha_client.text.i18n import tr
 from velha_protocol.errors import Failure
 from velha_protocol.net.aio import first_of
-from velha_protocol.replies import Cell, Chat, State
+from velha_protocol.replies import ULTIMATE, Cell, Chat, Rules, State
+from velha_protocol.requests import BotLevel
 
 TICK_SECONDS = 0.2  # Often enough that a countdown seems even.
 REFUSAL_SECONDS = 6.0  # Long enough to read one. Soon after, it may no longer be true.
@@ -41,8 +44,7 @@ class GamePage(Page):
         self, controller: Controller, stop: Callable[[], None], own_name: str | None
     ) -> None:
         super().__init__("")
-        size = controller.state.rules.size
-        self.roomy, self.smallest = roomy_window(size), smallest_window(size)
+        self.roomy, self.smallest = windows(controller.state.rules)
         self._controller = controller
         self._stop = stop
         self._own_name = own_name
@@ -54,7 +56,7 @@ class GamePage(Page):
         self._refused_at: float | None = None
         self._has_changed_plan = asyncio.Event()
         self._prose = ProseGuard()
-        self._cursor = Cursor(size, self._move, self.tell, self._prose)
+        self._cursor = Cursor(controller.state.rules.size, self._move, self.tell, self._prose)
         self._invite, self._board, self._side = InvitePanel(), Board(), Side(controller)
         self._chat = self._side.chat
         self._in_order = asyncio.Lock()
@@ -107,16 +109,30 @@ class GamePage(Page):
             self._set_typing(False)
             self._chat.may_chat = self._chat.entry.display = False
         if before and before.game != state.game:
-            self._cursor.centre()
+            self._cursor.start_game(state.rules.size)
+            self.roomy, self.smallest = windows(state.rules)
+            self.fit(self.size)
+        if (has_moved_on or before is None) and self._controller.is_my_turn:
+            self._cursor.enter(state.legal or ())
+        if taken_back := wording.undo_news(before, state):
+            self.tell(taken_back)
         if before and (before.game, before.status) != (state.game, state.status):
             self._prose.cancel()
             self.come_back()  # A review or a question was about the game before this change.
         self._side.announce(before, state)
-        had_offer = before is not None and any(player.rematch for player in before.players)
-        is_new_offer = not had_offer and bool(status.rematch_offer(self._controller))
+        is_new_offer = self._offers_in(before) != self._offers_in(state) != ()
         is_called = has_moved_on and (self._controller.is_my_turn or state.result is not None)
         if (is_called or is_new_offer) and self._chat.may_chat:
             self.app.bell()
+
+    def _offers_in(self, state: State | None) -> tuple[object, ...]:
+        """What the other side asks for."""
+        others = [
+            p
+            for n, p in enumerate(state.players if state else ())
+            if n not in self._controller.seats
+        ]
+        return tuple((p.draw, p.proposal) for p in others if p.draw or p.rematch)
 
     def tell(self, news: str) -> None:
         """With no news, the line goes back to saying why the room stands still, if it does."""
@@ -147,7 +163,15 @@ class GamePage(Page):
             self._invite.show(controller.invitation)
         cursor = self._cursor.cell if self._may_move and not self._chat.is_typing else None
         winning = state.result.line if state.result else None
-        self._board.diagram = Diagram(state.board, state.last, winning, cursor)
+        self._board.diagram = Diagram(
+            state.board,
+            state.last,
+            winning,
+            cursor,
+            state.boards,
+            state.legal or (),
+            state.freeing or (),
+        )
         self._side.players.show_state(
             state,
             controller.seats,
@@ -155,8 +179,9 @@ class GamePage(Page):
             controller.outage if state.status == "playing" else None,
             is_compact=self.has_class("compact"),
         )
-        self.status.show(status.turn(controller, time.monotonic() - self._opened_at, self._elapsed))
-        self.show_banner(status.ending(controller))
+        waited = time.monotonic() - self._opened_at
+        self.status.show(status.turn(controller, waited, self._elapsed, cursor))
+        self.show_banner(status.banner(controller))
         self.show_keys()
         if isinstance(review := self.app.screen, ReviewPage):
             review.show_banner(status.rematch_offer(controller))
@@ -204,7 +229,7 @@ class GamePage(Page):
             is_listed = self._controller.is_inviting or invitation.returns_seat
             yield Key("c", tr("copy the invite") if is_listed else "", self._copy)
         yield Key("m", act=self._toggle_mute)
-        yield self.help_key(_help())
+        yield self.help_key(_help(self._controller.state.rules))
         yield Key("q", tr("quit"), self._ask_to_quit)
 
     def _game_keys(self, state: State) -> Iterator[Key]:
@@ -220,22 +245,35 @@ class GamePage(Page):
                 self._prose.if_alone(partial(self._send, controller.claim)),
             )
             yield from self._cursor.keys()
+            if controller.is_against_computer:
+                yield Key("i", tr("hint"), self._prose.if_alone(partial(self._send, self._hint)))
+                yield self._undo_key()
             yield Key("g", tr("resign"), self._ask_to_resign)
+            is_useful = state.dead or (state.rules.size > 3 and not controller.is_against_computer)
+            yield Key("d", tr("draw") if is_useful else "", self._prose.if_alone(self._ask_to_draw))
         elif controller.is_queued:
             yield Key("b", tr("play the computer"), self._prose.if_alone(self._play_computer))
         elif state.status == "over":
             yield from self._rematch_key()
             yield Key("v", tr("review"), partial(self._send, self._review))
+            if controller.may_rematch and not state.rated:
+                yield Key("n", tr("another game"), self._prose.if_alone(self._ask_which_game))
+            if controller.is_against_computer:
+                yield self._undo_key()
             if controller.is_kept:
                 yield Key("g", tr("leave"), self._ask_to_leave)
 
     def _rematch_key(self) -> Iterator[Key]:
-        if self._controller.may_rematch:
-            yield Key(
-                "r",
-                "" if self._controller.awaits_rematch else tr("rematch"),
-                self._prose.if_alone(partial(self._send, self._controller.rematch)),
-            )
+        controller = self._controller
+        if controller.may_rematch:
+            # The offer is read now, so the key accepts what is on the screen and nothing later.
+            has_asked = controller.awaits_rematch and not controller.offer
+            ask = self._prose.if_alone(partial(self._rematch, controller.offer))
+            yield Key("r", "" if has_asked else tr("rematch"), (lambda: None) if has_asked else ask)
+
+    def _undo_key(self) -> Key:
+        undo = partial(self._send, self._controller.undo)
+        return Key("u", tr("undo"), self._prose.if_alone(undo))
 
     def _set_typing(self, is_typing: bool) -> None:
         self._chat.set_typing(is_typing)
@@ -278,6 +316,16 @@ class GamePage(Page):
             self._refused_at = time.monotonic()
             self._draw()
 
+    def _rematch(self, rules: Rules | None, bot: BotLevel | None = None) -> None:
+        self._send(partial(self._controller.rematch, rules, bot))
+
+    async def _hint(self) -> None:
+        self.tell(tr("Thinking..."))
+        if cell := await self._controller.hint():
+            self._cursor.suggest(cell)
+            self.tell(wording.describe_hint(cell))
+            self._draw()
+
     async def _review(self) -> None:
         review = await self._controller.review()
         if self.app.screen is self and not self._chat.is_typing:
@@ -304,6 +352,23 @@ class GamePage(Page):
     def _ask_to_resign(self) -> None:
         resign = Button(tr("Resign"), partial(self._send, self._controller.resign))
         self.app.push_screen(Dialog(tr("Resign this game?"), Button(tr("Play on")), resign))
+
+    def _ask_to_draw(self) -> None:
+        controller, opponent = self._controller, self._controller.opponent
+        if controller.state.dead or controller.is_against_computer:  # Nothing can be lost.
+            self._send(controller.draw)
+            return
+        is_offer = opponent is not None and not opponent.draw
+        question = tr("Offer a draw?") if is_offer else tr("End this game in a draw?")
+        draw = Button(
+            tr("Offer it") if is_offer else tr("Draw"), partial(self._send, controller.draw)
+        )
+        self.app.push_screen(Dialog(question, Button(tr("Play on")), draw))
+
+    def _ask_which_game(self) -> None:
+        controller = self._controller
+        bot = controller.opponent.bot if controller.opponent else None
+        self.app.push_screen(NextGameForm(controller.state.rules, bot, self._rematch))
 
     def _ask_to_leave(self) -> None:
         question = tr("Give up this room and its score? Quitting keeps them.")
@@ -332,14 +397,19 @@ class GamePage(Page):
         self._stop()
 
 
-def _help() -> list[tuple[str, str]]:
+def _help(rules: Rules) -> list[tuple[str, str]]:
+    rule = ultimate.rule_lines() if rules.variant == ULTIMATE else []
     return [
+        *(("", line) for line in rule),
         ("←↓↑→ hjkl", tr("move the cursor")),
         (tr("enter, space"), tr("mark the cell; a click does too")),
         ("1 2", tr("mark row 1, column 2")),
         ("g", tr("resign this game; after it, give up the room")),
+        ("d", tr("offer or accept a draw")),
+        ("i, u", tr("against the computer: a hint; take back a move")),
         ("w", tr("claim the win after a minute's absence")),
         ("r, v", tr("rematch and review, after a game")),
+        ("n", tr("after a game: propose another, or another level")),
         ("t, m", tr("chat, until Esc; mute the others' chat")),
         ("pgup, pgdn", tr("scroll the chat")),
         ("c", tr("copy the invite")),

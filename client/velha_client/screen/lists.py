@@ -24,6 +24,7 @@ from velha_protocol.addresses import ServerAddress
 from velha_protocol.errors import Failure
 from velha_protocol.invites import Invite
 from velha_protocol.replies import GameSummary, RoomSummary
+from velha_protocol.requests import VariantName
 
 PAGE_SIZE = 100
 
@@ -109,9 +110,11 @@ def rooms(server: ServerAddress, profile: plans.Profile, play: Play) -> Listing:
     return Listing(f"{tr('Public rooms')} · {server}", fetch, tr("join or watch"), enter)
 
 
-def ratings(server: ServerAddress, profile: plans.Profile) -> Listing:
+def ratings(server: ServerAddress, variant: VariantName, profile: plans.Profile) -> Listing:
     async def fetch(page: int) -> Sheet:
-        found = await look_up(server, profile, lambda s: s.top(page=page, limit=PAGE_SIZE))
+        found = await look_up(
+            server, profile, lambda s: s.top(page=page, limit=PAGE_SIZE, variant=variant)
+        )
         return Sheet(tables.ranking(found), has_more=found.more)
 
     return Listing(f"{tr('Ratings')} · {server}", fetch)

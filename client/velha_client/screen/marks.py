@@ -59,3 +59,6 @@ _SMALL = [_cut("|X|O|", 2), _cut("|X|O|", 1)]
 
 BLOCKS = [_cut(_HUGE, 3), _cut(_LARGE, 2), _cut(_MEDIUM, 2), _cut(_MEDIUM, 1), *_SMALL]
 ASCII = [_cut(_LARGE_ASCII, 2), _cut(_MEDIUM_ASCII, 2), _cut(_MEDIUM_ASCII, 1), *_SMALL]
+# For Ultimate: the marks of a cell, and those of a small board.
+NESTED_BLOCKS = [(BLOCKS[3], BLOCKS[0]), *((small, BLOCKS[3]) for small in _SMALL)]
+NESTED_ASCII = [(ASCII[2], ASCII[0]), *((small, ASCII[2]) for small in _SMALL)]

@@ -141,7 +141,7 @@ class MainMenu(Menu):
         )
         yield Item(
             tr("Play the computer"),
-            tr("Three levels, and no network needed."),
+            tr("Four levels, with hints, and no network needed."),
             lambda name, ask: self._form(
                 name, ask, ask.level | ask.mark | ask.rules | ask.name, ask.computer, ask.rare_rules
             ),
@@ -187,7 +187,7 @@ class ServerMenu(Menu):
         yield Item(
             tr("Quick match"),
             tr("Play a rated game with whoever is on a server."),
-            lambda name, ask: self._form(name, ask, ask.server | ask.name, ask.quick),
+            lambda name, ask: self._form(name, ask, ask.server | ask.name | ask.variant, ask.quick),
         )
         yield Item(
             tr("New room"),
@@ -204,7 +204,9 @@ class ServerMenu(Menu):
         yield Item(
             tr("Ratings"),
             tr("See a server's best players."),
-            lambda name, ask: Form(name, ask.server, partial(self._show_ratings, ask)),
+            lambda name, ask: Form(
+                name, ask.server | ask.variant, partial(self._show_ratings, ask)
+            ),
         )
 
     def keys(self) -> Iterator[Key]:
@@ -216,4 +218,6 @@ class ServerMenu(Menu):
         self.app.push_screen(lists.rooms(ask.address(), self._defaults.profile, self._play))
 
     def _show_ratings(self, ask: Fields) -> None:
-        self.app.push_screen(lists.ratings(ask.address(), self._defaults.profile))
+        self.app.push_screen(
+            lists.ratings(ask.address(), ask.chosen_variant, self._defaults.profile)
+        )

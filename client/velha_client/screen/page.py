@@ -43,7 +43,10 @@ class Page(Keyed):
         self.show_keys()
 
     def on_resize(self, event: events.Resize) -> None:
-        (width, height), (columns, rows) = event.size, self.smallest
+        self.fit(event.size)
+
+    def fit(self, window: Size) -> None:
+        (width, height), (columns, rows) = window, self.smallest
         is_roomy = width >= self.roomy.width and height >= self.roomy.height
         self.set_class(not is_roomy, "compact")
         self._too_small.display = not is_roomy and (width < columns or height < rows)

@@ -90,7 +90,7 @@ def _presence(player: Player, elapsed: float) -> str:
         return tr("offline, claim in {seconds} s", seconds=seconds)
     if not player.online:
         return tr("offline")
-    return tr("wants a rematch") if player.rematch else ""
+    return tr("wants a rematch") if player.rematch else tr("offers a draw") if player.draw else ""
 
 
 def _clock(seconds: int, allowed: int, time: str, is_stopped: bool) -> Content:
@@ -166,9 +166,12 @@ class Side(Vertical):
         super().__init__(self.players, self._moves, self.chat, id="side")
 
     def announce(self, before: State | None, state: State) -> None:
-        if before and before.game != state.game:
+        taken_back = wording.undo_news(before, state)
+        if before and before.game != state.game and not taken_back:
             self._moves.note(tr("Game {number}", number=state.game), "bold")
-        if state.last and (before is None or before.board != state.board):
+        if taken_back:
+            self._moves.note(taken_back)
+        elif state.last and (before is None or before.board != state.board):
             mark = state.board[state.last[0]][state.last[1]]
             name = wording.name_of(state.players, mark)
             self._moves.note(wording.describe_move(name, mark, state.last))

@@ -4,9 +4,10 @@ from textual.content import Content
 
 from velha_client.play.controller import Controller
 from velha_client.screen.marks import ink
-from velha_client.screen.widgets import WARNING
-from velha_client.text import wording
+from velha_client.screen.widgets import WARNING, lines
+from velha_client.text import ultimate, wording
 from velha_client.text.i18n import tr
+from velha_protocol.replies import Cell
 
 VERDICT_SECONDS = 2.5  # A server that can be heard has ended the game this long after a deadline.
 
@@ -23,16 +24,14 @@ def link(controller: Controller) -> Content:
     return Content.styled(f"○ {tr('reconnecting')}", WARNING)
 
 
-def turn(controller: Controller, waited: float, elapsed: float) -> Content:
+def turn(controller: Controller, waited: float, elapsed: float, cursor: Cell | None) -> Content:
     """These are the seconds since the page opened, and since the last state."""
     state = controller.state
     if controller.awaits_rematch and controller.opponent:
         name = wording.local_name(controller.opponent.name)
         return Content(tr("Waiting for {name} to accept the next game.", name=name))
     if state.result:
-        return Content.styled(
-            wording.verdict(state.result, state.players), ink(state.result.winner)
-        )
+        return Content.styled(wording.verdict(state), ink(state.result.winner))
     if controller.outage:
         return Content.styled(controller.link_news(controller.outage), WARNING)
     if state.remaining_ms is not None and elapsed > state.remaining_ms / 1000 + VERDICT_SECONDS:
@@ -44,14 +43,27 @@ def turn(controller: Controller, waited: float, elapsed: float) -> Content:
     if controller.is_inviting:
         return Content()
     if controller.is_my_turn:
-        return Content.styled(tr("Your turn, {name} ({mark}).", name=name, mark=mark), ink(mark))
+        call = Content.styled(tr("Your turn, {name} ({mark}).", name=name, mark=mark), ink(mark))
+        if not state.legal:
+            return call
+        if cursor and cursor in state.legal:
+            return call + f" {ultimate.consequence(state, cursor)}"
+        return call + f" {ultimate.where_to_play(state)}"
     return Content(tr("Waiting for {name} ({mark}).", name=name, mark=mark))
 
 
-def ending(controller: Controller) -> Content:
-    """Return the banner for a finished game, or nothing."""
-    state, mark = controller.state, controller.mark
-    if not state.result or not controller.seats or controller.is_inviting:
+def banner(controller: Controller) -> Content:
+    """Return what goes above the board: how the game ended, an offer, or the rule."""
+    state, mark, opponent = controller.state, controller.mark, controller.opponent
+    if controller.is_inviting:
+        return Content()
+    if state.dead and controller.seats:
+        return _offer(tr("Nobody can complete a line: press d for a draw"))
+    if opponent and opponent.draw:
+        return _offer(tr("{name} offers a draw: press d", name=wording.local_name(opponent.name)))
+    if controller.is_new_to_ultimate:
+        return lines(ultimate.rule_lines())
+    if not state.result or not controller.seats:
         return Content()
     headline = None if controller.awaits_rematch else wording.headline(state.result, mark)
     style = "bold reverse ansi_green" if state.result.winner == mark else "bold reverse"
@@ -60,8 +72,14 @@ def ending(controller: Controller) -> Content:
 
 
 def rematch_offer(controller: Controller) -> Content:
-    for seat, player in enumerate(controller.state.players):
-        if player.rematch and controller.seats and seat not in controller.seats:
-            offer = tr("{name} wants a rematch: press r", name=wording.local_name(player.name))
-            return Content.styled(f" {offer} ", "bold reverse ansi_yellow")
-    return Content()
+    if not (opponent := controller.opponent) or not opponent.rematch:
+        return Content()
+    name = wording.local_name(opponent.name)
+    if opponent.proposal:
+        game = wording.describe_rules(opponent.proposal)
+        return _offer(tr("{name} proposes {game}: press r", name=name, game=game))
+    return _offer(tr("{name} wants a rematch: press r", name=name))
+
+
+def _offer(text: str) -> Content:
+    return Content.styled(f" {text} ", "bold reverse ansi_yellow")

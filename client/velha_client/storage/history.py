@@ -36,11 +36,11 @@ def totals() -> dict[str, Counter[str]]:
     """Count the games won, lost and drawn against each name."""
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for game in (review.summary for review in _read(_newest_first())):
-        if (name := opponent_in(game)) is None:
+        if (name := opponent_in(game)) is None or game.practice:
             continue
         if winner := game.result.winner:
             counts[name]["won" if winner == game.you else "lost"] += 1
-        elif game.result.reason == "full":
+        elif game.result.is_draw:
             counts[name]["drawn"] += 1
     return dict(counts)
 

@@ -18,6 +18,7 @@ class Preferences(msgspec.Struct, frozen=True):
     server: str | None = None
     where: str | None = None  # The opponent was, in the last game that was hosted from the menu.
     was_asked_name: bool = False
+    knows_ultimate: bool = False  # They have finished a game of it, so its rule is not shown.
 
     def __post_init__(self) -> None:
         if self.name is not None:

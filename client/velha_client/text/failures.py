@@ -3,8 +3,8 @@
 import math
 
 from velha_client.channel import Refused, SeatLost
-from velha_client.released import UNKNOWN
-from velha_client.text import wording
+from velha_client.released import OLD_SERVER, UNKNOWN
+from velha_client.text import ultimate, wording
 from velha_client.text.i18n import tr
 from velha_protocol.errors import AllFailed, Failure
 from velha_protocol.replies import Code, Reason, State
@@ -25,10 +25,14 @@ def _refusal(refused: Refused, state: State | None) -> str | None:
     match refused.code:
         case Code.OCCUPIED if cell := refused.suggestion:
             return tr("That cell is taken; try {row} {col}.", row=cell[0], col=cell[1])
+        case Code.WRONG_BOARD if state and refused.suggestion:
+            return ultimate.why_wrong(state, refused.suggestion)
         case Code.OUT_OF_RANGE if state:
             return wording.valid_range(state.rules)
         case Code.NOT_ALLOWED:
             return _not_allowed(refused.reason, seconds, state)
+        case Code.RATE_LIMITED if refused.limit == "workers":
+            return tr("The computer is busy. Try again soon.")
         case Code.RATE_LIMITED:
             return tr("That is too fast for the server; wait {seconds} s.", seconds=seconds)
         case Code.BANNED if refused.until:
@@ -44,6 +48,9 @@ def _refusal(refused: Refused, state: State | None) -> str | None:
             "If the link has changed, ask the host for the one that gives your seat back."
         ),
         Code.SERVER_FULL: tr("The host is full, and keeps its last places for players."),
+        Code.UNKNOWN_VARIANT: tr(
+            "This room plays a game that your Velha does not know. Upgrade Velha."
+        ),
         Code.NO_SUCH_GAME: tr("That server has no such finished game."),
         Code.NOT_SEATED: tr("You are watching; only players can do that."),
         Code.NOT_YOUR_TURN: tr("It is not your turn."),
@@ -67,6 +74,13 @@ def _not_allowed(reason: str | None, seconds: int, state: State | None) -> str |
         Reason.TOO_SOON: tr("Not yet: you may claim the game in {seconds} s.", seconds=seconds),
         Reason.NO_GAMES: tr("That server only draws shapes. `velha serve` hosts games too."),
         Reason.NO_NEW_ROOMS: tr("That link is for one game. `velha join` takes its invite."),
+        Reason.UPGRADING: tr("That must wait until this server's upgrade is complete."),
+        Reason.QUICK_MATCH: tr("A quick match is rated, so it keeps its game."),
+        Reason.COMPUTER_ONLY: tr("That is only for games against the computer's own levels."),
+        Reason.NOTHING_TO_UNDO: tr("There is no move of yours to take back."),
+        Reason.ALREADY_OFFERED: tr("You offered a draw not long ago. Play on for now."),
+        Reason.DECLINED: tr("The computer plays on while a line can be completed."),
+        OLD_SERVER: tr("This server is too old for that. Ask its host to upgrade."),
         UNKNOWN: tr("Not yet: a rematch follows a game, and a claim follows a minute's absence."),
     }
     return known.get(reason)

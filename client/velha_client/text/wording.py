@@ -8,6 +8,9 @@ from datetime import datetime
 from velha_client.channel import Reconnected, Reconnecting
 from velha_client.text.i18n import tr
 from velha_protocol.replies import (
+    CLASSIC,
+    ULTIMATE,
+    Cell,
     Chat,
     GamePlayer,
     GameSummary,
@@ -17,7 +20,6 @@ from velha_protocol.replies import (
     Result,
     Rules,
     State,
-    Step,
 )
 
 Players = Collection[Player] | Collection[GamePlayer]
@@ -54,7 +56,8 @@ def unproved_server() -> str:
 
 
 def describe_rules(rules: Rules) -> str:
-    parts = [tr("{size}x{size}, {line} in a row", size=rules.size, line=rules.line)]
+    board = tr("{size}x{size}, {line} in a row", size=rules.size, line=rules.line)
+    parts = [board if rules.variant == CLASSIC else rules.variant.capitalize()]
     if rules.diagonals == "main":
         parts.append(tr("main diagonal only"))
     if rules.clock:
@@ -64,7 +67,23 @@ def describe_rules(rules: Rules) -> str:
 
 def describe_room(state: State) -> str:
     rules = describe_rules(state.rules)
+    if state.practice:
+        return tr("{rules}, practice", rules=rules)
     return tr("{rules}, rated", rules=rules) if state.rated else rules
+
+
+def game_name(rules: Rules) -> str:
+    return tr("Classic") if rules == Rules(3, 3, "both", None) else describe_rules(rules)
+
+
+def game_note(rules: Rules) -> str:
+    if rules.variant == ULTIMATE:
+        return tr("Nine small boards. Your move picks the board for your opponent's.")
+    return {
+        3: tr("Three in a row on 3x3, as on paper."),
+        6: tr("Four in a row: quick, and full of double threats."),
+        9: tr("Five in a row: longer, with room for plans."),
+    }.get(rules.size, tr("Between careful players, this size is usually a draw."))
 
 
 def local_name(name: str) -> str:
@@ -75,6 +94,7 @@ def local_name(name: str) -> str:
         "(erased)": tr("(erased)"),
         "Easy bot": tr("Easy bot"),
         "Medium bot": tr("Medium bot"),
+        "Hard bot": tr("Hard bot"),
         "Perfect bot": tr("Perfect bot"),
     }.get(name, name)
 
@@ -83,12 +103,19 @@ def name_of(players: Players, mark: str | None) -> str:
     return next((local_name(player.name) for player in players if player.mark == mark), mark or "?")
 
 
-def verdict(result: Result, players: Players) -> str:
-    if result.winner is None:
-        return tr("It is a draw.") if result.reason == "full" else tr("The game has no winner.")
+def verdict(game: State | GameSummary) -> str:
+    result, players = game.result, game.players
+    if result is None or result.winner is None:
+        return {
+            "full": tr("It is a draw."),
+            "agreed": tr("It is a draw, by agreement."),
+            "dead": tr("It is a draw: nobody could complete a line."),
+        }.get(result.reason if result else "", tr("The game has no winner."))
     winner = f"{name_of(players, result.winner)} ({result.winner})"
     loser = name_of(players, "O" if result.winner == "X" else "X")
     match result.reason:
+        case "line" if game.rules.variant == ULTIMATE:
+            return tr("{winner} wins with three boards in a row.", winner=winner)
         case "line" if result.line:
             (a, b), (c, d) = result.line[0], result.line[-1]
             ends = {"start": f"{a} {b}", "end": f"{c} {d}"}
@@ -142,6 +169,20 @@ def rollback_news(before: State | None, state: State) -> Iterator[str]:
         yield tr("The server was restored, and the game went back.")
 
 
+def undo_news(before: State | None, state: State) -> str | None:
+    if before and state.practice and _count_free(state) > _count_free(before):
+        return tr("Move taken back. This game is left out of the score.")
+    return None
+
+
+def _count_free(state: State) -> int:
+    return "".join(state.board).count(".")
+
+
+def describe_hint(cell: Cell) -> str:
+    return tr("Hint: try {row} {col}.", row=cell[0], col=cell[1])
+
+
 def pause_news(cause: str) -> str:
     known: dict[str, str] = {
         PauseCause.PLAYER_AWAY: tr("Paused: the game began with a player away."),
@@ -163,15 +204,14 @@ def removal_news(cause: str) -> str:
 
 
 def presence_news(before: State | None, state: State, seats: Collection[int]) -> Iterator[str]:
-    """Say who came, went or wants a rematch. `seats` are the ones at this terminal."""
+    """Say who came, went or made an offer. `seats` are the ones at this terminal."""
     if any(state.players[seat].left for seat in seats):
         return  # `removal_news` says why.
     for seat, player in enumerate(state.players):
         was = before.players[seat] if before and seat < len(before.players) else None
         name = local_name(player.name)
-        if player.rematch and not (was and was.rematch) and len(seats) < 2:
-            asked = tr("You asked for a rematch.")
-            yield asked if seat in seats else tr("{name} wants a rematch.", name=name)
+        if len(seats) < 2:
+            yield from _offers(was, player, is_own=seat in seats)
         if seat in seats:
             continue
         if player.left:
@@ -186,6 +226,20 @@ def presence_news(before: State | None, state: State, seats: Collection[int]) ->
             yield tr("{name} is back.", name=name)
         elif before and was is None:
             yield tr("{name} joined.", name=name)
+
+
+def _offers(was: Player | None, player: Player, is_own: bool) -> Iterator[str]:
+    name = local_name(player.name)
+    if player.draw and not (was and was.draw):
+        yield tr("You offered a draw.") if is_own else tr("{name} offers a draw.", name=name)
+    if not player.rematch or (was and was.rematch and was.proposal == player.proposal):
+        return
+    if not player.proposal:
+        yield tr("You asked for a rematch.") if is_own else tr("{name} wants a rematch.", name=name)
+    elif is_own:
+        yield tr("You proposed {game}.", game=describe_rules(player.proposal))
+    else:
+        yield tr("{name} proposes {game}.", name=name, game=describe_rules(player.proposal))
 
 
 def _quitting(name: str, is_news: bool) -> str:
@@ -208,26 +262,17 @@ def describe_move(name: str, mark: str, cell: tuple[int, int]) -> str:
     return tr("{name} ({mark}) played {row} {col}.", name=name, mark=mark, row=cell[0], col=cell[1])
 
 
-def describe_mistake(step: Step) -> str | None:
-    if not (mistake := step.mistake):
-        return None
-    row, col = mistake.better
-    if mistake.before == "draw":
-        return tr("That turned a draw into a loss; {row} {col} was better.", row=row, col=col)
-    if mistake.after == "draw":
-        return tr("That turned a win into a draw; {row} {col} was better.", row=row, col=col)
-    return tr("That turned a win into a loss; {row} {col} was better.", row=row, col=col)
-
-
 def outcome(game: GameSummary) -> str:
     """A word or two for a list: how the game went for this player, and what it did to a rating."""
     winner = game.result.winner
     if winner is None:
-        word = tr("draw") if game.result.reason == "full" else tr("no winner")
+        word = tr("draw") if game.result.is_draw else tr("no winner")
     elif game.you:
         word = tr("won") if winner == game.you else tr("lost")
     else:
         word = tr("{mark} won", mark=winner)
+    if game.practice:
+        return tr("{outcome} (practice)", outcome=word)
     change = next((side.rating_change for side in game.players if side.mark == game.you), None)
     return word if change is None else f"{word} ({change:+})"
 

@@ -1,28 +1,65 @@
-"""The computer's three levels. Each finds the moves that it likes best, and chance picks one."""
+"""The computer's levels. Chance picks among the moves that a level likes about equally."""
 
 from collections.abc import Mapping
 from random import Random
 
-from velha_game.engine import solver, threats
+from velha_game.engine import search, solver, threats
+from velha_game.engine.line import LineNode
+from velha_game.engine.ultimate import UltimateNode
 from velha_game.position import Position
 from velha_game.slicing import Sliceable
+from velha_protocol.replies import CLASSIC, ULTIMATE, Rules
+
+NODES: dict[str, type[search.Node]] = {CLASSIC: LineNode, ULTIMATE: UltimateNode}
+
+OPENING_MOVES = 6  # In these, `hard` may play any move within OPENING_SLACK of its best.
+OPENING_SLACK = 0.02
+# Where `medium` searches, it sees about two moves ahead, and is careless all through the game.
+MEDIUM_POSITIONS = 20
+MEDIUM_SLACK = 0.1
+
+
+def needs_search(level: str, rules: Rules) -> bool:
+    """If so, its move cannot be sliced, and a server has `searched_move` run elsewhere."""
+    return rules.size > 3 and (level == "hard" or (level == "medium" and rules.variant != CLASSIC))
 
 
 def choose(level: str, game: Position, chance: Random) -> Sliceable[int]:
+    if needs_search(level, game.rules):
+        return searched_move(level, game, chance.random())
     return chance.choice((yield from candidates(level, game)))
 
 
+def searched_move(level: str, game: Position, seed: float) -> int:
+    """The budget is in positions, not in time, so the same seed gives the same move anywhere."""
+    chance, root = Random(seed), NODES[game.rules.variant].of(game)
+    if level == "medium":
+        positions, slack = MEDIUM_POSITIONS, MEDIUM_SLACK
+    else:
+        positions, slack = root.positions, OPENING_SLACK * (len(game.moves) < OPENING_MOVES)
+    bonuses = {cell: chance.uniform(0, slack) for cell in game.legal_moves}
+    choice = search.best_move(root, positions, bonuses)
+    return choice.cell if choice else chance.choice(game.legal_moves)
+
+
 def candidates(level: str, game: Position) -> Sliceable[list[int]]:
-    if level == "perfect":
+    if level in ("perfect", "hard"):
         return _best((yield from solver.move_scores(game)))
-    wins = []
+    wins, small_wins = [], []
     for cell in game.legal_moves:
-        if (end := game.after(cell).result) and end.winner:
+        after = game.after(cell)
+        if after.result and after.result.winner:
             wins.append(cell)
+        elif _boards_won(after, game.turn) > _boards_won(game, game.turn):
+            small_wins.append(cell)
         yield
     if wins or level == "easy":
-        return wins or game.legal_moves
+        return wins or small_wins or game.legal_moves
     return _best((yield from threats.move_scores(game)))
+
+
+def _boards_won(game: Position, mark: str) -> int:
+    return "".join(game.boards or ()).count(mark)
 
 
 def _best(scores: Mapping[int, int]) -> list[int]:

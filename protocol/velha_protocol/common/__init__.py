@@ -5,4 +5,5 @@ files      the user's folder, and replacing a file whole
 decoding   text from files and terminals, whatever they were saved in
 output     bytes to standard output
 columns    rows of text, aligned
+workers    long calculations, in other processes
 """

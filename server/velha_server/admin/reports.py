@@ -68,7 +68,7 @@ async def status(store: Store) -> Status:
 
     return Status(
         store="PostgreSQL" if store.is_shared else "SQLite",
-        format=len(schema.MIGRATIONS),
+        format=schema.FORMAT,
         bytes=await store.size(),
         nodes=len(membership.alive),
         online=online,
@@ -76,7 +76,7 @@ async def status(store: Store) -> Status:
         waiting=statuses["waiting"],
         rooms=await census.count(store, "rooms"),
         games=await census.count(store, "games"),
-        rated_players=await census.count(store, "ratings"),
+        rated_players=len({player for player, *_ in await census.ratings(store)}),
         bans=len(await sanctions.bans(store)),
         damaged_rooms=await census.count(store, "damaged_rooms"),
     )

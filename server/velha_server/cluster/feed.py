@@ -25,13 +25,14 @@ def _events(change: Change) -> Iterator[Publication]:
         return Publication(f"{ROOT}/games/{room.code}/{kind}", encode(header | fields))
 
     if before is None or before.status != "playing":
-        if room.status == "playing":
-            players = {room.marks[index]: seat.name for index, seat in enumerate(room.seats)}
-            yield event("start", rules=game.rules, players=players)
-        return
-    if game.moves != before.game.moves:
+        if room.status != "playing":
+            return
+        players = {room.marks[index]: seat.name for index, seat in enumerate(room.seats)}
+        yield event("start", rules=game.rules, players=players)
+    if before and room.taken_back > before.taken_back:
+        yield event("undo", ply=room.ply, board=game.rows)
+    elif before and before.status == "playing" and game.moves != before.game.moves:
         row, col = divmod(game.moves[-1], game.rules.size)
-        ply = len(game.moves)
-        yield event("move", ply=ply, mark=before.game.turn, row=row, col=col, board=game.rows)
+        yield event("move", ply=room.ply, mark=before.game.turn, row=row, col=col, board=game.rows)
     if game.result:
         yield event("result", result=game.result, board=game.rows)

@@ -10,5 +10,5 @@ node                      all the rooms of one server, and its heartbeat
 ways                      whether each way in to this node is working
 unconfirmed_chat          chat that may have gone down a dead link
 moderator                 applying the admin's changes
-timeslice                 bots and reviews, a millisecond at a time
+computer, timeslice       bots, hints and analysis; light work, a millisecond at a time
 """

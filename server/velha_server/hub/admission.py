@@ -13,7 +13,7 @@ from velha_protocol.addresses import Address
 from velha_protocol.invites import CODE_ALPHABET, CODE_LENGTH, Invite, tidy_code
 from velha_protocol.net.serving.connection import WebSocketConnection
 from velha_protocol.proofs import digest
-from velha_protocol.replies import Code, Joined, Reason, Refusal
+from velha_protocol.replies import CLASSIC, Code, Joined, Reason, Refusal
 from velha_protocol.requests import Create, Entry, Join, Quick, Resume, Watch
 from velha_server.hub.live_room import LiveRoom
 from velha_server.hub.matchmaker import Matchmaker
@@ -21,6 +21,7 @@ from velha_server.hub.moderator import Moderator
 from velha_server.hub.node import Node
 from velha_server.hub.quotas import Limiter
 from velha_server.rooms import seating
+from velha_server.rooms.refusals import UNKNOWN_VARIANT, UPGRADING
 from velha_server.rooms.room import Room
 from velha_server.rooms.seating import NO_SUCH_ROOM, Guest
 from velha_server.store.base import UNAVAILABLE
@@ -78,12 +79,17 @@ class Admission:
         is_by_link = self._visitor.connection.entrance.is_link
         if self._lobby.is_hosted and is_by_link and isinstance(request, Create | Quick):
             return _NO_NEW_ROOMS
+        is_new_variant = isinstance(request, Create | Quick) and request.variant != CLASSIC
+        if is_new_variant and self._node.clock.membership.has_old_nodes:
+            return UPGRADING
         if name := self._lobby.moderator.names.get(self.guest.player or ""):
             self.guest = replace(self.guest, name=name)
         if isinstance(request, Create):
             outcome = await _keep_trying(partial(self._create, request))
         elif isinstance(request, Quick):
-            outcome = await _keep_trying(partial(self._lobby.matchmaker.find, self))
+            outcome = await _keep_trying(
+                partial(self._lobby.matchmaker.find, self, request.variant)
+            )
         elif isinstance(outcome := await self._named_room(request), Refusal):
             count = limiter.count_return if isinstance(request, Resume) else limiter.count_guess
             return count(self._visitor.connection, outcome)
@@ -99,11 +105,17 @@ class Admission:
     def _ban_of(self, player: str | None) -> Refusal | None:
         return self._lobby.moderator.refusal(player, self._visitor.connection)
 
-    def ban_in(self, room: Room) -> Refusal | None:
+    def objection_in(self, room: Room) -> Refusal | None:
         """A token brings a player back without their secret, so the seat says who they are."""
         index = room.seat_of(self.guest.token)
         seat = room.removed_seat(self.guest.token) if index is None else room.seats[index]
-        return self._ban_of(seat.player) if seat else None
+        return (seat and self._ban_of(seat.player)) or self._unknown_variant(room)
+
+    def _unknown_variant(self, room: Room) -> Refusal | None:
+        if room.game.rules.variant in self.guest.variants:
+            return None
+        is_guess = room.seat_of(self.guest.token) is None
+        return (is_guess and self._guess_limit()) or UNKNOWN_VARIANT
 
     async def _named_room(self, request: Join | Resume | Watch) -> Room | Refusal:
         code = tidy_code(request.room)
@@ -112,7 +124,11 @@ class Admission:
         if isinstance(request, Watch):
             live = self._node.room(code)
             return await live.writer.run(
-                lambda room, now: self._guess_limit() or live.with_watcher(room, now),
+                lambda room, now: (
+                    self._guess_limit()
+                    or self._unknown_variant(room)
+                    or live.with_watcher(room, now)
+                ),
                 partial(self._arrive, live),
             )
         if isinstance(request, Join):
@@ -121,8 +137,8 @@ class Admission:
 
     async def _resume(self, code: str) -> Room | Refusal:
         matchmaker = self._lobby.matchmaker
-        if await matchmaker.give_way(self, code):
-            return await _keep_trying(partial(matchmaker.find, self))
+        if variant := await matchmaker.give_way(self, code):
+            return await _keep_trying(partial(matchmaker.find, self, variant))
         outcome = await self.take_seat(code, seating.resume)
         is_unknown = isinstance(outcome, Refusal) and outcome.code == Code.BAD_TOKEN
         if is_unknown and (other := await matchmaker.moved_to(self, code)):
@@ -160,7 +176,9 @@ class Admission:
         if code in self._node.rooms:
             return NO_SUCH_ROOM
         now = self._node.clock.now()
-        rules = make_rules(options.size, options.line, options.diagonals, options.clock)
+        rules = make_rules(
+            options.size, options.line, options.diagonals, options.clock, options.variant
+        )
         room = seating.open_room(
             code,
             self.guest,
@@ -179,7 +197,7 @@ class Admission:
     ) -> Room | Refusal:
         live = self._node.room(code)
         return await live.writer.run(
-            lambda room, now: self.ban_in(room) or step(room, self.guest, now),
+            lambda room, now: self.objection_in(room) or step(room, self.guest, now),
             partial(self._arrive, live),
         )
 
@@ -200,10 +218,20 @@ async def _keep_trying(attempt: Callable[[], Awaitable[Room | Refusal]]) -> Room
 
 
 def _guest(request: Entry, token: str, node: int, way: str | None) -> Guest:
+    named = [request.variant] if isinstance(request, Create | Quick) else request.variants
+    variants = frozenset([CLASSIC, *named])
     if isinstance(request, Watch):
-        return Guest(digest(token), node)
+        return Guest(digest(token), node, variants=variants)
     name, secret = (None, None) if isinstance(request, Resume) else (request.name, request.secret)
     player = digest(secret) if secret else None
     return Guest(
-        digest(token), node, name, player, request.session, request.attempt, request.rejoin, way
+        digest(token),
+        node,
+        name,
+        player,
+        request.session,
+        request.attempt,
+        request.rejoin,
+        way,
+        variants,
     )

@@ -7,22 +7,20 @@ from __future__ import annotations  # Or `play` would evaluate its annotations a
 
 import asyncio
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
-from random import Random
+from dataclasses import dataclass
 from typing import Protocol
 
 from websockets.frames import CloseCode
 
-from velha_game.engine import levels
 from velha_protocol.net.aio import Tasks
 from velha_protocol.net.serving.connection import WebSocketConnection
 from velha_protocol.net.serving.handler import frame as reply_frame
 from velha_protocol.replies import Chat, Code, Refusal, RemovalCause, Removed
 from velha_protocol.requests import Action, Claim, Move
 from velha_server.hub.committer import Committer
+from velha_server.hub.computer import Computer
 from velha_server.hub.room_writer import IDLE, STALE, Job, RoomWriter, Verdict
 from velha_server.hub.state_encoder import StateEncoder
-from velha_server.hub.timeslice import TimeSlicer
 from velha_server.hub.unconfirmed_chat import UnconfirmedChat
 from velha_server.hub.watchers import Watchers
 from velha_server.hub.ways import Ways
@@ -47,16 +45,16 @@ class Services:
     committer: Committer
     clock: Clock
     tasks: Tasks
-    slicer: TimeSlicer
+    computer: Computer
     ways: Ways
     on_empty: Callable[[LiveRoom], None]
-    chance: Random = field(default_factory=Random)
     is_stopping: bool = False
 
 
 class SeatHolder(Protocol):
     connection: WebSocketConnection
     connection_number: int  # The seat is this player's while it has the same number.
+    variants: frozenset[str]  # Those that their client can play.
 
     def finish_action(self, action: Action, refusal: Refusal | None, is_stored: bool) -> None: ...
     def unseated(self, has_left: bool) -> None: ...
@@ -64,7 +62,7 @@ class SeatHolder(Protocol):
 
 class LiveRoom:
     __slots__ = (
-        "_is_bot_thinking",
+        "_bot_move",
         "_players",
         "_reconcile_at",
         "_seats",
@@ -90,7 +88,7 @@ class LiveRoom:
         self._unconfirmed: UnconfirmedChat | None = None
         self._timer: asyncio.TimerHandle | None = None
         self._reconcile_at: int | None = None
-        self._is_bot_thinking = False
+        self._bot_move: asyncio.Task[None] | None = None  # Until it has been judged.
 
     def play(self, player: SeatHolder, seat: int, action: Action) -> None:
         """Judge a move or another action, store it, show it to everyone, and answer the player."""
@@ -123,6 +121,7 @@ class LiveRoom:
         frame = self.states.frame(room)
         if room.seats is not self._seats:
             self._drop_unseated(room, frame)
+            self._drop_unless_they_know(room.game.rules.variant)
         self._broadcast(frame, True)
 
     def send_chat(self, chat: Chat) -> None:
@@ -152,6 +151,15 @@ class LiveRoom:
                 self._players[index] = None
                 player.unseated(has_left=seat.connection == player.connection_number)
         self._seats = room.seats
+
+    def _drop_unless_they_know(self, variant: str) -> None:
+        """A rematch may change the game. Clients come back, and the door turns old ones away."""
+        unaware = [p.connection for p in self._players if p and variant not in p.variants]
+        if self._watchers and self._watchers.variant != variant:
+            unaware += self.watchers
+            self._watchers = None
+        for connection in unaware:
+            connection.close(CloseCode.SERVICE_RESTART, "the room has changed its game")
 
     def _tell_removed(
         self, connection: WebSocketConnection, removal: Removal | None, last_state: bytes
@@ -188,8 +196,8 @@ class LiveRoom:
     def with_watcher(self, room: Room, now: int) -> Room:
         return self.reconciled(room, now, arriving=1) if len(self.watchers) < CROWD else room
 
-    def add_watcher(self, connection: WebSocketConnection) -> None:
-        self._watchers = self._watchers or Watchers()
+    def add_watcher(self, connection: WebSocketConnection, room: Room) -> None:
+        self._watchers = self._watchers or Watchers(room.game.rules.variant)
         self._watchers.add(connection)
         if len(self.watchers) > CROWD:
             self._reconcile_soon()
@@ -237,13 +245,12 @@ class LiveRoom:
         room, services = self.writer.room, self._services
         if self._timer:
             self.cancel_timer()
-        if services.is_stopping or self._is_bot_thinking:
+        if services.is_stopping:
+            return
+        if room and room.has_bot and self._keep_bot_playing(room):
             return
         if room and self.writer.phase is STALE:
             self._reconcile_in(RETRY_SECONDS)
-        elif room and (room.seats[0].bot or room.seats[-1].bot) and (level := room.bot_to_move):
-            self._is_bot_thinking = True
-            services.tasks.start(self._play_bot(level, room))
         elif not (any(self._players) or self.watchers):
             services.on_empty(self)
         elif room and (room.deadline or self._reconcile_at):
@@ -258,19 +265,29 @@ class LiveRoom:
     def _reconcile_in(self, seconds: float) -> None:
         self._timer = asyncio.get_running_loop().call_later(seconds, self.reconcile)
 
+    def _keep_bot_playing(self, room: Room) -> bool:
+        """Return whether it is thinking. It searches only while someone is here to see the move."""
+        if room.is_bot_searching and not (any(self._players) or self.watchers):
+            if self._bot_move:
+                self._bot_move.cancel()
+            self._bot_move = None
+        elif not self._bot_move and self.writer.phase is not STALE and (level := room.bot_to_move):
+            self._bot_move = self._services.tasks.start(self._play_bot(level, room))
+        return self._bot_move is not None
+
     async def _play_bot(self, level: str, room: Room) -> None:
         def done(verdict: Verdict, is_stored: bool) -> None:
-            self._is_bot_thinking = False
+            self._bot_move = None
 
+        seat = 0 if room.seats[0].bot else 1
+        opponent = self.connection_at(1 - seat)
+        owner = opponent.quota_key if opponent else ""
         try:
-            cell = await self._services.slicer.run(
-                levels.choose(level, room.game, self._services.chance)
-            )
+            cell = await self._services.computer.move(level, room.game, owner)
         except Exception:
-            self._is_bot_thinking = False
+            self._bot_move = None
             self._reconcile_in(RETRY_SECONDS)
             raise
-        seat = 0 if room.seats[0].bot else 1
         # With its game and ply, the move counts once however many nodes think of one.
-        move = Move(*divmod(cell, room.game.rules.size), room.number, len(room.game.moves))
+        move = Move(*divmod(cell, room.game.rules.size), room.number, room.ply)
         self.writer.submit(Job(lambda latest, now: actions.apply(latest, seat, move, now), done))

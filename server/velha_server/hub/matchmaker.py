@@ -1,19 +1,20 @@
 """Quick match: pairs whoever is looking for a game.
 
-The queue is the store's list of quick-match rooms whose one player is online. A newcomer takes the
-second seat of the oldest, or else opens a room of their own. Someone who comes back to find that
+A variant's queue is the store's list of quick-match rooms whose one player is online. A newcomer
+takes the second seat of the oldest, or else opens a room. Someone who comes back to find that
 another has queued meanwhile gives up their room, and is a newcomer again.
 """
 
 import asyncio
+import secrets
 from collections.abc import Callable
-from typing import Protocol
+from typing import Protocol, cast
 
 from msgspec.structs import replace
 from websockets.frames import CloseCode
 
-from velha_protocol.replies import Refusal
-from velha_protocol.requests import Create
+from velha_protocol.replies import CLASSIC, VARIANTS, Refusal
+from velha_protocol.requests import Create, VariantName
 from velha_server.hub.node import Node
 from velha_server.hub.room_writer import Verdict
 from velha_server.rooms import actions, seating
@@ -21,7 +22,7 @@ from velha_server.rooms.room import Room, Seat
 from velha_server.rooms.seating import Guest
 from velha_server.store.base import StoreError
 
-QUICK_ROOM = Create(clock=30)
+CLOCK_SECONDS = 30
 
 
 class Applicant(Protocol):
@@ -29,7 +30,7 @@ class Applicant(Protocol):
 
     guest: Guest
 
-    def ban_in(self, room: Room) -> Refusal | None: ...
+    def objection_in(self, room: Room) -> Refusal | None: ...
     async def own_room(self) -> str | None: ...
     async def open_room(self, options: Create, is_quick: bool) -> Verdict: ...
     async def take_seat(
@@ -42,33 +43,38 @@ class Matchmaker:
         self._node = node
         self._turn = asyncio.Lock()  # So that this node's players do not race each other.
 
-    async def find(self, applicant: Applicant) -> Verdict:
+    async def find(self, applicant: Applicant, variant: str) -> Verdict:
         """Make one try. It can lose a race with another node."""
         code = await applicant.own_room()
         if code and not await self.give_way(applicant, code):
             return await applicant.take_seat(code, seating.resume)
         async with self._turn:
-            if queue := await self._node.store.queue():
+            if queue := await self._node.store.queue(variant):
                 return await applicant.take_seat(queue[0], pair)
-            return await applicant.open_room(QUICK_ROOM, is_quick=True)
+            options = Create(clock=CLOCK_SECONDS, variant=cast(VariantName, variant))
+            return await applicant.open_room(options, is_quick=True)
 
-    async def give_way(self, applicant: Applicant, code: str) -> bool:
-        """Close the applicant's waiting room, if someone who queued meanwhile waits in another."""
-        if not set(await self._node.store.queue()) - {code}:
-            return False
+    async def give_way(self, applicant: Applicant, code: str) -> str | None:
+        """Close the applicant's waiting room, if someone who queued meanwhile waits in another.
+
+        Return its variant, if it was closed.
+        """
+        variant = await self._node.store.variant_of(code)
+        if not (variant and set(await self._node.store.queue(variant)) - {code}):
+            return None
         seat: Seat | None = None
 
         def leave(room: Room, now: int) -> Verdict:
             nonlocal seat
-            verdict = applicant.ban_in(room) or unqueue(room, applicant.guest, now)
+            verdict = applicant.objection_in(room) or unqueue(room, applicant.guest, now)
             seat = room.seats[0] if verdict is not room else None
             return verdict
 
         if isinstance(await self._node.room(code).writer.run(leave), Room) and seat:
             name = None if seat.name == seating.default_name(0) else seat.name
             applicant.guest = replace(applicant.guest, name=name, player=seat.player)
-            return True
-        return False
+            return variant
+        return None
 
     async def moved_to(self, applicant: Applicant, code: str) -> str | None:
         """Return where an earlier try went when it gave up this room, and then lost its answer."""
@@ -80,11 +86,11 @@ class Matchmaker:
     async def sweep(self) -> None:
         """Two who came back at the same instant may each have found the queue empty."""
         try:
-            queue = await self._node.store.queue()
+            queues = [await self._node.store.queue(variant) for variant in VARIANTS]
         except StoreError as error:
             self._node.store.health.failed(error)
             return
-        if len(queue) == 2:
+        for queue in filter(lambda queue: len(queue) == 2, queues):
             first = self._node.room(queue[0])
             waiting = await first.writer.run(first.reconciled)
             if isinstance(waiting, Room) and waiting.is_queued:
@@ -105,7 +111,11 @@ class Matchmaker:
 def pair(room: Room, guest: Guest, now: int) -> Verdict:
     if room.seat_of(guest.token) is not None:
         return seating.resume(room, guest, now)
-    return seating.start(room, guest.seat(1), now) if room.is_queued else seating.ROOM_FULL
+    if not room.is_queued:
+        return seating.ROOM_FULL
+    if room.game.rules.variant != CLASSIC:  # There, moving first is worth too much to wait for.
+        room = replace(room, first_seat=secrets.randbelow(2))
+    return seating.start(room, guest.seat(1), now)
 
 
 def unqueue(room: Room, guest: Guest, now: int) -> Verdict:

@@ -4,11 +4,12 @@ import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager, suppress
 
+from velha_protocol.common.workers import Workers
 from velha_protocol.net.aio import Tasks
 from velha_protocol.replies import Chat
 from velha_server.hub.committer import Committer
+from velha_server.hub.computer import Computer
 from velha_server.hub.live_room import LiveRoom, Services
-from velha_server.hub.timeslice import TimeSlicer
 from velha_server.hub.ways import Ways
 from velha_server.rooms.outages import is_time_counting
 from velha_server.rooms.reconcile import Membership, without_dead_nodes
@@ -29,15 +30,17 @@ class Node:
         heartbeat: Heartbeat,
         on_commit_time: Callable[[float], None],
         is_hosted: bool,
+        workers: int,
     ) -> None:
         self.store = store
         self.clock = Clock(heartbeat)
         self.tasks = Tasks()
-        self.slicer = TimeSlicer()
+        # Where a server runs for many, games between people come before any search.
+        self.computer = Computer(Workers(workers, uses_spare_time=not is_hosted))
         self.committer = Committer(store, self.tasks, on_commit_time)
         self.ways = Ways(self.clock, self.tasks, self._way_changed, is_hosted)
         self.services = Services(
-            store, self.committer, self.clock, self.tasks, self.slicer, self.ways, self._forget
+            store, self.committer, self.clock, self.tasks, self.computer, self.ways, self._forget
         )
         self.rooms: dict[str, LiveRoom] = {}
         self.on_change = self.committer.on_change
@@ -59,6 +62,7 @@ class Node:
         finally:
             self.services.is_stopping = True
             await chores.cancel()
+            await self.computer.workers.close()
             with suppress(TimeoutError):
                 async with asyncio.timeout(STOP_SECONDS):
                     await self.beat()

@@ -13,20 +13,27 @@ from velha_protocol.proofs import digest
 from velha_protocol.replies import Answer, Chat, Code, Joined, Reason, Refusal
 from velha_protocol.requests import (
     Action,
+    Analyse,
     Claim,
+    Draw,
     Entry,
     Erase,
+    Hint,
     Leave,
+    Move,
     Ping,
     Query,
     Rematch,
     Request,
     Say,
     Shape,
+    Undo,
 )
 from velha_server.hub import queries
 from velha_server.hub.admission import Admission, Lobby
 from velha_server.hub.live_room import NOT_SEATED, LiveRoom
+from velha_server.rooms.actions import objection_to_hint
+from velha_server.rooms.refusals import UPGRADING
 from velha_server.rooms.room import Room
 from velha_server.store.base import StoreError
 from velha_shapes.service import ShapeService
@@ -35,12 +42,13 @@ _ALREADY_IN_ROOM = Refusal(Code.ALREADY_IN_ROOM, "This connection is in a room. 
 
 
 class Peer(RequestHandler):
-    __slots__ = ("_chat", "_live", "_lobby", "_seat", "_shapes", "connection_number")
+    __slots__ = ("_chat", "_live", "_lobby", "_seat", "_shapes", "connection_number", "variants")
 
     def __init__(self, connection: WebSocketConnection, lobby: Lobby, shapes: ShapeService) -> None:
         quotas = lobby.limiter.quotas
         super().__init__(connection, lobby.node.tasks, quotas.messages)
         self.connection_number = 0
+        self.variants: frozenset[str] = frozenset()
         self._lobby = lobby
         self._shapes = shapes
         self._chat = Bucket(quotas.chat) if quotas.chat else None
@@ -56,8 +64,7 @@ class Peer(RequestHandler):
         if lobby.node.services.is_stopping:
             return  # The close that follows tells the client to repeat it elsewhere, or later.
         if live and seat is not None and isinstance(request, Action):
-            key = self.connection.quota_key
-            if type(request) is Rematch and (refusal := lobby.limiter.rematches.take(key)):
+            if type(request) is not Move and (refusal := self._objection_to(request)):
                 self.answer(request.id, refusal)
             else:
                 self.connection.hold()  # Until `finish_action`.
@@ -65,6 +72,8 @@ class Peer(RequestHandler):
                     lobby.node.tasks.start(live.claim(self, seat, request))
                 else:
                     live.play(self, seat, request)
+        elif live and seat is not None and isinstance(request, Hint):
+            self._hint(live, seat, request)
         elif live and seat is not None and isinstance(request, Say):
             self._say(live, seat, request)
         elif live and isinstance(request, Leave):
@@ -73,10 +82,13 @@ class Peer(RequestHandler):
         elif live and isinstance(request, Entry):
             self.answer(request.id, _ALREADY_IN_ROOM)
         elif isinstance(request, Entry):
-            self.answer_later(request, self._from_store(Admission(lobby, self, request).enter()))
+            admission = Admission(lobby, self, request)
+            self.variants = admission.guest.variants
+            self.answer_later(request, self._from_store(admission.enter()))
         elif isinstance(request, Query):
             found = queries.look_up(lobby.node, lobby.limiter, self.connection, request)
-            self.answer_later(request, self._from_store(found))
+            answer = self.answer_aside if isinstance(request, Analyse) else self.answer_later
+            answer(request, self._from_store(found))
         elif isinstance(request, Erase):
             self.answer_later(request, self._from_store(self._erase(request)))
         elif isinstance(request, Shape):
@@ -110,7 +122,7 @@ class Peer(RequestHandler):
     def entered(self, live: LiveRoom, room: Room, joined: Joined) -> None:
         self._live, self._seat = live, joined.seat
         if joined.seat is None:
-            live.add_watcher(self.connection)
+            live.add_watcher(self.connection, room)
         else:
             self.connection_number = room.seats[joined.seat].connection
             live.add_player(joined.seat, self)
@@ -131,6 +143,27 @@ class Peer(RequestHandler):
             live.remove_player(seat, self)
         elif live:
             live.remove_watcher(self.connection)
+
+    def _objection_to(self, action: Action) -> Refusal | None:
+        is_new = isinstance(action, Draw | Undo) or (
+            type(action) is Rematch and action.names_a_game
+        )
+        if is_new and self._lobby.node.clock.membership.has_old_nodes:
+            return UPGRADING
+        if not isinstance(action, Rematch):
+            return None
+        if action.variant:
+            self.variants |= {action.variant}
+        return self._lobby.limiter.rematches.take(self.connection.quota_key)
+
+    def _hint(self, live: LiveRoom, seat: int, request: Hint) -> None:
+        room, owner = live.writer.room, self.connection.quota_key
+        if room is None:
+            self.answer(request.id, NOT_SEATED)
+        elif refusal := objection_to_hint(room, seat) or self._lobby.limiter.searches.take(owner):
+            self.answer(request.id, refusal)
+        else:  # Aside, or a busy worker would hold back the player's move while their clock runs.
+            self.answer_aside(request, self._lobby.node.computer.hint(room.game, owner))
 
     def _say(self, live: LiveRoom, seat: int, request: Say) -> None:
         if refusal := self._chat and self._chat.take():

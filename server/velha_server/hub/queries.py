@@ -1,10 +1,11 @@
-"""Questions that the store answers: list, history, top, replay, peek and prove."""
+"""Questions that the store answers: list, history, top, replay, analyse, peek and prove."""
 
 from velha_game.review import review
 from velha_protocol.invites import tidy_code
 from velha_protocol.net.serving.connection import WebSocketConnection
 from velha_protocol.proofs import digest, seat_proof
 from velha_protocol.replies import (
+    CLASSIC,
     Answer,
     Code,
     Games,
@@ -15,7 +16,7 @@ from velha_protocol.replies import (
     Rooms,
     Standing,
 )
-from velha_protocol.requests import History, List, Peek, Prove, Query, Replay, Top
+from velha_protocol.requests import Analyse, History, List, Peek, Prove, Query, Replay, Top
 from velha_server.hub.node import Node
 from velha_server.hub.quotas import Limiter
 from velha_server.rooms import reconcile, view
@@ -29,7 +30,7 @@ async def look_up(
 ) -> Answer:
     if isinstance(request, Prove):
         return await _prove(node, limiter, connection, request)
-    if isinstance(request, Replay):
+    if isinstance(request, Replay | Analyse):
         return await _replay(node, limiter, connection, request)
     if isinstance(request, Peek):
         return await _peek(node, limiter, connection, request)
@@ -39,7 +40,8 @@ async def look_up(
     match request:
         case List():
             await node.unlist_deserted()
-            rooms, clock = await store.public_rooms(offset, limit + 1), node.clock
+            rooms = await store.public_rooms(offset, limit + 1, {CLASSIC, *request.variants})
+            clock = node.clock
             shown = (reconcile.without_dead_nodes(room, clock.membership) for room in rooms[:limit])
             summaries = [view.summary(room, clock.now()) for room in shown if room.is_listed]
             return Rooms(summaries, len(rooms) > limit)
@@ -51,25 +53,30 @@ async def look_up(
             )
         case Top():
             me = request.secret and digest(request.secret)
-            ratings = await store.ranking(offset, limit + 1)
+            ratings = await store.ranking(offset, limit + 1, request.variant)
             standings = [
                 Standing(rank, line.name, line.rating, line.games, you=line.player == me)
                 for rank, line in enumerate(ratings[:limit], offset + 1)
             ]
-            own = await store.standing(me) if me else None
-            return Ranking(standings, len(ratings) > limit, own)
+            own = await store.standing(me, request.variant) if me else None
+            return Ranking(standings, len(ratings) > limit, own, request.variant)
 
 
 async def _replay(
-    node: Node, limiter: Limiter, connection: WebSocketConnection, request: Replay
+    node: Node, limiter: Limiter, connection: WebSocketConnection, request: Replay | Analyse
 ) -> Answer:
     code = tidy_code(request.room)
     record = await node.store.record(code, request.game) if code else None
     if record is None:
         return limiter.count_guess(connection, _NO_SUCH_GAME)
-    return limiter.check_guesses(connection) or await node.slicer.run(
-        review(record.summary(), record.moves)
-    )
+    if refusal := limiter.check_guesses(connection):
+        return refusal
+    if isinstance(request, Replay):
+        return await node.computer.slicer.run(review(record.summary(), record.moves))
+    if request.step > len(record.moves):
+        return Refusal(Code.OUT_OF_RANGE, f"That game has {len(record.moves)} moves.")
+    owner = connection.quota_key
+    return limiter.searches.take(owner) or await node.computer.analysis(record, request.step, owner)
 
 
 async def _peek(

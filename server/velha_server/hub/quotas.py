@@ -22,6 +22,8 @@ class Quotas(NamedTuple):
     guesses: Rate | None = Rate("wrong codes from your address", burst=100, per_second=1)
     # For each address. An erasure searches every room.
     erasures: Rate | None = Rate("erasures from your address", burst=30, per_second=0.1)
+    # For each address: hints, and moves analysed. That is five long games, then one in two minutes.
+    searches: Rate | None = Rate("searches from your address", burst=300, per_second=0.5)
 
 
 QUOTA_NAMES = [field.replace("_", "-") for field in Quotas._fields]
@@ -38,6 +40,7 @@ class Limiter:
         self.erasures = Buckets(quotas.erasures)
         self._guesses = Buckets(quotas.guesses)
         self.rematches = Buckets(quotas.rematches)
+        self.searches = Buckets(quotas.searches)
         self._returns = Buckets(quotas.guesses)
         self._rooms = Buckets(quotas.rooms)
         self._all_rooms = Buckets(quotas.all_rooms)

@@ -1,4 +1,4 @@
-"""Runs bots and reviews on the event loop, a millisecond at a time."""
+"""Runs the lighter bots, and reviews, on the event loop, a millisecond at a time."""
 
 import asyncio
 import time

@@ -22,7 +22,8 @@ class _Message(NamedTuple):
 
 
 class Watchers:
-    def __init__(self) -> None:
+    def __init__(self, variant: str) -> None:
+        self.variant = variant  # They are all known to be able to show it.
         self._seen: dict[WebSocketConnection, int] = {}  # The number of each one's last message.
         self._count = 0
         self._backlog: list[_Message] = []

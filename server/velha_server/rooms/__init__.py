@@ -5,6 +5,8 @@ that has nothing to change returns the very object it was given.
 
 room           two seats and their games; start here
 actions        what a player may do
+rematch        agreeing on the next game
+refusals       those that several rules give
 seating        taking a seat, and taking it back
 reconcile      what time and disconnection do
 outages        when time may count against a player

@@ -7,8 +7,12 @@ from msgspec.structs import replace
 from velha_game.position import NOT_PLAYING, Position
 from velha_game.variant import MARKS
 from velha_protocol.replies import Code, Reason, Refusal
-from velha_protocol.requests import Action, Claim, Leave, Move, Quit, Rematch, Resign
+from velha_protocol.requests import Action, Claim, Draw, Leave, Move, Quit, Rematch, Resign, Undo
+from velha_server.rooms.refusals import COMPUTER_ONLY, not_allowed
+from velha_server.rooms.rematch import ask_rematch
 from velha_server.rooms.room import CLAIM_AFTER_MS, Room
+
+PLIES_BETWEEN_OFFERS = 20  # Of a draw, by one player: once in a short game, and never a stream.
 
 _STALE = Refusal(Code.STALE, "The game has moved on since the state that this answers.")
 _NOT_YOUR_TURN = Refusal(Code.NOT_YOUR_TURN, "It is not your turn.")
@@ -25,7 +29,11 @@ def apply(room: Room, seat: int, action: Action, now: int) -> Room | Refusal:
         case Resign():
             return forfeit(room, seat, "resign", now) if room.status == "playing" else NOT_PLAYING
         case Rematch():
-            return _rematch(room, seat, now)
+            return ask_rematch(room, seat, action, now)
+        case Draw():
+            return _draw(room, seat, now)
+        case Undo():
+            return _undo(room, seat, action, now)
         case Claim():
             return _claim(room, seat, now)
         case Quit():
@@ -45,62 +53,91 @@ def claim_in(room: Room, absent: int, now: int) -> int | None:
 
 
 def _move(room: Room, seat: int, move: Move, now: int) -> Room | Refusal:
-    if move.ply is not None and (move.ply != len(room.game.moves) or move.game != room.number):
+    if move.ply is not None and (move.ply != room.ply or move.game != room.number):
         return room if move.game == room.number and _is_stored(room, seat, move) else _STALE
     if seat != room.seat_to_move:
-        return _NOT_YOUR_TURN if room.status == "playing" else NOT_PLAYING
+        return _not_to_move(room)
     game = room.game.play(move.row, move.col)
-    return room.with_game(game, now) if isinstance(game, Position) else game
+    if not isinstance(game, Position):
+        return game
+    if room.seats[1 - seat].offers_draw:
+        room = room.with_seat(1 - seat, offers_draw=False)  # To play on is to decline.
+    return room.with_game(game, now)
+
+
+def _not_to_move(room: Room) -> Refusal:
+    return _NOT_YOUR_TURN if room.status == "playing" else NOT_PLAYING
 
 
 def _is_stored(room: Room, seat: int, move: Move) -> bool:
-    moves, ply = room.game.moves, move.ply
+    moves, index = room.game.moves, (move.ply or 0) - 2 * room.taken_back
     return (
-        ply is not None
-        and 0 <= ply < len(moves)
-        and MARKS[ply % 2] == room.marks[seat]
-        and divmod(moves[ply], room.game.rules.size) == (move.row, move.col)
+        0 <= index < len(moves)
+        and MARKS[index % 2] == room.marks[seat]
+        and divmod(moves[index], room.game.rules.size) == (move.row, move.col)
     )
 
 
-def _rematch(room: Room, seat: int, now: int) -> Room | Refusal:
-    if room.status != "over":
-        return _not_allowed(Reason.GAME_NOT_OVER, "A rematch comes after a game has ended.")
-    opponent = room.seats[1 - seat]
-    if opponent.has_left:
-        return _not_allowed(Reason.OPPONENT_LEFT, "Your opponent has left.")
-    if room.seats[seat].wants_rematch:
+def _draw(room: Room, seat: int, now: int) -> Room | Refusal:
+    if room.status != "playing":
+        return NOT_PLAYING
+    player, opponent = room.seats[seat], room.seats[1 - seat]
+    if (is_dead := room.game.is_dead) or opponent.offers_draw:
+        return room.with_game(room.game.ended(None, "dead" if is_dead else "agreed"), now)
+    if opponent.bot:
+        return not_allowed(Reason.DECLINED, "The computer plays on while a line can be completed.")
+    if player.offers_draw:
         return room
-    if not (opponent.wants_rematch or opponent.bot):
-        return room.with_seat(seat, wants_rematch=True, has_quit=False).changed(now)
-    seats = tuple(replace(each, wants_rematch=False, has_quit=False) for each in room.seats)
-    agreed = replace(room, seats=seats, number=room.number + 1)
-    return agreed.with_new_game(Position.start(room.game.rules), now)
+    if room.ply < player.next_offer_ply:
+        return not_allowed(Reason.ALREADY_OFFERED, "Your last offer of a draw was too recent.")
+    offered = room.with_seat(seat, offers_draw=True, next_offer_ply=room.ply + PLIES_BETWEEN_OFFERS)
+    return offered.changed(now)
+
+
+def _undo(room: Room, seat: int, undo: Undo, now: int) -> Room | Refusal:
+    """Go back to before the player's last move, even from a game that the next move ended."""
+    game, mark = room.game, room.marks[seat]
+    if not room.has_bot:
+        return COMPUTER_ONLY
+    if undo.ply not in (None, room.ply):
+        return _STALE
+    count = 2 if game.turn == mark else 1
+    if count > len(game.moves) or (game.result and game.result.reason not in ("line", "full")):
+        return not_allowed(Reason.NOTHING_TO_UNDO, "There is no move of yours to take back.")
+    if game.result:  # That game is on record, so play goes on as the next, with the same marks.
+        if game.result.winner and not room.taken_back:
+            winner = room.marks.index(game.result.winner)
+            room = room.with_seat(winner, wins=room.seats[winner].wins - 1)
+        room = replace(room, number=room.number + 1, first_seat=1 - room.first_seat)
+    room = replace(room, taken_back=room.taken_back + count)
+    return room.with_game(Position.of(game.rules, game.moves[:-count]), now)
+
+
+def objection_to_hint(room: Room, seat: int) -> Refusal | None:
+    if not room.has_bot:
+        return COMPUTER_ONLY
+    return None if seat == room.seat_to_move else _not_to_move(room)
 
 
 def _quit(room: Room, seat: int, now: int) -> Room | Refusal:
     """It takes back a request for a rematch, which would start a game with nobody there."""
     if room.status != "over":
-        return _not_allowed(Reason.GAME_NOT_OVER, "To stop in mid-game, just disconnect.")
+        return not_allowed(Reason.GAME_NOT_OVER, "To stop in mid-game, just disconnect.")
     if room.seats[seat].has_quit:
         return room
-    return room.with_seat(seat, has_quit=True, wants_rematch=False).changed(now)
+    return room.with_seat(seat, has_quit=True, wants_rematch=False, proposal=None).changed(now)
 
 
 def _claim(room: Room, seat: int, now: int) -> Room | Refusal:
     if room.status != "playing":
-        return _not_allowed(Reason.NOT_PLAYING, NOT_PLAYING.message)
+        return not_allowed(Reason.NOT_PLAYING, NOT_PLAYING.message)
     if room.seats[1 - seat].is_present:
-        return _not_allowed(Reason.OPPONENT_ONLINE, "A claim needs an opponent who is offline.")
+        return not_allowed(Reason.OPPONENT_ONLINE, "A claim needs an opponent who is offline.")
     if (wait := claim_in(room, 1 - seat, now)) is None:
-        return _not_allowed(Reason.PAUSED, "The game is paused until your opponent is back.")
+        return not_allowed(Reason.PAUSED, "The game is paused until your opponent is back.")
     if seconds := math.ceil(wait / 1000):
-        return _not_allowed(Reason.TOO_SOON, f"You may claim in {seconds} seconds.", seconds)
+        return not_allowed(Reason.TOO_SOON, f"You may claim in {seconds} seconds.", seconds)
     return forfeit(room, 1 - seat, "abandoned", now)
-
-
-def _not_allowed(reason: Reason, message: str, retry_after: int | None = None) -> Refusal:
-    return Refusal(Code.NOT_ALLOWED, message, retry_after=retry_after, reason=reason)
 
 
 def leave(room: Room, seat: int, now: int) -> Room:

@@ -22,6 +22,7 @@ class Membership(Value, frozen=True):
     alive: frozenset[int]
     newest: int  # A node above this one has started since this was read.
     last_death: int  # No dead node was seen after this time.
+    has_old_nodes: bool = False  # Some run a release that stores an earlier format.
 
     def is_dead(self, node: int) -> bool:
         return node <= self.newest and node not in self.alive

@@ -24,11 +24,19 @@ class Record(Value, frozen=True):
     players: tuple[GamePlayer, ...]
     identities: tuple[str | None, ...]
     is_rated: bool = False
+    is_practice: bool = False  # A move was taken back.
 
     def summary(self, asker: str | None = None) -> GameSummary:
         you = MARKS[self.identities.index(asker)] if asker and asker in self.identities else None
         return GameSummary(
-            self.room, self.number, self.ended_at, self.rules, list(self.players), self.result, you
+            self.room,
+            self.number,
+            self.ended_at,
+            self.rules,
+            list(self.players),
+            self.result,
+            you,
+            self.is_practice,
         )
 
     def rated(self, ratings: Mapping[str | None, int]) -> "Record":
@@ -61,4 +69,5 @@ def finished_game(before: Room, after: Room, unix_time: int) -> Record | None:
         players,
         (x.player, o.player),
         after.is_rated and len(game.moves) >= 2 and not was_closed,
+        after.taken_back > 0,
     )

@@ -1,6 +1,6 @@
 """A room: two seats, and the games played between them.
 
-    waiting --second seat taken--> playing --line, full, resign, timeout, claim, leave--> over
+    waiting --second seat taken--> playing --line, draw, resign, timeout, claim, leave--> over
        |                              ^                                                    |
        +--leave--> over               +---------------- both ask for a rematch ------------+
 
@@ -10,8 +10,9 @@ Times are in milliseconds on the store's clock, which stands still while the ser
 
 from msgspec.structs import replace
 
+from velha_game.engine.levels import needs_search
 from velha_game.position import Position
-from velha_protocol.replies import PauseCause, Value
+from velha_protocol.replies import PauseCause, Rules, Value
 
 CLAIM_AFTER_MS = 60_000
 KEEP_FOR_MS = 7 * 24 * 60 * 60 * 1000  # Since the last change, once nobody is connected.
@@ -44,6 +45,9 @@ class Seat(Value, frozen=True):
     removal: Removal | None = None  # Why, unless a release that kept no cause took it.
     has_quit: bool = False  # Its player is done for now, and may come back another day.
     return_token: str | None = None  # Hashed. It takes the place of `token` once it is used.
+    proposal: Rules | None = None  # What `wants_rematch` asks for, unless it is the same again.
+    offers_draw: bool = False  # Until the opponent moves.
+    next_offer_ply: int = 0  # In this game, no other draw may be offered before it.
 
     @property
     def is_online(self) -> bool:
@@ -71,6 +75,8 @@ class Room(Value, frozen=True):
     watchers: tuple[tuple[int, int], ...] = ()  # Nodes, and how many watch on each.
     is_on_hold: bool = False  # No clock or claim runs until both players are present.
     hold_cause: str | None = None  # None if a release that kept no cause paused it.
+    first_seat: int = 0  # The one that is X in odd games.
+    taken_back: int = 0  # Moves of this game. If there are any, it is left out of the score.
 
     @property
     def status(self) -> str:
@@ -80,7 +86,12 @@ class Room(Value, frozen=True):
     def seat_to_move(self) -> int | None:
         if self.game.result or len(self.seats) < 2:
             return None
-        return (len(self.game.moves) + self.number - 1) % 2
+        return (len(self.game.moves) + self.number - 1 + self.first_seat) % 2
+
+    @property
+    def ply(self) -> int:
+        """It counts a move, and also the taking back of one, so that it never names two moments."""
+        return len(self.game.moves) + 2 * self.taken_back
 
     @property
     def paused(self) -> str | None:
@@ -90,9 +101,18 @@ class Room(Value, frozen=True):
         return self.hold_cause or PauseCause.UNKNOWN
 
     @property
+    def has_bot(self) -> bool:
+        return bool(self.seats[0].bot or self.seats[-1].bot)
+
+    @property
     def bot_to_move(self) -> str | None:
         seat = self.seat_to_move
         return None if seat is None else self.seats[seat].bot
+
+    @property
+    def is_bot_searching(self) -> bool:
+        """Whether the move is a bot's that needs a worker process, and so may have to wait."""
+        return (level := self.bot_to_move) is not None and needs_search(level, self.game.rules)
 
     @property
     def is_queued(self) -> bool:
@@ -122,8 +142,8 @@ class Room(Value, frozen=True):
 
     @property
     def marks(self) -> str:
-        """By seat. Seat 0 is X in the first game, and marks swap with each rematch."""
-        return "XO" if self.number % 2 else "OX"
+        """By seat. They swap with each rematch."""
+        return "XO" if (self.number + self.first_seat) % 2 else "OX"
 
     def seat_of(self, token: str) -> int | None:
         held = (n for n, seat in enumerate(self.seats) if seat.is_held_by(token))
@@ -147,6 +167,8 @@ class Room(Value, frozen=True):
             return self == earlier
         if self.number != earlier.number:
             return self.number > earlier.number
+        if self.taken_back != earlier.taken_back:
+            return self.taken_back > earlier.taken_back and not earlier.game.result
         old, new = earlier.game, self.game
         return old == new if old.result else old.moves == new.moves[: len(old.moves)]
 
@@ -167,6 +189,7 @@ class Room(Value, frozen=True):
             node=None,
             offline_since=None,
             wants_rematch=False,
+            proposal=None,
             way=None,
             has_quit=False,
             return_token=None,
@@ -192,10 +215,17 @@ class Room(Value, frozen=True):
 
     def with_game(self, game: Position, now: int) -> "Room":
         """Return the next version, in which the game has come to `game`."""
-        room, clock, deadline = self, game.rules.clock, None
-        if game.result is None:
-            deadline = None if clock is None or self.is_on_hold else now + clock * 1000
-        elif game.result.winner:
-            winner = 0 if self.marks[0] == game.result.winner else 1
-            room = self.with_seat(winner, wins=self.seats[winner].wins + 1)
-        return replace(room, seq=self.seq + 1, changed_at=now, game=game, deadline=deadline)
+        room = replace(self, seq=self.seq + 1, changed_at=now, game=game, deadline=None)
+        if game.result:
+            return room._scored(game.result.winner)
+        if game.rules.clock is None or self.is_on_hold or room.is_bot_searching:
+            return room
+        return replace(room, deadline=now + game.rules.clock * 1000)
+
+    def _scored(self, winner: str | None) -> "Room":
+        room = self
+        for index, seat in enumerate(self.seats):
+            has_won = self.marks[index] == winner and not self.taken_back
+            if has_won or seat.offers_draw:
+                room = room.with_seat(index, wins=seat.wins + has_won, offers_draw=False)
+        return room

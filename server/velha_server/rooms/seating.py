@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from velha_game.position import Position
-from velha_protocol.replies import Code, Refusal, Rules, Value
+from velha_protocol.replies import CLASSIC, Code, Refusal, Rules, Value
 from velha_server.rooms.room import Room, Seat
 
 NO_SUCH_ROOM = Refusal(Code.NO_SUCH_ROOM, "There is no such room here. Check the code.")
@@ -14,6 +14,10 @@ ROOM_FULL = Refusal(Code.ROOM_FULL, "That room has no free seat. You can still w
 
 def default_name(seat: int) -> str:
     return f"Player {seat + 1}"
+
+
+def bot_seat(level: str) -> Seat:
+    return Seat(f"{level.capitalize()} bot", bot=level)
 
 
 class Guest(Value, frozen=True):
@@ -27,6 +31,7 @@ class Guest(Value, frozen=True):
     attempt: int = 0
     is_rejoining: bool = False  # The client reconnected by itself; its user did not ask.
     way: str | None = None
+    variants: frozenset[str] = frozenset([CLASSIC])  # Those that their client can play.
 
     def seat(self, index: int) -> Seat:
         name = self.name or default_name(index)
@@ -74,7 +79,7 @@ def open_room(
     )
     if not bot:
         return room
-    computer = Seat(f"{bot.capitalize()} bot", bot=bot)
+    computer = bot_seat(bot)
     if mark == "O":
         return start(replace(room, seats=(computer,)), guest.seat(1), now)
     return start(room, computer, now)

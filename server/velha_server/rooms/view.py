@@ -1,7 +1,9 @@
 """What everyone may see of a room: no tokens, no identities, no nodes."""
 
-from velha_game.variant import MARKS
-from velha_protocol.replies import Player, RoomSummary, State
+from msgspec.structs import replace
+
+from velha_game.position import Position
+from velha_protocol.replies import CLASSIC, Player, RoomSummary, State
 from velha_server.rooms.actions import claim_in
 from velha_server.rooms.room import Room
 
@@ -17,11 +19,11 @@ def state_with(room: Room, players: list[Player], remaining: int | None) -> Stat
     turn = game.turn if status == "playing" else None
     last = divmod(moves[-1], rules.size) if moves else None
     # By position, which takes half the time of naming the fields.
-    return State(
+    shown = State(
         room.code,
         room.seq,
         room.number,
-        len(moves),
+        room.ply,
         status,
         rules,
         remaining,
@@ -33,7 +35,19 @@ def state_with(room: Room, players: list[Player], remaining: int | None) -> Stat
         _watchers(room) if room.watchers else 0,
         room.is_quick and room.is_rated,
         room.paused if room.is_on_hold else None,
+        room.taken_back > 0,
+        rules.size > 3 and game.is_dead,
     )
+    return shown if rules.variant == CLASSIC else _with_variant(shown, game)
+
+
+def _with_variant(shown: State, game: Position) -> State:
+    """Add what spares a client from knowing the rules."""
+    legal, freeing = (
+        [divmod(cell, game.rules.size) for cell in cells if shown.turn]
+        for cells in (game.legal_moves, game.freeing)
+    )
+    return replace(shown, boards=game.boards, legal=legal, freeing=freeing)
 
 
 def summary(room: Room, now: int) -> RoomSummary:
@@ -53,10 +67,21 @@ def players(room: Room, now: int) -> list[Player]:
 
 
 def _player(room: Room, index: int, now: int) -> Player:
-    seat, mark = room.seats[index], MARKS[(index + room.number - 1) % 2]
+    seat, mark = room.seats[index], room.marks[index]
     claim = None if seat.offline_since is None else claim_in(room, index, now)
-    online, left, rematch = seat.is_present, seat.has_left, seat.wants_rematch
-    return Player(seat.name, mark, online, left, seat.wins, rematch, seat.bot, claim, seat.has_quit)
+    return Player(
+        seat.name,
+        mark,
+        seat.is_present,
+        seat.has_left,
+        seat.wins,
+        seat.wants_rematch,
+        seat.bot,
+        claim,
+        seat.has_quit,
+        seat.proposal,
+        seat.offers_draw,
+    )
 
 
 def _watchers(room: Room) -> int:

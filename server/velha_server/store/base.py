@@ -3,10 +3,10 @@
 import logging
 import time
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Container, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
-from velha_protocol.replies import Code, Refusal, Standing, Value
+from velha_protocol.replies import CLASSIC, VARIANTS, Code, Refusal, Standing, Value
 from velha_server.rooms.reconcile import Membership
 from velha_server.rooms.record import Record
 from velha_server.rooms.room import Room
@@ -169,10 +169,14 @@ class Store(ABC):
         """
         return [code for (code,) in await self.query(sql, limit)]
 
-    async def queue(self) -> list[str]:
+    async def queue(self, variant: str) -> list[str]:
         """Return the two rooms that have waited longest for a quick match."""
-        sql = "SELECT code FROM rooms WHERE queued > 0 ORDER BY id LIMIT 2"
-        return [code for (code,) in await self.query(sql)]
+        sql = "SELECT code FROM rooms WHERE queued > 0 AND variant = $1 ORDER BY id LIMIT 2"
+        return [code for (code,) in await self.query(sql, variant)]
+
+    async def variant_of(self, code: str) -> str | None:
+        found = await self.query("SELECT variant FROM rooms WHERE code = $1", code)
+        return found[0][0] if found else None
 
     async def unlist(self, is_deserted: Callable[[Room], bool]) -> None:
         """Take off the list the rooms whose players were on a node that has stopped."""
@@ -184,8 +188,11 @@ class Store(ABC):
         for start in range(0, len(updates), 100):
             await self.commit(updates[start : start + 100])
 
-    async def public_rooms(self, offset: int, limit: int) -> list[Room]:
-        clauses = "WHERE listed = 1 ORDER BY id DESC LIMIT $1 OFFSET $2"
+    async def public_rooms(
+        self, offset: int, limit: int, variants: Container[str] = VARIANTS
+    ) -> list[Room]:
+        names = ", ".join(f"'{variant}'" for variant in VARIANTS if variant in variants)
+        clauses = f"WHERE listed = 1 AND variant IN ({names}) ORDER BY id DESC LIMIT $1 OFFSET $2"
         return await self._rooms(clauses, limit, offset)
 
     async def history(self, player: str, offset: int, limit: int) -> list[Record]:
@@ -207,19 +214,20 @@ class Store(ABC):
         found = await self._records(sql, code, number or 1, number or 2**31 - 1)
         return found[0] if found else None
 
-    async def ranking(self, offset: int, limit: int) -> list[Rating]:
-        sql = """
-            SELECT player, name, rating, games FROM ratings
+    async def ranking(self, offset: int, limit: int, variant: str = CLASSIC) -> list[Rating]:
+        sql = f"""
+            SELECT player, name, rating, games FROM {schema.RATING_TABLES[variant]}
             ORDER BY rating DESC, player LIMIT $1 OFFSET $2
         """
         return [Rating(*row) for row in await self.query(sql, limit, offset)]
 
-    async def standing(self, player: str) -> Standing | None:
-        sql = """
-            SELECT 1 + (SELECT count(*) FROM ratings WHERE rating > own.rating)
-                + (SELECT count(*) FROM ratings WHERE rating = own.rating AND player < own.player),
+    async def standing(self, player: str, variant: str = CLASSIC) -> Standing | None:
+        table = schema.RATING_TABLES[variant]
+        sql = f"""
+            SELECT 1 + (SELECT count(*) FROM {table} WHERE rating > own.rating)
+                + (SELECT count(*) FROM {table} WHERE rating = own.rating AND player < own.player),
                 name, rating, games
-            FROM ratings AS own WHERE player = $1
+            FROM {table} AS own WHERE player = $1
         """
         for rank, name, rating, games in await self.query(sql, player):
             return Standing(rank, name, rating, games, you=True)

@@ -5,13 +5,13 @@ from collections.abc import AsyncIterator, Sequence
 from typing import Literal
 
 from velha_server.rooms.room import Room
-from velha_server.store import rows
+from velha_server.store import rows, schema
 from velha_server.store.base import Store
 
 BATCH = 500
 
 
-async def count(store: Store, table: Literal["rooms", "games", "ratings", "damaged_rooms"]) -> int:
+async def count(store: Store, table: Literal["rooms", "games", "damaged_rooms"]) -> int:
     return int((await store.query(f"SELECT count(*) FROM {table}"))[0][0])
 
 
@@ -25,8 +25,10 @@ def rooms_with_known_players(store: Store) -> AsyncIterator[Room]:
 
 
 async def ratings(store: Store) -> Sequence[tuple[str, str, int]]:
-    """Return each rated player's id, name and rating."""
-    return await store.query("SELECT player, name, rating FROM ratings")
+    """Return each rated player's id, name and rating, for each variant, and classic's last."""
+    tables = reversed(schema.RATING_TABLES.values())
+    found = [await store.query(f"SELECT player, name, rating FROM {table}") for table in tables]
+    return [row for table in found for row in table]
 
 
 async def players_of_games(store: Store) -> list[tuple[str, str, int]]:

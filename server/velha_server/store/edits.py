@@ -13,6 +13,7 @@ from velha_server.rooms.record import Record
 from velha_server.rooms.room import Room
 from velha_server.store import rows, sanctions
 from velha_server.store.base import Change, Statement, Store, StoreError
+from velha_server.store.schema import RATING_TABLES
 
 SCAN_BATCH = 2000  # Rooms searched in one query: about a millisecond.
 WRITE_BATCH = 25  # Games in one commit. Each touches several indexes, at scattered pages.
@@ -51,23 +52,21 @@ async def rename(store: Store, player: str, name: str) -> None:
     )
     await sanctions.log(store, "renamed a player", player, codes)
     await _edit_games(store, player, lambda game: moderation.rename_in_record(game, player, name))
-    await store.query("UPDATE ratings SET name = $1 WHERE player = $2", name, player)
+    for table in RATING_TABLES.values():
+        await store.query(f"UPDATE {table} SET name = $1 WHERE player = $2", name, player)
 
 
 async def erase(store: Store, player: str, action: str) -> None:
     """Forget all but a ban, or a banned player could lift it. `action` is for the log."""
     codes = await _edit_rooms(store, player, lambda room, now: moderation.erase(room, player, now))
-    traces = """
-        SELECT 1 FROM games WHERE x = $1 UNION ALL SELECT 1 FROM games WHERE o = $1
-        UNION ALL SELECT 1 FROM ratings WHERE player = $1
-        UNION ALL SELECT 1 FROM names WHERE player = $1 LIMIT 1
-    """
-    if not (codes or await store.query(traces, player)):
+    own_rows = [f"{table} WHERE player = $1" for table in (*RATING_TABLES.values(), "names")]
+    places = ["games WHERE x = $1", "games WHERE o = $1", *own_rows]
+    traces = " UNION ALL ".join(f"SELECT 1 FROM {place}" for place in places)
+    if not (codes or await store.query(f"{traces} LIMIT 1", player)):
         return
     await store.commit(
         [
-            ("DELETE FROM ratings WHERE player = $1", player),
-            ("DELETE FROM names WHERE player = $1", player),
+            *((f"DELETE FROM {place}", player) for place in own_rows),
             ("DELETE FROM damaged_rooms WHERE state LIKE $1", f"%{player}%"),
             ("UPDATE admin_log SET subject = NULL, rooms = '' WHERE subject = $1", player),
         ]

@@ -24,10 +24,10 @@ TIMEOUT = 4.0  # Longer than a frozen node can hold its locks.
 LEASE_MS = 5000  # A node that misses five beats is taken for dead.
 
 _RATINGS_LOCK = postgres_setup.SCHEMA_LOCK + 1
-_JOIN = """
+_JOIN = f"""
     WITH counted AS (UPDATE clock SET last_node = last_node + 1 RETURNING last_node, ms),
     forgotten AS (DELETE FROM nodes USING counted WHERE seen < ms - 24 * 60 * 60 * 1000)
-    INSERT INTO nodes SELECT last_node, ms, ms + $1 FROM counted RETURNING id
+    INSERT INTO nodes SELECT last_node, ms, ms + $1, {schema.FORMAT} FROM counted RETURNING id
 """
 _BEAT = f"""
     WITH gap AS (
@@ -41,12 +41,13 @@ _BEAT = f"""
             last_node = greatest(last_node, $1)  -- A restored backup may not know this node.
         FROM gap RETURNING clock.ms
     ), renewed AS (
-        INSERT INTO nodes SELECT $1, ms, ms + $2 FROM ticked
+        INSERT INTO nodes SELECT $1, ms, ms + $2, {schema.FORMAT} FROM ticked
         ON CONFLICT (id) DO UPDATE SET seen = excluded.seen, lease = excluded.lease
     )
     SELECT ms, last_node,
         ARRAY(SELECT id FROM nodes WHERE lease > ms),
         (SELECT max(seen) FROM nodes WHERE lease <= ms),
+        EXISTS (SELECT FROM nodes WHERE lease > ms AND format < {schema.FORMAT}),
         pg_postmaster_start_time()
     FROM ticked, (SELECT last_node FROM clock) AS newest
 """
@@ -56,26 +57,29 @@ _UPDATE_ROOMS = """
     WITH locked AS (
         SELECT new.* FROM unnest(
             $1::text[], $2::text[], $3::bigint[], $4::text[],
-            $5::bigint[], $6::int[], $7::int[], $8::text[], $9::text[]
-        ) AS new (code, was, seq, state, due, listed, queued, token0, token1),
+            $5::bigint[], $6::int[], $7::int[], $8::text[], $9::text[], $10::text[]
+        ) AS new (code, was, seq, state, due, listed, queued, token0, token1, variant),
         LATERAL (
             SELECT FROM rooms WHERE code = new.code AND state = new.was FOR UPDATE SKIP LOCKED
         ) AS _
     )
     UPDATE rooms SET seq = new.seq, state = new.state, due = new.due, listed = new.listed,
-        queued = new.queued, token0 = new.token0, token1 = new.token1
+        queued = new.queued, token0 = new.token0, token1 = new.token1, variant = new.variant
     FROM locked AS new WHERE rooms.code = new.code
     RETURNING rooms.code
 """
 _INSERT_ROOM = f"{schema.INSERT_ROOM} RETURNING code"
-_SELECT_RATINGS = "SELECT player, rating FROM ratings WHERE player = ANY($1)"
+_SELECT_RATINGS = {
+    variant: f"SELECT player, rating FROM {table} WHERE player = ANY($1)"
+    for variant, table in schema.RATING_TABLES.items()
+}
 _SELECT_STATES = "SELECT code, state FROM rooms WHERE code = ANY($1)"
 _WRITES = (
     _UPDATE_ROOMS,
     _SELECT_STATES,
     _INSERT_ROOM,
-    _SELECT_RATINGS,
-    schema.SAVE_RATING,
+    *_SELECT_RATINGS.values(),
+    *schema.SAVE_RATING.values(),
     schema.INSERT_GAME,
 )
 _LOCKED_IN_QUEUE = """
@@ -149,23 +153,28 @@ class PostgresStore(Store):
         )
         return {change.after.code for change in changes} - written
 
-    async def queue(self) -> list[str]:
+    async def queue(self, variant: str) -> list[str]:
         """Leave out a room while someone holds a lock on it, or every quick match would wait."""
         locked: set[str] = set()
         if suspects := set(self._skipped):
             locked = {code for (code,) in await self.query(_LOCKED_IN_QUEUE, [*suspects])}
             self._skipped -= suspects - locked
         self._is_queue_locked = bool(locked)
-        sql = "SELECT code FROM rooms WHERE queued > 0 AND code <> ALL($1) ORDER BY id LIMIT 2"
-        return [code for (code,) in await self.query(sql, [*locked])]
+        sql = """
+            SELECT code FROM rooms WHERE queued > 0 AND variant = $1 AND code <> ALL($2)
+            ORDER BY id LIMIT 2
+        """
+        return [code for (code,) in await self.query(sql, variant, [*locked])]
 
     async def beat(self) -> Heartbeat:
-        ((now, newest, alive, last_death, started_at),) = await self.query(
+        ((now, newest, alive, last_death, has_old_nodes, started_at),) = await self.query(
             _BEAT, self._me, LEASE_MS
         )
         may_be_restored = started_at != self._started_at or now < self._last_ms
         self._started_at, self._last_ms = started_at, now
-        membership = Membership(self._me, frozenset([self._me, *alive]), newest, last_death or 0)
+        membership = Membership(
+            self._me, frozenset([self._me, *alive]), newest, last_death or 0, has_old_nodes
+        )
         return Heartbeat(now, membership, may_be_restored)
 
     async def changed(self, versions: Mapping[str, int]) -> dict[str, Room | None]:
@@ -268,9 +277,11 @@ async def _archive(db: "Connection", records: list[Record]) -> None:
     if players := rows.rated_players(records):
         # A new player has no row to lock, so commits with rated games take turns.
         await db.execute(f"SELECT pg_advisory_xact_lock({_RATINGS_LOCK})")
-        ratings = {row["player"]: row["rating"] for row in await db.fetch(_SELECT_RATINGS, players)}
+    for variant, identities in players.items():
+        found = await db.fetch(_SELECT_RATINGS[variant], identities)
+        ratings[variant] = {row["player"]: row["rating"] for row in found}
     archive = rows.archive(records, ratings)
-    if archive.ratings:
-        await db.executemany(schema.SAVE_RATING, archive.ratings)
+    for variant, lines in archive.ratings.items():
+        await db.executemany(schema.SAVE_RATING[variant], lines)
     if archive.games:
         await db.executemany(schema.INSERT_GAME, archive.games)

@@ -28,6 +28,7 @@ _ANY_SESSION = """
 NODE_SESSION = f"""
     {_ANY_SESSION}
     SET application_name = 'velha';
+    SET velha.format = {schema.FORMAT};
     -- Shorter than a node waits. A backend that waits for a lock does not notice its client go.
     SET statement_timeout = 3500;
     -- Every query has an index. Plan each once, and never as the scan that suits an empty table.
@@ -54,6 +55,19 @@ _CLUSTER_TABLES = """
     INSERT INTO cluster SELECT left(md5(random()::text), 12), 0, '2000-01-01'
     WHERE NOT EXISTS (SELECT FROM cluster);
 """
+# What a cluster needs besides `schema.MIGRATIONS`, by the format that it belongs to.
+_CLUSTER_MIGRATIONS = {
+    3: """
+        -- While a node of an earlier format is alive, no room gets what that format lacks.
+        ALTER TABLE nodes ADD COLUMN format INTEGER NOT NULL DEFAULT 2;
+        -- One that was frozen may still come back. It would take any variant for classic.
+        CREATE FUNCTION skip_row() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';
+        CREATE TRIGGER keep_old_nodes_out BEFORE UPDATE ON rooms FOR EACH ROW WHEN (
+            OLD.variant <> 'classic' AND current_setting('application_name') = 'velha'
+            AND current_setting('velha.format', true) IS NULL
+        ) EXECUTE FUNCTION skip_row();
+    """,
+}
 
 
 async def connect(arguments: dict[str, Any]) -> "Session":
@@ -81,8 +95,10 @@ async def migrate(db: "Session") -> str:
         f"SELECT pg_advisory_xact_lock({SCHEMA_LOCK}); {_CLUSTER_TABLES}"
     )
     ((name, version),) = await db.fetch("SELECT name, version FROM cluster")
-    for step in schema.pending_migrations(version, "BIGSERIAL PRIMARY KEY", "The database"):
-        await db.execute(f"{step} UPDATE cluster SET version = version + 1;")
+    steps = schema.pending_migrations(version, "BIGSERIAL PRIMARY KEY", "The database")
+    for number, step in enumerate(steps, version + 1):
+        await db.execute(step + _CLUSTER_MIGRATIONS.get(number, ""))
+        await db.execute("UPDATE cluster SET version = $1", number)
     await db.execute("COMMIT")
     return str(name)
 
@@ -91,7 +107,7 @@ async def check_for_admin(db: "Session") -> None:
     """Refuse a database that no server has used, or whose nodes would ignore the commands."""
     if not await db.fetchval("SELECT to_regclass('cluster') IS NOT NULL"):
         raise Failure("No Velha server has used that database. Check --store.")
-    is_old = await db.fetchval("SELECT version FROM cluster") < len(schema.MIGRATIONS)
+    is_old = await db.fetchval("SELECT version FROM cluster") < schema.FORMAT
     if is_old and await db.fetch(OTHER_NODES, 0):
         raise Failure("Nodes of an older Velha are running on that database. Upgrade them first.")
 

@@ -1,5 +1,6 @@
 """How rooms and games become rows, in either database."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple, TypeVar, cast
 
@@ -7,6 +8,7 @@ import msgspec
 
 from velha_protocol.codec import UNREADABLE
 from velha_protocol.limits import MAX_SIZE, MIN_SIZE
+from velha_protocol.replies import VARIANTS
 from velha_server.rooms.record import Record
 from velha_server.rooms.room import KEEP_FOR_MS, Room
 
@@ -17,8 +19,8 @@ Stored = TypeVar("Stored", Room, Record)
 _DEADLINE_STEP_MS = 10_000
 _EXPIRY_STEP_MS = 60 * 60 * 1000
 
-# The column `queued`. Only one room can be newly queued, so of two nodes that both find the queue
-# empty, only one opens a room. Any number can be queued, so a player can always come back to it.
+# The column `queued`. One room of a variant can be newly queued, so of two nodes that both find the
+# queue empty, only one opens a room. Any number can be queued, so a player can always come back.
 _NOT_QUEUED, _NEWLY_QUEUED, _QUEUED = 0, 1, 2
 
 _encode = msgspec.json.Encoder().encode
@@ -70,6 +72,7 @@ def read_room(code: str, seq: int, queued: int, state: str) -> Room | None:
     is_sound = (
         (room.code, room.seq) == (code, seq)
         and len(room.seats) in (1, 2)
+        and room.game.rules.variant in VARIANTS
         and MIN_SIZE <= size <= MAX_SIZE
         and len(room.game.board) == size * size
         and (not queued or room.is_queued)
@@ -83,14 +86,22 @@ def read_record(text: str) -> Record | None:
         record = _decode_record(text)
     except UNREADABLE:
         return None
-    return record if len(record.players) == len(record.identities) == 2 else None
+    is_paired = len(record.players) == len(record.identities) == 2
+    return record if is_paired and record.rules.variant in VARIANTS else None
 
 
-def keys(room: Room, *, queue_as: int = _QUEUED) -> tuple[int, int, int, str | None, str | None]:
-    """Return the indexed columns: due, listed, queued, token0 and token1."""
+def keys(room: Room, *, queue_as: int = _QUEUED) -> tuple[object, ...]:
+    """Return the indexed columns: due, listed, queued, token0, token1 and variant."""
     queued = queue_as if room.is_queued else _NOT_QUEUED
     second = room.seats[1].token if len(room.seats) == 2 else None
-    return _due(room), int(room.is_listed), queued, room.seats[0].token, second
+    return (
+        _due(room),
+        int(room.is_listed),
+        queued,
+        room.seats[0].token,
+        second,
+        room.game.rules.variant,
+    )
 
 
 def has_same_keys(before: Room, after: Room) -> bool:
@@ -108,24 +119,29 @@ def _due(room: Room) -> int:
 class Archive(NamedTuple):
     """The rows that finished games add: for `schema.SAVE_RATING` and `schema.INSERT_GAME`."""
 
-    ratings: list[tuple[object, ...]]
+    ratings: defaultdict[str, list[tuple[object, ...]]]  # By variant.
     games: list[tuple[object, ...]]
 
 
-def rated_players(records: Iterable[Record]) -> list[str | None]:
-    """Return whose ratings `archive` needs."""
-    return [player for record in records if record.is_rated for player in record.identities]
-
-
-def archive(records: Iterable[Record], ratings: dict[str | None, int]) -> Archive:
-    """Rate finished games in order. A player may be in several, so `ratings` is kept current."""
-    found = Archive([], [])
+def rated_players(records: Iterable[Record]) -> dict[str, list[str | None]]:
+    """Return whose ratings `archive` needs, by variant."""
+    players: dict[str, list[str | None]] = defaultdict(list)
     for record in records:
         if record.is_rated:
-            record = record.rated(ratings)
+            players[record.rules.variant].extend(record.identities)
+    return players
+
+
+def archive(records: Iterable[Record], ratings: dict[str, dict[str | None, int]]) -> Archive:
+    """Rate finished games in order. A player may be in several, so `ratings` is kept current."""
+    found = Archive(defaultdict(list), [])
+    for record in records:
+        if record.is_rated:
+            variant = record.rules.variant
+            record = record.rated(ratings[variant])
             for player, side in zip(record.identities, record.players, strict=True):
-                ratings[player] = cast(int, side.rating)
-                found.ratings.append((player, side.name, side.rating))
+                ratings[variant][player] = cast(int, side.rating)
+                found.ratings[variant].append((player, side.name, side.rating))
         found.games.append(game_row(record))
     return found
 

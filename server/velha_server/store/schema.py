@@ -5,6 +5,7 @@ MIGRATIONS[n] takes a database from version n to n + 1. A released step never ch
 """
 
 from velha_protocol.errors import Failure
+from velha_protocol.replies import CLASSIC, ULTIMATE
 
 MIGRATIONS = [
     """
@@ -66,21 +67,42 @@ MIGRATIONS = [
         rooms TEXT NOT NULL
     );
     """,
+    """
+    ALTER TABLE rooms ADD COLUMN variant TEXT NOT NULL DEFAULT 'classic';
+    DROP INDEX rooms_newly_queued;
+    CREATE UNIQUE INDEX rooms_newly_queued ON rooms (variant) WHERE queued = 1;
+
+    CREATE TABLE ultimate_ratings (
+        player TEXT PRIMARY KEY,
+        name TEXT NOT NULL,
+        rating INTEGER NOT NULL,
+        games INTEGER NOT NULL
+    );
+    CREATE INDEX ultimate_ratings_rank ON ultimate_ratings (rating DESC, player);
+    """,
 ]
+FORMAT = len(MIGRATIONS)
+
+# A table for each variant, because released nodes write to `ratings` during an upgrade.
+RATING_TABLES = {CLASSIC: "ratings", ULTIMATE: "ultimate_ratings"}
 
 # A code is never used twice, so that an old link cannot open a stranger's game.
 INSERT_ROOM = """
-    INSERT INTO rooms (code, seq, state, due, listed, queued, token0, token1)
-    SELECT $1, $2, $3, $4, $5, $6, $7, $8 WHERE NOT EXISTS (SELECT 1 FROM games WHERE room = $1)
+    INSERT INTO rooms (code, seq, state, due, listed, queued, token0, token1, variant)
+    SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9
+    WHERE NOT EXISTS (SELECT 1 FROM games WHERE room = $1)
         AND NOT EXISTS (SELECT 1 FROM retired_codes WHERE code = $1)
     ON CONFLICT DO NOTHING
 """
 RETIRE_CODE = "INSERT INTO retired_codes VALUES ($1) ON CONFLICT DO NOTHING"
 INSERT_GAME = "INSERT INTO games (room, number, x, o, record) VALUES ($1, $2, $3, $4, $5)"
-SAVE_RATING = """
-    INSERT INTO ratings VALUES ($1, $2, $3, 1) ON CONFLICT (player)
-    DO UPDATE SET name = excluded.name, rating = excluded.rating, games = ratings.games + 1
-"""
+SAVE_RATING = {
+    variant: f"""
+        INSERT INTO {table} VALUES ($1, $2, $3, 1) ON CONFLICT (player)
+        DO UPDATE SET name = excluded.name, rating = excluded.rating, games = {table}.games + 1
+    """
+    for variant, table in RATING_TABLES.items()
+}
 
 
 def pending_migrations(version: int, id_column: str, where: object) -> list[str]:

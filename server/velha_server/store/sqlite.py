@@ -19,7 +19,8 @@ T = TypeVar("T")
 
 _UPDATE_STATE = "UPDATE rooms SET seq = ?, state = ? WHERE code = ? AND seq = ?"
 _UPDATE_KEYS = """
-    UPDATE rooms SET due = ?, listed = ?, queued = ?, token0 = ?, token1 = ? WHERE code = ?
+    UPDATE rooms SET due = ?, listed = ?, queued = ?, token0 = ?, token1 = ?, variant = ?
+    WHERE code = ?
 """
 
 
@@ -139,8 +140,11 @@ class SqliteStore(Store):
         return {row[2] for row in values if not self._db.execute(_UPDATE_STATE, row).rowcount}
 
     def _archive(self, records: list[Record]) -> None:
-        sql = "SELECT player, rating FROM ratings WHERE player = $1"
-        found = (self._execute(sql, player) for player in rows.rated_players(records))
-        archive = rows.archive(records, dict(chain.from_iterable(found)))
-        self._db.executemany(schema.SAVE_RATING.replace("$", "?"), archive.ratings)
+        ratings = {}
+        for variant, players in rows.rated_players(records).items():
+            sql = f"SELECT player, rating FROM {schema.RATING_TABLES[variant]} WHERE player = $1"
+            ratings[variant] = dict(chain.from_iterable(self._execute(sql, p) for p in players))
+        archive = rows.archive(records, ratings)
+        for variant, lines in archive.ratings.items():
+            self._db.executemany(schema.SAVE_RATING[variant].replace("$", "?"), lines)
         self._db.executemany(schema.INSERT_GAME.replace("$", "?"), archive.games)

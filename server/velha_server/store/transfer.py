@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, cast
 from velha_protocol.errors import Failure
 from velha_server.store import open_store
 from velha_server.store.base import Store, StoreError
+from velha_server.store.schema import RATING_TABLES
 from velha_server.store.sqlite_file import FILE_NAME
 
 if TYPE_CHECKING:
@@ -14,9 +15,9 @@ if TYPE_CHECKING:
 
 BATCH = 5000
 _COLUMNS = {
-    "rooms": ["code", "seq", "state", "due", "listed", "queued", "token0", "token1"],
+    "rooms": ["code", "seq", "state", "due", "listed", "queued", "token0", "token1", "variant"],
     "games": ["room", "number", "x", "o", "record"],
-    "ratings": ["player", "name", "rating", "games"],
+    **{table: ["player", "name", "rating", "games"] for table in RATING_TABLES.values()},
     "retired_codes": ["code"],
     "damaged_rooms": ["code", "state"],
     "names": ["player", "name"],
@@ -42,7 +43,8 @@ async def copy_to_postgres(folder: Path, url: str) -> dict[str, int]:
             async with target.transaction(is_long=True) as db:
                 await _copy_clock(source, db)
                 counts = {table: await _copy_table(source, db, table) for table in _COLUMNS}
-                return {table: counts[table] for table in ("rooms", "games", "ratings")}
+                ratings = sum(counts[table] for table in RATING_TABLES.values())
+                return {"rooms": counts["rooms"], "games": counts["games"], "ratings": ratings}
         except StoreError as error:
             raise Failure("Nothing was copied ({cause}).", cause=error) from error
 

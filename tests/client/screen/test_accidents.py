@@ -208,7 +208,7 @@ async def test_waiting_for_a_quick_match_offers_the_computer(terminal, server):
         bia.press("b")
         await bia.see("Medium bot", "Your turn")
         assert "connected" not in bia.text
-        assert await server.node.store.queue() == []
+        assert await server.node.store.queue("classic") == []
 
 
 async def test_the_computer_can_start_and_is_named_in_the_players_language(terminal):

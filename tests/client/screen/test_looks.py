@@ -6,9 +6,9 @@ from importlib import resources
 import pytest
 from textual.geometry import Size
 
-from velha_client.play import plans
+from velha_client.play import games, plans
 from velha_client.screen import charset
-from velha_client.screen.board import smallest_window
+from velha_client.screen.board import windows
 from velha_client.text.drawing import needs_ascii
 from velha_client.text.i18n import use_language
 from velha_protocol.requests import Create
@@ -24,7 +24,7 @@ async def test_the_whole_board_shows_at_80x24_and_in_the_smallest_window(termina
     async with terminal(plans.Local(Create(size=size))) as bia:
         await bia.see("Your turn", "q quit", "┼")
         assert_whole()
-        width, height = smallest_window(size)
+        width, height = windows(games.BY_SIZE[size])[1]
         await bia.pilot.resize_terminal(width, height - 1)
         await bia.see("too small", gone="┼")
         await bia.pilot.resize_terminal(width, height)
@@ -33,7 +33,18 @@ async def test_the_whole_board_shows_at_80x24_and_in_the_smallest_window(termina
 
 
 def test_every_size_fits_80x24():
-    assert all(Size(80, 24).region.contains_region(smallest_window(n).region) for n in range(3, 10))
+    assert all(Size(80, 24).region.contains_region(windows(r)[1].region) for r in games.OFFERED)
+
+
+@pytest.mark.parametrize("is_ascii", "01")
+async def test_ultimate_fits_from_its_smallest_window_up(terminal, monkeypatch, is_ascii):
+    monkeypatch.setenv("VELHA_ASCII", is_ascii)
+    async with terminal(plans.Local(Create(variant="ultimate"))) as bia:
+        for window in (windows(games.BY_VARIANT["ultimate"])[1], (100, 30), (130, 45)):
+            await bia.pilot.resize_terminal(*window)
+            await bia.see("Your turn", "q quit", " next ", gone="too small")
+            rows = re.findall(r"(?m)^ +(\d) [║#].*[║#]", bia.text)
+            assert (rows, bia.text.isascii()) == (list("012345678"), is_ascii == "1")
 
 
 async def test_without_colour_the_chosen_line_is_still_marked(terminal, monkeypatch):

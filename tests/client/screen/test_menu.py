@@ -18,7 +18,7 @@ async def test_hosting_with_chosen_options_and_resuming(terminal):
         bia.press("down", *"Bia", "down", "right", "right", "down", "l", "down", "enter")
         await bia.see("Diagonals")
         bia.press("right", "down", "right", "enter")
-        await bia.see("5x5, 3 in a row, main diagonal only, 10 s a move", "this machine only")
+        await bia.see("6x6, 3 in a row, main diagonal only, 10 s a move", "this machine only")
         room = re.search(r"velha join http://127\.0\.0\.1:\d+/r/(\w+)", bia.text)[1]
         bia.press("q", "q")
         await bia.see("Host a game", "Your seat is kept")
@@ -52,8 +52,8 @@ async def test_options_that_do_not_go_together_can_be_mended(terminal):
     async with terminal() as bia:
         bia.press("3")
         await bia.see("Level")
-        bia.press("right", "down", "down", "right", "enter")
-        await bia.see("the perfect bot needs 3x3")
+        bia.press("right", "right", "down", "down", "right", "enter")
+        await bia.see("The perfect bot plays only on 3x3.")
         bia.press("left", "enter")
         await bia.see("Your turn")
         bia.press("enter")

@@ -60,7 +60,17 @@ class RequestHandler(ABC):
     def answer_later(self, request: Request, work: Awaitable[Answer | None]) -> None:
         """Hold back later requests until `work` is done. None means no answer is due."""
         self.connection.hold()
+        self._tasks.start(self._answer_then_release(request, work))
+
+    def answer_aside(self, request: Request, work: Awaitable[Answer | None]) -> None:
+        """Let later requests overtake it. The caller must limit how many of these there are."""
         self._tasks.start(self._answer_when_done(request, work))
+
+    async def _answer_then_release(self, request: Request, work: Awaitable[Answer | None]) -> None:
+        try:
+            await self._answer_when_done(request, work)
+        finally:
+            self.connection.release()
 
     async def _answer_when_done(self, request: Request, work: Awaitable[Answer | None]) -> None:
         try:
@@ -69,5 +79,3 @@ class RequestHandler(ABC):
         except Exception:
             log.exception("a request failed")
             self.connection.close(CloseCode.INTERNAL_ERROR, "internal error")
-        finally:
-            self.connection.release()

@@ -2,7 +2,9 @@
 
 import { $, element, newMark } from "./dom.js";
 import { guard } from "./guard.js";
+import { SmallBoards } from "./small-boards.js";
 import { t } from "./text/language.js";
+import { describeCell, isAmong } from "./text/ultimate.js";
 
 const STEPS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
@@ -11,12 +13,15 @@ export class Board {
   #strike;
   #cells;
   #cursor;
+  #smallBoards;
 
-  /** Fills `container`. With `onPlay(row, col)` the cells are buttons. */
-  constructor(container, size, onPlay) {
+  /** Fills `container`. With `onPlay(row, col, isByFinger)` the cells are buttons. */
+  constructor(container, { size, variant }, onPlay) {
     container.replaceChildren($("board-parts").content.cloneNode(true));
     container.style.setProperty("--size", size);
     [this.#grid, this.#strike] = container.children;
+    container.classList.toggle("ultimate", variant === "ultimate");
+    if (variant === "ultimate") this.#smallBoards = new SmallBoards(container);
     const range = [...Array(size).keys()];
     this.#cells = range.map((row) => range.map((col) => this.#newCell(row, col, onPlay)));
     this.#cursor = this.#cells[size >> 1][size >> 1];
@@ -27,19 +32,27 @@ export class Board {
     this.#strike.setAttribute("viewBox", `-0.5 -0.5 ${size} ${size}`);
   }
 
-  draw({ board, last, result, turn }, myMark) {
+  draw(position, myMark) {
+    const { board, last, result, turn, legal } = position;
     const line = result?.line ?? [];
     this.#cells.forEach((cells, row) => cells.forEach((cell, col) => {
       const isHere = (place) => place?.[0] === row && place[1] === col;
       const mark = board[row][col].replace(".", "");
       const place = t("Row {row}, column {col}", { row, col });
-      const notes = [isHere(last) && t("last move"), line.some(isHere) && t("winning line")];
+      const isWinning = !this.#smallBoards && line.some(isHere);
+      const notes = [
+        isHere(last) && t("last move"),
+        isWinning && t("winning line"),
+        this.#smallBoards && describeCell(position, [row, col]),
+      ];
       const label = [`${place}: ${mark || t("empty")}`, ...notes.filter(Boolean)];
       cell.setAttribute("aria-label", label.join(", "));
       cell.dataset.mark = mark;
       cell.classList.toggle("last", isHere(last));
-      cell.classList.toggle("winning", line.some(isHere));
+      cell.classList.toggle("winning", isWinning);
+      cell.classList.toggle("shut", Boolean(legal) && !isAmong(legal, [row, col]));
     }));
+    this.#smallBoards?.draw(position);
     this.#grid.setAttribute("aria-label", t("Board"));
     this.#grid.dataset.playable = turn && turn === myMark ? myMark : "";
     const points = line.map(([row, col]) => `${col} ${row}`).join(" L");
@@ -47,7 +60,12 @@ export class Board {
     this.#strike.dataset.mark = points ? result.winner : "";
   }
 
-  /** Gives one cell the class "pending" or "suggested", or with a null `place`, none. */
+  /** Shows where a move at `place`, which may be null, would send the opponent. */
+  preview(place) {
+    this.#smallBoards?.preview(this.#grid.dataset.playable ? place : null);
+  }
+
+  /** Gives one cell the class "chosen", "pending" or "suggested"; with no `place`, none. */
   highlight(className, place) {
     this.#grid.querySelector(`.${className}`)?.classList.remove(className);
     if (place) this.#cells[place[0]][place[1]].classList.add(className);
@@ -66,11 +84,16 @@ export class Board {
     Object.assign(cell.dataset, { row, col });
     if (!onPlay) return cell;
     cell.tabIndex = -1;
-    cell.onclick = () => {
+    let pointer; // Safari's click does not say what made it.
+    cell.onpointerdown = (event) => (pointer = event.pointerType);
+    cell.onclick = (event) => {
       cell.focus({ preventScroll: true }); // Safari does not focus a clicked button.
-      onPlay(row, col);
+      onPlay(row, col, event.detail > 0 && pointer !== "mouse");
     };
+    cell.onpointerenter = (event) => event.pointerType === "mouse" && this.preview([row, col]);
+    cell.onpointerleave = (event) => event.pointerType === "mouse" && this.preview(null);
     cell.onfocus = () => {
+      this.preview([row, col]);
       this.#cursor.tabIndex = -1;
       this.#cursor = Object.assign(cell, { tabIndex: 0 });
     };

@@ -11,6 +11,7 @@ import { channel } from "./net/channel.js";
 import { drawInEachLanguage, show } from "./screens.js";
 import { adopt, forget, noteRefusal, seatToResume, seats } from "./seats.js";
 import { t } from "./text/language.js";
+import { describeRule } from "./text/ultimate.js";
 import { describeRules, localName, verdict, versus } from "./text/wording.js";
 import { repeat } from "./timers.js";
 
@@ -119,6 +120,7 @@ function details({ joinable, state: { players, rules } }, hasSeat) {
   const mayBeTheirs = !joinable && !hasSeat && players.some((player) => !player.online);
   const wayBack = mayBeTheirs && document.body.dataset.games === "one"
     && t("If a seat here is yours, ask the host for the link that gives it back.");
-  const lines = [!joinable && versus(players), describeRules(rules), absence, wayBack];
+  const rule = joinable && rules.variant === "ultimate" && describeRule();
+  const lines = [!joinable && versus(players), describeRules(rules), rule, absence, wayBack];
   return lines.filter(Boolean).join("\n");
 }

@@ -1,14 +1,15 @@
 // A finished game, one move at a time, in a dialog over the screen that asked for it.
 
+import { analyse, pointAtMove } from "./analysis.js";
 import { Board } from "./board.js";
 import { $, element, write } from "./dom.js";
 import { notify } from "./messages.js";
 import { channel } from "./net/channel.js";
 import { screenSignal } from "./screens.js";
+import { describeLead, describeMistake, mistakeFlag } from "./text/analysis.js";
 import { t } from "./text/language.js";
-import {
-  describeDate, describeMistake, describeRules, explain, lastMove, verdict, versus,
-} from "./text/wording.js";
+import { boardNews } from "./text/ultimate.js";
+import { describeDate, describeRules, explain, lastMove, verdict, versus } from "./text/wording.js";
 
 let kept = null;
 
@@ -32,28 +33,39 @@ export async function openReview(room, game, isWanted = () => true) {
   else showReview(answer);
 }
 
-function showReview({ summary, steps }) {
-  const { size } = summary.rules;
-  const board = new Board($("review-board"), size);
+function showReview(review) {
+  const { summary, summary: { rules } } = review;
+  const steps = review.steps.map((step) => ({ ...step })); // The analysis adds to them.
+  const start = { board: emptyRows(rules.size), boards: rules.variant && emptyRows(3) };
+  const board = new Board($("review-board"), rules);
   const buttons = [t("Start"), ...steps.map(label)].map((text, number) =>
     element("button", { onclick: () => stepTo(number) }, text));
+  const closing = new AbortController();
   let shown;
+
+  function judge(index, analysis) {
+    const step = Object.assign(steps[index], { analysis, mistake: analysis.mistake });
+    write(buttons[index + 1], label(step, index));
+    buttons[index + 1].classList.toggle("mistake", Boolean(step.mistake));
+    if (shown === index + 1) stepTo(shown);
+  }
 
   function stepTo(number) {
     shown = Math.max(0, Math.min(steps.length, number));
     const step = steps[shown - 1];
     const result = shown === steps.length ? summary.result : null;
-    const position = { board: step?.board ?? Array(size).fill(".".repeat(size)), last: step?.cell };
+    const position = { ...(step ?? start), last: step?.cell };
     board.draw({ ...position, result });
     board.highlight("suggested", step?.mistake?.better);
     write($("review-step"), [
       step
         ? lastMove({ ...position, players: summary.players })
-        : `${describeRules(summary.rules)} · ${describeDate(summary.ended_at)}`,
-      step?.mistake && describeMistake(step.mistake),
-      result && verdict(result, summary.players),
+        : `${describeRules(rules)} · ${describeDate(summary.ended_at)}`,
+      step?.mistake ? describeMistake(step.mistake) : boardNews(position),
+      result ? verdict(result, summary.players) : step?.analysis && describeLead(step.analysis),
     ].filter(Boolean).join("\n"));
     buttons.forEach((button, index) => button.setAttribute("aria-current", index === shown));
+    pointAtMove(shown);
     // Not `disabled`, which would drop the focus.
     $("previous").setAttribute("aria-disabled", shown === 0);
     $("next").setAttribute("aria-disabled", shown === steps.length);
@@ -70,11 +82,17 @@ function showReview({ summary, steps }) {
     event.preventDefault();
     stepTo(targets[event.key]);
   };
+  $("graph").onclick = ({ target }) =>
+    stepTo([...$("graph").children].findIndex((column) => column.contains(target)) + 1);
+  $("review").onclose = () => closing.abort();
+  analyse(review, closing.signal, judge);
   stepTo(0);
   $("review").showModal();
   $("review").scrollTop = 0;
 }
 
+const emptyRows = (size) => Array(size).fill(".".repeat(size));
+
 function label({ mark, cell: [row, col], mistake }, index) {
-  return `${index + 1}. ${mark} ${row} ${col}${mistake ? ` · ${t("mistake")}` : ""}`;
+  return `${index + 1}. ${mark} ${row} ${col}${mistake ? ` · ${mistakeFlag(mistake)}` : ""}`;
 }

@@ -1,6 +1,6 @@
 // Shows one screen at a time: "home", "invitation", "explanation" or "room".
 
-import { $ } from "./dom.js";
+import { $, closeDialogs } from "./dom.js";
 import { guardAll } from "./guard.js";
 import { notify } from "./messages.js";
 
@@ -13,7 +13,7 @@ export const screenSignal = () => lifetime.signal;
 export function show(screen) {
   lifetime.abort();
   lifetime = new AbortController();
-  for (const dialog of document.querySelectorAll("dialog[open]")) dialog.close();
+  closeDialogs();
   for (const part of document.querySelectorAll("[data-screen]")) {
     part.hidden = part.dataset.screen !== screen;
   }

@@ -14,10 +14,14 @@ export function openHome() {
   const signal = show("home");
   $("unsaved").hidden = isSaving();
   onSubmit($("create"), () => checkConnected() && enter({ type: "create", ...chosenOptions() }));
-  $("quick").onclick = async () => {
-    if (checkConnected() && (await offerName()) && checkConnected()) enter({ type: "quick" });
-  };
+  $("quick").onclick = () => findOpponent("classic");
+  $("quick-ultimate").onclick = () => findOpponent("ultimate");
   openOptions(signal);
   openCodeForm($("join"), signal);
   openLists(signal);
+}
+
+async function findOpponent(variant) {
+  if (!checkConnected() || !(await offerName())) return;
+  if (checkConnected()) enter({ type: "quick", variant });
 }

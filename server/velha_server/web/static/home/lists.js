@@ -17,24 +17,18 @@ const REFRESH_MS = 5000;
 
 export function openLists(signal) {
   const { secret } = saved;
-  let own = null;
-  const drawOwn = () => write($("own-rating"), own ? describeStanding(own) : "");
-
   const rooms = openPagedList("rooms", signal, {
     request: { type: "list" }, field: "rooms", count: 10, toItem: roomItem, isAlwaysShown: true,
   });
   const games = openPagedList("history", signal, {
     request: { type: "history", secret }, field: "games", count: 5, toItem: gameItem,
   });
-  const ratings = openPagedList("top", signal, {
-    request: { type: "top", secret }, field: "players", count: 5, toItem: standingItem,
-    onAnswer(answer) {
-      own = answer.own;
-      drawOwn();
-    },
-  });
-  const seats = openOpenGames(signal, () => refresh(games, ratings));
-  const all = [seats, rooms, games, ratings];
+  const ratings = [
+    openRatings("classic", "top", $("own-rating"), signal),
+    openRatings("ultimate", "ultimate-top", $("own-ultimate-rating"), signal),
+  ];
+  const seats = openOpenGames(signal, () => refresh(games, ...ratings));
+  const all = [seats, rooms, games, ...ratings];
 
   const refresh = (...lists) => Promise.all(lists.map((list) => list.refresh()));
   const redraw = (...lists) => lists.forEach((list) => list.redraw());
@@ -42,7 +36,7 @@ export function openLists(signal) {
   repeat(REFRESH_MS, signal, async () => {
     if (document.hidden) return;
     await refresh(seats, rooms);
-    if (!signal.aborted) redraw(games, ratings); // They may have waited for a finger to lift.
+    if (!signal.aborted) redraw(games, ...ratings); // They may have waited for a finger to lift.
   });
   let wasDown = channel.isDown;
   channel.listen("status", () => {
@@ -51,10 +45,23 @@ export function openLists(signal) {
   }, signal);
   const refreshIfSeen = () => document.hidden || refresh(...all);
   document.addEventListener("visibilitychange", refreshIfSeen, { signal });
-  addEventListener("languagechange", () => {
-    redraw(...all);
-    drawOwn();
-  }, { signal });
+  addEventListener("languagechange", () => redraw(...all), { signal });
+}
+
+function openRatings(variant, id, ownLine, signal) {
+  let own = null;
+  const drawOwn = () => write(ownLine, own ? describeStanding(own) : "");
+  addEventListener("languagechange", drawOwn, { signal });
+  return openPagedList(id, signal, {
+    request: { type: "top", secret: saved.secret, variant },
+    field: "players",
+    count: 5,
+    toItem: standingItem,
+    onAnswer(answer) {
+      own = answer.own;
+      drawOwn();
+    },
+  });
 }
 
 function roomItem({ room, status, rules, players }) {

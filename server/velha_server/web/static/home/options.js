@@ -5,17 +5,27 @@ import { drawInEachLanguage } from "../screens.js";
 import { t } from "../text/language.js";
 
 const fields = $("create").elements;
+const isUltimate = () => fields.game.value === "ultimate";
 
 export function openOptions(signal) {
-  $("create").onchange = adjust;
+  $("create").onchange = ({ target }) => {
+    if (target.name === "game") fields.size.value = isUltimate() ? "9" : target.value;
+    else if (target.name === "size") {
+      for (const game of fields.game) game.checked = game.value === target.value;
+    }
+    adjust();
+  };
   drawInEachLanguage(signal, adjust);
 }
 
 export function chosenOptions() {
-  return {
+  const board = {
     size: Number(fields.size.value),
     line: Number(fields.line.value) || null,
     diagonals: fields.diagonals.value,
+  };
+  return {
+    ...(isUltimate() ? { variant: "ultimate" } : board),
     clock: Number(fields.clock.value) || null,
     bot: fields.bot.value || null,
     public: fields.public.checked,
@@ -23,8 +33,9 @@ export function chosenOptions() {
 }
 
 function adjust() {
-  const { size, line, bot } = fields;
+  const { size, line, diagonals, bot } = fields;
   const changes = [];
+  for (const field of [size, line, diagonals]) field.parentElement.hidden = isUltimate();
   for (const option of line.options) option.disabled = Number(option.value) > Number(size.value);
   if (line.selectedOptions[0].disabled) {
     line.value = "";
@@ -32,8 +43,8 @@ function adjust() {
   }
   $("perfect").disabled = size.value !== "3";
   if ($("perfect").disabled && $("perfect").checked) {
-    bot.value = "medium";
-    changes.push(t("The perfect bot plays only on 3×3, so you will play the medium bot."));
+    bot.value = "hard";
+    changes.push(t("The perfect bot plays only on 3×3, so you will play the hard bot."));
   }
   write($("adjusted"), changes.join(" "));
 }

@@ -13,6 +13,8 @@ const CLOSE_REPLACED = 4001;
 const SLOW_AFTER_MS = 1000;
 const OTHER_GAME_MS = 3000;
 const ENTRIES = ["create", "join", "quick", "resume", "watch"];
+const VARIANTS = ["classic", "ultimate"];
+const TAKES_VARIANTS = ["join", "resume", "watch", "list"];
 // Two refusals of the page's own: the request was not sent, or its answer never came.
 const OFFLINE = { code: "offline" };
 const UNANSWERED = { code: "unanswered" };
@@ -113,8 +115,9 @@ class Channel extends EventTarget {
     const isEntry = ENTRIES.includes(request.type);
     if (isEntry) this.#entering = id;
     const order = isEntry && request.token && { session: SESSION, attempt: id };
+    const known = TAKES_VARIANTS.includes(request.type) && { variants: VARIANTS };
     // A link that is closing sends nothing, and its close then settles the request.
-    if (this.#link.isOpen) this.#link.send({ ...request, id, ...order });
+    if (this.#link.isOpen) this.#link.send({ ...request, id, ...order, ...known });
     return new Promise((resolve) => this.#awaited.set(id, resolve));
   }
 

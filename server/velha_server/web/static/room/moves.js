@@ -1,10 +1,11 @@
 // The room's board, and the one move that may be on its way to the server.
 
 import { Board } from "../board.js";
-import { $ } from "../dom.js";
+import { $, write } from "../dom.js";
 import { checkConnected, notify } from "../messages.js";
 import { channel } from "../net/channel.js";
 import { t } from "../text/language.js";
+import { boardOf, consequence, isAmong, whereToPlay, whyWrong } from "../text/ultimate.js";
 import { explain } from "../text/wording.js";
 
 export class Moves {
@@ -13,41 +14,87 @@ export class Moves {
   #board;
   #state;
   #pending = null;
+  #chosen = null; // Ultimate's cells are smaller than a thumb, so a first tap only chooses one.
 
-  constructor(seat, size, signal) {
+  constructor(seat, signal) {
     [this.#seat, this.#signal] = [seat, signal];
-    this.#board = new Board($("board"), size, (row, col) => this.#play(row, col));
   }
 
   draw(state) {
-    if (state.ply !== this.#state?.ply || state.result) this.#board.highlight("suggested", null);
+    const before = this.#state;
+    if (state.rules.size !== before?.rules.size || state.rules.variant !== before.rules.variant) {
+      this.#pending = null;
+      this.#board = new Board($("board"), state.rules, (...tap) => this.#tap(...tap));
+    }
     this.#state = state;
     this.#board.draw(state, state.players[this.#seat]?.mark);
+    const hasMovedOn = state.ply !== before?.ply || state.game !== before.game || state.result;
+    if (hasMovedOn) {
+      this.#board.highlight("suggested", null);
+      this.#board.preview(null);
+    }
+    this.#choose(hasMovedOn ? null : this.#chosen);
+    if (hasMovedOn) this.#followPlay();
   }
 
   focus() {
     this.#board.focus();
   }
 
-  async #play(row, col) {
-    const { game, ply, turn, board, players } = this.#state;
+  suggest(place) {
+    this.#choose(null);
+    this.#board.highlight("suggested", place); // A touch screen shows no focus ring.
+    this.#board.focus(place);
+  }
+
+  get #isMyTurn() {
+    return this.#state.turn === this.#state.players[this.#seat]?.mark;
+  }
+
+  /** Spares someone who plays by keyboard the way to the board that they were sent to. */
+  #followPlay() {
+    const { legal } = this.#state;
+    if (!this.#isMyTurn || !legal?.length || !$("board").querySelector(":focus-visible")) return;
+    if (boardOf(legal[0]) === boardOf(legal.at(-1))) this.#board.focus(legal[legal.length >> 1]);
+  }
+
+  #choose(place) {
+    const state = this.#state;
+    this.#board.highlight("chosen", (this.#chosen = place));
+    const advice = () =>
+      (place ? `${t("Tap it again to play.")} ${consequence(state, place)}` : whereToPlay(state));
+    write($("guide"), state.legal && this.#isMyTurn ? advice() : "");
+  }
+
+  #tap(row, col, isByFinger) {
+    const place = [row, col];
+    const isNewChoice = isAmong(this.#state.legal, place) && `${place}` !== `${this.#chosen}`;
+    if (!(isByFinger && isNewChoice && this.#isMyTurn && !this.#pending)) return this.#play(place);
+    notify("");
+    this.#board.highlight("suggested", null);
+    this.#choose(place);
+    this.#board.preview(place);
+    this.#board.focus(place); // Which also makes a double tap count as one.
+  }
+
+  async #play(place) {
+    const [state, [row, col]] = [this.#state, place];
     if (this.#pending) {
-      const isAnother = String(this.#pending) !== String([row, col]);
+      const isAnother = String(this.#pending) !== String(place);
       return isAnother && notify(t("Your last move is still on its way."));
     }
     // A move may wait for the link, but only one that shows on the board while it does.
-    const isShown = turn === players[this.#seat]?.mark && board[row][col] === ".";
-    if (!isShown && !checkConnected()) return;
+    const isFree = state.legal ? isAmong(state.legal, place) : state.board[row][col] === ".";
+    if (!(this.#isMyTurn && isFree) && !checkConnected()) return;
     if (channel.isDown) notify(t("Your move will be sent when the connection is back."));
 
-    this.#board.highlight("pending", (this.#pending = [row, col]));
-    const request = { type: "move", row, col, game, ply };
+    this.#choose(null);
+    this.#board.highlight("pending", (this.#pending = place));
+    const request = { type: "move", row, col, game: state.game, ply: state.ply };
     const answer = await channel.askUntilAnswered(request, this.#signal);
     this.#board.highlight("pending", (this.#pending = null));
-    if (answer?.code) notify(explain(answer));
-    if (answer?.suggestion) {
-      this.#board.highlight("suggested", answer.suggestion); // A touch screen shows no focus ring.
-      this.#board.focus(answer.suggestion);
-    }
+    if (answer?.code === "wrong_board") notify(whyWrong(state, answer.suggestion));
+    else if (answer?.code) notify(explain(answer));
+    if (answer?.suggestion) this.suggest(answer.suggestion);
   }
 }

@@ -12,7 +12,8 @@ export async function lookUpRating(review, mark, signal) {
   if (side.rating == null) {
     return review.steps.length < 2 ? () => t("Not rated: both players have to move first.") : null;
   }
-  const request = { type: "top", secret: saved.secret, limit: 1 };
+  const { variant } = review.summary.rules;
+  const request = { type: "top", secret: saved.secret, limit: 1, variant };
   const ranking = await channel.askUntilAnswered(request, signal);
   const standing = { rating: side.rating, rank: ranking?.own?.rank };
   return () => describeStanding(standing, side.rating_change);

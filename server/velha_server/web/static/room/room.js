@@ -1,13 +1,15 @@
-// A room, for a player or a watcher: draws each state, and turns buttons into requests.
+// A room, for a player or a watcher: draws each state.
 
 import { go, roomUrl } from "../address.js";
-import { $, isAccepted, write } from "../dom.js";
-import { checkConnected, notify, wordTroubleWith } from "../messages.js";
+import { $, closeDialogs, isAccepted, write } from "../dom.js";
+import { notify, wordTroubleWith } from "../messages.js";
 import { channel } from "../net/channel.js";
 import { isReviewKept, keepReview, openReview } from "../review.js";
+import { saved } from "../storage.js";
 import { t } from "../text/language.js";
+import { boardNews, describeRule } from "../text/ultimate.js";
 import {
-  describePause, describeRemoval, describeRules, describeTroubleInRoom, explain, headline,
+  describeOffer, describePause, describeRemoval, describeRules, describeTroubleInRoom, headline,
   lastMove, localName, presence,
 } from "../text/wording.js";
 import { openChat } from "./chat.js";
@@ -15,6 +17,7 @@ import { Countdowns } from "./countdowns.js";
 import { Moves } from "./moves.js";
 import { drawPlayers } from "./players.js";
 import { lookUpRating } from "./rating.js";
+import { Requests, isConfirmed } from "./requests.js";
 import { offerInvite } from "./sharing.js";
 
 const IS_TOUCH = matchMedia("(pointer: coarse)").matches;
@@ -23,20 +26,22 @@ const IS_TOUCH = matchMedia("(pointer: coarse)").matches;
 export function openRoom({ room, seat, invite, isQuick }, signal, leave) {
   const isPlayer = seat !== null;
   const countdowns = new Countdowns(seat, signal);
-  let state, moves;
+  const moves = new Moves(seat, signal);
+  const requests = new Requests(seat, signal, (place) => moves.suggest(place));
+  let state;
   let describeRating = null;
   let isJoinable = false;
   let removal = null;
   const me = () => state.players[seat];
   const opponent = () => (isPlayer ? state.players[1 - seat] : undefined);
-  const mayPlayAgain = () =>
-    state.status === "over" && Boolean(opponent()) && !state.players.some(({ left }) => left);
 
   function update(next) {
     const isNewStage = next.status !== state?.status || next.game !== state.game;
     if (isNewStage || next.ply !== state.ply) notify("");
+    if (next.practice && state && countFree(next) > countFree(state)) {
+      notify(t("Move taken back. This game is left out of the score."));
+    }
     state = next;
-    moves ??= new Moves(seat, state.rules.size, signal);
     countdowns.update(state);
     if (isNewStage) beginStage();
     draw();
@@ -50,9 +55,9 @@ export function openRoom({ room, seat, invite, isQuick }, signal, leave) {
     const { status, game, rated } = state;
     const isCurrent = () => !signal.aborted && state.status === status && state.game === game;
     describeRating = null;
-    $("confirm").close();
-    $("review").close();
+    closeDialogs();
     if (status === "over" && opponent()) {
+      if (state.boards) saved.knowsUltimate = true;
       const { mark } = me();
       const review = await keepReview(room, game, signal);
       const words = rated ? await lookUpRating(review, mark, signal) : null;
@@ -75,7 +80,8 @@ export function openRoom({ room, seat, invite, isQuick }, signal, leave) {
     drawRemarks();
     const others = state.players.filter((player) => player !== me() && presence(player));
     const comings = others.map((player) => `${localName(player.name)} ${presence(player)}.`);
-    write($("news"), [lastMove(state), title, ...comings].join(" ").trim());
+    const news = [lastMove(state), boardNews(state), title, ...comings];
+    write($("news"), news.filter(Boolean).join(" "));
   }
 
   function drawControls() {
@@ -85,50 +91,33 @@ export function openRoom({ room, seat, invite, isQuick }, signal, leave) {
     $("board").hidden = $("chat").hidden = status === "waiting";
     $("say").hidden = !isPlayer || me().left;
     $("sit-down").hidden = status !== "waiting" || !isJoinable;
-    $("resign").hidden = status !== "playing" || !isPlayer;
     const hasReview = status === "over" && players.length === 2 && state.ply > 0;
     const isClosed = channel.status === "closed";
     $("open-review").hidden = !hasReview || (isClosed && !isReviewKept(room, state.game));
-    $("rematch").hidden = !mayPlayAgain() || isClosed;
-    $("rematch").disabled = Boolean(me()?.rematch);
-    const offer = opponent()?.rematch ? t("Accept the rematch") : t("Rematch");
-    write($("rematch"), me()?.rematch ? t("Rematch asked") : offer);
+    requests.draw(state);
   }
 
   function drawRemarks() {
-    const { rules, rated, watchers } = state;
+    const { rules, rated, practice, watchers } = state;
     const audience = watchers && t("{count} watching", { count: watchers }).replace(" ", "\xa0");
-    const facts = [!isQuick && room, describeRules(rules), rated && t("rated"), audience];
+    const stake = rated ? t("rated") : practice && t("practice");
+    const facts = [!isQuick && room, describeRules(rules), stake, audience];
     write($("facts"), facts.filter(Boolean).join(" · "));
+    write($("rule"), state.boards && !saved.knowsUltimate ? describeRule() : "");
 
-    const isAsked = opponent()?.rematch && !removal;
-    const offer = isAsked ? t("{name} wants a rematch.", { name: localName(opponent().name) }) : "";
+    const offer = opponent() && !removal ? describeOffer(opponent(), me()) : "";
+    const dead = state.dead && t("Nobody can complete a line any more.");
     const isInHeadline = removal?.cause === "closed" && state.result?.reason === "abandoned";
     const removed = removal && !isInHeadline ? describeRemoval(removal.cause) : null;
-    const remarks = [describeRating?.(), offer, removed, describePause(state)];
+    const remarks = [describeRating?.(), dead || offer, removed, describePause(state)];
     write($("remark"), remarks.filter(Boolean).join(" "));
     write($("review-offer"), offer);
   }
 
-  async function act(type) {
-    const answer = await channel.ask({ type, game: state.game });
-    if (answer.code && !signal.aborted) notify(explain(answer));
-  }
-
-  function isConfirmed(question) {
-    write($("question"), question);
-    return checkConnected() && isAccepted($("confirm"));
-  }
-
   $("sit-down").onclick = () => go(roomUrl(room), { replace: true });
-  $("rematch").onclick = () => act("rematch");
-  $("claim").onclick = () => act("claim");
   $("open-review").onclick = () => openReview(room, state.game, () => state.status === "over");
-  $("resign").onclick = async () => {
-    if (await isConfirmed(t("Resign this game?"))) act("resign");
-  };
   $("leave").onclick = async () => {
-    if (mayPlayAgain() && !isQuick && !opponent().bot) {
+    if (requests.mayPlayAgain && !isQuick && !opponent().bot) {
       write($("question"), t("Give up this room and its score? Closing the tab keeps them."));
       return (await isAccepted($("confirm"))) && leave();
     }
@@ -146,7 +135,11 @@ export function openRoom({ room, seat, invite, isQuick }, signal, leave) {
   $("room").hidden = true; // Until the first state, it holds what the last room left there.
 }
 
+const countFree = ({ board }) => board.join("").split(".").length;
+
 function clear() {
   wordTroubleWith();
-  for (const id of ["status", "clock", "facts", "remark", "review-offer", "news"]) write($(id), "");
+  for (const id of ["status", "clock", "facts", "guide", "remark", "review-offer", "news"]) {
+    write($(id), "");
+  }
 }

@@ -7,6 +7,7 @@ export function explain(refusal) {
   const { code, message, reason, until, suggestion: [row, col] = [], retry_after = 1 } = refusal;
   const seconds = Math.ceil(retry_after);
   if (code === "bad_token" && reason) return describeRemoval(reason);
+  if (refusal.limit === "workers") return t("The computer is busy. Try again soon.");
   const sentences = {
     bad_message: t("That text has characters that cannot be sent."),
     bad_token: t("That room, or your seat in it, is no longer on the server."),
@@ -31,13 +32,17 @@ export function explain(refusal) {
 
 function whyNotAllowed(reason, seconds) {
   return {
+    already_offered: t("You offered a draw not long ago. Play on for now."),
     game_not_over: t("A rematch comes after the game has ended."),
     no_new_rooms: t("This address is for one game. The link that you were sent leads to it."),
     not_playing: t("No game is in play."),
+    nothing_to_undo: t("There is no move of yours to take back."),
     opponent_left: t("Your opponent has left."),
     opponent_online: t("Your opponent is here, so there is nothing to claim."),
     paused: t("The game is paused until your opponent is back."),
+    quick_match: t("A quick match is rated, so it keeps its game."),
     too_soon: t("You may claim the win in {seconds} s.", { seconds }),
+    upgrading: t("That must wait until this server's upgrade is complete."),
   }[reason] ?? t("That is not possible right now.");
 }
 
@@ -84,8 +89,9 @@ export function describeTrouble(cause) {
   return sentences[cause] ?? "";
 }
 
-export function describeRules({ size, line, diagonals, clock }) {
-  const parts = [t("{size}×{size}, {line} in a row", { size, line })];
+export function describeRules({ size, line, diagonals, clock, variant }) {
+  const inARow = t("{size}×{size}, {line} in a row", { size, line });
+  const parts = [variant === "ultimate" ? t("Ultimate") : inARow];
   if (diagonals === "main") parts.push(t("main diagonal only"));
   if (clock) parts.push(t("{seconds} s a move", { seconds: clock }));
   return parts.join(", ");
@@ -101,7 +107,7 @@ export function localName(name) {
   const number = name.match(/^Player ([12])$/)?.[1];
   if (number) return t("Player {number}", { number });
   if (name === "(erased)") return t("(erased)");
-  return /^(Easy|Medium|Perfect) bot$/.test(name) ? t(name) : name;
+  return /^(Easy|Medium|Hard|Perfect) bot$/.test(name) ? t(name) : name;
 }
 
 export const versus = (players) => players.map(({ name }) => localName(name)).join(" × ");
@@ -117,8 +123,14 @@ export function headline({ status, turn, result, players }, myMark) {
 }
 
 export function verdict({ winner, reason }, players, myMark) {
-  if (!winner && reason === "abandoned") return t("This room was closed, with no winner.");
-  if (!winner) return reason === "full" ? t("It is a draw.") : t("The game has no winner.");
+  if (!winner) {
+    return {
+      abandoned: t("This room was closed, with no winner."),
+      agreed: t("It is a draw, by agreement."),
+      dead: t("It is a draw: no line was left."),
+      full: t("It is a draw."),
+    }[reason] ?? t("The game has no winner.");
+  }
   const loser = { name: nameOfMark(players, winner === "X" ? "O" : "X") };
   const why = {
     resign: t("{name} resigned.", loser),
@@ -143,22 +155,23 @@ export function presence({ left, quit, online, rematch }) {
   return rematch ? t("wants a rematch") : "";
 }
 
-export function describeMistake({ before, after, better: [row, col] }) {
-  const change = {
-    "draw loss": t("That turned a draw into a loss."),
-    "win draw": t("That turned a win into a draw."),
-    "win loss": t("That turned a win into a loss."),
-  }[`${before} ${after}`];
-  return `${change} ${t("Row {row}, column {col} was better.", { row, col })}`;
+/** What the opponent asks for; or else what this player has proposed. */
+export function describeOffer({ name, draw, rematch, proposal }, me) {
+  const details = { name: localName(name), game: proposal && describeRules(proposal) };
+  if (draw) return t("{name} offers a draw.", details);
+  if (proposal) return t("{name} proposes {game}.", details);
+  if (rematch) return t("{name} wants a rematch.", details);
+  return me.proposal ? t("You proposed {game}.", { game: describeRules(me.proposal) }) : "";
 }
 
 const withChange = (text, change) =>
   (change == null ? text : `${text} (${change < 0 ? "" : "+"}${change})`);
 
-export function outcome({ result: { winner, reason }, players, you }) {
+export function outcome({ result: { winner, reason }, players, you, practice }) {
+  if (practice) return t("practice");
   const decided = winner === you ? t("won") : t("lost");
   const change = players.find(({ mark }) => mark === you)?.rating_change;
-  const undecided = reason === "full" ? t("draw") : t("no winner");
+  const undecided = ["full", "agreed", "dead"].includes(reason) ? t("draw") : t("no winner");
   return withChange(winner ? decided : undecided, change);
 }
 

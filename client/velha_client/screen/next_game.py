@@ -1,0 +1,32 @@
+"""The form that asks for another kind of game, or another level, in the same room."""
+
+from collections.abc import Callable
+
+from msgspec.structs import replace
+from textual.widget import Widget
+
+from velha_client.screen.fields import game_choice, level_choice
+from velha_client.screen.form import Form
+from velha_client.text.i18n import tr
+from velha_protocol.errors import Failure
+from velha_protocol.replies import Rules
+from velha_protocol.requests import BotLevel
+
+
+class NextGameForm(Form):
+    def __init__(
+        self, rules: Rules, bot: str | None, ask: Callable[[Rules, BotLevel | None], object]
+    ) -> None:
+        """It starts with the last game's `rules`, and with `bot` if that was against one."""
+        game, level = game_choice(replace(rules, clock=None)), level_choice(bot)
+        fields: dict[str, Widget] = {tr("Game"): game}
+        if bot:
+            fields[tr("Level")] = level
+
+        def submit() -> None:
+            if bot and level.value == "perfect" and game.value.size != 3:
+                raise Failure("The perfect bot plays only on 3x3. Hard plays every game.")
+            self.close()
+            ask(game.value, level.value if bot and level.value != bot else None)
+
+        super().__init__(tr("Next game"), fields, submit)

@@ -1,0 +1,81 @@
+"""An analysis in words, and as a graph. Both tell what is proved from what is estimated."""
+
+import math
+from collections.abc import Sequence
+
+from velha_client.text.i18n import tr
+from velha_protocol.replies import Analysis, Mistake
+
+EVEN = 10  # A lead up to this is too small to mention.
+CLEAR = 50
+GRAPH_ROWS = 3  # For each player.
+
+
+def describe_mistake(mistake: Mistake) -> str:
+    row, col = mistake.better
+    match mistake.before, mistake.after:
+        case "draw", "loss":
+            return tr("That turned a draw into a loss; {row} {col} was better.", row=row, col=col)
+        case "win", "draw":
+            return tr("That turned a win into a draw; {row} {col} was better.", row=row, col=col)
+        case "win", "loss":
+            return tr("That turned a win into a loss; {row} {col} was better.", row=row, col=col)
+        case "win", _:
+            return tr("That passed up a forced win, with {row} {col}.", row=row, col=col)
+        case _, "loss":
+            return tr("That lost by force; {row} {col} seems better.", row=row, col=col)
+        case _:
+            return tr("Probably a mistake; {row} {col} seems better.", row=row, col=col)
+
+
+def mistake_flag(mistake: Mistake) -> str:
+    is_proved = mistake.before == "win" or mistake.after == "loss"
+    return tr("mistake") if is_proved else tr("doubtful")
+
+
+def describe_lead(analysis: Analysis) -> str:
+    mark, lead = "X" if analysis.lead > 0 else "O", abs(analysis.lead)
+    if analysis.proved:
+        return tr("{mark} wins by force.", mark=mark) if lead else tr("Best play draws.")
+    if lead <= EVEN:
+        return tr("Estimate: about even.")
+    if lead < CLEAR:
+        return tr("Estimate: {mark} stands better.", mark=mark)
+    return tr("Estimate: {mark} stands much better.", mark=mark)
+
+
+def progress(done: int, total: int) -> str:
+    return tr("Analysing: {done} of {total} moves.", done=done, total=total)
+
+
+def legend(inks: str) -> str:
+    return tr("{proved} proved, {estimated} estimated", proved=inks[0], estimated=inks[1])
+
+
+def graph(
+    analyses: Sequence[Analysis], moves: int, width: int, inks: str, at_move: int = 0
+) -> list[str]:
+    """Draw X's lead upwards and O's downwards, from the first of the `moves` to the last.
+
+    `inks` are the characters for what is proved, what is estimated, the axis, and `at_move` on it.
+    """
+    proved, estimated, axis, pointer = tuple(inks)
+    # Each column shows the last move that falls in it.
+    numbers = [math.ceil((column + 1) * moves / width) for column in range(width)]
+    here = next((number for number in numbers if number >= at_move > 0), None)
+
+    def dot(number: int, height: int) -> str:
+        if height == 0:
+            return pointer if number == here else axis
+        if not 0 < number <= len(analyses):
+            return " "
+        analysis = analyses[number - 1]
+        lead = analysis.lead if height > 0 else -analysis.lead
+        is_reached = lead > EVEN + (abs(height) - 1) * (100 - EVEN) / GRAPH_ROWS
+        return " " if not is_reached else proved if analysis.proved else estimated
+
+    labels = {GRAPH_ROWS: "X", -GRAPH_ROWS: "O"}
+    return [
+        f"{labels.get(height, ' ')} {''.join(dot(number, height) for number in numbers)}"
+        for height in range(GRAPH_ROWS, -GRAPH_ROWS - 1, -1)
+    ]

@@ -1,0 +1,164 @@
+"""How the search sees n in a row: forced moves first, and otherwise the lines that are still open.
+
+A *window* is n cells in a row. It is worth GROWTH times more for each mark that one side has in
+it, and nothing once both have one. A *threat* leaves a window one mark short; a *fork* is a move
+that makes two threats at once, and so wins.
+"""
+
+from collections import defaultdict
+from collections.abc import Container
+from functools import cache
+from heapq import nlargest
+from typing import ClassVar, NamedTuple, Self
+
+from msgspec import Struct
+
+from velha_game import grid
+from velha_game.engine.search import WIN, Move
+from velha_game.position import Position
+
+GROWTH = 2.6
+NEAR_WORTH = 0.04  # Of a window that is two marks short.
+REPLY_SHARE = 0.5  # Of the opponent's best next move, which a guess allows for.
+_ROUNDING = 1e-9
+
+
+class _Layout(NamedTuple):
+    line: int
+    worth: tuple[float, ...]  # Of an open window, by the marks in it.
+    windows: tuple[tuple[int, ...], ...]
+    through: tuple[tuple[int, ...], ...]  # The numbers of each cell's windows.
+
+
+@cache
+def _layout(size: int, diagonals: str, line: int) -> _Layout:
+    worth = tuple(NEAR_WORTH * GROWTH**marks for marks in range(2 - line, 3))
+    windows = tuple(map(tuple, grid.windows(size, diagonals, line)))
+    through = (tuple(n for n, w in enumerate(windows) if c in w) for c in range(size * size))
+    return _Layout(line, worth, windows, tuple(through))
+
+
+class _Side(NamedTuple):
+    marks: int  # A bit for each cell.
+    counts: list[int]  # Its marks in each window.
+    promise: list[float]  # For each cell, the worth of its open windows there.
+    near: list[int]  # Its open windows that are one or two marks short.
+
+
+class LineNode(Struct, gc=False):
+    layout: _Layout
+    free: list[int]
+    mine: _Side
+    theirs: _Side
+    lead: float  # The worth of the mover's windows, less the opponent's.
+
+    positions: ClassVar[int] = 11_000
+    margin: ClassVar[float] = 0.15
+    width: ClassVar[int] = 6
+
+    @classmethod
+    def of(cls, game: Position) -> Self:
+        layout = _layout(game.rules.size, game.rules.diagonals, game.rules.line)
+        promise = [layout.worth[0] * len(windows) for windows in layout.through]
+        empty = _Side(0, [0] * len(layout.windows), promise, [])
+        node = cls(layout, list(range(len(promise))), empty, empty, 0.0)
+        for cell in game.moves:
+            node = node.after(cell)
+        return node
+
+    @property
+    def key(self) -> tuple[int, int]:
+        return self.mine.marks, self.theirs.marks
+
+    def moves(self) -> list[Move]:
+        won = WIN + len(self.free)
+        my_wins, my_threats = self._tactics(self.mine)
+        if my_wins:
+            return [(won, min(my_wins), False)]
+        their_wins, their_threats = self._tactics(self.theirs)
+        if their_wins:
+            return [(1 - won if len(their_wins) > 1 else self.lead, min(their_wins), True)]
+        if forks := [cell for cell, wins in my_threats.items() if len(wins) > 1]:
+            return [(won - 2, min(forks), False)]
+        if parries := [{cell, *wins} for cell, wins in their_threats.items() if len(wins) > 1]:
+            # A move must spoil every fork of theirs, or put them off with a threat.
+            if not (cells := set.intersection(*parries).union(my_threats)):
+                return [(3 - won, min(parries[0]), False)]
+            return self._guesses(sorted(cells), my_threats, sharp=cells)
+        return self._guesses(self.free, my_threats, sharp=self._builders().union(my_threats))
+
+    def after(self, cell: int) -> Self:
+        line, worth, windows, through = self.layout
+        marks, counts, promise, near = self.mine
+        their_marks, their_counts, their_promise, their_near = self.theirs
+        lead = self.lead + (GROWTH - 1) * promise[cell] + their_promise[cell]
+        counts, promise, their_promise = counts.copy(), promise.copy(), their_promise.copy()
+        for window in through[cell]:
+            held, opposed = counts[window], their_counts[window]
+            counts[window] = held + 1
+            if not opposed:
+                gain = worth[held + 1] - worth[held]
+                for other in windows[window]:
+                    promise[other] += gain
+                if held == line - 3:
+                    near = [*near, window]
+            if not held:
+                loss = worth[opposed]
+                for other in windows[window]:
+                    their_promise[other] -= loss
+                if opposed >= line - 2:
+                    their_near = [other for other in their_near if other != window]
+        free = self.free.copy()
+        free.remove(cell)
+        theirs = _Side(their_marks, their_counts, their_promise, their_near)
+        mine = _Side(marks | 1 << cell, counts, promise, near)
+        return type(self)(self.layout, free, theirs, mine, -lead)
+
+    def _tactics(self, side: _Side) -> tuple[list[int], dict[int, set[int]]]:
+        """Return the cells that win; and those that threaten, each with where it would then win."""
+        wins: set[int] = set()
+        threats: dict[int, set[int]] = defaultdict(set)
+        for window in side.near:
+            first, *second = [
+                cell for cell in self.layout.windows[window] if not side.marks >> cell & 1
+            ]
+            if second:
+                threats[first].add(second[0])
+                threats[second[0]].add(first)
+            else:
+                wins.add(first)
+        return list(wins), threats
+
+    def _builders(self) -> set[int]:
+        """Return the cells that bring two windows near at once, and so may prepare a fork."""
+        short, windows = self.layout.line - 3, self.layout.windows
+        seen: set[int] = set()
+        twice: set[int] = set()
+        for window, held, opposed in zip(
+            windows, self.mine.counts, self.theirs.counts, strict=False
+        ):
+            if held == short and not opposed:
+                twice.update(seen.intersection(window))
+                seen.update(window)
+        return twice
+
+    def _guesses(self, cells: list[int], threats: Container[int], sharp: set[int]) -> list[Move]:
+        mine, theirs, gain = self.mine.promise, self.theirs.promise, GROWTH - 1
+        best, second = nlargest(2, [gain * theirs[c] + mine[c] for c in self.free] + [0.0, 0.0])
+        if best < _ROUNDING:
+            return []  # No window is open.
+        spent = self.layout.worth[-2]  # A threat is parried at once.
+        moves = [
+            (
+                self.lead
+                + gain * mine[c]
+                + theirs[c]
+                - REPLY_SHARE * (second if gain * theirs[c] + mine[c] == best else best)
+                - (spent if c in threats else 0),
+                c,
+                c in sharp,
+            )
+            for c in cells
+        ]
+        moves.sort(reverse=True)
+        return moves

@@ -1,0 +1,14 @@
+"""Refusals that several of a room's rules give."""
+
+from velha_protocol.replies import Code, Reason, Refusal
+
+
+def not_allowed(reason: Reason, message: str, retry_after: int | None = None) -> Refusal:
+    return Refusal(Code.NOT_ALLOWED, message, retry_after=retry_after, reason=reason)
+
+
+COMPUTER_ONLY = not_allowed(Reason.COMPUTER_ONLY, "That is only for games against the computer.")
+UPGRADING = not_allowed(Reason.UPGRADING, "That must wait until this server's upgrade is complete.")
+UNKNOWN_VARIANT = Refusal(
+    Code.UNKNOWN_VARIANT, "This room plays a game that your Velha does not know. Upgrade Velha."
+)

@@ -1,0 +1,35 @@
+// The dialog that asks for another kind of game, or another level, in the same room.
+
+import { $, element, isAccepted, write } from "../dom.js";
+import { t } from "../text/language.js";
+import { describeRules } from "../text/wording.js";
+
+const inARow = (size, line) => ({ variant: "classic", size, line, diagonals: "both" });
+// Those that are most worth playing come first.
+const GAMES = [
+  inARow(3, 3), { ...inARow(9, 3), variant: "ultimate" }, inARow(6, 4), inARow(9, 5),
+  inARow(4, 4), inARow(5, 4), inARow(7, 5), inARow(8, 5),
+];
+
+/** The fields of a `rematch` that name the game with these rules. */
+export const gameOf = ({ variant = "classic", size, line, diagonals }) =>
+  ({ variant, size, line, diagonals });
+
+/** Resolves to the fields of a `rematch`, or to null. `bot` is the opponent's level, if any. */
+export async function askNextGame(rules, bot) {
+  const games = new Map([...GAMES, gameOf(rules)].map((game) => [describeRules(game), game]));
+  const [game, level] = [$("next-rules"), $("next-level")];
+  game.replaceChildren(...[...games.keys()].map((name) => element("option", {}, name)));
+  game.value = describeRules(gameOf(rules));
+  level.value = bot;
+  game.onchange = () => {
+    const perfect = level.querySelector("[value=perfect]");
+    perfect.disabled = games.get(game.value).size !== 3;
+    if (perfect.disabled && perfect.selected) level.value = "hard";
+  };
+  game.onchange();
+  $("next-opponent").hidden = !bot;
+  write($("propose"), bot ? t("Start a game") : t("Propose it"));
+  if (!(await isAccepted($("next-game")))) return null;
+  return { ...games.get(game.value), bot: bot && level.value };
+}

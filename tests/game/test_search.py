@@ -1,0 +1,98 @@
+"""The search behind `hard`, hints and analysis. Its strength is for `bench.strength`."""
+
+from random import Random
+
+import pytest
+
+from tests.support.games import ULTIMATE, WON_BY_X, random_game
+from velha_game.analysis import analyse
+from velha_game.engine import levels, search
+from velha_game.position import Position, make_rules
+from velha_game.slicing import complete
+from velha_protocol.replies import Analysis, Mistake
+
+BOARDS = [ULTIMATE, make_rules(4), make_rules(4, 3), make_rules(5, 4, "main"), make_rules(9)]
+
+
+@pytest.fixture(autouse=True)
+def small_budgets(monkeypatch):
+    for node in levels.NODES.values():
+        monkeypatch.setattr(node, "positions", 400)
+
+
+def value(game):
+    """By brute force, for the side to move: 1, 0 or -1."""
+    if game.result:
+        return -1 if game.result.winner else 0
+    best = -1
+    for cell in game.legal_moves:
+        if (best := max(best, -value(game.after(cell)))) == 1:
+            break
+    return best
+
+
+def open_cells(game):
+    size, boards = game.rules.size, game.boards
+    free = (divmod(cell, size) for cell, mark in enumerate(game.board) if mark == ".")
+    return sum(not boards or boards[row // 3][col // 3] == "." for row, col in free)
+
+
+@pytest.mark.parametrize("rules", BOARDS[:2] + BOARDS[3:4])
+def test_what_the_search_calls_proved_is_true(rules):
+    proofs = 0
+    for seed in range(120):
+        game = random_game(rules, seed, until=lambda game: open_cells(game) <= 7)
+        if game.result:
+            continue
+        choice = search.best_move(levels.NODES[rules.variant].of(game), 400, {})
+        if choice and abs(choice.score) >= search.WIN:
+            proofs += 1
+            assert value(game) == -value(game.after(choice.cell)) == (1 if choice.score > 0 else -1)
+    assert proofs > 3
+
+
+@pytest.mark.parametrize("rules", [make_rules(), *BOARDS])
+@pytest.mark.parametrize("level", ["easy", "medium", "hard"])
+def test_every_level_plays_legally_takes_a_win_and_repeats_with_its_seed(rules, level):
+    for seed in range(3):
+        moves = random_game(rules, seed).moves
+        for count in [*range(0, len(moves), 9), len(moves) - 1]:
+            game = Position.of(rules, moves[:count])
+            cell, again = (complete(levels.choose(level, game, Random(seed))) for _ in range(2))
+            results = {move: game.after(move).result for move in game.legal_moves}
+            wins = [move for move, result in results.items() if result and result.winner]
+            assert cell == again
+            assert cell in (wins or game.legal_moves)
+
+
+@pytest.mark.parametrize("rules", [ULTIMATE, make_rules(9)])
+def test_hard_varies_its_openings(rules):
+    def opening(seed):
+        game, chance = Position.start(rules), Random(seed)
+        for _ in range(3):
+            game = game.after(complete(levels.choose("hard", game, chance)))
+        return game.moves
+
+    assert len(set(map(opening, range(6)))) >= 4
+
+
+@pytest.mark.parametrize("rules", BOARDS)
+def test_any_move_of_any_game_can_be_analysed(rules):
+    for seed in range(3):
+        moves = random_game(rules, seed).moves
+        for count in range(1, len(moves) + 1):
+            verdict, before = analyse(rules, moves[:count]), Position.of(rules, moves[: count - 1])
+            assert verdict.proved == (abs(verdict.lead) == 100) or verdict.lead == 0
+            if verdict.mistake:
+                row, col = verdict.mistake.better
+                assert row * rules.size + col in set(before.legal_moves) - {moves[count - 1]}
+
+
+def test_an_analysis_tells_what_is_proved_from_what_is_estimated():
+    nine = make_rules(9)
+    three_open = (39, 0, 40, 8, 41)
+    ignored = analyse(nine, (*three_open, 80))
+    assert (ignored.lead, ignored.proved, ignored.mistake.after) == (100, True, "loss")
+    assert not analyse(nine, (40,)).proved
+    assert analyse(ULTIMATE, WON_BY_X.moves) == Analysis(100, True)
+    assert analyse(make_rules(), (4, 1)) == Analysis(100, True, Mistake("draw", "loss", (0, 0)))
