@@ -24,7 +24,7 @@ GameNumber = Annotated[int, Meta(ge=1, lt=2**31)]
 # The look-ahead is for Python, whose `$` also matches before a last newline.
 Secret = Annotated[str, Meta(min_length=22, max_length=128, pattern=r"^[A-Za-z0-9_-]+$(?!\n)")]
 
-PERFECT_ON_3_ONLY = "the `perfect` bot plays on size 3 only; try `hard`"
+PERFECT_ON_3_ONLY = "the `perfect` bot plays the classic game on size 3 only; try `hard`"
 
 
 class BaseRequest(

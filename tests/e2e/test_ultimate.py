@@ -79,3 +79,10 @@ def test_a_game_knows_its_variant_and_where_it_sends():
     for bad in ({"variant": "chess"}, {"variant": "ultimate", "size": 5}):
         with pytest.raises(ValueError, match="ultimate"):
             Game(**bad)
+
+
+async def test_a_loss_that_is_taken_back_counts_in_no_total(run):
+    lines = "".join(f"{cell // 3} {cell % 3}\n" for cell in range(9)) + "undo\nresign\n"
+    assert "You lose." in (await run("velha", "local", "--bot", "perfect", stdin=lines)).out
+    history = (await run("velha", "history")).out
+    assert (history.count("lost (practice)"), "Against" in history) == (2, False)

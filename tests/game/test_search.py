@@ -96,3 +96,12 @@ def test_an_analysis_tells_what_is_proved_from_what_is_estimated():
     assert not analyse(nine, (40,)).proved
     assert analyse(ULTIMATE, WON_BY_X.moves) == Analysis(100, True)
     assert analyse(make_rules(), (4, 1)) == Analysis(100, True, Mistake("draw", "loss", (0, 0)))
+
+
+def test_hard_fights_on_in_a_game_that_is_lost_by_force(monkeypatch):
+    monkeypatch.setattr(levels.NODES["classic"], "positions", 3000)
+    game, chance = Position.start(make_rules(6)), Random(1)
+    while not game.result:
+        level = "medium" if game.turn == "X" else "hard"
+        game = game.after(complete(levels.choose(level, game, chance)))
+    assert game.result.winner == "O"

@@ -51,7 +51,7 @@ async def test_a_game_by_name_with_a_hint_an_undo_a_review_and_another_level(ser
     await button(page, "Hint").click()
     await shows(page, notice="Hint: try row")
     await expect(page.locator("#board .suggested")).to_have_accessible_name(re.compile("playable"))
-    await button(page, "Undo").click()
+    await button(page, "Undo").dblclick(delay=100)
     await shows(page, notice="Move taken back.", facts="practice")
     await move(page, 0, 0)
     await button(page, "Resign").click()
@@ -82,7 +82,7 @@ async def test_a_draw_a_proposal_and_a_dead_game(against_ana):
     await shows(page, remark="Ana proposes Ultimate.")
     await button(page, "Accept the rematch").click()
     await button(page, "Offer a draw").click()
-    await button(page.get_by_role("dialog"), "Draw").click()
+    await button(page.get_by_role("dialog"), "Offer it").click()
     await ana.until(lambda state: state["players"][1].get("draw"))
     await ana.do("draw")
     await shows(page, status="It is a draw, by agreement.")
@@ -101,3 +101,20 @@ async def test_ultimate_has_its_own_quick_match_and_ratings(server, connect, vis
     await button(page, "Leave").click()
     await shows(page, ultimate_top="Eva")
     await expect(page.locator("#top")).to_be_hidden()
+
+
+async def test_9x9_takes_two_taps_too_and_an_offer_is_answered_from_the_bar(against_ana):
+    ana, page = await against_ana(size=9, device=phone(320, 568))
+    await ana.do("move", row=0, col=0)
+    await shows(page, status="Your turn.")
+    await cell(page, 3, 3).tap()
+    await shows(page, guide="Tap it again to play.")
+    await ana.do("draw")
+    await expect(page.locator("#take-draw")).to_be_in_viewport()
+    await page.locator("#take-draw").tap()
+    await button(page.get_by_role("dialog"), "Draw").tap()
+    assert (await ana.until(status="over"))["ply"] == 1
+    await ana.do("rematch")
+    await page.evaluate("scrollTo(0, 300)")
+    await button(page, "Accept the rematch").tap()
+    await page.wait_for_function("() => scrollY === 0")

@@ -70,9 +70,9 @@ def parse_rematch(text: str) -> tuple[Rules | None, BotLevel | None]:
     # Accents are dropped, as people often leave them out.
     letters = unicodedata.normalize("NFKD", text.casefold().replace("×", "x"))
     for word in re.sub(r"[\u0300-\u036f]", "", letters).replace(",", " ").split():
-        if word in _GAMES:
+        if word in _GAMES and rules in (None, _GAMES[word]):
             rules = _GAMES[word]
-        elif word in _LEVELS:
+        elif word in _LEVELS and not level:
             level = _LEVELS[word]
         else:
             raise Failure(

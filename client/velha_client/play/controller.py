@@ -192,6 +192,8 @@ class Controller:
                 before, self.state, self._first_seq = self.state, event, 0
                 if progress(before) != progress(event) and not self.is_leaving:
                     self.save_seat()
+                if before.result and event.practice and event.game == before.game + 1:
+                    self._leave_out_of_totals(before)
                 if self._delivery:
                     self._delivery.follow(event)
                 if event.status == "over" and self.seats and len(event.players) == 2:
@@ -232,6 +234,8 @@ class Controller:
 
     async def rematch(self, rules: Rules | None = None, bot: BotLevel | None = None) -> None:
         """Ask for these rules, with the room's clock. With none, ask for the same again."""
+        if bot == "perfect" and (rules or self.state.rules).size != 3:
+            raise Failure("The perfect bot plays only on 3x3. Hard plays every game.")
         if rules and replace(rules, clock=self.state.rules.clock) == self.state.rules:
             rules = None
         await self._in_each_seat(lambda session: ask_rematch(session, rules, bot))
@@ -363,11 +367,15 @@ class Controller:
     def _fetch_review(self, state: State) -> asyncio.Task[Review]:
         known = self._reviews.get(state.game)
         if known is None or (known.done() and known.exception()):
-            known = asyncio.create_task(self._keep_game(state))
-            known.add_done_callback(lambda task: task.cancelled() or task.exception())
-            self._reviews = {n: task for n, task in self._reviews.items() if not task.done()}
-            self._reviews[state.game] = known
+            return self._start_saving(state.game, self._keep_game(state))
         return known
+
+    def _start_saving(self, game: int, work: Coroutine[Any, Any, Review]) -> asyncio.Task[Review]:
+        task = asyncio.create_task(work)
+        task.add_done_callback(lambda task: task.cancelled() or task.exception())
+        self._reviews = {n: task for n, task in self._reviews.items() if not task.done()}
+        self._reviews[game] = task
+        return task
 
     async def _keep_game(self, state: State) -> Review:
         review = await self._sessions[0].replay(state.room, state.game)
@@ -378,6 +386,19 @@ class Controller:
             with self.notices.warning_on_failure():
                 await asyncio.to_thread(history.save, review)
         return review
+
+    def _leave_out_of_totals(self, ended: State) -> None:
+        """Its last move was taken back, so the room's score no longer counts it either."""
+
+        async def mark_as_practice(saving: asyncio.Task[Review]) -> Review:
+            review = await saving
+            review = replace(review, summary=replace(review.summary, practice=True))
+            with self.notices.warning_on_failure():
+                await asyncio.to_thread(history.save, review)
+            return review
+
+        if self.seats:
+            self._start_saving(ended.game, mark_as_practice(self._fetch_review(ended)))
 
     def _note_experience(self, state: State) -> None:
         if state.rules.variant == ULTIMATE and not self._knows_ultimate:

@@ -32,7 +32,8 @@ async def resume(resources: Resources, plan: plans.Resume) -> Arrival:
         arrival = await (_once_open if is_again else _wherever_it_is)(resources, server, seat)
     except Failure as failure:
         raise _not_resumed(resources, seat, failure) from None
-    if is_again and arrival.sessions[0].state.status == "over":
+    state, own = arrival.sessions[0].state, arrival.sessions[0].seat or 0
+    if is_again and state.status == "over" and not state.players[own].rematch:
         with suppress(Refused):  # The opponent has left, which the room shows.
             await arrival.sessions[0].rematch()
     if saved_bot and bot:

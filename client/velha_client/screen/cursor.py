@@ -74,7 +74,9 @@ class Cursor:
             key == self._refused_key and time.monotonic() - self._key_at < DOUBLE_TAP_SECONDS
         )
         self._last_key, self._key_at = key, time.monotonic()
-        if not (is_repeat or self._prose.is_in_word):
+        if is_repeat:
+            self._tell(tr("That looked like a double tap. Wait a moment, and press it again."))
+        elif not self._prose.is_in_word:
             self.play(self.cell)
 
     def _type(self, digit: int) -> None:

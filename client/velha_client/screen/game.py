@@ -245,7 +245,7 @@ class GamePage(Page):
                 self._prose.if_alone(partial(self._send, controller.claim)),
             )
             yield from self._cursor.keys()
-            if controller.is_against_computer:
+            if controller.is_against_computer:  # With a person, these may be the start of chat.
                 yield Key("i", tr("hint"), self._prose.if_alone(partial(self._send, self._hint)))
                 yield self._undo_key()
             yield Key("g", tr("resign"), self._ask_to_resign)

@@ -29,6 +29,13 @@ def turn(controller: Controller, waited: float, elapsed: float, cursor: Cell | N
     state = controller.state
     if controller.awaits_rematch and controller.opponent:
         name = wording.local_name(controller.opponent.name)
+        if controller.offer:
+            game = wording.describe_rules(
+                state.players[min(controller.seats)].proposal or state.rules
+            )
+            return Content(
+                tr("You asked for {game}. One of you must accept the other's.", game=game)
+            )
         return Content(tr("Waiting for {name} to accept the next game.", name=name))
     if state.result:
         return Content.styled(wording.verdict(state), ink(state.result.winner))

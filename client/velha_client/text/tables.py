@@ -67,10 +67,11 @@ def games(page: Games, first: int) -> list[str]:
             wording.outcome(game),
             game.room,
             game.game,
+            wording.describe_rules(game.rules),
         )
         for number, game in enumerate(page.games, first)
     ]
-    heading = ("#", tr("Ended"), "X", "O", tr("Result"), tr("Room"), tr("Game"))
+    heading = ("#", tr("Ended"), "X", "O", tr("Result"), tr("Room"), tr("Game"), tr("Rules"))
     return table(heading, rows) if rows else [tr("No finished games.")]
 
 

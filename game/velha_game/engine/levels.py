@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from random import Random
 
 from velha_game.engine import search, solver, threats
-from velha_game.engine.line import LineNode
+from velha_game.engine.line import LineNode, ambitious_move
 from velha_game.engine.ultimate import UltimateNode
 from velha_game.position import Position
 from velha_game.slicing import Sliceable
@@ -38,7 +38,10 @@ def searched_move(level: str, game: Position, seed: float) -> int:
     else:
         positions, slack = root.positions, OPENING_SLACK * (len(game.moves) < OPENING_MOVES)
     bonuses = {cell: chance.uniform(0, slack) for cell in game.legal_moves}
-    choice = search.best_move(root, positions, bonuses)
+    if game.rules.variant == CLASSIC:
+        choice = ambitious_move(game, bonuses)
+    else:
+        choice = search.best_move(root, positions, bonuses)
     return choice.cell if choice else chance.choice(game.legal_moves)
 
 

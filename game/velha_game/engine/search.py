@@ -30,10 +30,13 @@ class Node(Protocol):
 
     positions: ClassVar[int]  # How many a search looks at in about half a second.
     margin: ClassVar[float]  # How far a guess is likely to be out, for each move of depth.
-    width: ClassVar[int]  # How many of its moves are worth a search.
 
     @classmethod
     def of(cls, game: Position) -> Self: ...
+
+    @property
+    def width(self) -> int:
+        """How many of its moves are worth a search."""
 
     @property
     def key(self) -> Hashable: ...
@@ -60,12 +63,17 @@ def best_move(
     guess, cell, _ = moves[0]
     search = _Search(positions, Choice(cell, guess, guess))
     cells = [] if abs(guess) >= WIN else [cell for _, cell, _ in moves]
+    hopeful = cell
     with suppress(_OutOfPositions):
         for depth in range(1, MAX_DEPTH):
             choice = search.deepen(root, cells, depth, bonuses, rival)
+            hopeful = choice.cell if choice.score > -WIN else hopeful
             is_settled = abs(choice.score) >= WIN or (rival is None and len(cells) == 1)
             if is_settled and (rival is None or abs(choice.rival_score) >= WIN):
                 break
+    if search.choice.score <= -WIN and rival is None:
+        # Against best play all is lost. The move that was hardest to refute invites a mistake.
+        return search.choice._replace(cell=hopeful)
     return search.choice
 
 

@@ -8,13 +8,15 @@ import { t } from "../text/language.js";
 import { boardOf, consequence, isAmong, whereToPlay, whyWrong } from "../text/ultimate.js";
 import { explain } from "../text/wording.js";
 
+const SMALL_CELLS_FROM = 8; // A board of this size has cells of 36 px on a narrow phone.
+
 export class Moves {
   #seat;
   #signal;
   #board;
   #state;
   #pending = null;
-  #chosen = null; // Ultimate's cells are smaller than a thumb, so a first tap only chooses one.
+  #chosen = null; // Where cells are smaller than a thumb, a first tap only chooses one.
 
   constructor(seat, signal) {
     [this.#seat, this.#signal] = [seat, signal];
@@ -51,6 +53,11 @@ export class Moves {
     return this.#state.turn === this.#state.players[this.#seat]?.mark;
   }
 
+  #mayPlay([row, col]) {
+    const { legal, board } = this.#state;
+    return this.#isMyTurn && (legal ? isAmong(legal, [row, col]) : board[row][col] === ".");
+  }
+
   /** Spares someone who plays by keyboard the way to the board that they were sent to. */
   #followPlay() {
     const { legal } = this.#state;
@@ -61,15 +68,17 @@ export class Moves {
   #choose(place) {
     const state = this.#state;
     this.#board.highlight("chosen", (this.#chosen = place));
-    const advice = () =>
-      (place ? `${t("Tap it again to play.")} ${consequence(state, place)}` : whereToPlay(state));
-    write($("guide"), state.legal && this.#isMyTurn ? advice() : "");
+    const hasAdvice = state.legal && this.#isMyTurn;
+    const advice = hasAdvice && (place ? consequence(state, place) : whereToPlay(state));
+    write($("guide"), [place && t("Tap it again to play."), advice].filter(Boolean).join(" "));
   }
 
   #tap(row, col, isByFinger) {
     const place = [row, col];
-    const isNewChoice = isAmong(this.#state.legal, place) && `${place}` !== `${this.#chosen}`;
-    if (!(isByFinger && isNewChoice && this.#isMyTurn && !this.#pending)) return this.#play(place);
+    const isRisky = isByFinger && this.#state.rules.size >= SMALL_CELLS_FROM && !this.#pending;
+    if (!isRisky || !this.#mayPlay(place) || `${place}` === `${this.#chosen}`) {
+      return this.#play(place);
+    }
     notify("");
     this.#board.highlight("suggested", null);
     this.#choose(place);
@@ -84,8 +93,7 @@ export class Moves {
       return isAnother && notify(t("Your last move is still on its way."));
     }
     // A move may wait for the link, but only one that shows on the board while it does.
-    const isFree = state.legal ? isAmong(state.legal, place) : state.board[row][col] === ".";
-    if (!(this.#isMyTurn && isFree) && !checkConnected()) return;
+    if (!this.#mayPlay(place) && !checkConnected()) return;
     if (channel.isDown) notify(t("Your move will be sent when the connection is back."));
 
     this.#choose(null);

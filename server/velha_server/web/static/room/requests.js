@@ -1,6 +1,7 @@
 // The buttons under the board that ask the server for something: when each shows, and what it does.
 
 import { $, isAccepted, write } from "../dom.js";
+import { guard } from "../guard.js";
 import { checkConnected, notify } from "../messages.js";
 import { channel } from "../net/channel.js";
 import { t } from "../text/language.js";
@@ -16,9 +17,12 @@ export class Requests {
   constructor(seat, signal, onHint) {
     [this.#seat, this.#signal] = [seat, signal];
     $("claim").onclick = () => this.#act("claim");
-    $("undo").onclick = () => this.#act("undo", { ply: this.#state.ply });
+    $("undo").onclick = () => {
+      guard($("undo"));
+      this.#act("undo", { ply: this.#state.ply });
+    };
     $("hint").onclick = () => this.#askForHint(onHint);
-    $("draw").onclick = () => this.#askForDraw();
+    $("draw").onclick = $("take-draw").onclick = () => this.#askForDraw();
     $("resign").onclick = async () => {
       if (await isConfirmed(t("Resign this game?"))) this.#act("resign");
     };
@@ -66,13 +70,16 @@ export class Requests {
     $("draw").hidden = !isPlaying || !(isDue || (rules.size > 3 && !opponent.bot));
     $("draw").disabled = Boolean(me?.draw) && !isDue;
     $("draw").classList.toggle("primary", isDue);
+    // It may be below the fold, so the bar has a copy.
+    $("take-draw").hidden = !isPlaying || !isDue;
     const offer = me?.draw ? t("Draw offered") : t("Offer a draw");
     write($("draw"), dead ? t("End in a draw") : isDue ? t("Accept the draw") : offer);
   }
 
   async #askForDraw() {
-    const question = this.#opponent.draw ? t("End this game in a draw?") : t("Offer a draw?");
-    write($("draw-question"), question);
+    const isOffered = this.#opponent.draw;
+    write($("draw-question"), isOffered ? t("End this game in a draw?") : t("Offer a draw?"));
+    write($("draw-answer"), isOffered ? t("Draw") : t("Offer it"));
     if (this.#state.dead || (checkConnected() && (await isAccepted($("confirm-draw"))))) {
       this.#act("draw");
     }

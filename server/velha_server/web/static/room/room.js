@@ -2,6 +2,7 @@
 
 import { go, roomUrl } from "../address.js";
 import { $, closeDialogs, isAccepted, write } from "../dom.js";
+import { guardAll } from "../guard.js";
 import { notify, wordTroubleWith } from "../messages.js";
 import { channel } from "../net/channel.js";
 import { isReviewKept, keepReview, openReview } from "../review.js";
@@ -44,10 +45,13 @@ export function openRoom({ room, seat, invite, isQuick }, signal, leave) {
     state = next;
     countdowns.update(state);
     if (isNewStage) beginStage();
+    if (isNewStage && state.status === "playing" && scrollY && !isTyping()) {
+      scrollTo(0, 0); // The buttons that start a game may be below the board.
+      guardAll();
+    }
     draw();
     $("room").hidden = false;
-    const isTyping = document.activeElement === $("message");
-    if (isNewStage && state.status === "playing" && !IS_TOUCH && !isTyping) moves.focus();
+    if (isNewStage && state.status === "playing" && !IS_TOUCH && !isTyping()) moves.focus();
   }
 
   /** The room has begun to wait, to play, or to be over. */
@@ -135,6 +139,7 @@ export function openRoom({ room, seat, invite, isQuick }, signal, leave) {
   $("room").hidden = true; // Until the first state, it holds what the last room left there.
 }
 
+const isTyping = () => document.activeElement === $("message");
 const countFree = ({ board }) => board.join("").split(".").length;
 
 function clear() {

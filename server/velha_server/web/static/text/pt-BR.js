@@ -91,6 +91,7 @@ export const portuguese = {
   "Not rated: both players have to move first.": "Não valeu pontos: os dois precisam ter jogado.",
   "Offer a draw": "Propor empate",
   "Offer a draw?": "Propor empate?",
+  "Offer it": "Propor",
   "Open it there": "Abrir lá",
   "Paused.": "Em pausa.",
   "Paused: the game began with a player away.":

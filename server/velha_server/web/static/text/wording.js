@@ -155,13 +155,15 @@ export function presence({ left, quit, online, rematch }) {
   return rematch ? t("wants a rematch") : "";
 }
 
-/** What the opponent asks for; or else what this player has proposed. */
+/** What the opponent asks for, and what this player has proposed. */
 export function describeOffer({ name, draw, rematch, proposal }, me) {
   const details = { name: localName(name), game: proposal && describeRules(proposal) };
   if (draw) return t("{name} offers a draw.", details);
-  if (proposal) return t("{name} proposes {game}.", details);
-  if (rematch) return t("{name} wants a rematch.", details);
-  return me.proposal ? t("You proposed {game}.", { game: describeRules(me.proposal) }) : "";
+  const theirs = proposal
+    ? t("{name} proposes {game}.", details)
+    : rematch && t("{name} wants a rematch.", details);
+  const own = me.proposal && t("You proposed {game}.", { game: describeRules(me.proposal) });
+  return [own, theirs].filter(Boolean).join(" ");
 }
 
 const withChange = (text, change) =>
