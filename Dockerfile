@@ -12,7 +12,8 @@ FROM python:3.11-slim
 RUN useradd --uid 10001 velha && install -d -o velha -g velha -m 700 /data
 COPY --from=build /opt/velha /opt/velha
 COPY deploy/healthcheck.py /opt/velha/
-ENV PATH=/opt/velha/bin:$PATH VELHA_DATA=/data
+# A container's multicast reaches nobody, and would announce an address that only it has.
+ENV PATH=/opt/velha/bin:$PATH VELHA_DATA=/data VELHA_DISCOVERY=0
 USER 10001
 VOLUME /data
 EXPOSE 7333

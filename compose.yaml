@@ -9,6 +9,10 @@ x-in-cluster: &in-cluster
   profiles: [cluster]
   restart: unless-stopped
 
+# IPv4 only: Docker would pass IPv6 players on from its own address, so that they all shared one
+# address's limits and bans.
+x-ports: &ports ["0.0.0.0:${VELHA_PORT:-7333}:7333"]
+
 x-often: &often
   interval: 5s
   timeout: 4s
@@ -37,7 +41,7 @@ services:
     restart: unless-stopped
     environment:
       VELHA_PUBLIC_URL:
-    ports: ["${VELHA_PORT:-7333}:7333"]
+    ports: *ports
     volumes: ["data:/data"]
 
   node1:
@@ -63,7 +67,7 @@ services:
     depends_on:
       node1: {condition: service_healthy}
       node2: {condition: service_healthy}
-    ports: ["${VELHA_PORT:-7333}:7333"]
+    ports: *ports
     volumes: ["./deploy/nginx-balancer.conf:/etc/nginx/nginx.conf:ro"]
     networks:
       cluster: {ipv4_address: 10.73.33.10}

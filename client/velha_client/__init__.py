@@ -15,11 +15,15 @@ channel           the connection under it, which recovers by itself
 released          what an older server leaves unsaid
 """
 
-from velha_client.channel import Reconnected, Reconnecting, Refused, SeatLost
-from velha_client.game import Game
-from velha_client.session import Session
-from velha_protocol.errors import ConnectError, Failure
-from velha_protocol.replies import Chat, State
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from velha_client.channel import Reconnected, Reconnecting, Refused, SeatLost
+    from velha_client.game import Game
+    from velha_client.session import Session
+    from velha_protocol.errors import ConnectError, Failure
+    from velha_protocol.replies import Chat, State
 
 __all__ = [
     "Chat",
@@ -33,3 +37,22 @@ __all__ = [
     "Session",
     "State",
 ]
+
+_HOMES = {
+    **dict.fromkeys(("Reconnected", "Reconnecting", "Refused", "SeatLost"), "velha_client.channel"),
+    **dict.fromkeys(("ConnectError", "Failure"), "velha_protocol.errors"),
+    **dict.fromkeys(("Chat", "State"), "velha_protocol.replies"),
+    "Game": "velha_client.game",
+    "Session": "velha_client.session",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        """Load on first use, so that `velha` is ready for Ctrl-C before anything slow happens."""
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(_HOMES[name]), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

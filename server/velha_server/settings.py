@@ -14,6 +14,7 @@ from velha_server.hub.quotas import QUOTA_NAMES, Quotas
 # In the data folder.
 RELAY_KEY_NAME = "relay.pem"
 TUNNEL_KEY_NAME = "tunnel.key"
+KEY_NAMES = (RELAY_KEY_NAME, TUNNEL_KEY_NAME)
 KNOWN_HOSTS_NAME = "known_hosts"
 
 LIMIT_NAMES = ["connections", "address-connections", "workers", *QUOTA_NAMES]

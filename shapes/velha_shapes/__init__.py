@@ -1,7 +1,8 @@
 """ASCII outlines, and the `shapes` command.
 
 outlines, figure   the pictures; a valid request for one
-cli, reading       the command; its standard input
+cli                the command
+reading, asking    its standard input: from a file, or from a person
 remote             `--server`
 service, server    answering a `shape` request; `shapes serve`
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from velha_protocol.common.output import write_bytes
 from velha_protocol.errors import Failure
 from velha_protocol.limits import DEFAULT_PORT
-from velha_shapes import reading
+from velha_shapes import asking, reading
 from velha_shapes.figure import (
     MAX_SERVED_SIZE,
     MAX_SIZE,
@@ -92,6 +92,8 @@ def _draw(arguments: list[str]) -> None:
         figure = _figure_from_arguments(parser, options, largest)
     elif options.char is not None:
         parser.error("--char needs a KIND; on standard input the character is the second line")
+    elif os.isatty(0):
+        figure = asking.ask_for_figure(largest)
     else:
         figure = _figure_from_input(largest)
     if options.server is None:
@@ -125,20 +127,14 @@ def _figure_from_arguments(
 def _figure_from_input(largest: int) -> Figure:
     # Not os.read: on a Windows console it gives OEM bytes, where `open` gives UTF-8.
     values = reading.values(open(0, "rb", buffering=0, closefd=False).read)  # noqa: SIM115
-
-    def ask(question: str) -> str | None:
-        if os.isatty(0):
-            print(f"{question}: ", end="", file=sys.stderr, flush=True)
-        return next(values, None)
-
     try:
-        figure = reading.read_figure(ask, largest)
+        figure = reading.read_figure(values, largest)
     except (BadShape, BadDimension) as error:
         _print("Objeto incorreto.\n" if isinstance(error, BadShape) else "Dimensao incorreta.\n")
         raise
     # Only a file can be looked into without waiting for more.
     with suppress(Failure):
-        if sys.stdin.seekable() and not os.isatty(0) and next(values, None):
+        if sys.stdin.seekable() and next(values, None):
             print("shapes: drew the first figure, and ignored what follows it", file=sys.stderr)
     return figure
 

@@ -21,19 +21,18 @@ MAX_INPUT_BYTES = 64 * 1024  # A figure takes a dozen; this ends an endless inpu
 _PADDING = re.compile(r"^[\s\ufeff\u200b]+|(?<![\s\ufeff\u200b])[\s\ufeff\u200b]+$")
 
 
-def read_figure(ask: Callable[[str], str | None], largest: int) -> Figure:
-    """Build a figure from the answers of `ask`, which gives None when input has run out."""
-    letter = ask("Capital letter (Q square, R rectangle, P parallelogram, L rhombus, C cross)")
+def read_figure(values: Iterator[str], largest: int) -> Figure:
+    letter = next(values, None)
     if letter is None:
         raise BadShape("The input is empty. It needs a letter, a character and sizes, one a line.")
     kind = next((kind for kind in KINDS if kind.letter == letter), None)
     if kind is None:
         raise unknown_shape(letter, "the capitals Q, R, P, L and C, alone on the first line")
-    char = ask("Character")
+    char = next(values, None)
     if char is None:
         raise BadDimension("The input ended before the character and the sizes.")
     sizes = tuple(
-        parse_size(dimension, ask(dimension.capitalize()), largest) for dimension in kind.dimensions
+        parse_size(dimension, next(values, None), largest) for dimension in kind.dimensions
     )
     symbol_width(char)
     return Figure(kind, char, sizes)

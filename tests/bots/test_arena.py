@@ -10,11 +10,17 @@ from pathlib import Path
 
 import pytest
 
-from velha_client.bots import arena
+from velha_client.bots import arena, process
 from velha_client.bots.arena import Arena, schedule, unique_names
 from velha_game.position import make_rules
 
 PAGE = (Path(__file__).parents[2] / "docs" / "bots.md").read_text()
+
+
+async def played(tournament, games):
+    found = []
+    await tournament.play(games, found.append)
+    return sorted(found, key=lambda game: game.number)
 
 
 def test_each_pair_meets_with_marks_alternating():
@@ -58,7 +64,7 @@ async def test_a_broken_bot_costs_only_its_own_games(write, run):
 
 async def test_a_bot_that_ran_out_of_time_plays_its_next_game(write):
     loop = write("loop.py", "def choose(game):\n    while True: pass")
-    games = await Arena([loop, loop], make_rules(), 0.05, 1).play(2, lambda: None)
+    games = await played(Arena([loop, loop], make_rules(), 0.05, 1), 2)
     assert [(game.result.reason, *game.failures) for game in games] == [
         ("timeout", "loop"),
         ("timeout", "loop (2)"),
@@ -76,10 +82,7 @@ async def test_the_seed_alone_decides_the_tournament(write, monkeypatch):
     async def moves(seed, cores):
         monkeypatch.setattr(arena, "_count_cores", lambda: cores)
         monkeypatch.setenv("PYTHONHASHSEED", str(cores))
-        return [
-            game.moves
-            for game in await Arena(bots, make_rules(4, 3), 60, seed).play(4, lambda: None)
-        ]
+        return [game.moves for game in await played(Arena(bots, make_rules(4, 3), 60, seed), 4)]
 
     assert await moves(1, cores=1) == await moves(1, cores=4) != await moves(2, cores=4)
 
@@ -125,3 +128,61 @@ async def test_stopping_leaves_no_process(write, spawn, stop, status):
         for reader, writer in held:
             assert await reader.read() == b""
             writer.close()
+
+
+@pytest.fixture
+async def gate(stack):
+    """`line` makes a bot wait until the test closes the connection that `arrivals` gives it."""
+    arrivals = asyncio.Queue()
+    listener = await asyncio.start_server(
+        lambda _, writer: arrivals.put_nowait(writer), "127.0.0.1"
+    )
+    await stack.enter_async_context(listener)
+    address = listener.sockets[0].getsockname()
+    return f"__import__('socket').create_connection({address}).recv(1)", arrivals
+
+
+async def test_ctrl_c_shows_and_keeps_what_was_played(write, spawn, run, gate):
+    wait, arrivals = gate
+    source = (
+        "games = 0\ndef choose(game):\n    global games\n    games += len(game.legal_moves) > 7\n"
+        f"    if games == 3: {wait}\n    return game.legal_moves[0]"
+    )
+    options = ["--clock", 600, "--games", 10_000, "--json"]
+    velha = await spawn("velha", "arena", write("bot.py", source), "easy", *options)
+    held = await arrivals.get()
+    velha.child.send_signal(signal.SIGINT)
+    ending = await velha.ending()
+    held.close()
+    assert (ending.status, "Stopped after 2 of 10000 games." in ending.err) == (130, True)
+    assert [game["number"] for game in json.loads(ending.out)["games"]] == [1, 2]
+    assert "Game 2: " in (await run("velha", "replay", "arena", "--game", 2)).out
+
+
+async def test_time_spent_suspended_is_not_the_bots(monkeypatch):
+    async def sleep(seconds):
+        slept.append(seconds)
+
+    slept = []
+    monkeypatch.setattr(process.asyncio, "sleep", sleep)
+    await process.running_for(5)
+    assert (max(slept), sum(slept)) == pytest.approx((0.1, 5))
+
+
+@pytest.mark.parametrize(("limit", "status"), [("-Sn", 0), ("-n", 1)])
+async def test_too_few_files_cost_no_bot_a_game(write, run, limit, status):
+    for number in range(12):
+        write(f"class/bot{number}.py")
+    shell = ("sh", "-c", f'ulimit {limit} 32; exec "$@"', "sh")
+    ending = await run("velha", "arena", "class", "--games", 1, prefix=shell)
+    assert (ending.status, "Forfeits" in ending.out) == (status, False)
+    assert ("no fault of the bot's" in ending.err) == bool(status)
+
+
+async def test_a_folder_gives_its_bots_and_not_their_helpers(write, run):
+    write("class/ana.py")
+    write("class/rui/bot.py", "from tactics import *\nchoose = first")
+    write("class/rui/tactics.py", "def first(game): return game.legal_moves[0]")
+    ending = await run("velha", "arena", "class", "--json")
+    assert sorted(bot["name"] for bot in json.loads(ending.out)["standings"]) == ["ana", "bot"]
+    assert "tactics.py has no choose(game)" in ending.err and "forfeit" not in ending.out

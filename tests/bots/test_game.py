@@ -56,7 +56,7 @@ async def test_a_state_gives_its_game(server):
 
 
 def test_the_library_loads_nothing_of_the_server():
-    code = "import sys, velha_client; print(*sys.modules)"
+    code = "import sys; from velha_client import *; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "velha_game.position" in loaded
     assert [name for name in loaded if name.startswith("velha_server")] == []

@@ -94,3 +94,12 @@ async def test_a_local_bot_that_fails_resigns_and_is_read_again(write, spawn):
     await velha.expect("mine .X. played 0 0")
     ending = await velha.ending("resign\n")
     assert ending.err == "thinking\nvelha: mine.py, line 3: ZeroDivisionError: division by zero\n"
+
+
+async def test_perfect_refuses_a_larger_board_before_it_takes_the_seat(server, connect, run):
+    ana = await connect(server)
+    await ana.do("create", size=5)
+    for where in ([ana.room], ["--variant", "ultimate"]):
+        ending = await run("velha", "bot", "perfect", *where, "--server", server.url)
+        assert (ending.status, "only on 3x3" in ending.err) == (1, True)
+    assert (await ana.do("peek", room=ana.room))["joinable"]

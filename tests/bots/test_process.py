@@ -103,3 +103,37 @@ async def test_a_file_that_never_finishes_loading_is_stopped(write, monkeypatch)
 def test_any_file_gives_a_name_that_a_server_takes():
     names = [process.name_of(Path(name)) for name in ("a\x1b.py", " .py", "x" * 40 + ".py")]
     assert names == ["a\ufffd", "bot", "x" * 32]
+
+
+@pytest.mark.parametrize(
+    ("helper", "said"),
+    [
+        ("def best():\n\n    return 1 / 0", "line 3: ZeroDivisionError"),
+        ("\ndef best(:", "line 2: SyntaxError"),
+        ("import json\ndef best(): json.loads('')", "line 2: JSONDecodeError"),
+    ],
+)
+async def test_an_error_in_another_of_the_bots_files_is_placed_there(write, helper, said):
+    write("ana/tactics.py", helper)
+    with pytest.raises(BotFailure) as caught:
+        await answer(write("ana/mine.py", f"import tactics\n{CHOOSE}tactics.best()"))
+    assert str(caught.value).startswith(f"{Path('ana/tactics.py')}, {said}")
+
+
+async def test_a_bot_unpickles_its_own_class_as_its_script_saved_it(write, run):
+    source = (
+        "import pickle\nclass Brain:\n    move = 0, 2\n"
+        f"{CHOOSE}return pickle.load(open('brain', 'rb')).move\n"
+        "if __name__ == '__main__':\n    open('brain', 'wb').write(pickle.dumps(Brain()))"
+    )
+    assert (await run("python", write("bot.py", source))).status == 0
+    assert await answer(Path("bot.py")) == (0, 2)
+
+
+async def test_a_bot_may_use_a_pool_of_spawned_processes(write):
+    source = (
+        "import multiprocessing\ndef double(n): return 2 * n\n"
+        f"{CHOOSE}with multiprocessing.get_context('spawn').Pool(1) as pool:\n"
+        "        return pool.map(double, [0, 1])"
+    )
+    assert await answer(write("bot.py", source)) == (0, 2)

@@ -1,11 +1,12 @@
 """A player's own files, and what a player types."""
 
+import os
 from types import SimpleNamespace
 
 import pytest
 
 from velha_client.plain.commands import Command, parse_command
-from velha_client.play import invitation
+from velha_client.play import invitation, lookup
 from velha_client.storage import home as home_folder
 from velha_client.storage import seats
 from velha_client.storage.seats import Hosting, SavedSeat, SeatFile
@@ -129,3 +130,24 @@ def test_the_host_is_told_who_runs_the_built_in_broker(monkeypatch):
     assert "127.0.0.1" in invitation.to_server(invite).notes[0]
     monkeypatch.delenv("VELHA_DEFAULT_RELAY")  # Nothing is dialled here.
     assert "best-effort broker run by Eclipse" in invitation.to_server(invite).notes[0]
+
+
+async def test_a_damaged_seat_is_not_passed_over_in_silence_and_can_be_dropped(run):
+    save("AAAAAA").release()
+    (path := home_folder.folder("seats") / "odd.json").write_text("{")
+    os.utime(path, (2**31 - 1, 2**31 - 1))
+    for words in ([], ["--list"]):
+        assert "--forget odd` drops it" in (await run("velha", "resume", *words)).err
+    assert (await run("velha", "resume", "--forget", "odd")).status == 0
+    assert (path.exists(), len(seats.unfinished())) == (False, 1)
+
+
+async def test_a_list_of_many_seats_asks_only_for_the_latest(monkeypatch):
+    async def peek(seat):
+        asked.append(seat.room)
+
+    asked = []
+    monkeypatch.setattr(lookup, "_peek", peek)
+    for number in range(50):
+        save(f"ROOM{number}").release()
+    assert (len(await lookup.unfinished_games()), len(asked)) == (50, 10)

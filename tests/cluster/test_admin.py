@@ -397,3 +397,32 @@ async def test_a_damaged_game_hides_no_other(server, quick, caplog, expected_err
     for _ in range(2):
         assert len((await players[0].do("history", secret=ANA))["games"]) == 1
     assert caplog.text.count("row is damaged") == 1
+
+
+async def test_a_rename_that_was_interrupted_shows_at_once_and_runs_again_by_name(
+    server, admin, connect, monkeypatch
+):
+    eva, rui = await connect(server), await connect(server)
+    await eva.do("quick", secret=EVA, name="Troll")
+    await rui.do("quick", secret=RUI, name="Rui")
+    await play(eva, rui, X_WINS)
+
+    async def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(edits, "_edit_rooms", interrupt)
+        await admin("rename", "Troll", "Eva", "--yes", status=1)
+    assert (await rui.do("top"))["players"][0]["name"] == "Eva"
+    await admin("rename", "troll", "Eva", "--yes")
+    assert (await rui.do("replay", room=rui.room))["summary"]["players"][0]["name"] == "Eva"
+
+
+async def test_equal_ratings_share_a_rank_across_pages(server, connect):
+    for number, rating in enumerate([1600, 1500, 1500, 1500, 1400]):
+        sql = "INSERT INTO ratings VALUES ($1, 'Ana', $2, 1)"
+        await server.store.query(sql, digest(str(number) * 22), rating)
+    wire = await connect(server)
+    pages = [await wire.do("top", page=page, limit=2, secret="3" * 22) for page in (1, 2, 3)]
+    assert [line["rank"] for page in pages for line in page["players"]] == [1, 2, 2, 2, 5]
+    assert pages[0]["own"]["rank"] == 2

@@ -5,12 +5,13 @@ import re
 import subprocess
 import sys
 from datetime import datetime, timedelta, timezone
+from pathlib import Path
 
 import pytest
 from click import UsageError
 
 from tests.support.processes import free_port
-from velha_client.cli import velha
+from velha_client.cli.root import velha
 from velha_server.admin import commands
 
 
@@ -25,12 +26,12 @@ from velha_server.admin import commands
         ("local --size 10", "3<=x<=9"),
         ("local --size 4 --line 5", "--line must be from 3 to the board's --size, 4"),
         ("local --size 4 --bot perfect", "size 3 only"),
-        ("local --bot hard", "not a file, nor easy, medium or perfect"),
+        ("local --bot tough", "not a file, nor easy, medium, hard or perfect"),
         ("local --mark O", "only against a --bot"),
         ("bot easy", "an invite, or --server"),
         ("arena easy", "two bots"),
         ("arena easy nowhere/*.py", "not a file"),
-        ("arena easy .", "is a directory"),
+        (f"arena easy {Path(__file__).parents[2] / 'docs'}", "has no Python file"),
         ("arena easy PERFECT --size 4", "size 3 only"),
         ("arena easy easy --line 4", "--line must be"),
         ("arena easy easy --clock nan", "number of seconds"),

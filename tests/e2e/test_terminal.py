@@ -28,9 +28,9 @@ class Terminal:
         self._more = asyncio.Event()
         asyncio.get_running_loop().add_reader(self._keyboard, self._read)
 
-    async def start(self, *arguments):
+    async def start(self, *arguments, command="velha"):
         self.child = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-c", LOGIN, SCRIPTS / "velha", *arguments),
+            *(sys.executable, "-c", LOGIN, SCRIPTS / command, *arguments),
             stdin=self._device,
             env={**os.environ, "TERM": "xterm-256color", "COLUMNS": "80", "LINES": "24"},
         )
@@ -207,8 +207,39 @@ async def test_a_closed_terminal_ends_the_client_though_sighup_is_ignored(velha,
     signal.signal(signal.SIGHUP, before)
     await ana.expect("Waiting for Rui")
     ana.hang_up()
-    await asyncio.wait_for(ana.child.wait(), PATIENCE)
+    assert await asyncio.wait_for(ana.child.wait(), PATIENCE) == 129
     assert len(list((home / "seats").glob("*.json"))) == 1
+
+
+async def test_no_report_of_a_size_ends_the_game_and_a_russian_ctrl_c_does(velha, rui):
+    ana = await velha("join", rui.invite)
+    await ana.expect("Waiting for Rui")
+    for size in ("24;80;0;0", "0;0;0;0", "99999;99999;1;1"):
+        ana.type(f"\x1b[?2048;1$y\x1b[48;{size}t\x1b[<35;10;10M")
+    ana.type("\r")
+    await ana.expect("not your turn")
+    ana.type("\x1b[1089;5u")
+    assert (await ana.ending())[0] == 130
+
+
+async def test_ctrl_c_while_velha_loads_prints_nothing(run):
+    code = (
+        "import sys\nclass Interrupt:\n    def find_spec(self, name, *_):\n"
+        "        if name in ('asyncio', 'click', 'msgspec'): raise KeyboardInterrupt\n"
+        "sys.meta_path.insert(0, Interrupt())\n"
+        "from velha_client.cli import main\nsys.exit(main())"
+    )
+    assert await run("python", "-c", code) == (130, "", "")
+
+
+async def test_shapes_asks_again_and_takes_what_its_command_line_takes(stack):
+    terminal = Terminal()
+    await terminal.start(command="shapes")
+    stack.push_async_callback(terminal.close)
+    terminal.type("circle\rRetângulo 4\rab\r\r2\r3\r")
+    status, shown = await terminal.ending()
+    assert status == 0 and "****\r\n*  *\r\n****" in shown
+    assert all(text in shown for text in ("not a shape", "one visible symbol", "from 3 to 1000"))
 
 
 async def test_ctrl_z_suspends_and_gives_the_terminal_back(velha, rui):

@@ -12,7 +12,7 @@ CLEAN = "R\né\n4\n3\n"
 def read(data, at_a_time=4096):
     source = io.BytesIO(data)
     values = reading.values(lambda size: source.read(min(size, at_a_time)))
-    figure = reading.read_figure(lambda question: next(values, None), 1000)
+    figure = reading.read_figure(values, 1000)
     return figure.kind.letter, figure.char, figure.sizes
 
 

@@ -107,7 +107,7 @@ async def test_looking_a_room_up_is_under_the_limit_on_guesses(start_server, vis
 
 async def test_unknown_pages_lead_home_even_under_a_prefix(invite, proxy, visit):
     ana, _ = await invite()
-    for path in ("r/", "r/K7M2Q", "some/other/page"):
+    for path in ("rooms", "some/other/page"):
         page = await visit(proxy.home + path)
         await shows(page, reason="There is no such page here.")
     await leads_home(page)

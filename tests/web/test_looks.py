@@ -17,6 +17,7 @@ DEVICES = {
     "320": phone(320, 568),
     "zoomed": {**phone(195, 370), "device_scale_factor": 2, "locale": "pt-BR"},
     "dark": {**phone(390, 664), "color_scheme": "dark", "locale": "pt-BR"},
+    "sideways": phone(667, 331),
     "desktop": {"viewport": {"width": 1100, "height": 720}},
 }
 # Lists what sticks out of the window, what is cut short, and words that are broken across lines.
@@ -92,7 +93,7 @@ def tour(server, proxy, connect, rated_game, visit):
         yield "playing", page
         await click(page, "#resign", then="#confirm")
         yield "confirm", page
-        await click(page, "#confirm .primary", then="#rematch")
+        await click(page, "#confirm [value=yes]", then="#rematch")
         await ana.do("rematch")
         await shows(page, remark="Ana")
         yield "over", page

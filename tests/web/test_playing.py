@@ -73,7 +73,7 @@ async def test_keyboard_play_then_resign_rematch_and_claim(server, against_ana):
     await ana.do("move", row=0, col=0)
     await button(page, "Resign").click()
     await button(page, "Give up").click()
-    await shows(page, status="Ana wins. Rui resigned.")
+    await shows(page, status="You lose: you resigned.")
     await ana.do("rematch")
     await button(page, "Accept the rematch").click()
     await shows(page, status="Your turn.", players=re.compile(r"Ana\s+O\s+Wins:\s+1"))

@@ -3,23 +3,25 @@
 import asyncio
 import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
 
-from velha_client.bots.process import BotFailure, BotProcess, Source, TooSlow
+from velha_client.bots.process import BotFailure, BotProcess, Source, TooSlow, running_for
 from velha_client.storage.history import ARENA
 from velha_client.text.failures import explain
 from velha_game.position import Position
 from velha_game.review import review
 from velha_game.slicing import complete
 from velha_game.variant import MARKS
+from velha_protocol.errors import Failure
+from velha_protocol.net.serving.sockets import raise_file_limit
 from velha_protocol.replies import GamePlayer, GameSummary, Result, Review, Rules
 from velha_protocol.text import printable
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Played:
     """A finished game. `names` has X first; `failures` says, by name, why a bot forfeited."""
 
@@ -51,31 +53,33 @@ class Arena:
         self._bots = dict(zip(unique_names(sources), map(BotProcess, sources), strict=True))
         self._load_failures: dict[str, str] = {}
 
-    async def play(self, games: int, on_game: Callable[[], None]) -> list[Played]:
+    async def play(self, games: int, on_game: Callable[[Played], None]) -> None:
+        """Call `on_game` as each ends. A Failure is Velha's own, and counts against no bot."""
+        raise_file_limit()
         # No more games at once than cores, so that a bot's time is its own.
         cores = asyncio.Semaphore(_count_cores())
-        latest: dict[str, asyncio.Task[Played]] = {}
+        lined_up = asyncio.Semaphore(len(self._bots))  # Enough to keep the cores busy.
+        latest: dict[str, asyncio.Task[None]] = {}
 
-        async def in_turn(number: int, x: str, o: str, after: list[asyncio.Task[Played]]) -> Played:
+        async def in_turn(number: int, x: str, o: str, after: list[asyncio.Task[None]]) -> None:
             # A bot may remember things, so it must meet its games in the same order in every run.
             if after:
                 await asyncio.wait(after)  # `gather` would pass Ctrl-C down every chain of games.
             async with cores:
-                played = await self._play_game(number, (x, o))
-            on_game()
-            return played
+                on_game(await self._play_game(number, (x, o)))
+            lined_up.release()
 
-        tasks = []
         try:
             async with asyncio.TaskGroup() as group:
                 for number, (x, o) in enumerate(schedule(list(self._bots), games), 1):
+                    await lined_up.acquire()
                     after = [latest[name] for name in (x, o) if name in latest]
                     latest[x] = latest[o] = group.create_task(in_turn(number, x, o, after))
-                    tasks.append(latest[x])
+        except* Failure as failures:
+            raise failures.exceptions[0] from None
         finally:
             for bot in self._bots.values():
                 bot.stop()
-        return [task.result() for task in tasks]
 
     async def _play_game(self, number: int, names: tuple[str, str]) -> Played:
         game = Position.start(self._rules)
@@ -106,17 +110,17 @@ class Arena:
         return self._load_failures.get(name)
 
     async def _time_up(self) -> None:
-        await asyncio.sleep(self._clock)
+        await running_for(self._clock)
 
 
-def schedule(names: Sequence[str], games: int) -> list[tuple[str, str]]:
+def schedule(names: Sequence[str], games: int) -> Iterator[tuple[str, str]]:
     """Return X and O for each game, in rounds that have no bot twice and so can run together."""
     pairs = sorted(combinations(range(len(names)), 2), key=lambda pair: sum(pair) % len(names))
-    return [
+    return (
         (names[a], names[b]) if (a + b + repeat) % 2 else (names[b], names[a])
         for repeat in range(games)
         for a, b in pairs
-    ]
+    )
 
 
 def unique_names(sources: Sequence[Source]) -> list[str]:

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 
-from velha_client.bots.process import BotFailure, BotProcess
+from velha_client.bots.process import BotFailure, BotProcess, can_play
 from velha_client.channel import Refused
 from velha_client.game import position_in
 from velha_client.session import Session, ask_rematch
@@ -72,7 +72,7 @@ class OnlineBot:
             is_claimed = state.result is not None and state.result.reason == "abandoned"
             if opponent.left or opponent.quit or (is_claimed and not opponent.online):
                 return
-            if opponent.rematch:
+            if opponent.rematch and can_play(self._bot.source, opponent.proposal or state.rules):
                 with suppress(Refused):
                     await ask_rematch(self._session, opponent.proposal)
             try:

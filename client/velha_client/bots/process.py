@@ -1,6 +1,7 @@
 """A bot in a process of its own, so that nothing it does can stop the program that asks it."""
 
 import asyncio
+import math
 import os
 import subprocess
 import sys
@@ -19,11 +20,12 @@ from velha_game.position import Position
 from velha_protocol.errors import Failure
 from velha_protocol.limits import MAX_NAME
 from velha_protocol.net.aio import first_of
-from velha_protocol.replies import Cell, Code, Refusal
+from velha_protocol.replies import Cell, Code, Refusal, Rules
 from velha_protocol.requests import BotLevel
 from velha_protocol.text import is_visible, printable
 
 LOAD_SECONDS = 10.0  # Enough to start Python and import a large library.
+STEP_SECONDS = 0.1
 WHERE_SECONDS = 1.0  # A bot inside one long call to C code cannot say where it is.
 
 Source = Path | BotLevel
@@ -36,6 +38,22 @@ class BotFailure(Failure):
 
 class TooSlow(BotFailure):
     pass
+
+
+async def running_for(seconds: float) -> None:
+    """Sleep, but in steps, so that time spent suspended by Ctrl-Z counts as one step at most."""
+    steps = max(4, math.ceil(seconds / STEP_SECONDS))
+    for _ in range(steps):
+        await asyncio.sleep(seconds / steps)
+
+
+def can_play(source: Source, rules: Rules) -> bool:
+    return source != "perfect" or rules.size == 3
+
+
+def check_can_play(source: Source, rules: Rules) -> None:
+    if not can_play(source, rules):
+        raise BotFailure("The perfect bot plays only on 3x3. Hard plays every game.")
 
 
 def name_of(source: Source) -> str:
@@ -52,18 +70,21 @@ class BotProcess:
         self._reports: asyncio.Queue[Report]
 
     async def start(self, seed: str | None = None) -> None:
-        """Load the bot, unless it is running. This and `choose` raise BotFailure."""
+        """Load the bot, unless it is running. This and `choose` raise BotFailure for its faults."""
         if self._child:
             return
         try:
             self._spawn()
-            await self._ask(Question(seed or _any_seed()), lambda: asyncio.sleep(LOAD_SECONDS))
+            if (await self._reports.get()).kind != "ready":
+                raise self._not_started(f"Python ended with status {self.stop()}")
+            await self._ask(Question(seed or _any_seed()), lambda: running_for(LOAD_SECONDS))
         except BaseException:
             self.stop()
             raise
 
     async def choose(self, position: Position, until: Deadline, seed: str | None = None) -> Cell:
         """Return a legal move."""
+        check_can_play(self.source, position.rules)
         report = await self._ask(Question(seed or _any_seed(), position), until)
         place, move = self._place(report), report.move
         after = move and position.play(*move)
@@ -95,7 +116,7 @@ class BotProcess:
         try:
             self._child = subprocess.Popen(
                 # With -P, a random.py in the current folder does not replace Python's own.
-                [sys.executable, "-P", "-m", worker.__name__, source],
+                [sys.executable, "-P", "-c", f"import {worker.__name__} as w; w.main()", source],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=None if self._shows_output else subprocess.DEVNULL,
@@ -103,18 +124,26 @@ class BotProcess:
                 start_new_session=True,
                 creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
             )
-        except OSError as error:
-            raise BotFailure("{place}: {error}", place=self.source, error=error) from error
-        self._reports = asyncio.Queue()
-        arguments = (self._child.stdout, asyncio.get_running_loop(), self._reports)
-        threading.Thread(target=_forward, args=arguments, daemon=True).start()
+            self._reports = asyncio.Queue()
+            arguments = (self._child.stdout, asyncio.get_running_loop(), self._reports)
+            threading.Thread(target=_forward, args=arguments, daemon=True).start()
+        except (OSError, RuntimeError) as error:  # Out of files, processes or threads.
+            raise self._not_started(error) from error
+
+    def _not_started(self, cause: object) -> Failure:
+        return Failure(
+            "Velha cannot start a process for {bot} ({cause}). That is no fault of the bot's. "
+            "Run fewer bots, or raise `ulimit -n`.",
+            bot=self.source,
+            cause=cause,
+        )
 
     async def _ask(self, question: Question, until: Deadline) -> Report:
         self._send(msgspec.json.encode(question) + b"\n")
         report = await first_of(self._reports.get(), until())
         if report is None:
             self._send(worker.WHERE)
-            late = await first_of(self._reports.get(), asyncio.sleep(WHERE_SECONDS))
+            late = await first_of(self._reports.get(), running_for(WHERE_SECONDS))
             self.stop()
             if question.position:
                 raise TooSlow(
@@ -155,8 +184,9 @@ class BotProcess:
                 )
 
     def _place(self, report: Report | None) -> str:
-        if report and report.line:
-            return tr("{file}, line {line}", file=self.source, line=report.line)
+        if report and report.place:
+            file, line = report.place
+            return tr("{file}, line {line}", file=Path(self.source).parent / file, line=line)
         return str(self.source)
 
 

@@ -7,6 +7,7 @@ import reprlib
 import signal
 import subprocess
 import sys
+import sysconfig
 import threading
 import traceback
 from collections.abc import Callable, Iterable
@@ -26,9 +27,15 @@ from velha_game.slicing import complete
 from velha_protocol.common.decoding import decode
 from velha_protocol.replies import Cell
 from velha_protocol.requests import BotLevel
-from velha_protocol.text import excerpt
+from velha_protocol.text import excerpt, printable
 
 WHERE = b"where\n"  # Asks which line is running.
+
+
+Place = tuple[str, int]  # A file, as a path from the bot's folder, and a line of it.
+# This is how `multiprocessing` names a script that it loads again, which it must, under `spawn`.
+_MODULE_NAME = "__mp_main__"
+_PACKAGES = ("velha_client", "velha_game", "velha_protocol")
 
 
 class Question(msgspec.Struct):
@@ -39,8 +46,8 @@ class Question(msgspec.Struct):
 
 
 class Report(msgspec.Struct):
-    kind: Literal["ok", "running", "raised", "no_choose", "not_a_pair", "outside", "ended"]
-    line: int | None = None
+    kind: Literal["ready", "ok", "running", "raised", "no_choose", "not_a_pair", "outside", "ended"]
+    place: Place | None = None
     detail: str = ""
     move: Cell | None = None
 
@@ -68,6 +75,7 @@ class Worker:
 
     def run(self) -> None:
         threading.Thread(target=self._listen, args=[threading.get_ident()], daemon=True).start()
+        self._send(Report("ready"))
         while True:
             question = msgspec.json.decode(self._questions.get(), type=Question)
             try:
@@ -83,7 +91,7 @@ class Worker:
         for message in self._input:
             if message == WHERE:
                 stack = traceback.walk_stack(sys._current_frames()[bot_thread])
-                self._send(Report("running", self._own_line(stack)))
+                self._send(Report("running", self._own_place(stack)))
             else:
                 self._questions.put(message)
         kill_with_children(os.getpid())
@@ -98,10 +106,13 @@ class Worker:
             return Report("ok")
         path = Path(self._source)
         os.chdir(path.parent)  # As when its author ran it, so that `open` finds its data.
-        # Last, so that a classmate's queue.py or statistics.py cannot replace Python's own.
-        sys.path.append(str(path.parent))
+        # After Python's own modules, so that a classmate's queue.py cannot replace one.
+        libraries = (n for n, entry in enumerate(sys.path) if entry.endswith("-packages"))
+        sys.path.insert(next(libraries, len(sys.path)), str(path.parent))
         sys.argv, sys.dont_write_bytecode = [self._source], True
-        module = sys.modules["velha_bot"] = ModuleType("velha_bot")
+        module = ModuleType(_MODULE_NAME)
+        # A pickle names its classes' module: `__main__` if a script saved it, or an older Velha's.
+        sys.modules.update(dict.fromkeys((_MODULE_NAME, "__main__", "velha_bot"), module))
         module.__file__ = self._source
         exec(compile(_read_source(path), self._source, "exec"), vars(module))
         if not callable(getattr(module, "choose", None)):
@@ -119,30 +130,40 @@ class Worker:
             value = self._choose(game_at(position))
         finally:
             sys.setprofile(None)
-        line = self._frame.f_lineno if self._frame else None
+        place = self._own_place([(self._frame, self._frame.f_lineno)] if self._frame else [])
         if (move := _pair(value)) is None:
-            return Report("not_a_pair", line, excerpt(reprlib.repr(value)))
+            return Report("not_a_pair", place, excerpt(reprlib.repr(value)))
         if not all(0 <= number < position.rules.size for number in move):
-            return Report("outside", line, excerpt(str(move)))
-        return Report("ok", line, move=move)
+            return Report("outside", place, excerpt(str(move)))
+        return Report("ok", place, move=move)
 
     def _keep_frame(self, frame: FrameType, event: str, argument: object) -> None:
         """Keep the frame of `choose`, which afterwards tells the line of its `return`."""
-        if frame.f_code.co_filename == self._source:
+        if self._own_file(frame.f_code.co_filename):
             self._frame = frame
             sys.setprofile(None)
 
     def _describe(self, error: BaseException) -> Report:
-        line = self._own_line(reversed(list(traceback.walk_tb(error.__traceback__))))
+        place = self._own_place(reversed(list(traceback.walk_tb(error.__traceback__))))
         message = str(error)
-        if isinstance(error, SyntaxError) and error.filename == self._source:
-            line, message = error.lineno, error.msg
+        if isinstance(error, SyntaxError) and (file := self._own_file(error.filename or "")):
+            place, message = (file, error.lineno or 1), error.msg
         name = type(error).__name__
-        return Report("raised", line, excerpt(f"{name}: {message}" if message else name, 200))
+        return Report("raised", place, excerpt(f"{name}: {message}" if message else name, 200))
 
-    def _own_line(self, innermost_first: Iterable[tuple[FrameType, int]]) -> int | None:
-        lines = (n for frame, n in innermost_first if frame.f_code.co_filename == self._source)
-        return next(lines, None)
+    def _own_place(self, innermost_first: Iterable[tuple[FrameType, int]]) -> Place | None:
+        files = ((self._own_file(frame.f_code.co_filename), n) for frame, n in innermost_first)
+        return next(((file, line) for file, line in files if file), None)
+
+    def _own_file(self, name: str) -> str | None:
+        """Return its path from the bot's folder, which may hold Velha's and Python's files too."""
+        path, folder = Path(name), Path(self._source).parent
+        if not path.is_relative_to(folder):
+            return None
+        inside = path.relative_to(folder)
+        is_library = any(part == "site-packages" or part in _PACKAGES for part in inside.parts)
+        is_pythons = path.is_relative_to(sysconfig.get_path("stdlib"))
+        return None if is_library or is_pythons else printable(str(inside))
 
 
 def _read_source(path: Path) -> str:
@@ -160,5 +181,5 @@ def _pair(value: Any) -> Cell | None:
     return None
 
 
-if __name__ == "__main__":
+def main() -> None:
     Worker(sys.argv[1]).run()

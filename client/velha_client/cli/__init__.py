@@ -1,51 +1,17 @@
 """The `velha` command.
 
+root                 all of them as one, and how it ends
 play, browse, bots   commands that take a seat, that make one request, and that run bots
 doctor               finding the step of a connection that fails
 options              what those share
 group                mounting the server's commands
 """
 
-import io
-import os
-import sys
-
-import click
-
-from velha_client.cli import bots, browse, play
-from velha_client.text.failures import explain
-from velha_client.text.i18n import use_language
-from velha_protocol.errors import Failure
-
-velha = play.menu
-for command in (*play.COMMANDS, *bots.COMMANDS, *browse.COMMANDS):
-    velha.add_command(command)
-
 
 def main() -> int:
-    """Run a command, and turn each expected ending into a message and an exit status."""
-    use_language()
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # A name may be outside the locale's alphabet.
     try:
-        # On Windows, click would expand the * of --allow-origin to file names.
-        return int(velha(prog_name="velha", standalone_mode=False, windows_expand_args=False) or 0)
-    except click.ClickException as error:
-        _translated(error).show()
-        return error.exit_code
-    except Failure as failure:
-        print(f"velha: {explain(failure)}", file=sys.stderr)
-        return 1
-    except (click.Abort, KeyboardInterrupt):
+        from velha_client.cli.root import run_command  # Here, since Ctrl-C may come as it loads.
+
+        return run_command()
+    except KeyboardInterrupt:
         return 130
-    except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        print(f"velha: {error}", file=sys.stderr)
-        return 1
-
-
-def _translated(error: click.ClickException) -> click.ClickException:
-    if isinstance(error, click.UsageError) and isinstance(cause := error.__cause__, Failure):
-        text = error.format_message().replace(str(cause), explain(cause))
-        return click.UsageError(text, error.ctx)
-    return error

@@ -12,14 +12,14 @@ from typing import Any, TypeVar
 import click
 
 from velha_client.bots import results
-from velha_client.bots.arena import Arena
+from velha_client.bots.arena import Arena, Played
 from velha_client.bots.online import OnlineBot
-from velha_client.bots.process import BotProcess, Source, name_of
-from velha_client.channel import Reconnected, Reconnecting
+from velha_client.bots.process import BotProcess, Source, check_can_play, name_of
+from velha_client.channel import Reconnected, Reconnecting, Refused
 from velha_client.cli import options
 from velha_client.play import lookup
 from velha_client.play.controller import EXIT_TIMEOUT
-from velha_client.play.games import rules_of
+from velha_client.play.games import BY_VARIANT, rules_of
 from velha_client.play.plans import Nearby, Profile, Quick
 from velha_client.session import Session
 from velha_client.storage import history, home
@@ -100,8 +100,11 @@ async def _play_room(bot: BotProcess, name: str, where: Invite | Quick, profile:
     async with Session(str(server), name=name, secret=secret, ca_file=profile.ca_file) as session:
         try:
             if isinstance(where, Quick):
+                check_can_play(bot.source, BY_VARIANT[where.variant])
                 await session.quick(variant=where.variant)
             else:
+                with suppress(Refused):  # An older server has no `peek`, and `join` says the rest.
+                    check_can_play(bot.source, (await session.peek(where.code)).state.rules)
                 await session.join(where.code)
             seconds = QUICK_REMATCH_SECONDS if isinstance(where, Quick) else None
             await first_of(OnlineBot(session, bot, _warn).play(seconds), _narrate(session))
@@ -143,7 +146,7 @@ def _status(state: State) -> str:
     )
 
 
-@click.command(epilog="Example: velha arena class/*.py medium --games 4")
+@click.command(epilog="Example: velha arena class medium --games 4")
 @click.argument("bots", nargs=-1, required=True, metavar="BOT...")
 @click.option("--games", type=click.IntRange(1, 10_000), default=2, help="For each pair; 2.")
 @options.board
@@ -171,7 +174,8 @@ def arena(
 ) -> None:
     """Play a tournament between bots, on this machine.
 
-    A BOT is a Python file with a function choose(game), or easy, medium, hard or perfect.
+    A BOT is a Python file with a function choose(game), a folder of them, or easy, medium, hard
+    or perfect.
     This is no sandbox: each file can do whatever you can.
     """
     sources = options.parse_bots(bots)
@@ -187,20 +191,35 @@ def arena(
 
     total = math.comb(len(sources), 2) * games
     label = tr("Games: {count}; seed: {seed}", count=total, seed=seed)
-    with click.progressbar(
-        length=total, label=label, show_pos=True, file=sys.stderr, width=0
-    ) as bar:
-        played = _run(Arena(sources, rules, clock, seed).play(games, lambda: bar.update(1)))
-    hint = ["", tr("`velha replay arena --game NUMBER` steps through a game.")]
+    played: list[Played] = []
+    is_saved = True
+
+    def keep(game: Played) -> None:
+        nonlocal is_saved
+        played.append(game)
+        bar.update(1)
+        try:
+            if is_saved:
+                history.save_in_arena(game.review(), is_first=len(played) == 1)
+        except Failure as failure:
+            _warn(failure)
+            is_saved = False
+
     try:
-        history.save_arena(game.review() for game in played)
-    except Failure as failure:
-        _warn(failure)
-        hint = []
-    if as_json or as_csv:
-        write_bytes(results.as_csv(played) if as_csv else results.as_json(played, seed))
-    else:
-        print(*results.as_text(played), *hint, sep="\n")
+        with click.progressbar(
+            length=total, label=label, show_pos=True, file=sys.stderr, width=0
+        ) as bar:
+            _run(Arena(sources, rules, clock, seed).play(games, keep))
+    finally:  # However it ends, what was played is shown.
+        if len(played) < total:
+            stopped = tr("Stopped after {done} of {total} games.", done=len(played), total=total)
+            print(stopped, file=sys.stderr)
+        played.sort(key=lambda game: game.number)
+        if played and (as_json or as_csv):
+            write_bytes(results.as_csv(played) if as_csv else results.as_json(played, seed))
+        elif played:
+            hint = ["", tr("`velha replay arena --game NUMBER` steps through a game.")]
+            print(*results.as_text(played), *(hint if is_saved else ()), sep="\n")
 
 
 COMMANDS = (play_online, arena)

@@ -3,7 +3,9 @@
 import glob
 import os
 import re
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, get_args
 
@@ -20,6 +22,7 @@ from velha_protocol.addresses import (
     ServerAddress,
     TunnelAddress,
 )
+from velha_protocol.common.decoding import decode
 from velha_protocol.common.options import (
     FILE,
     PORT,
@@ -36,6 +39,7 @@ from velha_protocol.common.options import (
 from velha_protocol.invites import Invite, room_in
 from velha_protocol.net import discovery
 from velha_protocol.requests import BotLevel, Create, Diagonals, Mark, VariantName
+from velha_protocol.text import printable
 
 SIZE = click.IntRange(limits.MIN_SIZE, limits.MAX_SIZE)
 
@@ -65,7 +69,29 @@ def parse_bots(words: Sequence[str]) -> list[Path | BotLevel]:
     """Windows' shells leave *.py for the program to expand."""
     found = (sorted(glob.glob(word)) if "*" in word else [] for word in words)  # noqa: PTH207
     names = [name for word, paths in zip(words, found, strict=True) for name in paths or [word]]
-    return [BOT.convert(name, None, None) for name in names]
+    return [bot for name in names for bot in _bots_named(name)]
+
+
+def _bots_named(name: str) -> Iterator[Path | BotLevel]:
+    if name.lower() in get_args(BotLevel) or not os.path.isdir(name):  # noqa: PTH112
+        yield BOT.convert(name, None, None)
+        return
+    folder = Path(name)
+    files = sorted([*folder.glob("[!.]*.py"), *folder.glob("[!.]*/[!.]*.py")])
+    if not (bots := list(filter(_may_be_a_bot, files))):
+        raise click.UsageError(f"{name!r} has no Python file with a function choose(game).")
+    for file in files:
+        if file not in bots:
+            note = tr("{file} has no choose(game), so it is left out.", file=printable(str(file)))
+            print(note, file=sys.stderr)
+    yield from bots
+
+
+def _may_be_a_bot(file: Path) -> bool:
+    """A folder also holds the modules that its bots import."""
+    with suppress(OSError):
+        return re.search(r"\bchoose\b", decode(file.read_bytes())) is not None
+    return file.is_file()
 
 
 def parse_room(words: tuple[str, ...]) -> tuple[ServerAddress | None, str]:

@@ -13,6 +13,7 @@ from velha_client.play import lookup, plans
 from velha_client.play.plans import Plan, Profile
 from velha_client.storage import preferences, seats, shared_rooms
 from velha_client.text import tables, wording
+from velha_client.text.failures import explain
 from velha_client.text.i18n import tr
 from velha_protocol.addresses import Address, BrokerAddress, ServerAddress, TunnelAddress
 from velha_protocol.common import options as common
@@ -66,7 +67,14 @@ def _play(plan: Plan, profile: Profile) -> int:
         return _open_screen(plan, plans.FormDefaults(profile))
     from velha_client.plain.game import play
 
-    return run(first_of(until_stopped(), play(plan, profile))) or 0
+    terminals = list(filter(os.isatty, range(3)))
+    try:
+        return run(first_of(until_stopped(), play(plan, profile))) or 0
+    finally:
+        if not all(map(os.isatty, terminals)):  # It has closed, and nothing more can be printed.
+            for output in {1, 2}.intersection(terminals):
+                os.dup2(os.open(os.devnull, os.O_WRONLY), output)
+            raise click.exceptions.Exit(129)
 
 
 @click.group(
@@ -193,7 +201,11 @@ def resume(
 
     Give a code to pick one, or a new invite if its address has changed.
     """
+    if forget and seats.forget_unreadable(" ".join(invite)):
+        return 0
     server, room = options.parse_room(invite) if invite else (None, None)
+    for failure in seats.unreadable() if is_listing else ():
+        print(f"velha: {explain(failure)}", file=sys.stderr)
     if is_listing and sys.stdout.isatty():
         print("\n".join(tables.unfinished(run(lookup.unfinished_games()))))
     elif is_listing:

@@ -216,6 +216,10 @@ class Controller:
     def link_news(self, event: Reconnecting | Reconnected) -> str:
         return wording.link_news(event, self.is_on_the_clock, self.state.status == "over")
 
+    def mention_name_unless(self, asked: str | None) -> None:
+        if asked and self.seats and (name := self.state.players[min(self.seats)].name) != asked:
+            self.notices.tell(wording.other_name(name))
+
     def save_seat(self) -> None:
         if self.seats:
             self._keeper.update(self.state, min(self.seats), self.is_shared)

@@ -48,6 +48,8 @@ async def launch(
             keeps_room=arrival.is_again or not profile.is_piped,
         )
         controller.save_seat()
+        if not isinstance(plan, plans.Resume):
+            controller.mention_name_unless(profile.name)
         is_seat_lost = False
         try:
             yield controller

@@ -21,6 +21,7 @@ from velha_protocol.replies import Preview, State
 T = TypeVar("T")
 
 LOOK_UP_SECONDS = 10
+MAX_REFRESHED = 10  # Each may open a socket to every one of its brokers.
 REFRESH_SECONDS = 1.0  # A list of seats does not wait long for servers that are away.
 
 
@@ -53,8 +54,9 @@ async def locate(room: Invite | Nearby) -> Invite:
 
 
 async def unfinished_games() -> list[SavedSeat]:
-    """Return their seats, brought up to date from each server that answers at once."""
-    return await asyncio.gather(*map(_refreshed, seats.unfinished()))
+    """Return their seats, the latest brought up to date from each server that answers at once."""
+    found = seats.unfinished()
+    return [*await asyncio.gather(*map(_refreshed, found[:MAX_REFRESHED])), *found[MAX_REFRESHED:]]
 
 
 async def finds_room(seat: SavedSeat) -> bool:

@@ -18,7 +18,7 @@ from velha_client.play.plans import FormDefaults, Plan
 from velha_client.screen.arriving import Connecting, NameForm, needs_name
 from velha_client.screen.charset import AsciiFilter
 from velha_client.screen.game import GamePage
-from velha_client.screen.keys import Keyed
+from velha_client.screen.keys import Keyed, names_of
 from velha_client.screen.menu import MainMenu
 from velha_client.screen.page import Page
 from velha_client.screen.widgets import JoinerFilter
@@ -68,9 +68,9 @@ class VelhaApp(App[None]):
     async def on_event(self, event: events.Event) -> None:
         """Handle keys here, in order: the next one may be meant for the page this one opens."""
         if isinstance(event, events.Key) and not event.is_forwarded:
-            if event.key == "ctrl+c":
+            if "ctrl+c" in names_of(event):
                 return self.exit_by(signal.SIGINT)
-            if event.key == "ctrl+z":
+            if "ctrl+z" in names_of(event):
                 return self.action_suspend_process()
             if isinstance(self.screen, Keyed) and self.screen.press(event):
                 return None

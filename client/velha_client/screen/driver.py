@@ -8,7 +8,9 @@ from typing import IO, Any
 
 from textual._xterm_parser import XTermParser  # The only way to replace the driver's reading.
 from textual.drivers.linux_driver import LinuxDriver
+from textual.events import Resize
 from textual.message import Message
+from textual.messages import InBandWindowResize
 
 from velha_protocol.common.decoding import OR_WINDOWS_1252
 
@@ -52,8 +54,12 @@ class TolerantDriver(LinuxDriver):
             for char in decode(data, final=not data):
                 try:
                     for message in parser.feed(char):
-                        self.process_message(message)
-                except (ValueError, OverflowError):  # An escape sequence with an impossible number.
+                        # A size in the input is not trusted: SIGWINCH gives the real one. Nor is
+                        # the mouse asked for pixels, which Textual would divide by that size.
+                        if not isinstance(message, Resize | InBandWindowResize):
+                            self.process_message(message)
+                    parser.mouse_pixels = False
+                except (ValueError, ArithmeticError):  # A sequence with an impossible number.
                     parser = XTermParser()
             for message in parser.tick():
                 self.process_message(message)

@@ -46,7 +46,11 @@ def names_of(event: events.Key) -> set[str]:
     char = unicodedata.normalize("NFKC", event.character or "").casefold().translate(_CYRILLIC)
     if len(char) == 1 and char.isdecimal():
         char = str(int(char))
-    return {event.key, event.key.removeprefix("kp_"), "space" if char == " " else char}
+    return {
+        event.key.translate(_CYRILLIC),
+        event.key.removeprefix("kp_"),
+        "space" if char == " " else char,
+    }
 
 
 class Keyed(Screen[None]):

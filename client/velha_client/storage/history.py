@@ -1,8 +1,8 @@
 """This player's finished games, from every server. A host's server is gone once they quit."""
 
 import hashlib
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -58,15 +58,25 @@ def find(room: str, game: int | None) -> Review | None:
     return None
 
 
-def save_arena(reviews: Iterable[Review]) -> None:
-    """Keep a tournament in place of the last one, apart from the player's own games."""
-    home.write_private(home.folder() / _ARENA_FILE, b"\n".join(map(encode, reviews)))
+def save_in_arena(review: Review, *, is_first: bool) -> None:
+    """Add a game to the tournament, which is kept apart from the player's own games."""
+    path, line = user_folder() / _ARENA_FILE, encode(review) + b"\n"
+    if is_first:
+        home.write_private(home.folder() / _ARENA_FILE, line)
+    else:
+        with home.explained(), path.open("ab") as file:
+            file.write(line)
 
 
 def find_in_arena(game: int | None) -> Review | None:
-    with suppress(OSError, BadMessage, IndexError):
-        lines = (user_folder() / _ARENA_FILE).read_bytes().splitlines()
-        if isinstance(review := decode_reply(lines[game - 1 if game else -1]), Review):
+    """Games are in the order that they ended, so the default is the one that ended last."""
+    wanted = b'"game":%d,' % game if game else b""
+    with (
+        suppress(OSError, BadMessage, IndexError),
+        (user_folder() / _ARENA_FILE).open("rb") as file,
+    ):
+        last = deque((line for line in file if wanted in line), maxlen=1).pop()
+        if isinstance(review := decode_reply(last), Review):
             return review
     return None
 

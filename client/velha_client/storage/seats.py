@@ -84,6 +84,19 @@ class SeatFile:
         return self._path.with_suffix("")
 
     @property
+    def name(self) -> str:
+        return self._path.stem
+
+    @property
+    def trouble(self) -> Failure | None:
+        """Why it cannot be read."""
+        try:
+            self.read()
+        except Failure as failure:
+            return failure
+        return None
+
+    @property
     def exists(self) -> bool:
         return os.path.exists(self._path)  # noqa: PTH110 (Path's raises in a forbidden folder)
 
@@ -107,7 +120,11 @@ class SeatFile:
             return msgspec.json.decode(content, type=SavedSeat)
         except (OSError, *UNREADABLE) as error:
             raise Failure(
-                "The saved seat {path} cannot be read ({cause}).", path=self._path, cause=error
+                "The saved seat {path} cannot be read ({cause}). "
+                "`velha resume --forget {name}` drops it.",
+                path=self._path,
+                cause=error,
+                name=self.name,
             ) from error
 
     def write(self, seat: SavedSeat) -> None:
@@ -165,6 +182,20 @@ def forget(room: str) -> None:
     file.release()
 
 
+def unreadable() -> list[Failure]:
+    return [trouble for file in _files() if (trouble := file.trouble)]
+
+
+def forget_unreadable(name: str) -> bool:
+    """Such a seat has no code to go by, only its file's name."""
+    for file in _files():
+        if file.name == name and file.trouble and file.try_lock():
+            file.forget()
+            file.release()
+            return True
+    return False
+
+
 def take_seat(room: str | None) -> tuple[SeatFile, SavedSeat]:
     """Lock the last used seat that is free: in the given room, or else in an unfinished game."""
     trouble = Failure("There is no unfinished game to resume.")
@@ -175,6 +206,9 @@ def take_seat(room: str | None) -> tuple[SeatFile, SavedSeat]:
         try:
             saved.append((file, file.read()))
         except Failure as failure:
+            if not room and all(seat.is_kept for _, seat in saved):
+                file.put_last()  # It may be the game that is wanted. The next try passes over it.
+                raise
             trouble = failure
     # If both of a room's seats are here, the host's comes first: the other needs its server.
     rooms = [seat.room for _, seat in saved]

@@ -99,6 +99,10 @@ def local_name(name: str) -> str:
     }.get(name, name)
 
 
+def other_name(name: str) -> str:
+    return tr("Here you are called {name}. A server's host can fix a name.", name=local_name(name))
+
+
 def name_of(players: Players, mark: str | None) -> str:
     return next((local_name(player.name) for player in players if player.mark == mark), mark or "?")
 

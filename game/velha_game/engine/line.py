@@ -21,37 +21,32 @@ GROWTH = 2.6
 NEAR_WORTH = 0.04  # Of a window that is two marks short.
 REPLY_SHARE = 0.5  # Of the opponent's best next move, which a guess allows for.
 WIDTH = 6
-BOLD_WEIGHT = 0.72  # Of the opponent's windows, for a player who stands better.
-TRAP_BONUS = 0.015  # For the move that does best against the most obvious replies.
+TRAP_SHARE = 0.3  # Of the budget.
+TRAP_BONUS = 0.01  # For the move that does best against the most obvious replies.
 _ROUNDING = 1e-9
 
 
 class _Layout(NamedTuple):
     line: int
+    worth: tuple[float, ...]  # Of an open window, by the marks in it.
     windows: tuple[tuple[int, ...], ...]
     through: tuple[tuple[int, ...], ...]  # The numbers of each cell's windows.
 
 
 @cache
 def _layout(size: int, diagonals: str, line: int) -> _Layout:
+    worth = tuple(NEAR_WORTH * GROWTH**marks for marks in range(2 - line, 3))
     windows = tuple(map(tuple, grid.windows(size, diagonals, line)))
     through = (tuple(n for n, w in enumerate(windows) if c in w) for c in range(size * size))
-    return _Layout(line, windows, tuple(through))
+    return _Layout(line, worth, windows, tuple(through))
 
 
 class _Side(NamedTuple):
     width: int
-    worth: tuple[float, ...]  # Of an open window, by its marks in it.
     marks: int  # A bit for each cell.
     counts: list[int]  # Its marks in each window.
     promise: list[float]  # For each cell, the worth of its open windows there.
     near: list[int]  # Its open windows that are one or two marks short.
-
-
-def _empty_side(layout: _Layout, weight: float = 1, width: int = WIDTH) -> _Side:
-    worth = tuple(weight * NEAR_WORTH * GROWTH**marks for marks in range(2 - layout.line, 3))
-    promise = [worth[0] * len(windows) for windows in layout.through]
-    return _Side(width, worth, 0, [0] * len(layout.windows), promise, [])
 
 
 class LineNode(Struct, gc=False):
@@ -65,9 +60,11 @@ class LineNode(Struct, gc=False):
     margin: ClassVar[float] = 0.15
 
     @classmethod
-    def of(cls, game: Position, their_weight: float = 1, their_width: int = WIDTH) -> Self:
+    def of(cls, game: Position, their_width: int = WIDTH) -> Self:
         layout = _layout(game.rules.size, game.rules.diagonals, game.rules.line)
-        mine, theirs = _empty_side(layout), _empty_side(layout, their_weight, their_width)
+        promise = [layout.worth[0] * len(windows) for windows in layout.through]
+        mine = _Side(WIDTH, 0, [0] * len(layout.windows), promise, [])
+        theirs = mine._replace(width=their_width)
         x, o = (mine, theirs) if game.turn == "X" else (theirs, mine)
         node = cls(layout, list(range(len(game.board))), x, o, 0.0)
         for cell in game.moves:
@@ -100,9 +97,9 @@ class LineNode(Struct, gc=False):
         return self._guesses(self.free, my_threats, sharp=self._builders().union(my_threats))
 
     def after(self, cell: int) -> Self:
-        line, windows, through = self.layout
-        width, worth, marks, counts, promise, near = self.mine
-        their_width, their_worth, their_marks, their_counts, their_promise, their_near = self.theirs
+        line, worth, windows, through = self.layout
+        width, marks, counts, promise, near = self.mine
+        their_width, their_marks, their_counts, their_promise, their_near = self.theirs
         lead = self.lead + (GROWTH - 1) * promise[cell] + their_promise[cell]
         counts, promise, their_promise = counts.copy(), promise.copy(), their_promise.copy()
         for window in through[cell]:
@@ -115,17 +112,15 @@ class LineNode(Struct, gc=False):
                 if held == line - 3:
                     near = [*near, window]
             if not held:
-                loss = their_worth[opposed]
+                loss = worth[opposed]
                 for other in windows[window]:
                     their_promise[other] -= loss
                 if opposed >= line - 2:
                     their_near = [other for other in their_near if other != window]
         free = self.free.copy()
         free.remove(cell)
-        theirs = _Side(
-            their_width, their_worth, their_marks, their_counts, their_promise, their_near
-        )
-        mine = _Side(width, worth, marks | 1 << cell, counts, promise, near)
+        theirs = _Side(their_width, their_marks, their_counts, their_promise, their_near)
+        mine = _Side(width, marks | 1 << cell, counts, promise, near)
         return type(self)(self.layout, free, theirs, mine, -lead)
 
     def _tactics(self, side: _Side) -> tuple[list[int], dict[int, set[int]]]:
@@ -161,7 +156,7 @@ class LineNode(Struct, gc=False):
         best, second = nlargest(2, [gain * theirs[c] + mine[c] for c in self.free] + [0.0, 0.0])
         if best < _ROUNDING:
             return []  # No window is open.
-        spent = self.mine.worth[-2]  # A threat is parried at once.
+        spent = self.layout.worth[-2]  # A threat is parried at once.
         moves = [
             (
                 self.lead
@@ -181,11 +176,9 @@ class LineNode(Struct, gc=False):
 def ambitious_move(game: Position, bonuses: Mapping[int, float]) -> Choice | None:
     """Play for a win. A search that expects the best defence spoils every line, and draws.
 
-    So half of the budget looks for a trap, and the other half checks that it costs next to nothing.
+    So a first search looks for a trap, and a second checks that it costs next to nothing.
     """
-    moves, half = LineNode.of(game).moves(), LineNode.positions // 2
-    if not (moves and moves[0][0] > 0):
-        return best_move(LineNode.of(game), LineNode.positions, bonuses)
-    trap = best_move(LineNode.of(game, BOLD_WEIGHT, their_width=1), half, bonuses)
-    favoured = {**bonuses, trap.cell: bonuses[trap.cell] + TRAP_BONUS} if trap else bonuses
-    return best_move(LineNode.of(game, BOLD_WEIGHT), half, favoured)
+    for_trap = int(LineNode.positions * TRAP_SHARE)
+    if trap := best_move(LineNode.of(game, their_width=1), for_trap, bonuses):
+        bonuses = {**bonuses, trap.cell: bonuses[trap.cell] + TRAP_BONUS}
+    return best_move(LineNode.of(game), LineNode.positions - for_trap, bonuses)

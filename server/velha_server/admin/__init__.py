@@ -3,6 +3,8 @@
 reports    what a host can look at
 commands   what they can change
 backup     where a copy may go
+restore    putting one back
+scratch    where either keeps a copy that is not whole yet
 """
 
 from collections.abc import AsyncIterator

@@ -1,11 +1,11 @@
 """Backs a SQLite store up to a file that is safe to replace."""
 
-import tempfile
 from pathlib import Path
 
 from velha_protocol.errors import Failure
 from velha_server.admin import database_in
-from velha_server.settings import RELAY_KEY_NAME
+from velha_server.admin.scratch import scratch_in
+from velha_server.settings import KEY_NAMES
 from velha_server.store.base import StoreError
 from velha_server.store.sqlite_copy import copy_database
 from velha_server.store.sqlite_file import FILE_NAME, LOCK_NAME
@@ -14,7 +14,7 @@ from velha_server.store.sqlite_file import FILE_NAME, LOCK_NAME
 def check_target(folder: Path, target: Path) -> None:
     source = database_in(folder)
     is_beside = target.resolve().parent == folder.resolve()
-    is_servers = target.name.startswith(FILE_NAME) or target.name in (LOCK_NAME, RELAY_KEY_NAME)
+    is_servers = target.name.startswith(FILE_NAME) or target.name in (LOCK_NAME, *KEY_NAMES)
     if (is_beside and is_servers) or (target.exists() and target.samefile(source)):
         raise Failure("{path} is the server's own. Choose another file.", path=target)
     if target.exists() and not target.is_file():
@@ -26,8 +26,8 @@ def back_up(folder: Path, target: Path) -> int:
     check_target(folder, target)
     source = database_in(folder)
     try:
-        with tempfile.TemporaryDirectory(prefix=".velha-backup-", dir=target.parent) as scratch:
-            copy = Path(scratch).absolute() / FILE_NAME
+        with scratch_in(target.parent) as scratch:
+            copy = scratch / FILE_NAME
             copy_database(source, copy)
             copy.replace(target)
     except (OSError, StoreError) as error:

@@ -11,7 +11,7 @@ from velha_protocol.text import excerpt
 from velha_server.admin import reports
 from velha_server.admin.reports import PlayerLine, RoomLine
 from velha_server.rooms import moderation
-from velha_server.store import edits, sanctions
+from velha_server.store import census, edits, sanctions
 from velha_server.store.base import Store
 from velha_server.store.sanctions import Ban
 
@@ -53,6 +53,16 @@ async def find_player(store: Store, text: str) -> PlayerLine:
     return found[0]
 
 
+async def find_for_rename(store: Store, text: str, name: str | None) -> PlayerLine:
+    """A rename that was interrupted has given them `name`, and left the old one here and there."""
+    for player, fixed in (await sanctions.fixed_names(store)).items():
+        if fixed == name and text.casefold() in map(
+            str.casefold, await census.names_of(store, player)
+        ):
+            return await find_player(store, player)
+    return await find_player(store, text)
+
+
 def network_in(text: str) -> str | None:
     """Return the network that a ban of this address covers, or None if it is not an address."""
     try:
@@ -83,8 +93,8 @@ async def close(store: Store, code: str) -> bool:
 
 
 async def release_name(store: Store, player: str) -> None:
-    await sanctions.fix_name(store, player, None)
-    await sanctions.log(store, "let a player choose their name again", player)
+    entry = sanctions.log_entry("let a player choose their name again", player)
+    await store.commit([*sanctions.name_fixing(player, None), entry])
 
 
 async def ban(

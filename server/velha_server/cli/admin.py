@@ -20,8 +20,9 @@ from velha_protocol.text import printable
 from velha_server.admin import commands, opened, reports
 from velha_server.admin.backup import back_up, check_target
 from velha_server.admin.reports import Occupant, PlayerLine
+from velha_server.admin.restore import restore as restore_store
 from velha_server.cli.shared import MAX_DAYS, data_folder, setting
-from velha_server.settings import RELAY_KEY_NAME
+from velha_server.settings import KEY_NAMES
 from velha_server.store import edits, sanctions
 from velha_server.store.prune import prune as prune_store
 
@@ -230,7 +231,7 @@ def rename(player: str, name: str | None, release: bool, place: Place, yes: bool
     """Change a player's name everywhere, and keep it so."""
     if release == bool(name):
         raise click.UsageError("Give a new NAME, or --release.")
-    found = place.player(player)
+    found = place.do(commands.find_for_rename, player, name)
     if release:
         place.do(commands.release_name, found.id)
         print(f"{_who(found)} may choose a name again.")
@@ -341,5 +342,20 @@ def backup(file: Path, place: Place, yes: bool) -> None:
     if sys.platform != "win32":
         os.nice(19)  # The server comes first.
     print(printable(f"Wrote {file} ({back_up(place.data, file):,} bytes)."))
-    if (key := place.data / RELAY_KEY_NAME).exists():
-        print(printable(f"Keep {key} with it: the server's velha:// address comes from that key."))
+    for key in filter(Path.exists, (place.data / name for name in KEY_NAMES)):
+        print(printable(f"Keep {key} with it: one of the server's addresses comes from that key."))
+
+
+@admin.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@_where
+@_yes
+def restore(file: Path, place: Place, yes: bool) -> None:
+    """Put a backup in place of a stopped server's SQLite store."""
+    if place.url:
+        raise click.ClickException(
+            'For PostgreSQL, run on an empty database: pg_restore --dbname="$VELHA_STORE" FILE'
+        )
+    question = f"Replace the store in {place.data} with {file}? The old one is set aside."
+    aside = restore_store(place.data, file, lambda: _confirm(question, yes))
+    print(printable(f"Restored {file}." + (f" The old data is in {aside}." if aside else "")))

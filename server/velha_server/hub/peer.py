@@ -86,7 +86,7 @@ class Peer(RequestHandler):
             self.variants = admission.guest.variants
             self.answer_later(request, self._from_store(admission.enter()))
         elif isinstance(request, Query):
-            found = queries.look_up(lobby.node, lobby.limiter, self.connection, request)
+            found = queries.look_up(lobby, self.connection, request)
             answer = self.answer_aside if isinstance(request, Analyse) else self.answer_later
             answer(request, self._from_store(found))
         elif isinstance(request, Erase):

@@ -17,23 +17,24 @@ from velha_protocol.replies import (
     Standing,
 )
 from velha_protocol.requests import Analyse, History, List, Peek, Prove, Query, Replay, Top
+from velha_server.hub.admission import Lobby
 from velha_server.hub.node import Node
 from velha_server.hub.quotas import Limiter
 from velha_server.rooms import reconcile, view
 from velha_server.rooms.seating import NO_SUCH_ROOM
+from velha_server.store.base import Store
 
 _NO_SUCH_GAME = Refusal(Code.NO_SUCH_GAME, "There is no such finished game here.")
 
 
-async def look_up(
-    node: Node, limiter: Limiter, connection: WebSocketConnection, request: Query
-) -> Answer:
+async def look_up(lobby: Lobby, connection: WebSocketConnection, request: Query) -> Answer:
+    node, limiter = lobby.node, lobby.limiter
     if isinstance(request, Prove):
         return await _prove(node, limiter, connection, request)
     if isinstance(request, Replay | Analyse):
         return await _replay(node, limiter, connection, request)
     if isinstance(request, Peek):
-        return await _peek(node, limiter, connection, request)
+        return await _peek(lobby, connection, request)
     store, limit = node.store, request.limit
     offset = (request.page - 1) * limit
     # One row more than the page holds tells whether there is a next page.
@@ -52,14 +53,28 @@ async def look_up(
                 [record.summary(asker) for record in records[:limit]], len(records) > limit
             )
         case Top():
-            me = request.secret and digest(request.secret)
-            ratings = await store.ranking(offset, limit + 1, request.variant)
-            standings = [
-                Standing(rank, line.name, line.rating, line.games, you=line.player == me)
-                for rank, line in enumerate(ratings[:limit], offset + 1)
-            ]
-            own = await store.standing(me, request.variant) if me else None
-            return Ranking(standings, len(ratings) > limit, own, request.variant)
+            return await _ranking(store, request, offset)
+
+
+async def _ranking(store: Store, request: Top, offset: int) -> Ranking:
+    """Equal ratings share a rank."""
+    me, variant = request.secret and digest(request.secret), request.variant
+    ratings = await store.ranking(offset, request.limit + 1, variant)
+    # The first line may be level with some on earlier pages.
+    first = await store.standing(ratings[0].player, variant) if offset and ratings else None
+    ranks = {first.rating: first.rank} if first else {}
+    standings = [
+        Standing(
+            ranks.setdefault(line.rating, place),
+            line.name,
+            line.rating,
+            line.games,
+            line.player == me,
+        )
+        for place, line in enumerate(ratings[: request.limit], offset + 1)
+    ]
+    own = await store.standing(me, variant) if me else None
+    return Ranking(standings, len(ratings) > request.limit, own, variant)
 
 
 async def _replay(
@@ -79,9 +94,8 @@ async def _replay(
     return limiter.searches.take(owner) or await node.computer.analysis(record, request.step, owner)
 
 
-async def _peek(
-    node: Node, limiter: Limiter, connection: WebSocketConnection, request: Peek
-) -> Answer:
+async def _peek(lobby: Lobby, connection: WebSocketConnection, request: Peek) -> Answer:
+    node, limiter = lobby.node, lobby.limiter
     code = tidy_code(request.room)
     room = await node.store.load(code) if code else None
     if room is None:
@@ -92,6 +106,8 @@ async def _peek(
         return NO_SUCH_ROOM
     if seat is None and not request.token and (refusal := limiter.check_guesses(connection)):
         return refusal
+    if seat is not None and (ban := lobby.moderator.refusal(room.seats[seat].player, connection)):
+        return ban
     state = view.state(reconcile.without_dead_nodes(room, node.clock.membership), node.clock.now())
     removed = room.removal_cause(digest(request.token)) if request.token else None
     return Preview(state, room.status == "waiting" and not room.is_quick, seat, removed)

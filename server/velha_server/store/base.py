@@ -224,9 +224,7 @@ class Store(ABC):
     async def standing(self, player: str, variant: str = CLASSIC) -> Standing | None:
         table = schema.RATING_TABLES[variant]
         sql = f"""
-            SELECT 1 + (SELECT count(*) FROM {table} WHERE rating > own.rating)
-                + (SELECT count(*) FROM {table} WHERE rating = own.rating AND player < own.player),
-                name, rating, games
+            SELECT 1 + (SELECT count(*) FROM {table} WHERE rating > own.rating), name, rating, games
             FROM {table} AS own WHERE player = $1
         """
         for rank, name, rating, games in await self.query(sql, player):

@@ -48,3 +48,14 @@ async def players_of_games(store: Store) -> list[tuple[str, str, int]]:
             if record := rows.read_record(text):
                 names.update(zip(record.identities, (p.name for p in record.players), strict=True))
     return [(player, names.get(player, ""), played) for player, played in games.items()]
+
+
+async def names_of(store: Store, player: str) -> set[str]:
+    """Return every name that a player has in a room or a finished game."""
+    rooms = rooms_with_known_players(store)
+    names = {seat.name async for room in rooms for seat in room.seats if seat.player == player}
+    for index, side in enumerate("xo"):
+        for (text,) in await store.query(f"SELECT record FROM games WHERE {side} = $1", player):
+            if record := rows.read_record(text):
+                names.add(record.players[index].name)
+    return names

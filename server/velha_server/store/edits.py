@@ -46,14 +46,17 @@ async def edit_room(store: Store, code: str, edit: RoomEdit) -> bool:
 
 
 async def rename(store: Store, player: str, name: str) -> None:
-    await sanctions.fix_name(store, player, name)
-    codes = await _edit_rooms(
-        store, player, lambda room, now: moderation.rename(room, player, name, now)
+    """What everybody sees changes first, and all at once. Servers rename the rooms in use."""
+    in_ratings = "UPDATE {} SET name = $1 WHERE player = $2"
+    await store.commit(
+        [
+            *sanctions.name_fixing(player, name),
+            *((in_ratings.format(table), name, player) for table in RATING_TABLES.values()),
+            sanctions.log_entry("renamed a player", player),
+        ]
     )
-    await sanctions.log(store, "renamed a player", player, codes)
+    await _edit_rooms(store, player, lambda room, now: moderation.rename(room, player, name, now))
     await _edit_games(store, player, lambda game: moderation.rename_in_record(game, player, name))
-    for table in RATING_TABLES.values():
-        await store.query(f"UPDATE {table} SET name = $1 WHERE player = $2", name, player)
 
 
 async def erase(store: Store, player: str, action: str) -> None:

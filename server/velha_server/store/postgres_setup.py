@@ -1,5 +1,6 @@
 """Connects to PostgreSQL, sets what a session relies on, and brings the tables up to date."""
 
+import ssl
 from typing import TYPE_CHECKING, Any
 
 import asyncpg
@@ -73,13 +74,25 @@ _CLUSTER_MIGRATIONS = {
 async def connect(arguments: dict[str, Any]) -> "Session":
     try:
         db: Session = await asyncpg.connect(**arguments)
-    except (ValueError, IndexError):  # Their text may quote the password.
+    except ssl.SSLError as error:  # Some of these are ValueErrors too.
+        raise _tls_failure(error) from None
+    except (ValueError, IndexError) as error:  # Their text may quote the password.
+        if str(error).startswith("root certificate file"):
+            raise _tls_failure(error) from None
         raise postgres_url.malformed() from None
     except FAULTS as error:
         raise Failure(
             "Cannot connect to PostgreSQL ({cause}). Check --store.", cause=describe(error)
         ) from None
     return db
+
+
+def _tls_failure(error: Exception) -> Failure:
+    return Failure(
+        "TLS to PostgreSQL failed ({cause}). In --store, the host must be a name in the "
+        "certificate, and sslrootcert the PEM file of its authority, or `system`.",
+        cause=describe(error),
+    )
 
 
 async def migrate(db: "Session") -> str:

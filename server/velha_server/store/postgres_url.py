@@ -50,7 +50,9 @@ def connect_arguments(url: str) -> dict[str, Any]:
         elif (name, value) == ("sslrootcert", "system"):
             if "sslcert=" in query:
                 raise Failure("In --store, sslcert needs a file as sslrootcert, not `system`.")
-            arguments["ssl"] = ssl.create_default_context()
+            arguments["ssl"] = context = ssl.create_default_context()
+            # From Python 3.13 this flag refuses an authority that psql accepts.
+            context.verify_flags &= ~ssl.VERIFY_X509_STRICT
         elif name in _UNSUPPORTED and value not in _UNSUPPORTED[name]:
             raise Failure(
                 "Velha's PostgreSQL driver cannot honour {name}={value}. Take it out of --store; "

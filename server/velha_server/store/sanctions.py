@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from velha_server.store.base import Store
+from velha_server.store.base import Statement, Store
 
 
 class Ban(NamedTuple):
@@ -57,18 +57,22 @@ async def fixed_names(store: Store) -> dict[str, str]:
     return dict(map(tuple, await store.query("SELECT player, name FROM names")))
 
 
-async def fix_name(store: Store, player: str, name: str | None) -> None:
+def name_fixing(player: str, name: str | None) -> list[Statement]:
     """With None, the player chooses their own name again."""
     insert = [("INSERT INTO names VALUES ($1, $2)", player, name)] if name else []
-    await store.commit([("DELETE FROM names WHERE player = $1", player), *insert])
+    return [("DELETE FROM names WHERE player = $1", player), *insert]
+
+
+def log_entry(action: str, subject: str | None = None, rooms: Iterable[str] = ()) -> Statement:
+    sql = "INSERT INTO admin_log (at, action, subject, rooms) VALUES ($1, $2, $3, $4)"
+    return (sql, int(time.time()), action, subject, " ".join(rooms))
 
 
 async def log(
     store: Store, action: str, subject: str | None = None, rooms: Iterable[str] = ()
 ) -> None:
     """Record what was done. Running servers then read those rooms, the bans and the names again."""
-    sql = "INSERT INTO admin_log (at, action, subject, rooms) VALUES ($1, $2, $3, $4)"
-    await store.query(sql, int(time.time()), action, subject, " ".join(rooms))
+    await store.query(*log_entry(action, subject, rooms))
 
 
 async def newest_entries(store: Store, limit: int) -> list[LogEntry]:

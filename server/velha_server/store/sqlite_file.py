@@ -50,6 +50,20 @@ def connected_as_admin(folder: Path) -> Iterator[sqlite3.Connection]:
         yield db
 
 
+def check_backup(path: Path) -> None:
+    """Read every page, and refuse a file that a server would."""
+    try:
+        if not (version := _inspect(path, is_thorough=True)):
+            raise sqlite3.DatabaseError("it is empty")
+    except (OSError, sqlite3.Error) as error:
+        raise Failure(
+            "{path} is not a whole backup of Velha's ({cause}). Nothing was changed.",
+            path=path,
+            cause=error,
+        ) from error
+    pending_migrations(version, "", path)
+
+
 def read_only(path: Path) -> closing[sqlite3.Connection]:
     return closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True))
 
@@ -104,14 +118,14 @@ def _connect(path: Path, timeout: float) -> closing[sqlite3.Connection]:
     return closing(db)
 
 
-def _inspect(path: Path) -> int:
+def _inspect(path: Path, *, is_thorough: bool = False) -> int:
     """Return the file's format version, without writing to it."""
     with read_only(path) as db:
         (application,) = db.execute("PRAGMA application_id").fetchone()
         has_tables = db.execute("SELECT 1 FROM sqlite_master").fetchone()
         if has_tables and application != APPLICATION_ID:
             raise sqlite3.DatabaseError("it belongs to another program")
-        if path.stat().st_size <= MAX_CHECKED_BYTES:
+        if is_thorough or path.stat().st_size <= MAX_CHECKED_BYTES:
             (verdict,) = db.execute("PRAGMA quick_check(1)").fetchone()
             if verdict != "ok":
                 raise sqlite3.DatabaseError(" ".join(verdict.split()))

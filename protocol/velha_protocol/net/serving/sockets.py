@@ -40,6 +40,8 @@ def bind(host: str | None, port: int) -> list[socket.socket]:
 def _bind_all(host: str | None, port: int) -> list[socket.socket]:
     name = host.strip("[]") if host else None
     found = socket.getaddrinfo(name, port, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE)
+    if port and name in (None, "0.0.0.0", "::"):
+        _check_loopback(port, {family for family, *_ in found})
     sockets: list[socket.socket] = []
     with ExitStack() as on_failure:
         for family, *_, address in sorted(set(found)):
@@ -56,6 +58,17 @@ def _bind_all(host: str | None, port: int) -> list[socket.socket]:
             port = sock.getsockname()[1]
         on_failure.pop_all()
     return sockets
+
+
+def _check_loopback(port: int, families: set[socket.AddressFamily]) -> None:
+    """macOS and Windows allow a wildcard beside another's listener there, which gets our dials."""
+    for family in families:
+        loopback = "::1" if family == socket.AF_INET6 else "127.0.0.1"
+        try:
+            socket.create_server((loopback, port), family=family).close()
+        except OSError as error:
+            if error.errno == errno.EADDRINUSE:
+                raise
 
 
 def dialable_host(sock: socket.socket) -> str:

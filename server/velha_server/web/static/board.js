@@ -78,6 +78,10 @@ export class Board {
     guard(cell); // The key that was meant for the last control may come again.
   }
 
+  guard([row, col]) {
+    guard(this.#cells[row][col]);
+  }
+
   #newCell(row, col, onPlay) {
     const cell = element(onPlay ? "button" : "div", { className: "cell" }, newMark());
     cell.setAttribute("role", "gridcell");

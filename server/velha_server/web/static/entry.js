@@ -20,6 +20,7 @@ export function enter(request) {
   const [token, name] = [newToken(), saved.name || null];
   const isQuick = request.type === "quick";
   const seat = { room: request.room, token, name, isQuick, isUnfinished: true };
+  if (request.public) seat.isPublic = true;
   return send({ ...request, token, name, secret: saved.secret }, seat);
 }
 
@@ -93,7 +94,7 @@ function arrive(joined, unplacedSeat) {
   }, signal);
   channel.listen("moved", (elsewhere) => arrive(elsewhere, seat), signal);
   channel.listen("ended", end, signal);
-  openRoom({ ...joined, isQuick: seat?.isQuick }, signal, leave);
+  openRoom({ ...joined, isQuick: seat?.isQuick, name: seat?.name }, signal, leave);
 }
 
 function showReplaced(seat) {

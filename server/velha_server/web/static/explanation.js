@@ -44,6 +44,13 @@ export function showUnknownPage(code) {
   showExplanation(() => ({ reason: t("There is no such page here.") }), { code });
 }
 
+export function showMistypedInvite(code) {
+  showExplanation(() => ({
+    reason: t("That link's code has a letter wrong or missing."),
+    advice: t("A code has six letters and digits, never 0, 1, I, L or O. Mend it below."),
+  }), { code });
+}
+
 /** For a pasted invite whose room is not on this server. */
 export function showOtherServer(server, code, token) {
   const invite = `${server}/r/${code}${token ? `#${token}` : ""}`;

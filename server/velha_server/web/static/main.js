@@ -2,12 +2,13 @@
 
 import { ROOT, go, isAtHome, typedPath } from "./address.js";
 import { $ } from "./dom.js";
-import { showClosed, showUnknownPage } from "./explanation.js";
+import { showClosed, showMistypedInvite, showUnknownPage } from "./explanation.js";
 import { openHome } from "./home/home.js";
 import { openInvitation } from "./invitation.js";
 import { findInvite } from "./invites.js";
 import { channel } from "./net/channel.js";
 import { installWaitingPage } from "./offline/install.js";
+import { closeReviewOnBack } from "./review.js";
 
 function route() {
   channel.exitRoom();
@@ -15,6 +16,7 @@ function route() {
   if (isAtHome()) return openHome();
   const { code } = findInvite(`server/${typedPath()}`);
   if (code) openInvitation(code, { isWatching: location.search === "?watch" });
+  else if (/^r\//i.test(typedPath())) showMistypedInvite(typedPath().split("/")[1]);
   else showUnknownPage(findInvite(typedPath()).code);
 }
 
@@ -30,7 +32,7 @@ $("icon").href = new URL("static/icon.svg", ROOT); // Or it would follow the add
 
 // A room stays on screen when its host closes it. No other screen is of use without the server.
 channel.listen("status", () => channel.status === "closed" && $("room").hidden && showClosed());
-onpopstate = route;
+onpopstate = (event) => closeReviewOnBack(event) || route();
 onpageshow = ({ persisted }) => persisted && route();
 route();
 installWaitingPage();

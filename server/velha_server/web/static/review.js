@@ -12,6 +12,15 @@ import { boardNews } from "./text/ultimate.js";
 import { describeDate, describeRules, explain, lastMove, verdict, versus } from "./text/wording.js";
 
 let kept = null;
+let hasHistoryEntry = false; // So that Back closes the review, and not the screen under it.
+
+/** Returns whether this `popstate` only took the review's own entry off the history. */
+export function closeReviewOnBack({ isTrusted }) {
+  const wasOurs = hasHistoryEntry && isTrusted;
+  hasHistoryEntry = false;
+  $("review").close();
+  return wasOurs;
+}
 
 export const isReviewKept = (room, game) =>
   kept?.summary.room === room && kept.summary.game === game;
@@ -84,7 +93,12 @@ function showReview(review) {
   };
   $("graph").onclick = ({ target }) =>
     stepTo([...$("graph").children].findIndex((column) => column.contains(target)) + 1);
-  $("review").onclose = () => closing.abort();
+  $("review").onclose = () => {
+    closing.abort();
+    if (hasHistoryEntry) history.back();
+  };
+  history.pushState(history.state, "");
+  hasHistoryEntry = true;
   analyse(review, closing.signal, judge);
   stepTo(0);
   $("review").showModal();

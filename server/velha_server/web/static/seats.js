@@ -2,6 +2,9 @@
 //
 // A seat has `room`, `token`, `name`, `title` (the players' names) and these:
 //   isQuick       it came from quick match
+//   isPublic      its room is listed while this player is in it
+//   isWaiting     nobody has taken the other seat
+//   mayBeAsked    the game is over, and the opponent is a person who could ask for another
 //   isUnfinished  a game is waiting, in play, or could start without this player doing anything
 //   isOpen        a tab is showing it
 //   missingSince  when the server said it had no such room. The room's own server may come back
@@ -16,9 +19,13 @@ const RETRY_FOR_MS = 7 * 24 * 60 * 60 * 1000;
 let held = null;
 
 export const seats = () => (Array.isArray(saved.seats) ? saved.seats.filter(Boolean) : []);
+export const hasSeatIn = (room) => seats().some((seat) => seat.room === room);
 export const openSeats = () => seats().filter((seat) => seat.isUnfinished && !seat.missingSince);
 export const recentlyMissingSeats = () =>
   seats().filter((seat) => seat.missingSince > Date.now() - RETRY_FOR_MS).slice(0, MAX_RETRIED);
+export const seatsForRematch = () =>
+  seats().filter((seat) => seat.mayBeAsked && !seat.isUnfinished && !seat.missingSince)
+    .slice(0, MAX_RETRIED);
 const seatsBut = ({ token }) => seats().filter((seat) => seat.token !== token);
 
 /** The tab's history has the seat too, because it outlasts a reload where storage is blocked. */
@@ -41,6 +48,8 @@ export function seatDetails({ status, players }, index) {
   return {
     name: players[index].name,
     title: players.map((player) => player.name).join(" × "),
+    isWaiting: status === "waiting",
+    mayBeAsked: status === "over" && !players.some((player) => player.left || player.bot),
     isUnfinished: status !== "over" || mayRestart,
     missingSince: null,
   };

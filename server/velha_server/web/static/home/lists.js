@@ -4,6 +4,8 @@ import { go, roomUrl } from "../address.js";
 import { $, write } from "../dom.js";
 import { channel } from "../net/channel.js";
 import { openReview } from "../review.js";
+import { drawInEachLanguage } from "../screens.js";
+import { hasSeatIn } from "../seats.js";
 import { saved } from "../storage.js";
 import { t } from "../text/language.js";
 import {
@@ -14,11 +16,23 @@ import { openOpenGames } from "./open-games.js";
 import { openPagedList } from "./paged-list.js";
 
 const REFRESH_MS = 5000;
+const SLOW_LIST_TICKS = 3; // Ratings and last games change less often, and cost the server more.
 
 export function openLists(signal) {
   const { secret } = saved;
+  let hasAnswer = false;
+  let ticks = 0;
+  function drawNoRooms() {
+    const none = hasAnswer ? t("None right now.") : "";
+    write($("no-rooms"), channel.isDown ? t("Not known while the server is out of reach.") : none);
+  }
+
   const rooms = openPagedList("rooms", signal, {
     request: { type: "list" }, field: "rooms", count: 10, toItem: roomItem, isAlwaysShown: true,
+    onAnswer() {
+      hasAnswer = true;
+      drawNoRooms();
+    },
   });
   const games = openPagedList("history", signal, {
     request: { type: "history", secret }, field: "games", count: 5, toItem: gameItem,
@@ -32,16 +46,18 @@ export function openLists(signal) {
 
   const refresh = (...lists) => Promise.all(lists.map((list) => list.refresh()));
   const redraw = (...lists) => lists.forEach((list) => list.redraw());
+  drawInEachLanguage(signal, drawNoRooms);
   refresh(...all);
   repeat(REFRESH_MS, signal, async () => {
     if (document.hidden) return;
-    await refresh(seats, rooms);
+    await (++ticks % SLOW_LIST_TICKS ? refresh(seats, rooms) : refresh(...all));
     if (!signal.aborted) redraw(games, ...ratings); // They may have waited for a finger to lift.
   });
   let wasDown = channel.isDown;
   channel.listen("status", () => {
     if (wasDown && !channel.isDown) refresh(...all);
     wasDown = channel.isDown;
+    drawNoRooms();
   }, signal);
   const refreshIfSeen = () => document.hidden || refresh(...all);
   document.addEventListener("visibilitychange", refreshIfSeen, { signal });
@@ -65,12 +81,13 @@ function openRatings(variant, id, ownLine, signal) {
 }
 
 function roomItem({ room, status, rules, players }) {
-  const isWatching = status !== "waiting";
+  const isWatching = status !== "waiting" && !hasSeatIn(room);
+  const action = isWatching ? t("Watch") : t("Join");
   return {
     key: room,
     title: versus(players),
     detail: describeRules(rules),
-    action: isWatching ? t("Watch") : t("Join"),
+    action: hasSeatIn(room) ? t("Return") : action,
     onclick: () => go(roomUrl(room, { isWatching })),
   };
 }
@@ -85,7 +102,7 @@ function gameItem(game) {
   };
 }
 
-function standingItem({ rank, name, rating, you }) {
+function standingItem({ rank, name, rating, you }, index) {
   const title = `${rank}. ${localName(name)}`;
-  return { key: rank, title, detail: you ? t("you") : "", value: String(rating) };
+  return { key: index, title, detail: you ? t("you") : "", value: String(rating) };
 }

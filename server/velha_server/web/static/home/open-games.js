@@ -5,10 +5,10 @@ import { resume } from "../entry.js";
 import { checkConnected } from "../messages.js";
 import { channel } from "../net/channel.js";
 import {
-  forget, noteRefusal, openSeats, recentlyMissingSeats, seatDetails, updateSeat,
+  forget, noteRefusal, openSeats, recentlyMissingSeats, seatDetails, seatsForRematch, updateSeat,
 } from "../seats.js";
 import { t } from "../text/language.js";
-import { headline, localName } from "../text/wording.js";
+import { describeOffer, explain, headline, localName } from "../text/wording.js";
 import { RowList } from "./row-list.js";
 
 /** Returns `refresh()`, which calls `onEnded` if a game has ended, and `redraw()`. */
@@ -18,17 +18,20 @@ export function openOpenGames(signal, onEnded) {
   let isFirst = true;
 
   function items() {
-    const isInPlay = (seat) => previews.get(seat.token)?.state.status !== "over";
-    return openSeats().filter(isInPlay).map((seat) => toItem(seat, previews.get(seat.token)));
+    const shown = [...openSeats(), ...seatsForRematch()]
+      .filter((seat) => needsPlayer(seat, previews.get(seat.token)));
+    return shown.map((seat) => toItem(seat, previews.get(seat.token)));
   }
 
   async function refresh() {
     const before = items().length;
-    for (const seat of [...openSeats(), ...(isFirst ? recentlyMissingSeats() : [])]) {
+    const missing = isFirst ? recentlyMissingSeats() : [];
+    for (const seat of [...openSeats(), ...seatsForRematch(), ...missing]) {
       const answer = await channel.askQuietly({ type: "peek", room: seat.room, token: seat.token });
       if (signal.aborted) return;
-      if (answer.code) noteRefusal(seat, answer);
-      else if (answer.seat === null) forget(seat);
+      if (answer.code === "banned") previews.set(seat.token, answer);
+      else if (answer.code) noteRefusal(seat, answer);
+      else if (answer.seat === null || hasLeftQueue(seat, answer)) forget(seat);
       else {
         previews.set(seat.token, answer);
         updateSeat(seat, seatDetails(answer.state, answer.seat));
@@ -43,15 +46,33 @@ export function openOpenGames(signal, onEnded) {
   return { refresh, redraw: () => list.update(items()) };
 }
 
+/** Nobody is paired with a player who is offline, so that seat is of no more use. */
+const hasLeftQueue = ({ isQuick, isOpen }, { state }) =>
+  isQuick && !isOpen && state.status === "waiting" && !state.players[0].online;
+
+/** `preview` is undefined until the server has answered, and a refusal for a banned player. */
+function needsPlayer(seat, preview) {
+  if (preview?.state?.status === "over") return preview.state.players[1 - preview.seat]?.rematch;
+  return seat.isUnfinished && !(seat.isQuick && seat.isWaiting);
+}
+
+function progress(seat, preview) {
+  if (preview.code) return explain(preview);
+  const { state, state: { players } } = preview;
+  if (state.result) return describeOffer(players[1 - preview.seat], players[preview.seat]);
+  if (seat.isPublic && seat.isWaiting) return t("Not in the public rooms until you return.");
+  return headline(state, players[preview.seat].mark);
+}
+
 function toItem(seat, preview) {
-  const mark = preview?.state.players[preview.seat].mark;
-  const progress = preview && headline(preview.state, mark);
+  const state = preview?.state;
+  const where = seat.isQuick ? t("Quick match") : seat.room;
   return {
     key: seat.token,
     title: (seat.title ?? seat.name ?? "").split(" × ").map(localName).join(" × "),
-    detail: [seat.isQuick ? t("Quick match") : seat.room, progress].filter(Boolean).join(" · "),
-    action: t("Return"),
+    detail: preview ? `${where} · ${progress(seat, preview)}` : where,
+    action: preview?.code ? "" : t("Return"),
     onclick: () => checkConnected() && resume(seat),
-    isUrgent: Boolean(mark) && preview.state.turn === mark,
+    isUrgent: Boolean(state && (state.result || state.turn === state.players[preview.seat].mark)),
   };
 }

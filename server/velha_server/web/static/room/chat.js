@@ -55,6 +55,7 @@ export function openChat(mySeat, opponent, signal) {
     guardAll();
   };
   input.value = "";
+  $("mute").checked = false;
   lines.replaceChildren();
   channel.listen("chat", receive, signal);
   for (const type of ["scroll", "resize"]) addEventListener(type, drawUnread, { signal });

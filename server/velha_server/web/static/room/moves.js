@@ -97,6 +97,7 @@ export class Moves {
     if (channel.isDown) notify(t("Your move will be sent when the connection is back."));
 
     this.#choose(null);
+    if (this.#mayPlay(place)) this.#board.guard(place); // Or a double tap would be refused.
     this.#board.highlight("pending", (this.#pending = place));
     const request = { type: "move", row, col, game: state.game, ply: state.ply };
     const answer = await channel.askUntilAnswered(request, this.#signal);

@@ -23,8 +23,9 @@ import { offerInvite } from "./sharing.js";
 
 const IS_TOUCH = matchMedia("(pointer: coarse)").matches;
 
-/** `seat` is null for a watcher. Everything stops when `signal` aborts. */
-export function openRoom({ room, seat, invite, isQuick }, signal, leave) {
+/** `seat` is null for a watcher, and `name` is the one that the player expects to have.
+ *  Everything stops when `signal` aborts. */
+export function openRoom({ room, seat, invite, isQuick, name }, signal, leave) {
   const isPlayer = seat !== null;
   const countdowns = new Countdowns(seat, signal);
   const moves = new Moves(seat, signal);
@@ -41,6 +42,10 @@ export function openRoom({ room, seat, invite, isQuick }, signal, leave) {
     if (isNewStage || next.ply !== state.ply) notify("");
     if (next.practice && state && countFree(next) > countFree(state)) {
       notify(t("Move taken back. This game is left out of the score."));
+    }
+    const ownName = next.players[seat]?.name;
+    if (!state && name && ownName !== name) {
+      notify(t("Here you are called {name}. A server's host can fix a name.", { name: ownName }));
     }
     state = next;
     countdowns.update(state);

@@ -4,6 +4,8 @@ export const portuguese = {
   "6×6, quick and sharp": "6×6, rápido e afiado",
   "9×9, room for plans": "9×9, para planejar",
   "A ban took away your seat in this room.": "Um banimento tirou o seu lugar nesta sala.",
+  "A code has six letters and digits, never 0, 1, I, L or O. Mend it below.":
+    "Um código tem seis letras e algarismos, nunca 0, 1, I, L ou O. Corrija-o abaixo.",
   "A friend": "Um amigo",
   "A quick match is rated, so it keeps its game.":
     "A partida rápida vale pontos, por isso o jogo não muda.",
@@ -48,6 +50,8 @@ export const portuguese = {
     "Abrir mão desta sala e do placar? Fechar a aba guarda os dois.",
   "Hard bot": "Robô difícil",
   "Have a code or a link?": "Tem um código ou um link?",
+  "Here you are called {name}. A server's host can fix a name.":
+    "Aqui você se chama {name}. Quem mantém um servidor pode fixar um nome.",
   "Hint": "Dica",
   "Hint: try row {row}, column {col}.": "Dica: tente a linha {row}, coluna {col}.",
   "If a seat here is yours, ask the host for the link that gives it back.":
@@ -88,6 +92,8 @@ export const portuguese = {
   "None right now.": "Nenhuma no momento.",
   "Not delivered: {name} has left.": "Não entregue: {name} saiu.",
   "Not delivered: {name} is offline.": "Não entregue: {name} está offline.",
+  "Not in the public rooms until you return.": "Fora das salas públicas até você voltar.",
+  "Not known while the server is out of reach.": "Não dá para saber sem acesso ao servidor.",
   "Not rated: both players have to move first.": "Não valeu pontos: os dois precisam ter jogado.",
   "Offer a draw": "Propor empate",
   "Offer a draw?": "Propor empate?",
@@ -146,6 +152,8 @@ export const portuguese = {
     "Isso não é um convite. Um código tem seis letras e algarismos, nunca 0, 1, I, L ou O.",
   "That is not possible right now.": "Isso não é possível agora.",
   "That is too fast; wait {seconds} s.": "Rápido demais; espere {seconds} s.",
+  "That link's code has a letter wrong or missing.":
+    "O código desse link tem uma letra errada ou faltando.",
   "That lost by force.": "Isso levou a uma derrota forçada.",
   "That many in a row do not fit this board, so the number is automatic now.":
     "Tantas em linha não cabem neste tabuleiro, então o número agora é automático.",
@@ -233,6 +241,10 @@ export const portuguese = {
   "You are watching; only players can do that.":
     "Você está assistindo; só quem joga pode fazer isso.",
   "You have a seat in this room.": "Você tem um lugar nesta sala.",
+  "You lose.": "Você perdeu.",
+  "You lose: you did not come back.": "Você perdeu: não voltou a tempo.",
+  "You lose: you ran out of time.": "Você perdeu: seu tempo acabou.",
+  "You lose: you resigned.": "Você perdeu: desistiu.",
   "You may claim the win in {seconds} s.": "Você poderá pedir a vitória em {seconds} s.",
   "You offered a draw not long ago. Play on for now.":
     "Você propôs empate há pouco. Siga jogando por enquanto.",

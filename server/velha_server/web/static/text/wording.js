@@ -131,6 +131,13 @@ export function verdict({ winner, reason }, players, myMark) {
       full: t("It is a draw."),
     }[reason] ?? t("The game has no winner.");
   }
+  if (myMark && winner !== myMark) {
+    return {
+      resign: t("You lose: you resigned."),
+      timeout: t("You lose: you ran out of time."),
+      abandoned: t("You lose: you did not come back."),
+    }[reason] ?? t("You lose.");
+  }
   const loser = { name: nameOfMark(players, winner === "X" ? "O" : "X") };
   const why = {
     resign: t("{name} resigned.", loser),
