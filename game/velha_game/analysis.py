@@ -13,10 +13,10 @@ from velha_game.review import proved_mistake
 from velha_game.slicing import complete
 from velha_protocol.replies import Analysis, Mistake, Rules
 
-EFFORT = 0.5  # Of what `hard` spends on a move, so that a whole game takes about ten seconds.
+EFFORT = 0.5  # Of what `hard` spends on a move, so that a whole game takes under half a minute.
 STEEPNESS = 1.5  # From the search's score to a lead: 0.35 is half way to a win.
 MOST_ESTIMATED = 95  # So that only a proved result reaches 100.
-MISTAKE_LEAD = 25  # What a move must give away, to be called a mistake on an estimate.
+MISTAKE_LEAD = 15  # What a move must give away, to be called a mistake on an estimate.
 
 
 def analyse(rules: Rules, moves: Sequence[int]) -> Analysis:

@@ -29,7 +29,7 @@ class Settings:
     data: Path
     listen: ListenOptions = field(default_factory=ListenOptions)
     quotas: Quotas = field(default_factory=Quotas)
-    workers: int = min(4, max(1, _CORES // 2))  # Processes that search, at 50 MB each.
+    workers: int = min(4, max(1, _CORES // 2))  # Processes that search, at 30 MB each.
     public_url: Address | None = None
     store_url: str | None = field(default=None, repr=False)
     mqtt_url: str | None = field(default=None, repr=False)

@@ -10,6 +10,6 @@ delivery                     whether a host's guest has the result
 seat_keeper                  the file that `velha resume` and `velha again` need
 controller, notices          acting in the room; news from outside it
 invitation, inviting         the line to send; keeping a host's current
-analysis                     judging the moves of a finished game
+reviews, analysis            keeping a finished game; judging its moves
 lookup                       questions that need no seat
 """

@@ -14,9 +14,10 @@ from velha_client.play.invitation import Invitation
 from velha_client.play.inviting import Invitations
 from velha_client.play.notices import Notices
 from velha_client.play.plans import Local, Plan
+from velha_client.play.reviews import Reviews
 from velha_client.play.seat_keeper import SeatKeeper
 from velha_client.session import Session, ask_rematch
-from velha_client.storage import history, preferences
+from velha_client.storage import preferences
 from velha_client.text import wording
 from velha_protocol.errors import Failure
 from velha_protocol.net.aio import first_of
@@ -71,7 +72,7 @@ class Controller:
         self._outage_began = asyncio.Event()
         self._first_seq = self.state.seq
         self._delivery = delivery
-        self._reviews: dict[int, asyncio.Task[Review]] = {}
+        self._reviews = Reviews(sessions[0], notices)
 
     @property
     def invitation(self) -> Invitation | None:
@@ -193,11 +194,11 @@ class Controller:
                 if progress(before) != progress(event) and not self.is_leaving:
                     self.save_seat()
                 if before.result and event.practice and event.game == before.game + 1:
-                    self._leave_out_of_totals(before)
+                    self._reviews.mark_as_practice(before, self._mark_in(before))
                 if self._delivery:
                     self._delivery.follow(event)
                 if event.status == "over" and self.seats and len(event.players) == 2:
-                    self._fetch_review(event)
+                    self._reviews.fetch(event, self.mark)
                     self._note_experience(event)
             elif isinstance(event, Reconnecting):
                 self.outage = event
@@ -305,7 +306,7 @@ class Controller:
         """Return the game that has just ended, move by move."""
         if self.state.status != "over":
             raise Failure("The review opens when the game is over.")
-        return await asyncio.shield(self._fetch_review(self.state))
+        return await asyncio.shield(self._reviews.fetch(self.state, self.mark))
 
     async def unaware_guest(self) -> str | None:
         """Before a host quits: name the guest, if they have yet to get the result."""
@@ -317,10 +318,7 @@ class Controller:
 
     async def finish(self) -> None:
         """Save what was played, and give up a seat that has nothing to come back to."""
-        if reviews := [task for task in self._reviews.values() if not task.done()]:
-            await asyncio.wait(reviews, timeout=EXIT_TIMEOUT)
-            for task in reviews:
-                task.cancel()
+        await self._reviews.finish(EXIT_TIMEOUT)
         if not self.seats or self.is_resumable:
             return
         # A host's server stops when they do.
@@ -367,42 +365,6 @@ class Controller:
     async def _catch_up_with(self, session: Session) -> None:
         seq = session.state.seq
         await self._sessions[0].wait_for(lambda state: state.seq >= seq)
-
-    def _fetch_review(self, state: State) -> asyncio.Task[Review]:
-        known = self._reviews.get(state.game)
-        if known is None or (known.done() and known.exception()):
-            return self._start_saving(state.game, self._keep_game(state))
-        return known
-
-    def _start_saving(self, game: int, work: Coroutine[Any, Any, Review]) -> asyncio.Task[Review]:
-        task = asyncio.create_task(work)
-        task.add_done_callback(lambda task: task.cancelled() or task.exception())
-        self._reviews = {n: task for n, task in self._reviews.items() if not task.done()}
-        self._reviews[game] = task
-        return task
-
-    async def _keep_game(self, state: State) -> Review:
-        review = await self._sessions[0].replay(state.room, state.game)
-        review = replace(review, summary=replace(review.summary, you=self._mark_in(state)))
-        if state.rated and (news := wording.rating_news(review.summary)):
-            self.notices.tell(news)
-        if self.seats:
-            with self.notices.warning_on_failure():
-                await asyncio.to_thread(history.save, review)
-        return review
-
-    def _leave_out_of_totals(self, ended: State) -> None:
-        """Its last move was taken back, so the room's score no longer counts it either."""
-
-        async def mark_as_practice(saving: asyncio.Task[Review]) -> Review:
-            review = await saving
-            review = replace(review, summary=replace(review.summary, practice=True))
-            with self.notices.warning_on_failure():
-                await asyncio.to_thread(history.save, review)
-            return review
-
-        if self.seats:
-            self._start_saving(ended.game, mark_as_practice(self._fetch_review(ended)))
 
     def _note_experience(self, state: State) -> None:
         if state.rules.variant == ULTIMATE and not self._knows_ultimate:

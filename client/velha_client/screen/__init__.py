@@ -5,7 +5,7 @@ menu, form, fields, lists, arriving    the pages before a game
 next_game                              proposing another game, or level
 game, review                           the pages with a board
 board, picture, marks, nine_boards     drawing a board, and an Ultimate one
-panels, status, invite                 their other parts
+panels, status, invite, game_help      their other parts
 dialogs, widgets                       boxes over a page; Textual's widgets, adjusted
 keys, cursor, prose                    mapping keys; picking a cell; ignoring stray typing
 charset, driver                        falling back to ASCII; reading the terminal

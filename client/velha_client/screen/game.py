@@ -16,6 +16,7 @@ from velha_client.screen import status
 from velha_client.screen.board import Board, windows
 from velha_client.screen.cursor import DOUBLE_TAP_SECONDS, Cursor
 from velha_client.screen.dialogs import Button, Dialog
+from velha_client.screen.game_help import game_help
 from velha_client.screen.invite import InvitePanel
 from velha_client.screen.keys import Key
 from velha_client.screen.next_game import NextGameForm
@@ -25,12 +26,12 @@ from velha_client.screen.picture import Diagram
 from velha_client.screen.prose import ProseGuard
 from velha_client.screen.review import ReviewPage
 from velha_client.screen.widgets import WARNING
-from velha_client.text import ultimate, wording
+from velha_client.text import wording
 from velha_client.text.failures import explain
 from velha_client.text.i18n import tr
 from velha_protocol.errors import Failure
 from velha_protocol.net.aio import first_of
-from velha_protocol.replies import ULTIMATE, Cell, Chat, Rules, State
+from velha_protocol.replies import Cell, Chat, Rules, State
 from velha_protocol.requests import BotLevel
 
 TICK_SECONDS = 0.2  # Often enough that a countdown seems even.
@@ -229,7 +230,7 @@ class GamePage(Page):
             is_listed = self._controller.is_inviting or invitation.returns_seat
             yield Key("c", tr("copy the invite") if is_listed else "", self._copy)
         yield Key("m", act=self._toggle_mute)
-        yield self.help_key(_help(self._controller.state.rules))
+        yield self.help_key(game_help(self._controller.state.rules))
         yield Key("q", tr("quit"), self._ask_to_quit)
 
     def _game_keys(self, state: State) -> Iterator[Key]:
@@ -395,23 +396,3 @@ class GamePage(Page):
             self.tell("")
             await self._controller.wait_for_guest()
         self._stop()
-
-
-def _help(rules: Rules) -> list[tuple[str, str]]:
-    rule = ultimate.rule_lines() if rules.variant == ULTIMATE else []
-    return [
-        *(("", line) for line in rule),
-        ("←↓↑→ hjkl", tr("move the cursor")),
-        (tr("enter, space"), tr("mark the cell; a click does too")),
-        ("1 2", tr("mark row 1, column 2")),
-        ("g", tr("resign this game; after it, give up the room")),
-        ("d", tr("offer or accept a draw")),
-        ("i, u", tr("against the computer: a hint; take back a move")),
-        ("w", tr("claim the win after a minute's absence")),
-        ("r, v", tr("rematch and review, after a game")),
-        ("n", tr("after a game: propose another, or another level")),
-        ("t, m", tr("chat, until Esc; mute the others' chat")),
-        ("pgup, pgdn", tr("scroll the chat")),
-        ("c", tr("copy the invite")),
-        ("q, ctrl-c", tr("quit; the game, or the room, is kept")),
-    ]

@@ -1,0 +1,25 @@
+"""What `?` explains in a game."""
+
+from velha_client.text import ultimate
+from velha_client.text.i18n import tr
+from velha_protocol.replies import ULTIMATE, Rules
+
+
+def game_help(rules: Rules) -> list[tuple[str, str]]:
+    rule = ultimate.rule_lines() if rules.variant == ULTIMATE else []
+    return [
+        *(("", line) for line in rule),
+        ("←↓↑→ hjkl", tr("move the cursor")),
+        (tr("enter, space"), tr("mark the cell; a click does too")),
+        ("1 2", tr("mark row 1, column 2")),
+        ("g", tr("resign this game; after it, give up the room")),
+        ("d", tr("offer or accept a draw")),
+        ("i, u", tr("against the computer: a hint; take back a move")),
+        ("w", tr("claim the win after a minute's absence")),
+        ("r, v", tr("rematch and review, after a game")),
+        ("n", tr("after a game: propose another, or another level")),
+        ("t, m", tr("chat, until Esc; mute the others' chat")),
+        ("pgup, pgdn", tr("scroll the chat")),
+        ("c", tr("copy the invite")),
+        ("q, ctrl-c", tr("quit; the game, or the room, is kept")),
+    ]
