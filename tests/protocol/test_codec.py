@@ -102,9 +102,10 @@ def test_a_state_that_cannot_be_drawn_is_refused(damage):
 
 def test_the_published_schema_is_current():
     def parsed(text):
-        """Versions of msgspec differ in the order of a union's members."""
+        """Versions of msgspec differ in the order of a union's members, and in indentation."""
         return json.loads(
-            text, object_hook=lambda o: o | {"anyOf": sorted(map(str, o.get("anyOf", [])))}
+            text.replace("\\n    ", "\\n"),
+            object_hook=lambda o: o | {"anyOf": sorted(map(str, o.get("anyOf", [])))},
         )
 
     assert parsed((DOCS / "protocol.schema.json").read_text()) == parsed(schema_text())
