@@ -133,7 +133,7 @@ async def test_a_phone_finishes_a_timed_game_across_restarts_and_plays_again_tom
     ana = await world.velha("resume")
     await move(page, 1, 1)
     await play(ana, "0 2")
-    await shows(page, status="Ana wins.")
+    await shows(page, status="You lose.")
     await quit_(ana)
     await shows(page, trouble="This link brings you back, with the score.")
     await button(page, "Review").click()
