@@ -4,6 +4,7 @@ import asyncio
 import operator
 import os
 import signal
+import sys
 
 import pytest
 
@@ -47,3 +48,9 @@ async def test_an_owner_with_many_jobs_does_not_hold_up_another(workers):
 
     await asyncio.gather(*map(job, "aaaab"))
     assert done.index("b") == 1
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs sessions")
+async def test_a_worker_is_out_of_reach_of_ctrl_c_but_gets_no_share_of_the_cpu_to_itself(workers):
+    assert await workers.run("", os.getpgid, 0) != os.getpgid(0)
+    assert await workers.run("", os.getsid, 0) == os.getsid(0)

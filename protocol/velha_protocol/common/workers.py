@@ -129,7 +129,8 @@ class _Process:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            start_new_session=True,  # Out of reach of Ctrl-C.
+            # Out of reach of Ctrl-C. Not a session, which Linux gives its own share of the CPU.
+            process_group=None if sys.platform == "win32" else 0,
         )
         if self._uses_spare_time and sys.platform == "linux":
             with suppress(OSError):  # A sandbox may forbid it.
