@@ -237,4 +237,5 @@ async def test_an_older_room_behind_many_that_were_left_takes_one_search(lan, ve
     await (await velha(first, "serve", "--no-limits")).ready()
     rooms = await spawn(sys.executable, "-c", MANY_ROOMS, prefix=first.prefix)
     code = (await rooms.expect(r"(\w{6})\nready"))[1]
-    await (await velha(second, "join", code)).expect("Game 1")
+    # A search among so many rooms may itself take as long as the usual patience.
+    await (await velha(second, "join", code)).expect("Game 1", patience=60)

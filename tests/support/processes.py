@@ -53,9 +53,9 @@ class Process:
             self._more.set()
         self._more.set()
 
-    async def expect(self, pattern):
+    async def expect(self, pattern, patience=PATIENCE):
         """Wait for stdout to match, past the last match."""
-        async with asyncio.timeout(PATIENCE):
+        async with asyncio.timeout(patience):
             while not (match := re.compile(pattern).search(self.out, self._unmatched_from)):
                 assert not self.child.stdout.at_eof(), f"no {pattern!r} in:\n{self.out}{self.err}"
                 self._more.clear()
