@@ -26,6 +26,7 @@ async def test_a_thumb_chooses_first_and_only_a_later_tap_plays(against_ana):
     await ana.do("move", row=0, col=2)
     await shows(page, guide="Play in the top right board.", rule="three small boards in a row")
     await expect(cell(page, 1, 7)).to_have_accessible_name(re.compile("playable. It sends them"))
+    await settle(page)  # Or Playwright scrolls the page, in search of a way to tap.
     await cell(page, 8, 8).tap()
     await shows(page, notice="sends you to the top right board; try row 2, column 8.")
 
