@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeVar
 
 from msgspec.structs import replace
 
+from velha_client.bots.process import check_can_play
 from velha_client.channel import Event, Reconnected, Reconnecting, Refused
 from velha_client.play.delivery import ResultDelivery
 from velha_client.play.invitation import Invitation
@@ -239,8 +240,7 @@ class Controller:
 
     async def rematch(self, rules: Rules | None = None, bot: BotLevel | None = None) -> None:
         """Ask for these rules, with the room's clock. With none, ask for the same again."""
-        if bot == "perfect" and (rules or self.state.rules).size != 3:
-            raise Failure("The perfect bot plays only on 3x3. Hard plays every game.")
+        check_can_play(bot, rules or self.state.rules)
         if rules and replace(rules, clock=self.state.rules.clock) == self.state.rules:
             rules = None
         await self._in_each_seat(lambda session: ask_rematch(session, rules, bot))

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from textual.widget import Widget
 
+from velha_client.bots.process import check_can_play
 from velha_client.play import games, invitation, plans
 from velha_client.play.plans import FormDefaults
 from velha_client.screen.form import Choice, entry
@@ -114,8 +115,7 @@ class Fields:
     def _room(self, bot: BotLevel | None = None) -> Create:
         game = self._game.value
         is_ultimate = game.variant == ULTIMATE
-        if bot == "perfect" and game.size != 3:
-            raise Failure("The perfect bot plays only on 3x3. Hard plays every game.")
+        check_can_play(bot, game)
         try:
             return Create(
                 variant="ultimate" if is_ultimate else "classic",

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from msgspec.structs import replace
 from textual.widget import Widget
 
+from velha_client.bots.process import check_can_play
 from velha_client.screen.fields import game_choice, level_choice
 from velha_client.screen.form import Form
 from velha_client.text.i18n import tr
-from velha_protocol.errors import Failure
 from velha_protocol.replies import Rules
 from velha_protocol.requests import BotLevel
 
@@ -24,8 +24,7 @@ class NextGameForm(Form):
             fields[tr("Level")] = level
 
         def submit() -> None:
-            if bot and level.value == "perfect" and game.value.size != 3:
-                raise Failure("The perfect bot plays only on 3x3. Hard plays every game.")
+            check_can_play(level.value if bot else None, game.value)
             self.close()
             ask(game.value, level.value if bot and level.value != bot else None)
 
