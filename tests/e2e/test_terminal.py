@@ -211,14 +211,20 @@ async def test_a_closed_terminal_ends_the_client_though_sighup_is_ignored(velha,
     assert len(list((home / "seats").glob("*.json"))) == 1
 
 
-async def test_no_report_of_a_size_ends_the_game_and_a_russian_ctrl_c_does(velha, rui):
+async def test_no_report_of_a_size_ends_the_game(velha, rui):
     ana = await velha("join", rui.invite)
     await ana.expect("Waiting for Rui")
     for size in ("24;80;0;0", "0;0;0;0", "99999;99999;1;1"):
         ana.type(f"\x1b[?2048;1$y\x1b[48;{size}t\x1b[<35;10;10M")
     ana.type("\r")
     await ana.expect("not your turn")
-    ana.type("\x1b[1089;5u")
+
+
+@pytest.mark.parametrize("letter", ["\N{CYRILLIC SMALL LETTER ES}", "ψ", "ב"])
+async def test_ctrl_c_quits_in_a_layout_with_no_latin_letters(velha, rui, letter):
+    ana = await velha("join", rui.invite)
+    await ana.expect("Waiting for Rui")
+    ana.type(f"\x1b[{ord(letter)};5u")
     assert (await ana.ending())[0] == 130
 
 
@@ -251,6 +257,17 @@ async def test_ctrl_z_suspends_and_gives_the_terminal_back(velha, rui):
     ana.child.send_signal(signal.SIGCONT)
     await rui.do("move", row=0, col=0)
     await ana.expect("Your turn")
+
+
+async def test_the_screen_is_drawn_again_after_sigstop_and_can_still_be_quit(velha, rui):
+    ana = await velha("join", rui.invite)
+    await ana.expect("Waiting for Rui")
+    ana.child.send_signal(signal.SIGSTOP)
+    await asyncio.to_thread(os.waitid, os.P_PID, ana.child.pid, os.WSTOPPED | os.WNOWAIT)
+    ana.child.send_signal(signal.SIGCONT)
+    await ana.expect(r"Waiting for Rui[\s\S]*Waiting for Rui")
+    ana.type(CTRL_C)
+    assert (await ana.ending())[0] == 130
 
 
 @pytest.mark.parametrize("command", ["resign", "leave"])

@@ -40,8 +40,21 @@ class TolerantDriver(LinuxDriver):
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self._file = _Output(self._file)  # type: ignore[assignment, arg-type]
+        self._is_reading = False
+
+    def resume_application_mode(self) -> None:
+        # SIGSTOP gives no chance to suspend, and Textual would start its threads a second time.
+        if self._is_reading:
+            self.suspend_application_mode()
+            self.send_message(self.SignalResume())  # Which has the screen drawn again.
+        super().resume_application_mode()
 
     def run_input_thread(self) -> None:
+        self._is_reading = True
+        self._read_input()
+        self._is_reading = False
+
+    def _read_input(self) -> None:
         parser = XTermParser()
         decode = codecs.getincrementaldecoder("utf-8")(OR_WINDOWS_1252).decode
         while not self.exit_event.is_set():

@@ -55,6 +55,8 @@ class GamePage(Page):
         self._awaited_guest: str | None = None  # Whom a host who has quit is waiting for...
         self._quitting_at = 0.0  # ...and since when.
         self._refused_at: float | None = None
+        self._played: Cell | None = None  # The player's last move...
+        self._played_at = 0.0  # ...and when it was confirmed.
         self._has_changed_plan = asyncio.Event()
         self._prose = ProseGuard()
         self._cursor = Cursor(controller.state.rules.size, self._move, self.tell, self._prose)
@@ -111,11 +113,13 @@ class GamePage(Page):
             self._chat.may_chat = self._chat.entry.display = False
         if before and before.game != state.game:
             self._cursor.start_game(state.rules.size)
+            self._played = None
             self.roomy, self.smallest = windows(state.rules)
             self.fit(self.size)
         if (has_moved_on or before is None) and self._controller.is_my_turn:
             self._cursor.enter(state.legal or ())
         if taken_back := wording.undo_news(before, state):
+            self._played = None
             self.tell(taken_back)
         if before and (before.game, before.status) != (state.game, state.status):
             self._prose.cancel()
@@ -294,7 +298,9 @@ class GamePage(Page):
     def _move(self, cell: Cell) -> None:
         async def move() -> None:
             async with self._in_order:
-                await self._controller.move(*cell)
+                if not self._is_second_tap(cell):
+                    await self._controller.move(*cell)
+                    self._played, self._played_at = cell, time.monotonic()
 
         # One move may wait for the link. More would be played on boards that nobody has seen.
         if not (self._controller.outage and self._in_order.locked()):
@@ -303,6 +309,11 @@ class GamePage(Page):
                 self.tell(
                     tr("{row} {col} is played when the link is back.", row=cell[0], col=cell[1])
                 )
+
+    def _is_second_tap(self, cell: Cell) -> bool:
+        """The first has played that cell, so a refusal would only scold the player."""
+        is_recent = time.monotonic() - self._played_at < DOUBLE_TAP_SECONDS
+        return is_recent and cell == self._played
 
     @work
     async def _send(self, request: Callable[[], Awaitable[None]]) -> None:

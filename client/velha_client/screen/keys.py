@@ -13,6 +13,8 @@ from velha_client.screen.widgets import ACCENT
 
 # What the same keys send in the Russian layout, which has no Latin letters.
 _CYRILLIC = str.maketrans("йцукенгшщзфывапролдячсмить", "qwertyuiopasdfghjklzxcvbnm")
+# Ctrl-C and Ctrl-Z must work in the Greek, Hebrew, Arabic, Thai and Korean layouts too.
+_CONTROL_LETTERS = str.maketrans(dict.fromkeys("ψבؤแㅊ", "c") | dict.fromkeys("ζזئผㅋ", "z"))
 
 
 class Key(NamedTuple):
@@ -48,6 +50,7 @@ def names_of(event: events.Key) -> set[str]:
         char = str(int(char))
     return {
         event.key.translate(_CYRILLIC),
+        event.key.translate(_CONTROL_LETTERS) if event.key.startswith("ctrl+") else event.key,
         event.key.removeprefix("kp_"),
         "space" if char == " " else char,
     }

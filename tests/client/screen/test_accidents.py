@@ -10,7 +10,7 @@ from textual import events
 from tests.support.wire import X_WINS
 from velha_client.play import plans
 from velha_client.play.launch import launch
-from velha_client.screen import cursor
+from velha_client.screen import cursor, game
 from velha_client.storage import seats
 from velha_client.text.i18n import use_language
 from velha_protocol.addresses import Address
@@ -287,6 +287,22 @@ async def test_a_second_tap_does_not_play_the_suggested_cell(versus, monkeypatch
         await bia.see("That cell is taken; try 0 1.")
         bia.press("enter", "left", "enter")
         assert (await rui.until(ply=2))["last"] == [0, 0]
+
+
+async def test_a_second_tap_on_the_cell_just_played_is_not_sent(versus, monkeypatch):
+    monkeypatch.setattr(game, "DOUBLE_TAP_SECONDS", 3600)
+    async with versus() as (bia, rui):
+        await rui.do("move", row=0, col=0)
+        await bia.see("Your turn")
+        page, warnings = bia.app.screen, []
+        monkeypatch.setattr(page, "warn", warnings.append)
+        bia.press("enter", "enter")
+        assert (await rui.until(ply=2))["last"] == [1, 1]
+        await rui.do("move", row=0, col=1)
+        await bia.see("Your turn")
+        bia.type("02")
+        await rui.until(ply=4)
+        assert warnings == []
 
 
 async def test_no_move_is_played_in_a_window_too_small_to_show_it(versus):
