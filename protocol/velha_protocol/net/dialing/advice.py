@@ -19,8 +19,8 @@ def explain(error: Exception, server: Address, proxy: Proxy | None = None) -> Co
     match error:
         case exceptions.InvalidStatus(response=response):
             return _explain_status(response.status_code, bytes(response.body), server)
-        case ssl.SSLCertVerificationError() if _lacks_authorities():
-            return _no_authorities(where)
+        case ssl.SSLCertVerificationError() if lacks_authorities():
+            return no_authorities(where)
         case ssl.SSLCertVerificationError():
             return ConnectError(
                 "TLS failed: the certificate of {where} is not trusted ({cause}). "
@@ -73,12 +73,12 @@ def explain(error: Exception, server: Address, proxy: Proxy | None = None) -> Co
             return not_velha(server, excerpt(str(error), 80))
 
 
-def _lacks_authorities() -> bool:
+def lacks_authorities() -> bool:
     paths = ssl.get_default_verify_paths()
     return sys.platform != "win32" and not (paths.cafile or paths.capath)
 
 
-def _no_authorities(where: object) -> ConnectError:
+def no_authorities(where: object) -> ConnectError:
     return ConnectError(
         "TLS failed with {where}: this Python knows no certificate authorities. On macOS, run "
         "Install Certificates in its folder in Applications; on Linux, install ca-certificates.",

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Sequence
 
 from velha_protocol.addresses import BrokerAddress, default_brokers
 from velha_protocol.errors import ConnectError
+from velha_protocol.net.dialing.advice import lacks_authorities, no_authorities
 from velha_protocol.net.relay.link import Endpoint, Link, proxy_for
 from velha_protocol.text import excerpt
 
@@ -39,6 +40,8 @@ class Brokers:
         while not self.connected:
             first, *_ = addresses = [each for some in self._brokers.values() for each in some]
             if all(address in self._failures for address in addresses):
+                if "CERTIFICATE_VERIFY_FAILED" in self._failures[first] and lacks_authorities():
+                    raise no_authorities(first)
                 raise ConnectError(
                     "No broker can be reached ({broker}: {cause}). Check that you are online. "
                     "If the broker is down or blocked, the host can choose another with --relay.",
