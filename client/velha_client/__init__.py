@@ -1,4 +1,4 @@
-"""Velha's Python API, for bots and other programs. docs/bots.md describes it.
+"""Velha's Python API, for bots and other programs. docs/api.md describes it.
 
 The names in `__all__` are the whole public API of the distribution, and stay compatible.
 Every module, here and in the other `velha_` packages, is internal.

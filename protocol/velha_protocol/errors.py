@@ -15,7 +15,7 @@ class Failure(Exception):
 
 
 class ConnectError(Failure):
-    """No connection was made. `step` names what failed; docs/bots.md lists them."""
+    """No connection was made. `step` names what failed; docs/api.md lists them."""
 
     def __init__(self, template: str, /, step: str, **details: object) -> None:
         super().__init__(template, **details)

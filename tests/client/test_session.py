@@ -20,7 +20,7 @@ from velha_protocol.net.dialing import upgrade
 from velha_protocol.net.serving.ratelimit import Rate
 from velha_server.hub.quotas import Quotas
 
-BOTS_PAGE = Path(__file__).parents[2] / "docs" / "bots.md"
+DOCS = Path(__file__).parents[2] / "docs"
 
 
 @pytest.fixture
@@ -250,7 +250,7 @@ async def test_a_misbehaving_server_gives_a_failure(fake_server, session, nonsen
 async def test_the_example_bot_plays_itself(server, spawn, tmp_path):
     script = tmp_path / "dice.py"
     script.write_text(
-        re.search(r"```python\n(import asyncio.+?)```", BOTS_PAGE.read_text(), re.S)[1]
+        re.search(r"```python\n(import asyncio.+?)```", (DOCS / "api.md").read_text(), re.S)[1]
     )
     bots = [await spawn("python", script, server.url) for _ in range(2)]
     one, other = sorted([(await bot.ending()).out for bot in bots])
@@ -261,7 +261,7 @@ async def test_the_example_bot_plays_itself(server, spawn, tmp_path):
 def test_the_page_names_the_whole_api():
     members = [*vars(Session), *vars(velha_client.Game)]
     names = [*velha_client.__all__, *(name for name in members if name[0] != "_")]
-    page = BOTS_PAGE.read_text().replace("`Game.", "`")
+    page = ((DOCS / "api.md").read_text() + (DOCS / "bots.md").read_text()).replace("`Game.", "`")
     assert [name for name in names if f"`{name}" not in page] == []
 
 
