@@ -32,16 +32,16 @@ def choose(level: str, game: Position, chance: Random) -> Sliceable[int]:
 
 def searched_move(level: str, game: Position, seed: float) -> int:
     """The budget is in positions, not in time, so the same seed gives the same move anywhere."""
-    chance, root = Random(seed), NODES[game.rules.variant].of(game)
+    chance, node = Random(seed), NODES[game.rules.variant]
     if level == "medium":
         positions, slack = MEDIUM_POSITIONS, MEDIUM_SLACK
     else:
-        positions, slack = root.positions, OPENING_SLACK * (len(game.moves) < OPENING_MOVES)
+        positions, slack = node.positions, OPENING_SLACK * (len(game.moves) < OPENING_MOVES)
     bonuses = {cell: chance.uniform(0, slack) for cell in game.legal_moves}
     if game.rules.variant == CLASSIC:
         choice = ambitious_move(game, bonuses)
     else:
-        choice = search.best_move(root, positions, bonuses)
+        choice = search.best_move(node.of(game), positions, bonuses)
     return choice.cell if choice else chance.choice(game.legal_moves)
 
 
