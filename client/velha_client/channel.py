@@ -101,7 +101,10 @@ class SeatLost(Failure):
 
 
 def room_missing() -> SeatLost:
-    return SeatLost("The server at that address does not have your game. It may be another server.")
+    return SeatLost(
+        "The server at that address does not have your game. "
+        "It may be another server, or have gone back to an older backup."
+    )
 
 
 def _replaced() -> SeatLost:

@@ -412,7 +412,7 @@ async def test_a_rename_that_was_interrupted_shows_at_once_and_runs_again_by_nam
 
     with monkeypatch.context() as patch:
         patch.setattr(edits, "_edit_rooms", interrupt)
-        await admin("rename", "Troll", "Eva", "--yes", status=1)
+        assert "again to finish" in await admin("rename", "Troll", "Eva", "--yes", status=1)
     assert (await rui.do("top"))["players"][0]["name"] == "Eva"
     await admin("rename", "troll", "Eva", "--yes")
     assert (await rui.do("replay", room=rui.room))["summary"]["players"][0]["name"] == "Eva"

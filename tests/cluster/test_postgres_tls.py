@@ -37,6 +37,13 @@ async def test_a_certificate_failure_is_called_one(port, options, tmp_path, monk
         await open_store(url, None)
 
 
+@pytest.mark.parametrize("name", ["sslrootcert", "sslcert"])
+async def test_a_missing_file_is_named(port, name, tmp_path):
+    url = f"postgresql://a:b@127.0.0.1:{port}/c?sslmode=require&{name}={tmp_path}/no+such.pem"
+    with pytest.raises(Failure, match=rf"{name} is .*/no\+such.pem, which cannot be read"):
+        await open_store(url, None)
+
+
 def test_the_systems_authorities_are_read_as_psql_reads_them(monkeypatch):
     strict = ssl.create_default_context()
     strict.verify_flags |= ssl.VERIFY_X509_STRICT  # The default from Python 3.13.

@@ -5,9 +5,11 @@ import shutil
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 from tests.support.wire import X_WINS, play
 from velha_server.admin.scratch import scratch_in
+from velha_server.cli.admin import backup as backup_command
 
 OLD_BACKUP = Path(__file__).parents[1] / "fixtures/format-1/server/velha.db"
 
@@ -49,6 +51,24 @@ async def test_a_bad_backup_changes_nothing(admin, data, tmp_path, content):
     (bad := tmp_path / "bad.db").write_bytes(content)
     assert "is not a whole backup" in (await admin("restore", bad)).err
     assert [file.name for file in data.iterdir()] == ["velha.db"]
+
+
+async def test_a_folder_with_no_store_does_not_pass_for_the_servers(admin, data):
+    backup = shutil.copy(OLD_BACKUP, data.parent)
+    mistyped = await admin("restore", backup)
+    assert (mistyped.status, "There is no folder" in mistyped.err) == (1, True)
+    data.mkdir()
+    assert f"to {data}. That folder had no store." in (await admin("restore", backup)).out
+
+
+def test_a_backup_replaces_one_that_root_made(data, tmp_path, monkeypatch):
+    data.mkdir()
+    shutil.copy(OLD_BACKUP, data)
+    (roots := tmp_path / "Tue.db").touch(mode=0)
+    monkeypatch.setattr(os, "access", lambda path, _: path != str(roots))  # Even to root.
+    monkeypatch.setattr(os, "nice", lambda _: None)
+    result = CliRunner().invoke(backup_command, [str(roots), "--data", str(data), "--yes"])
+    assert result.output.startswith(f"Wrote {roots}")
 
 
 async def test_what_is_restored_belongs_to_the_folders_owner(admin, data, tmp_path):

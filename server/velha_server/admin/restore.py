@@ -26,7 +26,12 @@ def restore(folder: Path, backup: Path, confirm: Callable[[], None]) -> Path | N
     try:
         if target.exists() and target.samefile(backup):
             raise Failure("{path} is the server's own. Name a backup.", path=backup)
-        folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+        if not folder.is_dir():  # It may be a slip, and a new folder would not be the server's.
+            raise Failure(
+                "There is no folder {folder}. Give the server's --data. "
+                "On a new machine, start the server once and stop it.",
+                folder=folder,
+            )
         owner = _owner(folder)
         with FileLock(folder / LOCK_NAME, timeout=0), scratch_in(folder) as scratch:
             _give(owner, folder / LOCK_NAME, scratch)

@@ -47,6 +47,14 @@ class Place(NamedTuple):
 
         return run(with_store())
 
+    def do_to_the_end(self, work: Callable[..., Awaitable[T]], *arguments: object) -> T:
+        """The same, for work of many commits, which can look finished when it is not."""
+        try:
+            return self.do(work, *arguments)
+        except KeyboardInterrupt:
+            print("\nInterrupted. Run the same command again to finish.", end="", file=sys.stderr)
+            raise
+
     def player(self, text: str) -> PlayerLine:
         return self.do(commands.find_player, text)
 
@@ -105,7 +113,8 @@ def _print_json(value: object) -> None:
 
 
 def _who(player: PlayerLine | Occupant) -> str:
-    return printable(f"{player.name} ({player.id[:SHOWN_ID]})" if player.id else player.name)
+    shown = f"{player.name} ({player.id[:SHOWN_ID]})" if player.id else player.name
+    return printable(shown).lstrip()  # An erased player who is still banned has no name.
 
 
 def _when(seconds: int | None) -> str | None:
@@ -237,7 +246,7 @@ def rename(player: str, name: str | None, release: bool, place: Place, yes: bool
         print(f"{_who(found)} may choose a name again.")
         return
     _confirm(f"Rename {_who(found)} to {name}, in past games too?", yes)
-    place.do(edits.rename, found.id, name)
+    place.do_to_the_end(edits.rename, found.id, name)
     print(f"Renamed {_who(found)} to {name}.")
 
 
@@ -287,6 +296,7 @@ def ban(
 @admin.command()
 @click.argument("subject", metavar="PLAYER|IP[/BITS]")
 @_where
+@click.option("--yes", "-y", is_flag=True, hidden=True, expose_value=False)  # As `ban` takes.
 def unban(subject: str, place: Place) -> None:
     """Lift a ban."""
     still_banned = place.do(commands.unban, subject)
@@ -303,7 +313,7 @@ def erase(player: str, place: Place, yes: bool) -> None:
     """Remove a player's name and identity. Opponents keep their games."""
     found = place.player(player)
     _confirm(f"Erase {_who(found)} from ratings, rooms and past games, for good?", yes)
-    place.do(edits.erase, found.id, "erased a player")
+    place.do_to_the_end(edits.erase, found.id, "erased a player")
     print(f"Erased {_who(found)}." + (" The ban stays." if found.banned else ""))
 
 
@@ -313,7 +323,7 @@ def erase(player: str, place: Place, yes: bool) -> None:
     type=click.IntRange(0, MAX_DAYS),
     required=True,
     metavar="N",
-    help="Keep the last N days.",
+    help="Keep the last N days; 0 keeps no game.",
 )
 @_where
 @_yes
@@ -321,11 +331,11 @@ def prune(days: int, place: Place, yes: bool) -> None:
     """Delete old games. Ratings stay."""
     place.do(lambda store: store.now())  # A wrong --data is reported before the question.
     _confirm(f"Delete every game that ended before {_when(int(time.time()) - days * 86_400)}?", yes)
-    print(f"Games deleted: {place.do(prune_store, days):,}.")
+    print(f"Games deleted: {place.do_to_the_end(prune_store, days):,}.")
 
 
 @admin.command()
-@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("file", type=click.Path(dir_okay=False, readable=False, path_type=Path))
 @_where
 @_yes
 def backup(file: Path, place: Place, yes: bool) -> None:
@@ -358,4 +368,5 @@ def restore(file: Path, place: Place, yes: bool) -> None:
         )
     question = f"Replace the store in {place.data} with {file}? The old one is set aside."
     aside = restore_store(place.data, file, lambda: _confirm(question, yes))
-    print(printable(f"Restored {file}." + (f" The old data is in {aside}." if aside else "")))
+    old = f"The old data is in {aside}." if aside else "That folder had no store."
+    print(printable(f"Restored {file} to {place.data}. {old}"))

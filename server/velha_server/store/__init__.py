@@ -28,6 +28,7 @@ async def open_store(url: str | None, folder: Path, *, as_admin: bool = False) -
     except ModuleNotFoundError as error:
         raise Failure(
             "PostgreSQL needs asyncpg, in the extra `cluster`. "
-            "From a clone of Velha: uv tool install --reinstall '.[cluster]'"
+            "From a clone of Velha, install '.[cluster]' in the way that you installed '.'; "
+            "for instance: uv tool install --reinstall '.[cluster]'"
         ) from error
     return await PostgresStore.open(url, as_admin)

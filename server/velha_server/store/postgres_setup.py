@@ -81,6 +81,8 @@ async def connect(arguments: dict[str, Any]) -> "Session":
             raise _tls_failure(error) from None
         raise postgres_url.malformed() from None
     except FAULTS as error:
+        if isinstance(error, FileNotFoundError | PermissionError):  # Which names no file.
+            postgres_url.check_files(arguments["dsn"])
         raise Failure(
             "Cannot connect to PostgreSQL ({cause}). Check --store.", cause=describe(error)
         ) from None

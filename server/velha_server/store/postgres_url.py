@@ -3,10 +3,11 @@
 asyncpg sends each option that it does not know to the server as a setting, which refuses it.
 """
 
+import os
 import re
 import ssl
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 from velha_protocol.errors import Failure
 
@@ -24,6 +25,7 @@ _UNSUPPORTED = {
     "requiressl": ("0",),
     **dict.fromkeys(("hostaddr", "replication", "require_auth", "requirepeer", "sslcrldir"), ()),
 }
+_FILES = ("sslrootcert", "sslcert", "sslkey", "sslcrl")
 _SSL_MODES = ("disable", "allow", "prefer", "require", "verify-ca", "verify-full")
 
 
@@ -63,6 +65,14 @@ def connect_arguments(url: str) -> dict[str, Any]:
         elif name not in _IGNORED and name not in _UNSUPPORTED:
             kept.append(option.replace("+", "%2B"))  # For libpq, a plus is not a space.
     return {"dsn": f"{base}?{'&'.join(kept)}", **arguments}
+
+
+def check_files(url: str) -> None:
+    for name, path in parse_qsl(urlsplit(url).query):
+        if name in _FILES and not os.access(path, os.R_OK):
+            raise Failure(
+                "In --store, {name} is {path}, which cannot be read.", name=name, path=path
+            )
 
 
 def _check_hosts(url: str) -> None:
