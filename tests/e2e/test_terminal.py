@@ -220,6 +220,15 @@ async def test_no_report_of_a_size_ends_the_game(velha, rui):
     await ana.expect("not your turn")
 
 
+async def test_no_report_plays_a_move(velha, rui):
+    ana = await velha("join", rui.invite)
+    await rui.until(status="playing")
+    await rui.do("move", row=0, col=0)
+    await ana.expect("Your turn")
+    ana.type("\x1b[6;20;10t\x1b[>1;4000;21c22")
+    assert (await rui.until(ply=2))["last"] == [2, 2]
+
+
 @pytest.mark.parametrize("letter", ["\N{CYRILLIC SMALL LETTER ES}", "ψ", "ב"])
 async def test_ctrl_c_quits_in_a_layout_with_no_latin_letters(velha, rui, letter):
     ana = await velha("join", rui.invite)
@@ -266,6 +275,30 @@ async def test_the_screen_is_drawn_again_after_sigstop_and_can_still_be_quit(vel
     await asyncio.to_thread(os.waitid, os.P_PID, ana.child.pid, os.WSTOPPED | os.WNOWAIT)
     ana.child.send_signal(signal.SIGCONT)
     await ana.expect(r"Waiting for Rui[\s\S]*Waiting for Rui")
+    ana.type(CTRL_C)
+    assert (await ana.ending())[0] == 130
+
+
+SIGCONT_IN_A_WRITE = """
+import queue, signal
+
+def put_under_the_lock(self, item, put=queue.Queue._put):
+    put(self, item)
+    if "Your turn" in str(item):
+        queue.Queue._put = put
+        signal.raise_signal(signal.SIGCONT)
+
+queue.Queue._put = put_under_the_lock
+"""
+
+
+async def test_a_signal_in_the_middle_of_a_write_hangs_nothing(velha, rui, tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text(SIGCONT_IN_A_WRITE)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    ana = await velha("join", rui.invite)
+    await ana.expect("Waiting for Rui")
+    await rui.do("move", row=0, col=0)
+    await ana.expect(r"Your turn[\s\S]*\x1b\[\?1049h[\s\S]*Your turn")
     ana.type(CTRL_C)
     assert (await ana.ending())[0] == 130
 

@@ -8,7 +8,7 @@ board, picture, marks, nine_boards     drawing a board, and an Ultimate one
 panels, status, invite, game_help      their other parts
 dialogs, widgets                       boxes over a page; Textual's widgets, adjusted
 keys, cursor, prose                    mapping keys; picking a cell; ignoring stray typing
-charset, driver                        falling back to ASCII; reading the terminal
+charset, driver, reports               falling back to ASCII; reading the terminal, keys only
 """
 
 import asyncio

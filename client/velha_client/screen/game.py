@@ -233,7 +233,7 @@ class GamePage(Page):
         if invitation := self._controller.invitation:
             is_listed = self._controller.is_inviting or invitation.returns_seat
             yield Key("c", tr("copy the invite") if is_listed else "", self._copy)
-        yield Key("m", act=self._toggle_mute)
+        yield Key("m", act=self._prose.if_alone(self._toggle_mute))
         yield self.help_key(game_help(self._controller.state.rules))
         yield Key("q", tr("quit"), self._ask_to_quit)
 

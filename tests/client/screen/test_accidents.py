@@ -265,16 +265,17 @@ async def test_a_crash_does_not_end_in_success(terminal):
     assert bia.app.has_crashed
 
 
-async def test_a_letter_that_starts_or_ends_a_word_claims_nothing(versus, monkeypatch):
+@pytest.mark.parametrize("word", ["wow", "now", "my", "damn"])
+async def test_a_letter_of_a_word_neither_claims_nor_mutes(versus, monkeypatch, word):
     monkeypatch.setattr(actions, "CLAIM_AFTER_MS", 0)
     async with versus() as (bia, rui):
         await rui.close()
         await bia.see("w claim")
-        for word in ("wow", "now"):
-            bia.press("up", *word, "m")
-            await bia.see("Chat is muted." if word == "wow" else "Chat is shown.")
-            assert bia.app.screen._prose._waiting is None
-        bia.press("up", "w")
+        bia.press(*word, "up", "enter")
+        await bia.see("not your turn")
+        assert bia.app.screen._prose._waiting is None
+        assert not bia.app.screen._controller.is_muted
+        bia.press("w")
         await bia.see("You win!")
 
 
