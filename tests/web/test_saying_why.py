@@ -22,7 +22,8 @@ async def test_a_ban_is_told_with_its_end_in_local_time(server, against_ana):
     end = datetime.fromtimestamp(ban.until, ZoneInfo("Asia/Kathmandu"))
     await shows(page, reason="O administrador baniu você deste servidor até")
     await shows(page, reason=f"{end:%H:%M}.")
-    assert await stored(page, "seats") == []
+    await page.reload()
+    await shows(page, reason="Um banimento tirou o seu lugar nesta sala.")
 
 
 async def test_an_erased_player_is_told_and_offered_no_rematch(server, against_ana):

@@ -3,6 +3,7 @@
 import pytest
 from playwright.async_api import expect
 
+from tests.support.clock import pass_time
 from tests.support.wire import X_WINS
 from tests.web.pages import (
     IN_BROWSER,
@@ -49,6 +50,37 @@ async def test_a_player_who_was_banned_while_away_is_told_at_home(server, agains
     await server.moderator.check()
     await page.clock.run_for(POLL_MS)
     await shows(page, seats="The host has banned you")
+    await ana.do("resign")
+    while (await stored(page, "seats"))[0]["isUnfinished"]:
+        await page.clock.run_for(POLL_MS)
+    await page.reload()
+    await shows(page, no_rooms="None right now.")
+    await expect(rows(page, "seats")).to_have_count(0)
+
+
+async def test_home_tells_of_a_running_clock_an_offer_and_a_loss_on_time(server, against_ana):
+    ana, page = await against_ana(clock=600, size=4)
+    await ana.do("move", row=0, col=0)
+    await ana.do("draw")
+    await go_home(page)
+    await shows(page, seats="Your turn. The clock is running. Ana offers a draw.")
+    await pass_time(server, 700)
+    await ana.until(status="over")
+    await page.clock.run_for(POLL_MS)
+    await shows(page, notice="Ana × Rui: You lose: you ran out of time.")
+
+
+async def test_a_waiting_move_that_is_left_behind_is_reported(proxy, against_ana):
+    ana, page = await against_ana(proxy.home)
+    await ana.do("move", row=0, col=0)
+    await shows(page, status="Your turn.")
+    proxy.is_down = True
+    proxy.cut()
+    await shows(page, trouble="Connection lost")
+    await cell(page, 1, 1).click()
+    await go_home(page)
+    proxy.is_down = False
+    await shows(page, seats="Your turn.", notice="Your waiting move was not sent.")
 
 
 async def test_a_renamed_player_is_told(server, visit):
@@ -113,13 +145,29 @@ async def test_back_closes_the_review_and_only_then_leaves_the_room(lost_game):
     assert await page.evaluate("history.length") == entries + 1
 
 
-async def test_mute_ends_with_its_room(against_ana):
+async def test_mute_lasts_for_its_room_and_no_other(against_ana):
     _, page = await against_ana()
     await page.get_by_label("Mute").check()
-    await go_home(page)
-    await rows(page, "seats").get_by_role("button").click()
+    await page.reload()
     await shows(page, players="Ana")
+    await expect(page.get_by_label("Mute")).to_be_checked()
+    await go_home(page)
+    await page.get_by_role("radio", name="Easy bot").check()
+    await button(page, "Start a game").click()
+    await shows(page, players="Easy bot")
     await expect(page.get_by_label("Mute")).not_to_be_checked()
+
+
+async def test_a_hint_leaves_the_chosen_cell_chosen(server, visit):
+    page = await visit(home_of(server), **phone(375, 667))
+    await page.get_by_role("radio", name="Ultimate").check()
+    await page.get_by_role("radio", name="Easy bot").check()
+    await button(page, "Start a game").tap()
+    await cell(page, 0, 1).tap()
+    await button(page, "Hint").tap()
+    await shows(page, notice="Hint: try row", guide="Tap it again to play.")
+    await cell(page, 0, 1).tap()
+    await expect(cell(page, 0, 1)).to_have_attribute("data-mark", "X")
 
 
 async def test_sideways_the_whole_board_shows_and_a_double_tap_is_one_move(against_ana):

@@ -6,7 +6,7 @@ import { checkConnected, notify } from "./messages.js";
 import { channel } from "./net/channel.js";
 import { openRoom } from "./room/room.js";
 import { screenSignal, show } from "./screens.js";
-import { forget, hold, noteRefusal, release, seatDetails } from "./seats.js";
+import { forget, hold, noteEnded, noteRefusal, release, seatDetails } from "./seats.js";
 import { newToken, saved } from "./storage.js";
 import { t } from "./text/language.js";
 import { explain } from "./text/wording.js";
@@ -89,7 +89,8 @@ function arrive(joined, unplacedSeat) {
   }, signal);
   channel.listen("removed", ({ cause, until }) => {
     if (cause !== "banned") return; // The room stays on screen, and says what happened.
-    if (seat) forget(seat);
+    // With the seat, a reload is told of the ban again. Without, it would read of a resignation.
+    if (seat) noteEnded(seat);
     showRefusal({ code: "banned", until });
   }, signal);
   channel.listen("moved", (elsewhere) => arrive(elsewhere, seat), signal);

@@ -68,6 +68,9 @@ export function updateSeat({ token }, changes) {
   saved.seats = seats().map((seat) => (seat.token === token ? { ...seat, ...changes } : seat));
 }
 
+/** For a banned player, who gets no last state. */
+export const noteEnded = (seat) => updateSeat(seat, { isUnfinished: false, mayBeAsked: false });
+
 /** This tab is no longer showing its seat, so any tab may resume it. */
 export function release() {
   if (held) updateSeat(held, { isOpen: false });

@@ -2,13 +2,14 @@
 
 import { $ } from "../dom.js";
 import { resume } from "../entry.js";
-import { checkConnected } from "../messages.js";
+import { checkConnected, notify } from "../messages.js";
 import { channel } from "../net/channel.js";
 import {
-  forget, noteRefusal, openSeats, recentlyMissingSeats, seatDetails, seatsForRematch, updateSeat,
+  forget, noteEnded, noteRefusal, openSeats, recentlyMissingSeats, seatDetails, seatsForRematch,
+  updateSeat,
 } from "../seats.js";
 import { t } from "../text/language.js";
-import { describeOffer, explain, headline, localName } from "../text/wording.js";
+import { describeOffer, explain, headline, localName, versus } from "../text/wording.js";
 import { RowList } from "./row-list.js";
 
 /** Returns `refresh()`, which calls `onEnded` if a game has ended, and `redraw()`. */
@@ -29,10 +30,15 @@ export function openOpenGames(signal, onEnded) {
     for (const seat of [...openSeats(), ...seatsForRematch(), ...missing]) {
       const answer = await channel.askQuietly({ type: "peek", room: seat.room, token: seat.token });
       if (signal.aborted) return;
-      if (answer.code === "banned") previews.set(seat.token, answer);
-      else if (answer.code) noteRefusal(seat, answer);
+      if (answer.code === "banned") {
+        previews.set(seat.token, answer);
+        const asStranger = await channel.askQuietly({ type: "peek", room: seat.room });
+        if (signal.aborted) return;
+        if (asStranger.state?.result) noteEnded(seat);
+      } else if (answer.code) noteRefusal(seat, answer);
       else if (answer.seat === null || hasLeftQueue(seat, answer)) forget(seat);
       else {
+        announceEnd(previews.get(seat.token), answer);
         previews.set(seat.token, answer);
         updateSeat(seat, seatDetails(answer.state, answer.seat));
       }
@@ -44,6 +50,12 @@ export function openOpenGames(signal, onEnded) {
 
   list.update(items(), { isAsked: true });
   return { refresh, redraw: () => list.update(items()) };
+}
+
+/** Its row goes, which would otherwise be the only sign of a game lost on time. */
+function announceEnd(before, { state, seat }) {
+  if (before?.state?.status !== "playing" || !state.result) return;
+  notify(`${versus(state.players)}: ${headline(state, state.players[seat].mark)}`);
 }
 
 /** Nobody is paired with a player who is offline, so that seat is of no more use. */
@@ -59,9 +71,14 @@ function needsPlayer(seat, preview) {
 function progress(seat, preview) {
   if (preview.code) return explain(preview);
   const { state, state: { players } } = preview;
-  if (state.result) return describeOffer(players[1 - preview.seat], players[preview.seat]);
-  if (seat.isPublic && seat.isWaiting) return t("Not in the public rooms until you return.");
-  return headline(state, players[preview.seat].mark);
+  const [me, opponent] = [players[preview.seat], players[1 - preview.seat]];
+  if (state.result) return describeOffer(opponent, me);
+  if (seat.isPublic && seat.isWaiting && !me.online) {
+    return t("Not in the public rooms until you return.");
+  }
+  const clock = state.remaining_ms !== null && t("The clock is running.");
+  const offer = opponent && describeOffer(opponent, me);
+  return [headline(state, me.mark), clock, offer].filter(Boolean).join(" ");
 }
 
 function toItem(seat, preview) {

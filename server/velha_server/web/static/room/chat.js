@@ -5,6 +5,7 @@ import { guardAll } from "../guard.js";
 import { notify } from "../messages.js";
 import { channel } from "../net/channel.js";
 import { drawInEachLanguage } from "../screens.js";
+import { tab } from "../storage.js";
 import { t } from "../text/language.js";
 import { explain, localName } from "../text/wording.js";
 
@@ -12,7 +13,7 @@ const MAX_LINES = 200;
 const LONG_TAIL = /^(.{48}).+/u; // So that the line fits the bar.
 
 /** `opponent()` gives that player from the latest state. */
-export function openChat(mySeat, opponent, signal) {
+export function openChat(room, mySeat, opponent, signal) {
   const [lines, input] = [$("lines"), $("message")];
   let unread = 0;
 
@@ -55,7 +56,8 @@ export function openChat(mySeat, opponent, signal) {
     guardAll();
   };
   input.value = "";
-  $("mute").checked = false;
+  $("mute").checked = tab.mutedRoom === room; // A phone reloads a tab by itself.
+  $("mute").onchange = () => (tab.mutedRoom = $("mute").checked ? room : null);
   lines.replaceChildren();
   channel.listen("chat", receive, signal);
   for (const type of ["scroll", "resize"]) addEventListener(type, drawUnread, { signal });

@@ -44,9 +44,8 @@ export class Moves {
   }
 
   suggest(place) {
-    this.#choose(null);
     this.#board.highlight("suggested", place); // A touch screen shows no focus ring.
-    this.#board.focus(place);
+    if (!this.#chosen) this.#board.focus(place); // A hint may come after the player has chosen.
   }
 
   get #isMyTurn() {
@@ -94,7 +93,8 @@ export class Moves {
     }
     // A move may wait for the link, but only one that shows on the board while it does.
     if (!this.#mayPlay(place) && !checkConnected()) return;
-    if (channel.isDown) notify(t("Your move will be sent when the connection is back."));
+    const mustWait = channel.isDown;
+    if (mustWait) notify(t("Your move will be sent when the connection is back."));
 
     this.#choose(null);
     if (this.#mayPlay(place)) this.#board.guard(place); // Or a double tap would be refused.
@@ -102,7 +102,8 @@ export class Moves {
     const request = { type: "move", row, col, game: state.game, ply: state.ply };
     const answer = await channel.askUntilAnswered(request, this.#signal);
     this.#board.highlight("pending", (this.#pending = null));
-    if (answer?.code === "wrong_board") notify(whyWrong(state, answer.suggestion));
+    if (!answer && mustWait) notify(t("Your waiting move was not sent."));
+    else if (answer?.code === "wrong_board") notify(whyWrong(state, answer.suggestion));
     else if (answer?.code) notify(explain(answer));
     if (answer?.suggestion) this.suggest(answer.suggestion);
   }

@@ -45,7 +45,7 @@ export function openRoom({ room, seat, invite, isQuick, name }, signal, leave) {
     }
     const ownName = next.players[seat]?.name;
     if (!state && name && ownName !== name) {
-      notify(t("Here you are called {name}. A server's host can fix a name.", { name: ownName }));
+      notify(t("Here you are called {name}. A server's host may choose that.", { name: ownName }));
     }
     state = next;
     countdowns.update(state);
@@ -134,7 +134,7 @@ export function openRoom({ room, seat, invite, isQuick, name }, signal, leave) {
     if (isFree || (await isConfirmed(t("Leave, and lose this game?")))) leave();
   };
   offerInvite(room, invite ?? roomUrl(room));
-  openChat(seat, opponent, signal);
+  openChat(room, seat, opponent, signal);
   channel.listen("state", update, signal);
   channel.listen("removed", (event) => (removal = event), signal); // A last state follows.
   channel.listen("status", () => channel.isDown && $("confirm").close(), signal);

@@ -50,7 +50,7 @@ export const portuguese = {
     "Abrir mão desta sala e do placar? Fechar a aba guarda os dois.",
   "Hard bot": "Robô difícil",
   "Have a code or a link?": "Tem um código ou um link?",
-  "Here you are called {name}. A server's host can fix a name.":
+  "Here you are called {name}. A server's host may choose that.":
     "Aqui você se chama {name}. Quem mantém um servidor pode fixar um nome.",
   "Hint": "Dica",
   "Hint: try row {row}, column {col}.": "Dica: tente a linha {row}, coluna {col}.",
@@ -174,6 +174,7 @@ export const portuguese = {
   "That turned a win into a loss.": "Isso transformou uma vitória em derrota.",
   "The cell that you pick sends your opponent to the matching small board.":
     "A casa que você escolhe manda o adversário ao tabuleiro correspondente.",
+  "The clock is running.": "O relógio está correndo.",
   "The clock starts when both players are here.": "O relógio começa quando os dois estiverem aqui.",
   "The computer is busy. Try again soon.":
     "O computador está ocupado. Tente de novo daqui a pouco.",
@@ -267,6 +268,7 @@ export const portuguese = {
     "Seu lugar está guardado, e a partida continua quando ele voltar.",
   "Your time may be running.": "O seu tempo pode estar correndo.",
   "Your turn.": "Sua vez.",
+  "Your waiting move was not sent.": "A sua jogada em espera não foi enviada.",
   "bottom left": "inferior esquerdo",
   "bottom middle": "inferior central",
   "bottom right": "inferior direito",
