@@ -95,6 +95,7 @@ async def test_a_lost_game_can_be_replayed(write, run):
     assert re.search(r"\n1  perfect  -  2\n2  mine     0  -\n", ending.out)
     replay = await run("velha", "replay", "arena", "--game", lost)
     assert re.search(r"^Game 1: mine \(X\).*was better.*perfect \(O\) wins", replay.out, re.S)
+    assert (await run("velha", "replay", "arena", lost)).out == replay.out
     assert (await run("velha", "replay", "arena", "--game", 3)).status == 1
     assert "No finished games" in (await run("velha", "history")).out
 

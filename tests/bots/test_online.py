@@ -96,6 +96,18 @@ async def test_a_local_bot_that_fails_resigns_and_is_read_again(write, spawn):
     assert ending.err == "thinking\nvelha: mine.py, line 3: ZeroDivisionError: division by zero\n"
 
 
+async def test_perfect_says_why_it_declines_a_larger_board(server, connect, spawn):
+    ana = await connect(server)
+    await ana.do("create")
+    await spawn("velha", "bot", "perfect", ana.room, "--server", server.url)
+    await ana.until(status="playing")
+    await ana.do("resign")
+    await ana.do("rematch", size=5)
+    assert "only on 3x3" in (await ana.next("chat"))["text"]
+    await ana.do("rematch", size=3)
+    await ana.until(game=2)
+
+
 async def test_perfect_refuses_a_larger_board_before_it_takes_the_seat(server, connect, run):
     ana = await connect(server)
     await ana.do("create", size=5)

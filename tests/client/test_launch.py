@@ -1,6 +1,7 @@
 """Seats outlive lost answers, other servers and new addresses."""
 
 import asyncio
+import shutil
 from contextlib import AsyncExitStack
 from types import SimpleNamespace
 
@@ -63,6 +64,15 @@ async def test_a_seat_outlives_another_server_at_its_address(start_server, conne
     assert await resumed() == room
 
 
+async def test_a_local_game_whose_database_has_gone_blames_no_server(home):
+    async with launch(plans.Local(Create(bot="easy")), Profile()):
+        pass
+    (database,) = home.glob("seats/*/velha.db")
+    shutil.rmtree(database.parent)
+    with pytest.raises(Failure, match=r"The game is no longer in .*--forget"):
+        await resumed()
+
+
 async def test_an_unreachable_seat_gives_way_to_the_others(start_server, connect, tmp_path, run):
     staying, going = await start_server(), await start_server(data=tmp_path / "other")
     older, newer = await join_and_quit(staying, connect), await join_and_quit(going, connect)
@@ -70,7 +80,7 @@ async def test_an_unreachable_seat_gives_way_to_the_others(start_server, connect
     with pytest.raises(Failure, match="refused"):
         await resumed()
     assert await resumed() == older
-    assert (await run("velha", "resume", "--forget", newer)).status == 0
+    assert (await run("velha", "resume", "--forget", newer)).out == "The seat is dropped.\n"
     assert [seat.room for seat in seats.free_seats()] == [older]
 
 

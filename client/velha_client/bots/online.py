@@ -4,10 +4,12 @@ import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 
-from velha_client.bots.process import BotFailure, BotProcess, can_play
+from velha_client.bots.process import BotFailure, BotProcess, check_can_play
 from velha_client.channel import Refused
 from velha_client.game import position_in
 from velha_client.session import Session, ask_rematch
+from velha_client.text.failures import explain
+from velha_protocol.errors import Failure
 from velha_protocol.net.aio import first_of
 from velha_protocol.replies import Player, State
 
@@ -22,6 +24,7 @@ class OnlineBot:
         self._session = session
         self._bot = bot
         self._on_failure = on_failure
+        self._declined: tuple[int, object] | None = None  # A game's number, and the offer after it.
 
     async def play(self, rematch_seconds: float | None = None) -> None:
         """Return when the opponent has gone, or has not asked for a rematch in that time."""
@@ -72,14 +75,26 @@ class OnlineBot:
             is_claimed = state.result is not None and state.result.reason == "abandoned"
             if opponent.left or opponent.quit or (is_claimed and not opponent.online):
                 return
-            if opponent.rematch and can_play(self._bot.source, opponent.proposal or state.rules):
-                with suppress(Refused):
-                    await ask_rematch(self._session, opponent.proposal)
+            if opponent.rematch:
+                await self._answer_offer(state)
             try:
                 async with asyncio.timeout(seconds if opponent.online else RETURN_SECONDS):
                     await self._until_after(state)
             except TimeoutError:
                 return
+
+    async def _answer_offer(self, state: State) -> None:
+        proposal = self._opponent(state).proposal
+        try:
+            check_can_play(self._bot.source, proposal or state.rules)
+        except BotFailure as failure:
+            if self._declined != (state.game, proposal):
+                self._declined = (state.game, proposal)
+                with suppress(Failure):  # A line is lost if the link drops.
+                    await self._session.chat(explain(failure))
+        else:
+            with suppress(Refused):
+                await ask_rematch(self._session, proposal)
 
     async def _until_after(self, state: State) -> None:
         await self._session.wait_for(lambda now: now is not state)

@@ -47,12 +47,8 @@ async def running_for(seconds: float) -> None:
         await asyncio.sleep(seconds / steps)
 
 
-def can_play(source: Source | None, rules: Rules) -> bool:
-    return source != "perfect" or rules.size == 3
-
-
 def check_can_play(source: Source | None, rules: Rules) -> None:
-    if not can_play(source, rules):
+    if source == "perfect" and rules.size != 3:
         raise BotFailure("The perfect bot plays only on 3x3. Hard plays every game.")
 
 

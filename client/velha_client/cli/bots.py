@@ -72,7 +72,7 @@ def play_online(
     """Let your bot play online.
 
     It takes the other seat of INVITE. With only --server, it plays quick matches of --variant
-    until Ctrl-C.
+    until Ctrl-C. In place of a file, you can name a level, such as hard.
     """
     quick = Quick(server, variant) if server else None
     if not (where := options.parse_invite(invite, server) if invite else quick):

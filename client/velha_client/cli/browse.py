@@ -1,6 +1,7 @@
 """The commands that make one request, and end."""
 
 import os
+import re
 import sys
 from collections.abc import AsyncIterator
 from contextlib import suppress
@@ -156,8 +157,8 @@ def _find_review(
     which: tuple[str, ...], game: int | None, server: ServerAddress | None, profile: Profile
 ) -> Review:
     text = "".join(which)
-    if text.lower() == history.ARENA:
-        if review := history.find_in_arena(game):
+    if arena := re.fullmatch(rf"{history.ARENA}(?: (\d{{1,9}}))?", " ".join(which).lower()):
+        if review := history.find_in_arena(int(arena[1]) if arena[1] else game):
             return review
         raise Failure("There is no such game from the latest `velha arena`.")
     if text.isdecimal() and len(text) < CODE_LENGTH:

@@ -201,7 +201,8 @@ def resume(
 
     Give a code to pick one, or a new invite if its address has changed.
     """
-    if forget and seats.forget_unreadable(" ".join(invite)):
+    if forget and seats.forget_unreadable(" ".join(invite).removesuffix(".json")):
+        print(tr("The seat is dropped."))
         return 0
     server, room = options.parse_room(invite) if invite else (None, None)
     for failure in seats.unreadable() if is_listing else ():
@@ -215,6 +216,7 @@ def resume(
         if room is None:
             raise click.UsageError("--forget needs the room's code.")
         seats.forget(room)
+        print(tr("The seat is dropped."))
     else:
         return _play(replace(plan, room=room, server=server), profile)
     return 0

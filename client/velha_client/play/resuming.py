@@ -122,9 +122,14 @@ def _not_resumed(resources: Resources, seat: SavedSeat, failure: Failure) -> Fai
     # Even with no such room the seat is kept: every `velha host` is a server of its own,
     # so this one's may be back at the same address later.
     resources.keeper.put_last()
+    if code == Code.NO_SUCH_ROOM and seat.hosting:
+        folder = resources.keeper.server_folder()
+        failure = Failure("The game is no longer in {folder}.", folder=folder)
+    elif code == Code.NO_SUCH_ROOM:
+        failure = room_missing()
     return Failure(
         "{cause} Your seat is kept; `velha resume --forget {room}` drops it, "
         "and `velha resume --list` shows the others.",
-        cause=explain(room_missing() if code == Code.NO_SUCH_ROOM else failure),
+        cause=explain(failure),
         room=seat.room,
     )

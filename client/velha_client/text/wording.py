@@ -100,7 +100,7 @@ def local_name(name: str) -> str:
 
 
 def other_name(name: str) -> str:
-    return tr("Here you are called {name}. A server's host can fix a name.", name=local_name(name))
+    return tr("Here you are called {name}. A server's host may choose that.", name=local_name(name))
 
 
 def name_of(players: Players, mark: str | None) -> str:
