@@ -2,6 +2,7 @@
 
 from tests.support.games import DEAD_4X4, WON_BY_X, cells
 from velha_client.play import plans
+from velha_client.screen import cursor
 from velha_client.storage import preferences
 from velha_protocol.requests import Create
 
@@ -47,7 +48,10 @@ async def test_a_whole_game_then_its_review_and_another_kind_of_game(versus):
         assert (await rui.until(game=2, ply=1))["last"] == [3, 3]
 
 
-async def test_a_second_tap_does_not_play_the_cell_that_the_cursor_was_moved_to(versus):
+async def test_a_second_tap_does_not_play_the_cell_that_the_cursor_was_moved_to(
+    versus, monkeypatch
+):
+    monkeypatch.setattr(cursor, "DOUBLE_TAP_SECONDS", 3600)
     async with versus(variant="ultimate") as (bia, rui):
         await rui.do("move", row=4, col=4)
         await bia.see("Your turn")
