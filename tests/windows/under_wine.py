@@ -68,13 +68,13 @@ async def test_a_letter_typed_at_the_shapes_prompt():
         stderr=device,
         env={**os.environ, "LC_ALL": "C.UTF-8"},
     )
-    for prompt, answer in ((b"letter", "Q"), (b"Character", "ç"), (b"Side", "3")):
-        shown = b""
-        while prompt not in shown:
-            shown += await asyncio.to_thread(os.read, keyboard, 4096)
+    shown = asyncio.StreamReader()
+    loop = asyncio.get_running_loop()
+    loop.add_reader(keyboard, lambda: shown.feed_data(os.read(keyboard, 4096)))
+    for prompt, answer in ((b"Shape", "Q"), (b"Character", "ç"), (b"Side", "3")):
+        await asyncio.wait_for(shown.readuntil(prompt), PATIENCE)
         os.write(keyboard, f"{answer}\r".encode())
-    # Keep reading the echo, and do not wait for the end of a pipe that Wine's helpers may hold.
-    asyncio.get_running_loop().add_reader(keyboard, os.read, keyboard, 4096)
+    # Do not wait for the end of a pipe that Wine's helpers may hold.
     drawn = [await asyncio.wait_for(shapes.stdout.readline(), PATIENCE) for _ in range(3)]
     assert b"".join(drawn).decode() == "ççç\nç ç\nççç\n"
     await shapes.wait()
