@@ -8,6 +8,7 @@ import tty
 import pytest
 
 from tests.support.services import OpenBroker
+from tests.support.terminal import Terminal
 from tests.support.wire import PATIENCE
 
 MAIN = "import sys; from velha_{}.cli import main; sys.exit(main())"
@@ -58,22 +59,21 @@ async def test_an_arena(velha, tmp_path):
     assert ending.status == 0 and '"first"' in ending.out
 
 
-async def test_a_letter_typed_at_the_shapes_prompt():
-    keyboard, device = os.openpty()
-    tty.setraw(device)  # Wine does so only at its first read, and loses an Enter typed before it.
+async def test_a_letter_typed_at_the_shapes_prompt(stack):
+    terminal = Terminal()
+    stack.callback(terminal.hang_up)
+    # Wine does this only at its first read, and loses an Enter typed before it.
+    tty.setraw(terminal.device)
     shapes = await asyncio.create_subprocess_exec(
         *under_wine("shapes"),
-        stdin=device,
+        stdin=terminal.device,
         stdout=asyncio.subprocess.PIPE,
-        stderr=device,
+        stderr=terminal.device,
         env={**os.environ, "LC_ALL": "C.UTF-8"},
     )
-    shown = asyncio.StreamReader()
-    loop = asyncio.get_running_loop()
-    loop.add_reader(keyboard, lambda: shown.feed_data(os.read(keyboard, 4096)))
-    for prompt, answer in ((b"Shape", "Q"), (b"Character", "ç"), (b"Side", "3")):
-        await asyncio.wait_for(shown.readuntil(prompt), PATIENCE)
-        os.write(keyboard, f"{answer}\r".encode())
+    for prompt, answer in (("Shape", "Q"), ("Character", "ç"), ("Side", "3")):
+        await terminal.expect(prompt)
+        terminal.type(f"{answer}\r")
     # Do not wait for the end of a pipe that Wine's helpers may hold.
     drawn = [await asyncio.wait_for(shapes.stdout.readline(), PATIENCE) for _ in range(3)]
     assert b"".join(drawn).decode() == "ççç\nç ç\nççç\n"
