@@ -68,6 +68,7 @@ class RemovalCause(StrEnum):
 class PauseCause(StrEnum):
     PLAYER_AWAY = auto()  # The game began without one of them.
     HOST_STOPPED = auto()
+    SERVER_STOPPED = auto()
     RELAY_LOST = auto()
     ADDRESS_LOST = auto()
     LINK_LOST = auto()
@@ -89,7 +90,11 @@ class Rules(Value, frozen=True):
 
 
 class Result(Value, frozen=True):
-    """How a game ended: by `line`, `full`, `agreed`, `dead`, `resign`, `timeout` or `abandoned`."""
+    """How a game ended.
+
+    A win is by `line`, `resign`, `timeout` or `abandoned`, and a draw by `full`, `agreed` or
+    `dead`. A game with no outcome was `called_off` by a player, or `abandoned` with its room.
+    """
 
     winner: str | None
     reason: str
@@ -97,12 +102,14 @@ class Result(Value, frozen=True):
 
     @property
     def is_draw(self) -> bool:
-        """A game that was closed has no winner either, but counts for nothing."""
+        """A game that was closed or called off has no winner either, but counts for nothing."""
         return self.reason in ("full", "agreed", "dead")
 
 
 class Player(Value, frozen=True):
     """Who is in a seat. `claim_in_ms` counts down to when the opponent may `claim`.
+
+    In a paused game, `call_off_in_ms` does instead: `claim` or `leave` then calls the game off.
 
     A player who has `quit` is done for now, and keeps the seat for another day. With `rematch`,
     `proposal` is the game that they ask for, if it is not the same again.
@@ -119,6 +126,7 @@ class Player(Value, frozen=True):
     quit: bool = False
     proposal: Rules | None = None
     draw: bool = False  # They offer one.
+    call_off_in_ms: int | None = None
 
 
 class RoomSummary(Value, frozen=True):

@@ -170,7 +170,7 @@ class Hint(BaseRequest, frozen=True):
 
 
 class Claim(BaseRequest, frozen=True):
-    """Win against an opponent who has been offline for a minute."""
+    """Win against an opponent who has been offline for a minute; or call off a paused game."""
 
     game: int | None = None
 

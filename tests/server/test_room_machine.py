@@ -1,88 +1,61 @@
 """Drives a room through everything that can happen to it, beside a model that shares no code."""
 
+from collections import Counter
 from types import SimpleNamespace
 
 import msgspec
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
 
+from tests.support.room_model import GAMES, MINUTE, RoomModel
 from velha_game.position import make_rules
 from velha_protocol.net.serving.handler import frame
 from velha_protocol.replies import Refusal
-from velha_protocol.requests import Claim, Leave, Move, Rematch, Resign
+from velha_protocol.requests import Claim, Draw, Leave, Move, Quit, Rematch, Resign, Undo
 from velha_server.hub.state_encoder import StateEncoder
 from velha_server.rooms import actions, reconcile, seating, view
-from velha_server.rooms.outages import WayStatus
+from velha_server.rooms.outages import NEVER, WayStatus
 from velha_server.store import rows
 
-LINES = ["012", "345", "678", "036", "147", "258", "048", "246"]
 seats = st.integers(0, 1)
-coordinates = st.integers(-1, 3)
+coordinates = st.sampled_from([-1, 0, 1, 2, 3, 4, 8, 9])
+variants = st.sampled_from(list(GAMES))
 
 
 def all_work(way):
-    return WayStatus()
-
-
-class Model:
-    def __init__(self, clock):
-        self.clock = clock
-        self.players = 1
-        self.game = 1
-        self.moves = []
-        self.ending = None
-        self.turn_began = 0
-        self.wins = [0, 0]
-        self.asked = set()
-        self.left = set()
-        self.offline_since = {}
-        self.have_met = False
-
-    @property
-    def status(self):
-        return "over" if self.ending else "playing" if self.players == 2 else "waiting"
-
-    @property
-    def mover(self):
-        return (len(self.moves) + self.game + 1) % 2
-
-    def mark(self, seat):
-        return "X" if (seat + self.game) % 2 else "O"
-
-    def end(self, winner, reason):
-        self.ending = (None if winner is None else self.mark(winner), reason)
-        if winner is not None:
-            self.wins[winner] += 1
-
-    def move(self, seat, row, col, now):
-        if self.status != "playing":
-            return "not_playing"
-        if seat != self.mover:
-            return "not_your_turn"
-        if not {row, col} <= {0, 1, 2}:
-            return "out_of_range"
-        if (row, col) in self.moves:
-            return "occupied"
-        self.moves.append((row, col))
-        self.turn_began = now
-        held = {str(3 * r + c) for r, c in self.moves[::-2]}
-        if any(held >= set(line) for line in LINES):
-            self.end(seat, "line")
-        elif len(self.moves) == 9:
-            self.end(None, "full")
-        return None
+    return WayStatus("server_stopped")
 
 
 class RoomMachine(RuleBasedStateMachine):
-    @initialize(clock=st.sampled_from([None, 100]))
-    def create(self, clock):
-        self.now, self.node, self.started_at = 0, 1, 0
-        self.room = seating.open_room("K7M2QX", self.guest(0), make_rules(clock=clock), 0)
+    def __init__(self, seen):
+        super().__init__()
+        self.seen = seen
+
+    @initialize(
+        variant=variants,
+        clock=st.sampled_from([None, 100]),
+        bot=st.sampled_from([None, None, "easy"]),
+    )
+    def create(self, variant, clock, bot):
+        self.node, self.restarted_at = 1, NEVER
+        self.model = RoomModel(variant, clock, has_bot=bool(bot))
+        rules = make_rules(clock=clock, variant=variant)
+        self.room = seating.open_room("K7M2QX", self.guest(0), rules, 0, bot=bot)
         self.connections = [1, None]
-        self.model = Model(clock)
         self.sent = []
         self.encoder = StateEncoder(SimpleNamespace(now=lambda: self.now))
+
+    @property
+    def now(self):
+        return self.model.now
 
     def guest(self, seat):
         return seating.Guest(f"token{seat}", self.node)
@@ -91,122 +64,133 @@ class RoomMachine(RuleBasedStateMachine):
         assert (outcome.code if isinstance(outcome, Refusal) else None) == code
         if code is None:
             assert outcome is self.room or outcome.seq == self.room.seq + 1
+            assert outcome.may_follow(self.room)
             self.room = outcome
 
     def act(self, seat, action, code):
         self.expect(actions.apply(self.room, seat, action, self.now), code)
 
+    def reconciled(self, room, now):
+        node, at = self.node, self.restarted_at
+        membership = reconcile.Membership(node, frozenset([node]), node, at, restarted_at=at)
+        return reconcile.reconcile(room, now, membership, self.connections, 0, all_work)
+
     def reconcile(self):
-        membership = reconcile.Membership(
-            self.node, frozenset([self.node]), self.node, self.started_at
-        )
-        self.expect(
-            reconcile.reconcile(self.room, self.now, membership, self.connections, 0, all_work),
-            None,
-        )
-        assert (
-            reconcile.reconcile(self.room, self.now, membership, self.connections, 0, all_work)
-            is self.room
-        )
+        self.expect(self.reconciled(self.room, self.now), None)
+        assert self.reconciled(self.room, self.now) is self.room
 
     @rule(seat=seats)
     def join_or_come_back(self, seat):
-        model = self.model
-        outcome = seating.join(self.room, self.guest(seat), self.now)
-        if seat in model.left or (seat == model.players and model.ending):
-            self.expect(outcome, "room_full" if model.players == 2 else "no_such_room")
-            return
-        self.expect(outcome, None)
-        if seat == model.players:
-            model.players = 2
-        model.offline_since.pop(seat, None)
-        self.connections[seat] = self.room.seats[seat].connection
-        if all(self.connections) and not model.have_met:
-            model.have_met, model.turn_began = True, self.now
+        if not self.model.is_bot(seat):
+            code = self.model.arrive(seat)
+            self.expect(seating.join(self.room, self.guest(seat), self.now), code)
+            if code is None:
+                self.connections[seat] = self.room.seats[seat].connection
 
     @rule(seat=seats, row=coordinates, col=coordinates)
     def try_any_move(self, seat, row, col):
-        if self.connections[seat]:
-            move = Move(row, col, self.model.game, len(self.model.moves))
-            code = self.model.move(seat, row, col, self.now)
+        if seat in self.model.present:
+            move = Move(row, col, self.model.number, self.model.ply)
+            code = self.model.move(seat, (row, col))
             self.act(seat, move, code)
-            self.sent.append((seat, move, code is None))
+            if code is None:
+                self.sent.append((seat, move, self.model.taken_back))
 
     @precondition(lambda self: self.model.status == "playing")
-    @rule(picks=st.lists(st.integers(0, 8), min_size=1, max_size=9))
-    def play_on(self, picks):
-        for pick in picks:
-            self.join_or_come_back(self.model.mover)
-            free = [divmod(cell, 3) for cell in range(9) if divmod(cell, 3) not in self.model.moves]
-            self.try_any_move(self.model.mover, *(free[pick % len(free)] if free else (0, 0)))
+    @rule(pick=st.integers(0, 80), count=st.sampled_from([1, 2, 5, 8, 30, 81]))
+    def play_on(self, pick, count):
+        for _ in range(count):
+            if self.model.status == "playing":
+                self.join_or_come_back(self.model.mover)
+                legal = self.model.game.legal()
+                self.try_any_move(self.model.mover, *legal[pick % len(legal)])
 
     @precondition(lambda self: self.sent)
     @rule(pick=st.integers(0, 99), by_other=st.booleans())
     def repeat(self, pick, by_other):
-        seat, move, was_stored = self.sent[pick % len(self.sent)]
-        if was_stored:
-            is_safe = move.game == self.model.game and not by_other
-            before = self.room
-            self.act(seat ^ by_other, move, None if is_safe else "stale")
-            assert self.room is before
+        seat, move, taken_back = self.sent[pick % len(self.sent)]
+        is_current = (move.game, taken_back) == (self.model.number, self.model.taken_back)
+        before = self.room
+        outcome = actions.apply(before, seat ^ by_other, move, self.now)
+        if is_current or move.game != self.model.number:
+            self.expect(outcome, None if is_current and not by_other else "stale")
+        assert outcome is before or outcome.code == "stale"
 
-    @rule(seat=seats, action=st.sampled_from([Resign(), Claim(), Rematch(), Rematch(), Leave()]))
+    @rule(seat=seats, action=st.sampled_from([Resign(), Quit(), Leave()]))
+    def stop(self, seat, action):
+        self.ask(seat, action)
+
+    @rule(seat=seats, action=st.sampled_from([Claim(), Draw(), Undo()]))
     def ask(self, seat, action):
         if self.connections[seat]:
-            self.act(seat, action, getattr(self, f"_{type(action).__name__.lower()}")(seat))
+            self.act(seat, action, getattr(self.model, type(action).__name__.lower())(seat))
+            if isinstance(action, Leave):
+                self.connections[seat] = None
 
-    def _resign(self, seat):
-        return (
-            self.model.end(1 - seat, "resign") if self.model.status == "playing" else "not_playing"
-        )
+    @precondition(lambda self: self.model.status == "over")
+    @rule(seat=seats, variant=st.none() | variants)
+    def ask_rematch(self, seat, variant):
+        if self.connections[seat]:
+            self.act(seat, Rematch(variant=variant), self.model.rematch(seat, variant))
 
-    def _claim(self, seat):
-        away = self.now - self.model.offline_since.get(1 - seat, self.now)
-        is_open = self.model.status == "playing" and self.model.have_met and away >= 60_000
-        return self.model.end(seat, "abandoned") if is_open else "not_allowed"
+    @rule(seat=seats, action=st.sampled_from([Draw(), Undo()]), stays=st.booleans())
+    def ask_in_turn(self, seat, action, stays):
+        for asker in (seat, 1 - seat):
+            self.join_or_come_back(asker)
+            if not stays:
+                self.ask(asker, Quit())
+            self.ask(asker, action)
 
-    def _rematch(self, seat):
-        model = self.model
-        if not model.ending or model.left:
-            return "not_allowed"
-        model.asked.add(seat)
-        if len(model.asked) == 2:
-            model.game += 1
-            model.moves, model.ending, model.asked, model.turn_began = [], None, set(), self.now
-            model.have_met = all(self.connections)
-        return None
-
-    def _leave(self, seat):
-        if self.model.status == "waiting":
-            self.model.end(None, "abandoned")
-        self._resign(seat)
-        self.model.left.add(seat)
-        self.model.asked.discard(seat)
-        self.connections[seat] = None
+    @rule(seat=seats)
+    def ask_rematch_at_any_time(self, seat):
+        self.ask_rematch(seat, None)
 
     @rule(seat=seats)
     def drop(self, seat):
         if self.connections[seat]:
             self.connections[seat] = None
-            self.model.offline_since[seat] = self.now
+            self.model.drop(seat)
             self.reconcile()
 
     @rule(seconds=st.sampled_from([1, 39, 59, 60, 100]))
     def wait(self, seconds):
-        self.now += seconds * 1000
-        model = self.model
-        is_late = model.clock and self.now - model.turn_began >= model.clock * 1000
-        if model.status == "playing" and model.have_met and is_late:
-            model.end(1 - model.mover, "timeout")
+        self.model.wait(seconds * 1000)
         self.reconcile()
+
+    @rule(seat=seats, seconds=st.sampled_from([59, 60]), action=st.sampled_from([Claim(), Leave()]))
+    def give_up_on_the_opponent(self, seat, seconds, action):
+        self.drop(1 - seat)
+        self.join_or_come_back(seat)
+        self.wait(seconds)
+        self.ask(seat, action)
 
     @rule()
     def restart(self):
         self.room = msgspec.json.decode(rows.encode(self.room), type=type(self.room))
-        self.node, self.started_at = self.node + 1, self.now
-        self.model.offline_since |= {s: self.now for s in (0, 1) if self.connections[s]}
+        self.model.now += 1  # A store's clock moves on when a server starts.
+        self.node, self.restarted_at = self.node + 1, self.now
         self.connections = [None, None]
+        self.model.restart()
         self.reconcile()
+
+    @invariant()
+    def a_player_who_is_present_can_end_the_game(self):
+        """By resigning, at once. If the opponent stays away, within a minute and with no loss."""
+        for seat in (0, 1):
+            if self.connections[seat] and self.room.status == "playing":
+                assert actions.apply(self.room, seat, Resign(), self.now).status == "over"
+                if 1 - seat not in self.model.present:
+                    self.check_waiting_it_out(seat)
+
+    def check_waiting_it_out(self, seat):
+        room, later = self.room, self.now + MINUTE
+        if room.seat_to_move == seat:  # Or their own clock might run out.
+            move = Move(*self.model.game.legal()[0])
+            room = actions.apply(room, seat, move, self.now)
+        room = self.reconciled(room, later)
+        if room.status == "playing":
+            room = actions.apply(room, seat, Claim(), later)
+        assert room.game.result.winner in (None, self.model.mark(seat))
 
     @invariant()
     def the_encoder_keeps_nothing_that_has_changed(self):
@@ -215,24 +199,44 @@ class RoomMachine(RuleBasedStateMachine):
     @invariant()
     def the_state_is_the_models(self):
         state, model = view.state(self.room, self.now), self.model
-        marks = {cell: "XO"[ply % 2] for ply, cell in enumerate(model.moves)}
-        board = tuple("".join(marks.get((r, c), ".") for c in range(3)) for r in range(3))
-        assert (state.board, state.status, state.game) == (board, model.status, model.game)
+        marks = {cell: "XO"[ply % 2] for ply, cell in enumerate(model.game.moves)}
+        side = range(model.game.size)
+        board = tuple("".join(marks.get((r, c), ".") for c in side) for r in side)
+        assert (state.board, state.status, state.game) == (board, model.status, model.number)
+        assert (state.ply, state.practice) == (model.ply, model.taken_back > 0)
         assert (state.result and (state.result.winner, state.result.reason)) == model.ending
-        assert [(p.mark, p.wins, p.online, p.left, p.rematch) for p in state.players] == [
+        assert state.paused == model.paused
+        assert state.remaining_ms == (model.remaining and max(0, model.remaining))
+        if model.variant == "ultimate" and model.status == "playing":
+            assert sorted(state.legal) == model.game.legal()
+        assert [
+            (p.mark, p.wins, p.online, p.left, p.rematch, p.quit, p.draw) for p in state.players
+        ] == [
             (
                 model.mark(s),
                 model.wins[s],
-                bool(self.connections[s]),
+                s in model.present,
                 s in model.left,
                 s in model.asked,
+                s in model.has_quit,
+                s in model.offering,
             )
             for s in range(model.players)
         ]
-        is_ticking = model.clock and model.have_met and model.status == "playing"
-        remaining = model.clock * 1000 - (self.now - model.turn_began) if is_ticking else None
-        assert state.remaining_ms == remaining
+        assert [(p.claim_in_ms, p.call_off_in_ms) for p in state.players] == [
+            (model.claim_in(s), model.call_off_in(s)) for s in range(model.players)
+        ]
+        self.seen.update([state.paused, state.result and state.result.reason])
+        self.seen["practice"] += state.practice
+        self.seen["quit"] += any(player.quit for player in state.players)
+        self.seen["ultimate line"] += bool(state.boards and state.result and state.result.line)
 
 
-TestRoom = RoomMachine.TestCase
-TestRoom.settings = settings(max_examples=80, stateful_step_count=40)
+def test_a_room_does_what_the_model_does():
+    seen = Counter()
+    run_state_machine_as_test(
+        lambda: RoomMachine(seen), settings=settings(max_examples=200, stateful_step_count=40)
+    )
+    # Or the test could pass by never getting anywhere.
+    endings = {"line", "ultimate line", "resign", "timeout", "abandoned", "agreed", "called_off"}
+    assert endings | {"player_away", "server_stopped", "practice", "quit"} <= set(+seen)

@@ -21,11 +21,12 @@ async def test_a_late_move_loses_even_before_the_alarm_rings(server, pair):
     assert ana.state["result"]["reason"] == "timeout"
 
 
-async def test_a_clock_runs_out_in_a_room_that_is_not_in_memory(start_server, pair, connect):
-    server = await start_server()
-    ana, _ = await pair(server, clock=600, public=True)
-    await server.stop()
-    server = await start_server()
+async def test_a_clock_runs_out_in_a_room_that_is_not_in_memory(server, pair, connect):
+    ana, rui = await pair(server, clock=600, public=True)
+    await ana.close()
+    await rui.close()
+    while server.node.rooms:
+        await server.node.beat()
     await pass_time(server, 611)
     eve = await connect(server)
     assert (await eve.do("list"))["rooms"] == []
@@ -45,18 +46,17 @@ async def test_a_claim_opens_after_a_minute_offline(server, pair):
     assert ana.state["result"] == {"winner": "X", "reason": "abandoned", "line": None}
 
 
-async def test_downtime_counts_towards_neither_clocks_nor_claims(start_server, pair, connect):
-    server = await start_server()
-    ana, _ = await pair(server, clock=600)
+async def test_downtime_counts_towards_neither_clocks_nor_claims(server, pair, connect):
+    ana, rui = await pair(server, clock=600)
     await pass_time(server, 100)
     # As after a suspension, or an hour of failing writes.
     server.node.store._beat_at -= 3600
     server.node.clock._beat_at -= 3600
     await ana.do("chat", text="still here")
     assert await ana.refusal("move", row=9, col=9) == "out_of_range"
-    await server.stop()
+    await rui.close()
 
-    again = await connect(await start_server())
+    again = await connect(server)
     await again.do("resume", room=ana.room, token=ana.token)
     assert 400_000 < again.state["remaining_ms"] <= 500_000
     assert await again.refusal("claim") == "not_allowed"
@@ -133,7 +133,7 @@ async def test_a_first_game_waits_until_both_players_have_been_online_together(s
     await ana.close()
     await eve.until(lambda state: not state["players"][0]["online"])
     await rui.do("join", room=ana.room)
-    await pass_time(server, 600)
+    await pass_time(server, 50)
     assert await rui.refusal("claim") == "not_allowed"
     assert (rui.state["status"], rui.state["remaining_ms"]) == ("playing", None)
     assert "claim_in_ms" not in rui.state["players"][0]
@@ -154,7 +154,7 @@ async def test_a_rematch_waits_for_an_asker_who_has_gone_offline(server, pair, c
     await ana.until(lambda state: not state["players"][1]["online"])
     await pass_time(server, 600)
     await ana.do("rematch")
-    await pass_time(server, 600)
+    await pass_time(server, 50)
     assert (await ana.ask("claim"))["reason"] == "paused"
     assert (ana.state["game"], ana.state["paused"]) == (2, "player_away")
     back = await connect(server)

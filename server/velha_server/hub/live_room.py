@@ -7,7 +7,7 @@ from __future__ import annotations  # Or `play` would evaluate its annotations a
 
 import asyncio
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from websockets.frames import CloseCode
@@ -48,6 +48,7 @@ class Services:
     computer: Computer
     ways: Ways
     on_empty: Callable[[LiveRoom], None]
+    bans: dict[str, int | None] = field(default_factory=dict)  # When each ends, by player.
     is_stopping: bool = False
 
 
@@ -225,7 +226,7 @@ class LiveRoom:
         room = reconcile.reconcile(room, now, membership, numbers, watching, ways.status_of)
         if room.is_overdue(now) and (loser := room.seat_to_move) is not None:
             ways.prove_soon(room.seats[loser].way)  # The timeout waits for that.
-        return room
+        return moderation.withdraw_offers(room, self._services.bans, now)
 
     def offer(self, room: Room) -> None:
         # The other node may think that this one is dead, and have marked our players offline. If

@@ -84,6 +84,7 @@ class Moderator:
         bans = await sanctions.bans(self._node.store)
         self.names = await sanctions.fixed_names(self._node.store)
         self._bans = {ban.subject: ban for ban in bans}
+        self._node.services.bans = {ban.subject: ban.until for ban in bans}
         self._networks = [(ip_network(ban.address), ban) for ban in bans if ban.address]
         self._first_expiry = min((ban.until for ban in bans if ban.until), default=None)
 
@@ -114,6 +115,8 @@ class Moderator:
             }
             ends |= {index: refusal.until for index, (_, refusal) in refusals.items()}
             _expel(live, ends, refusals.values())
+        elif any(seat.player in self._bans for seat in seats):
+            live.reconcile()  # One who is away has their offers withdrawn.
         for seat in seats:
             if seat.player and self.names.get(seat.player, seat.name) != seat.name:
                 live.writer.submit(Job(partial(self._renamed, seat.player)))

@@ -20,7 +20,7 @@ from velha_protocol.requests import Analyse, History, List, Peek, Prove, Query, 
 from velha_server.hub.admission import Lobby
 from velha_server.hub.node import Node
 from velha_server.hub.quotas import Limiter
-from velha_server.rooms import reconcile, view
+from velha_server.rooms import view
 from velha_server.rooms.seating import NO_SUCH_ROOM
 from velha_server.store.base import Store
 
@@ -43,7 +43,7 @@ async def look_up(lobby: Lobby, connection: WebSocketConnection, request: Query)
             await node.unlist_deserted()
             rooms = await store.public_rooms(offset, limit + 1, {CLASSIC, *request.variants})
             clock = node.clock
-            shown = (reconcile.without_dead_nodes(room, clock.membership) for room in rooms[:limit])
+            shown = map(node.as_it_stands, rooms[:limit])
             summaries = [view.summary(room, clock.now()) for room in shown if room.is_listed]
             return Rooms(summaries, len(rooms) > limit)
         case History():
@@ -108,7 +108,8 @@ async def _peek(lobby: Lobby, connection: WebSocketConnection, request: Peek) ->
         return refusal
     if seat is not None and (ban := lobby.moderator.refusal(room.seats[seat].player, connection)):
         return ban
-    state = view.state(reconcile.without_dead_nodes(room, node.clock.membership), node.clock.now())
+    room = node.as_it_stands(room)
+    state = view.state(room, node.clock.now())
     removed = room.removal_cause(digest(request.token)) if request.token else None
     return Preview(state, room.status == "waiting" and not room.is_quick, seat, removed)
 

@@ -32,6 +32,6 @@ class StateEncoder:
     def _encode_players(self, room: Room) -> None:
         self._players = cast("list[Player]", Raw(encode(view.players(room, self._clock.now()))))
         # An absent player's countdown is different each time.
-        is_lasting = room.seats[0].offline_since is None and room.seats[-1].offline_since is None
-        self._seats = room.seats if is_lasting else ()
+        is_anyone_offline = any(seat.offline_since is not None for seat in room.seats)
+        self._seats = () if is_anyone_offline or room.is_on_hold else room.seats
         self._number = room.number

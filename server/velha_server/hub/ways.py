@@ -29,11 +29,8 @@ class Ways:
         self._clock = clock
         self._tasks = tasks
         self._on_change = on_change
-        # The clock leaves out a server's downtime, but the guest of a `velha host` may have
-        # stopped waiting for it.
-        stopped = WayStatus(PauseCause.HOST_STOPPED, failed_at=clock.membership.last_death)
-        self._server = stopped if is_hosted else WayStatus()
-        self._is_hosted = is_hosted
+        stopped = PauseCause.HOST_STOPPED if is_hosted else PauseCause.SERVER_STOPPED
+        self._server = WayStatus(stopped)
         self._statuses: dict[str, WayStatus] = {}
         self._probes: dict[str, Probe] = {}
         self._asked: set[str] = set()
@@ -56,8 +53,6 @@ class Ways:
     def add(self, name: str, probe: Probe) -> None:
         """It counts as failed until it is first found."""
         self._probes[name], self._statuses[name] = probe, self._unfound(name)
-        if self._is_hosted:
-            self._statuses[name] = replace(self._statuses[name], cause=self._server.cause)
 
     def use_link(self, address: str, probe: Probe, is_working: bool) -> None:
         """Each address is a way of its own: who came by an earlier one cannot come back by it."""

@@ -49,7 +49,21 @@ def claim_in(room: Room, absent: int, now: int) -> int | None:
     since = room.seats[absent].offline_since
     if since is None or room.status != "playing" or room.is_on_hold:
         return None
+    return _rest_of_wait(since, now)
+
+
+def call_off_in(room: Room, absent: int, now: int) -> int | None:
+    """Return the time until a seat's opponent may call off the paused game, if they are waiting."""
+    since = room.seats[1 - absent].alone_since if room.paused else None
+    return None if since is None else _rest_of_wait(since, now)
+
+
+def _rest_of_wait(since: int, now: int) -> int:
     return max(0, CLAIM_AFTER_MS - max(0, now - since))
+
+
+def _called_off(room: Room, now: int) -> Room:
+    return room.with_game(room.game.ended(None, "called_off"), now)
 
 
 def _move(room: Room, seat: int, move: Move, now: int) -> Room | Refusal:
@@ -108,6 +122,7 @@ def _undo(room: Room, seat: int, undo: Undo, now: int) -> Room | Refusal:
         if game.result.winner and not room.taken_back:
             winner = room.marks.index(game.result.winner)
             room = room.with_seat(winner, wins=room.seats[winner].wins - 1)
+        room = room.with_seat(seat, has_quit=False)
         room = replace(room, number=room.number + 1, first_seat=1 - room.first_seat)
     room = replace(room, taken_back=room.taken_back + count)
     return room.with_game(Position.of(game.rules, game.moves[:-count]), now)
@@ -133,6 +148,11 @@ def _claim(room: Room, seat: int, now: int) -> Room | Refusal:
         return not_allowed(Reason.NOT_PLAYING, NOT_PLAYING.message)
     if room.seats[1 - seat].is_present:
         return not_allowed(Reason.OPPONENT_ONLINE, "A claim needs an opponent who is offline.")
+    if (wait := call_off_in(room, 1 - seat, now)) is not None:
+        if seconds := math.ceil(wait / 1000):
+            message = f"The game is paused. You may call it off in {seconds} seconds."
+            return not_allowed(Reason.PAUSED, message, seconds)
+        return _called_off(room, now)
     if (wait := claim_in(room, 1 - seat, now)) is None:
         return not_allowed(Reason.PAUSED, "The game is paused until your opponent is back.")
     if seconds := math.ceil(wait / 1000):
@@ -143,6 +163,8 @@ def _claim(room: Room, seat: int, now: int) -> Room | Refusal:
 def leave(room: Room, seat: int, now: int) -> Room:
     gone = room.vacated(seat)
     match room.status:
+        case "playing" if call_off_in(room, 1 - seat, now) == 0:
+            return _called_off(gone, now)
         case "playing":
             return forfeit(gone, seat, "resign", now)
         case "waiting":

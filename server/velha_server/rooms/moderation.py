@@ -40,6 +40,20 @@ def remove(room: Room, removals: Mapping[int, Removal], now: int) -> Room:
     return empty.with_game(room.game.ended(None, "abandoned"), now)
 
 
+def withdraw_offers(room: Room, bans: Mapping[str, int | None], now: int) -> Room:
+    """Take back the invite or the rematch request of a banned player who is away.
+
+    Either would start a game that they cannot come to. `bans` has when each player's ban ends.
+    """
+    for index, seat in enumerate(room.seats):
+        if seat.player and seat.player in bans and not seat.is_online:
+            if room.status == "waiting":
+                return remove(room, {index: Removal(RemovalCause.BANNED, bans[seat.player])}, now)
+            if seat.wants_rematch:
+                room = room.with_seat(index, wants_rematch=False, proposal=None).changed(now)
+    return room
+
+
 def rename(room: Room, player: str, name: str, now: int) -> Room:
     seats = tuple(replace(s, name=name) if s.player == player else s for s in room.seats)
     return room if seats == room.seats else room.changed(now, seats=seats)

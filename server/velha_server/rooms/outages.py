@@ -4,6 +4,8 @@ A way in is a broker, a link, or one of the server's own addresses. It is tested
 side alone, so nobody can pause a game by cutting their own connection. If it failed while time was
 being counted, the game is paused until both are present, and the move then gets its full time.
 
+A server that stops is the same: each game that was in play waits for both of its players.
+
 A seat's way is judged by the node that has its connection; once it is offline, by any node.
 """
 
@@ -42,15 +44,15 @@ def cause_to_pause(room: Room, me: int, status_of: StatusOf) -> str | None:
     for seat in room.seats:
         if seat.node in (me, None):
             way = status_of(seat.way)
-            if not way.is_working or way.failed_at >= _counted_since(room, seat):
+            if not way.is_working or way.failed_at >= counted_since(room, seat):
                 return way.cause
     return None
 
 
 def is_timeout_proved(room: Room, loser: Seat, me: int, status_of: StatusOf) -> bool:
     """Whether the loser's way is known to have been working when their time ran out."""
-    if loser.way and loser.node not in (me, None):
-        return False
+    if loser.node not in (me, None):
+        return False  # That node says so itself, unless it has stopped.
     return status_of(loser.way).proved_at >= (room.deadline or 0)
 
 
@@ -62,7 +64,8 @@ def is_time_counting(room: Room) -> bool:
     )
 
 
-def _counted_since(room: Room, seat: Seat) -> int:
+def counted_since(room: Room, seat: Seat) -> int:
+    """Return when the move's time, or this seat's absence, began to count: whichever was first."""
     clock_ms = (room.game.rules.clock or 0) * 1000
     turn_began = ALWAYS if room.deadline is None else room.deadline - clock_ms
     return min(turn_began, ALWAYS if seat.offline_since is None else seat.offline_since)

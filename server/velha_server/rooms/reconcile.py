@@ -8,10 +8,10 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from velha_protocol.replies import Value
+from velha_protocol.replies import PauseCause, Value
 from velha_server.rooms import outages
 from velha_server.rooms.actions import forfeit
-from velha_server.rooms.outages import StatusOf
+from velha_server.rooms.outages import NEVER, StatusOf
 from velha_server.rooms.room import Room, Seat
 
 
@@ -23,6 +23,7 @@ class Membership(Value, frozen=True):
     newest: int  # A node above this one has started since this was read.
     last_death: int  # No dead node was seen after this time.
     has_old_nodes: bool = False  # Some run a release that stores an earlier format.
+    restarted_at: int = NEVER  # When the whole server, or its database, last started.
 
     def is_dead(self, node: int) -> bool:
         return node <= self.newest and node not in self.alive
@@ -44,6 +45,8 @@ def reconcile(
     )
     watchers = _watchers(room, watching, membership)
     current = replace(room, seats=seats, watchers=watchers)
+    if _was_interrupted(room, membership):
+        return current.on_hold(status_of(None).cause).with_seats(seats, now)
     if cause := outages.cause_to_pause(current, me, status_of):
         return current.on_hold(cause).with_seats(seats, now)
     loser = room.seat_to_move if room.is_overdue(now) else None
@@ -59,7 +62,19 @@ def without_dead_nodes(room: Room, membership: Membership) -> Room:
     """Show a room that nobody has read since its players' node stopped."""
     seats = tuple(_unless_dead(seat, membership) for seat in room.seats)
     watchers = tuple(count for count in room.watchers if not membership.is_dead(count[0]))
-    return replace(room, seats=seats, watchers=watchers)
+    shown = replace(room, seats=seats, watchers=watchers)
+    return shown.on_hold(PauseCause.SERVER_STOPPED) if _was_interrupted(room, membership) else shown
+
+
+def _was_interrupted(room: Room, membership: Membership) -> bool:
+    """Whether a player's node, or the whole server, has stopped since the game was last paused."""
+    if room.status != "playing" or room.is_on_hold:
+        return False
+    return any(
+        (seat.node is not None and membership.is_dead(seat.node))
+        or outages.counted_since(room, seat) < membership.restarted_at
+        for seat in room.seats
+    )
 
 
 def _presence(seat: Seat, connection: int | None, now: int, membership: Membership) -> Seat:

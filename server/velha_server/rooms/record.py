@@ -58,7 +58,7 @@ def finished_game(before: Room, after: Room, unix_time: int) -> Record | None:
         return None
     x, o = after.seats if after.marks[0] == "X" else reversed(after.seats)
     players = (GamePlayer(x.name, "X"), GamePlayer(o.name, "O"))
-    was_closed = game.result.reason == "abandoned" and game.result.winner is None
+    has_outcome = game.result.winner is not None or game.result.is_draw
     return Record(
         after.code,
         after.number,
@@ -68,6 +68,11 @@ def finished_game(before: Room, after: Room, unix_time: int) -> Record | None:
         game.result,
         players,
         (x.player, o.player),
-        after.is_rated and len(game.moves) >= 2 and not was_closed,
+        after.is_rated and len(game.moves) >= 2 and has_outcome,
         after.taken_back > 0,
     )
+
+
+def takes_back_ending(before: Room, after: Room) -> bool:
+    """Whether this change plays on from a finished game, whose record is then practice too."""
+    return after.taken_back > before.taken_back and before.game.result is not None

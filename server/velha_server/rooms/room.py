@@ -14,7 +14,7 @@ from velha_game.engine.levels import needs_search
 from velha_game.position import Position
 from velha_protocol.replies import PauseCause, Rules, Value
 
-CLAIM_AFTER_MS = 60_000
+CLAIM_AFTER_MS = 60_000  # Also the wait before a paused game may be called off.
 KEEP_FOR_MS = 7 * 24 * 60 * 60 * 1000  # Since the last change, once nobody is connected.
 
 
@@ -48,6 +48,9 @@ class Seat(Value, frozen=True):
     proposal: Rules | None = None  # What `wants_rematch` asks for, unless it is the same again.
     offers_draw: bool = False  # Until the opponent moves.
     next_offer_ply: int = 0  # In this game, no other draw may be offered before it.
+    # In a paused game: when its player began to wait alone. Only the opponent's return resets it,
+    # so that a reload does not.
+    alone_since: int | None = None
 
     @property
     def is_online(self) -> bool:
@@ -197,6 +200,8 @@ class Room(Value, frozen=True):
 
     def with_seats(self, seats: tuple[Seat, ...], now: int) -> "Room":
         """Return the next version, in which someone has come or gone."""
+        if self.paused:
+            seats = _with_waits(seats, now)
         if self.is_on_hold and all(seat.is_present for seat in seats):
             released = replace(self, seats=seats, is_on_hold=False, hold_cause=None)
             if self.status == "playing":
@@ -211,7 +216,8 @@ class Room(Value, frozen=True):
         """Return the next version, in which a game begins. It waits for a player who is away."""
         if all(seat.is_present for seat in self.seats):
             return replace(self, is_on_hold=False, hold_cause=None).with_game(game, now)
-        return self.on_hold(PauseCause.PLAYER_AWAY).with_game(game, now)
+        waiting = replace(self, seats=_with_waits(self.seats, now))
+        return waiting.on_hold(PauseCause.PLAYER_AWAY).with_game(game, now)
 
     def with_game(self, game: Position, now: int) -> "Room":
         """Return the next version, in which the game has come to `game`."""
@@ -226,6 +232,21 @@ class Room(Value, frozen=True):
         room = self
         for index, seat in enumerate(self.seats):
             has_won = self.marks[index] == winner and not self.taken_back
-            if has_won or seat.offers_draw:
-                room = room.with_seat(index, wins=seat.wins + has_won, offers_draw=False)
+            if has_won or seat.offers_draw or seat.alone_since is not None:
+                wins = seat.wins + has_won
+                room = room.with_seat(index, wins=wins, offers_draw=False, alone_since=None)
         return room
+
+
+def _with_waits(seats: tuple[Seat, ...], now: int) -> tuple[Seat, ...]:
+    """Bring `alone_since` up to date, for the two seats of a paused game."""
+
+    def waiting(seat: Seat, opponent: Seat) -> Seat:
+        if opponent.is_present:
+            return replace(seat, alone_since=None)
+        if seat.is_present and not seat.bot and seat.alone_since is None:
+            return replace(seat, alone_since=now)
+        return seat
+
+    first, second = seats
+    return waiting(first, second), waiting(second, first)

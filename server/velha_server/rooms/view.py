@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from velha_game.position import Position
 from velha_protocol.replies import CLASSIC, Player, RoomSummary, State
-from velha_server.rooms.actions import claim_in
+from velha_server.rooms.actions import call_off_in, claim_in
 from velha_server.rooms.room import Room
 
 
@@ -81,6 +81,7 @@ def _player(room: Room, index: int, now: int) -> Player:
         seat.has_quit,
         seat.proposal,
         seat.offers_draw,
+        call_off_in(room, index, now) if room.is_on_hold else None,
     )
 
 

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 import asyncpg
 
+from velha_server.rooms.outages import NEVER
 from velha_server.rooms.reconcile import Membership
-from velha_server.rooms.record import Record, finished_game
+from velha_server.rooms.record import Record, finished_game, takes_back_ending
 from velha_server.rooms.room import Room
 from velha_server.store import postgres_setup, postgres_url, rows, schema
 from velha_server.store.base import MAX_GAP_MS, Change, Heartbeat, Statement, Store, StoreError
@@ -29,6 +30,7 @@ _JOIN = f"""
     forgotten AS (DELETE FROM nodes USING counted WHERE seen < ms - 24 * 60 * 60 * 1000)
     INSERT INTO nodes SELECT last_node, ms, ms + $1, {schema.FORMAT} FROM counted RETURNING id
 """
+_END_LEASES = "UPDATE nodes SET lease = seen"
 _BEAT = f"""
     WITH gap AS (
         SELECT (extract(epoch FROM clock_timestamp() - beat_at) * 1000)::bigint AS ms
@@ -74,6 +76,7 @@ _SELECT_RATINGS = {
     for variant, table in schema.RATING_TABLES.items()
 }
 _SELECT_STATES = "SELECT code, state FROM rooms WHERE code = ANY($1)"
+_LOCK_RECORD = f"{schema.SELECT_RECORD} FOR UPDATE"  # Or an erased name could be written back.
 _WRITES = (
     _UPDATE_ROOMS,
     _SELECT_STATES,
@@ -81,6 +84,8 @@ _WRITES = (
     *_SELECT_RATINGS.values(),
     *schema.SAVE_RATING.values(),
     schema.INSERT_GAME,
+    _LOCK_RECORD,
+    schema.UPDATE_RECORD,
 )
 _LOCKED_IN_QUEUE = """
     SELECT code FROM rooms WHERE code = ANY($1) AND queued > 0 EXCEPT
@@ -105,6 +110,7 @@ class PostgresStore(Store):
         self._me = me
         self._started_at: object = None  # The database's own start, as of the last beat.
         self._last_ms = 0
+        self._restarted_at = NEVER
         self._skipped: set[str] = set()  # Queued rooms that a write has left, perhaps for a lock.
         self._is_queue_locked = False
 
@@ -118,7 +124,7 @@ class PostgresStore(Store):
             if as_admin:
                 await postgres_setup.check_for_admin(db)
             cluster = await postgres_setup.migrate(db)
-            me = 0 if as_admin else await db.fetchval(_JOIN, LEASE_MS)
+            me, restarted_at = (0, NEVER) if as_admin else await _join(db)
             warnings = await postgres_setup.unsafe_settings(db)
         except FAULTS as error:
             raise StoreError(describe(error)) from error
@@ -133,7 +139,7 @@ class PostgresStore(Store):
             **arguments,
         )
         store = cls(pool, cluster, me)
-        store.warnings = warnings
+        store.warnings, store._restarted_at = warnings, restarted_at
         return store
 
     async def write(self, changes: Sequence[Change]) -> set[str]:
@@ -141,13 +147,17 @@ class PostgresStore(Store):
         old = [(change.before, change.after) for change in changes if change.before]
         now = int(time.time())
         records = [record for pair in old if (record := finished_game(*pair, now))]
+        undone = [before for before, after in old if takes_back_ending(before, after)]
         # Plain moves are one statement, and so one round trip.
-        async with self.transaction() if new or records else self._connection() as db:
+        async with self.transaction() if new or records or undone else self._connection() as db:
             written = await _update(db, old)
             if new:
                 values = (rows.new_room_row(room, self._is_queue_locked) for room in new)
                 written.update(code for (code,) in await db.fetchmany(_INSERT_ROOM, values))
             await _archive(db, [record for record in records if record.room in written])
+            for ended in undone:
+                if ended.code in written:
+                    await _mark_as_practice(db, ended)
         self._skipped.update(
             room.code for room, _ in old if room.code not in written and room.is_queued
         )
@@ -171,9 +181,12 @@ class PostgresStore(Store):
             _BEAT, self._me, LEASE_MS
         )
         may_be_restored = started_at != self._started_at or now < self._last_ms
+        if may_be_restored and self._started_at is not None:
+            self._restarted_at = now
         self._started_at, self._last_ms = started_at, now
+        running = frozenset([self._me, *alive])
         membership = Membership(
-            self._me, frozenset([self._me, *alive]), newest, last_death or 0, has_old_nodes
+            self._me, running, newest, last_death or 0, has_old_nodes, self._restarted_at
         )
         return Heartbeat(now, membership, may_be_restored)
 
@@ -208,7 +221,7 @@ class PostgresStore(Store):
     async def close(self) -> None:
         with suppress(StoreError, TimeoutError):
             async with asyncio.timeout(1):
-                await self.query("UPDATE nodes SET lease = seen WHERE id = $1", self._me)
+                await self.query(f"{_END_LEASES} WHERE id = $1", self._me)
                 await self._pool.close()
         self._pool.terminate()
 
@@ -233,6 +246,16 @@ class PostgresStore(Store):
                     raise
         except FAULTS as error:
             raise StoreError(describe(error)) from error
+
+
+async def _join(db: "postgres_setup.Session") -> tuple[int, int]:
+    """Return this node's number; and the time, if the whole server is starting with it."""
+    restarted_at = NEVER
+    if not await db.fetch(postgres_setup.OTHER_NODES, 0):
+        # Nodes that were killed would seem alive for a while yet, with their players' time running.
+        await db.execute(_END_LEASES)
+        restarted_at = await db.fetchval("SELECT ms FROM clock")
+    return await db.fetchval(_JOIN, LEASE_MS), restarted_at
 
 
 async def _prepare(db: "postgres_setup.Session", session: str) -> None:
@@ -270,6 +293,12 @@ async def _replace_texts(db: "Connection", texts: list[tuple[str, str, Room]]) -
         return set()
     values = [(room.code, old, room.seq, new, *rows.keys(room)) for old, new, room in texts]
     return {code for (code,) in await db.fetch(_UPDATE_ROOMS, *zip(*values, strict=True))}
+
+
+async def _mark_as_practice(db: "Connection", ended: Room) -> None:
+    key = (ended.code, ended.number)
+    for (text,) in await db.fetch(_LOCK_RECORD, *key):
+        await db.execute(schema.UPDATE_RECORD, *key, rows.as_practice(text))
 
 
 async def _archive(db: "Connection", records: list[Record]) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple, TypeVar, cast
 
 import msgspec
+from msgspec.structs import replace
 
 from velha_protocol.codec import UNREADABLE
 from velha_protocol.limits import MAX_SIZE, MIN_SIZE
@@ -88,6 +89,12 @@ def read_record(text: str) -> Record | None:
         return None
     is_paired = len(record.players) == len(record.identities) == 2
     return record if is_paired and record.rules.variant in VARIANTS else None
+
+
+def as_practice(text: str) -> str:
+    """Mark a stored game as practice. A damaged row stays as it is."""
+    record = read_record(text)
+    return encode(replace(record, is_practice=True)) if record else text
 
 
 def keys(room: Room, *, queue_as: int = _QUEUED) -> tuple[object, ...]:

@@ -96,6 +96,8 @@ INSERT_ROOM = """
 """
 RETIRE_CODE = "INSERT INTO retired_codes VALUES ($1) ON CONFLICT DO NOTHING"
 INSERT_GAME = "INSERT INTO games (room, number, x, o, record) VALUES ($1, $2, $3, $4, $5)"
+SELECT_RECORD = "SELECT record FROM games WHERE room = $1 AND number = $2"
+UPDATE_RECORD = "UPDATE games SET record = $3 WHERE room = $1 AND number = $2"
 SAVE_RATING = {
     variant: f"""
         INSERT INTO {table} VALUES ($1, $2, $3, 1) ON CONFLICT (player)

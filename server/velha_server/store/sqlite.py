@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from velha_server.rooms.reconcile import Membership
-from velha_server.rooms.record import Record, finished_game
+from velha_server.rooms.record import Record, finished_game, takes_back_ending
+from velha_server.rooms.room import Room
 from velha_server.store import rows, schema, sqlite_file
 from velha_server.store.base import MAX_GAP_MS, Change, Heartbeat, Statement, Store, StoreError
 from velha_server.store.thread import WorkerThread
@@ -93,9 +94,10 @@ class SqliteStore(Store):
 
     def _open(self) -> None:
         self._db = self._resources.enter_context(sqlite_file.connected(self._folder))
-        self._execute("UPDATE clock SET last_node = last_node + 1")
+        # A server that crashed had read on from its last beat. Start after any time that it stored.
+        self._execute("UPDATE clock SET last_node = last_node + 1, ms = ms + $1", MAX_GAP_MS + 1)
         now, me = self._execute("SELECT ms, last_node FROM clock").fetchone()
-        self._membership = Membership(me, frozenset([me]), newest=me, last_death=now)
+        self._membership = Membership(me, frozenset([me]), me, last_death=now, restarted_at=now)
         self._beat_at = time.monotonic()
 
     def _beat(self) -> Heartbeat:
@@ -121,6 +123,8 @@ class SqliteStore(Store):
                         self._db.execute(_UPDATE_KEYS, (*rows.keys(after), after.code))
                     if after.game.result and (record := finished_game(before, after, now)):
                         records.append(record)
+                    elif after.taken_back and takes_back_ending(before, after):
+                        self._mark_as_practice(before)
             if records:
                 self._archive(records)
             return conflicts
@@ -138,6 +142,11 @@ class SqliteStore(Store):
         self._db.rollback()
         self._execute("BEGIN IMMEDIATE")
         return {row[2] for row in values if not self._db.execute(_UPDATE_STATE, row).rowcount}
+
+    def _mark_as_practice(self, ended: Room) -> None:
+        key = (ended.code, ended.number)
+        for (text,) in self._execute(schema.SELECT_RECORD, *key).fetchall():
+            self._execute(schema.UPDATE_RECORD, *key, rows.as_practice(text))
 
     def _archive(self, records: list[Record]) -> None:
         ratings = {}
