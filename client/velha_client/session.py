@@ -161,7 +161,7 @@ class Session:
         await self._finish_game(requests.Resign)
 
     async def claim(self) -> None:
-        """Win against an opponent who has been offline for a minute."""
+        """Win against an opponent who has been offline for a minute; or call off a paused game."""
         await self._finish_game(requests.Claim)
 
     async def draw(self) -> None:

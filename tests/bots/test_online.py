@@ -51,6 +51,17 @@ async def test_a_bot_claims_when_its_opponent_has_gone(write, spawn, server):
     assert "mine (O) wins: Ana did not come back." in ending.out
 
 
+async def test_a_bot_calls_off_a_game_that_its_opponent_never_comes_to(write, spawn, server):
+    async with Session(server.url, name="Ana") as ana:
+        await ana.create()
+    bot = await spawn("velha", "bot", write("mine.py"), ana.invite)
+    await bot.expect("Ana is away")
+    await pass_time(server, 61)
+    ending = await bot.ending()
+    assert ending.status == 0
+    assert "The game was called off" in ending.out
+
+
 async def test_quick_matches_go_on_until_ctrl_c(write, spawn, ana, server):
     bot = await spawn("velha", "bot", write("mine.py"), "--server", server.url, "--name", "Bia")
     await bot.expect("Waiting for an opponent")

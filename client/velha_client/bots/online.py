@@ -15,6 +15,7 @@ from velha_protocol.replies import Player, State
 
 CLAIM_EVERY = 1.0  # The server says when a claim is due: its clock stops while it is down.
 RETURN_SECONDS = 60.0  # For an opponent who goes offline between games.
+_ABSENCES = ("abandoned", "called_off")
 
 
 class OnlineBot:
@@ -62,8 +63,12 @@ class OnlineBot:
         await moved_on()
 
     async def _claim(self) -> None:
+        def is_awaited(state: State) -> bool:
+            opponent = self._opponent(state)
+            return opponent.claim_in_ms is not None or opponent.call_off_in_ms is not None
+
         while True:
-            await self._session.wait_for(lambda s: self._opponent(s).claim_in_ms is not None)
+            await self._session.wait_for(is_awaited)
             with suppress(Refused):
                 await self._session.claim()
             await asyncio.sleep(CLAIM_EVERY)
@@ -72,7 +77,7 @@ class OnlineBot:
         while True:
             state = await self._session.wait_for(lambda state: state.status == "over")
             opponent = self._opponent(state)
-            is_claimed = state.result is not None and state.result.reason == "abandoned"
+            is_claimed = state.result is not None and state.result.reason in _ABSENCES
             if opponent.left or opponent.quit or (is_claimed and not opponent.online):
                 return
             if opponent.rematch:

@@ -2,5 +2,6 @@
 
 game               the loop
 commands, render   what is typed, and what is printed
+absence            when a piped game stops waiting
 console            reading and writing lines
 """

@@ -93,7 +93,7 @@ def help_lines() -> list[str]:
         tr("hint       against the computer: suggest a move"),
         tr("undo       against the computer: take back your move"),
         tr("rematch    play again; or add another game or level, such as ultimate, 6x6 or hard"),
-        tr("claim      win when your opponent has been offline for a minute"),
+        tr("claim      after your opponent's minute away: win, or call off a paused game"),
         tr("review     go over the game that has just ended"),
         tr("computer   stop waiting for a quick match, and play the computer"),
         tr("quit       stop for now; the game, or the room and its score, is kept"),

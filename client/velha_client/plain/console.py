@@ -10,13 +10,15 @@ from contextlib import contextmanager, suppress
 from velha_protocol.common.decoding import OR_WINDOWS_1252
 
 MAX_LINE = 4096  # Bytes. The rest of a longer line is skipped.
+READ_AHEAD = 10_000  # Lines from a pipe, so that its end is seen while they wait for their turn.
 
 
 class Console:
     def __init__(self) -> None:
         self.is_interactive = sys.stdin is not None and sys.stdin.isatty()
+        self.pipe_closed = asyncio.Event()  # Lines may still be waiting to be read.
         self._lines: asyncio.Queue[str | None] = asyncio.Queue()
-        self._wanted = threading.Semaphore(0)
+        self._wanted = threading.Semaphore(0 if self.is_interactive else READ_AHEAD)
         self._half_typed: Callable[[], str] | None = None
         self._is_editing = False
 
@@ -29,6 +31,8 @@ class Console:
 
     async def read(self) -> str | None:
         """Return the next line, or None when input has ended."""
+        if self.pipe_closed.is_set() and self._lines.empty():
+            return None
         self._wanted.release()
         return await self._lines.get()
 
@@ -63,7 +67,14 @@ class Console:
         lines = self._edited_lines() if self._half_typed else _raw_lines()
         with suppress(RuntimeError):  # The loop has closed.
             while self._wanted.acquire():
-                loop.call_soon_threadsafe(self._lines.put_nowait, next(lines, None))
+                loop.call_soon_threadsafe(self._arrived, line := next(lines, None))
+                if line is None and not self.is_interactive:
+                    return
+
+    def _arrived(self, line: str | None) -> None:
+        self._lines.put_nowait(line)
+        if line is None and not self.is_interactive:
+            self.pipe_closed.set()
 
     def _edited_lines(self) -> Iterator[str]:
         with suppress(EOFError, OSError):

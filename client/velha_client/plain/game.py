@@ -9,6 +9,7 @@ from functools import partial
 
 from velha_client.channel import SeatLost
 from velha_client.plain import render
+from velha_client.plain.absence import AbsenceLimit
 from velha_client.plain.commands import Command, help_lines, parse_command, parse_rematch
 from velha_client.plain.console import Console
 from velha_client.play import analysis
@@ -36,12 +37,20 @@ async def play(plan: Plan | None, profile: Profile) -> None:
     profile = replace(profile, is_piped=not console.is_interactive)
     with console.reading():
         while plan:
-            plan = await _play_room(plan, profile, console)
+            absence = AbsenceLimit(console)
+            plan = await first_of(_play_room(plan, profile, console, absence), absence.enforce())
 
 
-async def _play_room(plan: Plan, profile: Profile, console: Console) -> Plan | None:
-    async with launch(plan, profile, console.say, partial(print, file=sys.stderr)) as controller:
-        game = PlainGame(controller, console)
+async def _play_room(
+    plan: Plan, profile: Profile, console: Console, absence: AbsenceLimit
+) -> Plan | None:
+    def on_wait(news: str) -> None:
+        console.say(news)
+        absence.note(is_opponent_away=True)
+
+    async with launch(plan, profile, on_wait, partial(print, file=sys.stderr)) as controller:
+        absence.note(is_opponent_away=False)
+        game = PlainGame(controller, console, absence)
         await game.run()
         await game.wait_for_guest()
     while not controller.notices.empty():  # Such as the rating, after the last piped move.
@@ -50,9 +59,12 @@ async def _play_room(plan: Plan, profile: Profile, console: Console) -> Plan | N
 
 
 class PlainGame:
-    def __init__(self, controller: Controller, console: Console) -> None:
+    def __init__(self, controller: Controller, console: Console, absence: AbsenceLimit) -> None:
         self._controller = controller
         self._console = console
+        self._absence = absence
+        self._has_lines_left = True
+        self._may_call_off = False
         self._shown: State | None = None
         self._has_shown = asyncio.Event()
         self._invited: Invitation | None = None
@@ -68,6 +80,7 @@ class PlainGame:
             )
         finally:
             self._remind(None)
+            self._absence.note(is_opponent_away=False)
 
     async def wait_for_guest(self) -> None:
         if name := await self._controller.unaware_guest():
@@ -117,6 +130,18 @@ class PlainGame:
             elif not self._controller.has_player_left:  # A host's server stops when they leave.
                 self._remind(None)  # No claim comes any nearer while the link is down.
                 self._console.say(self._controller.link_news(event))
+            self._note_absence()
+
+    def _note_absence(self) -> None:
+        """A script that has moves to play waits for its first opponent for as long as it takes."""
+        controller, state = self._controller, self._controller.state
+        if state.status == "waiting":
+            is_away = not self._has_lines_left
+        else:
+            is_needed = state.status == "playing" or self._awaits_rematch(state)
+            is_here = all(player.online for player in state.players) and not controller.outage
+            is_away = is_needed and not is_here
+        self._absence.note(is_away and bool(controller.seats))
 
     def _show_state(self, state: State) -> None:
         before, self._shown = self._shown, state
@@ -142,11 +167,19 @@ class PlainGame:
         self._remind(None)
         if self._controller.is_queued:
             self._remind(self._still_waiting, QUEUE_REMINDER_SECONDS)
-        for player in state.players:
-            if player.claim_in_ms is not None and self._controller.seats:
-                name = wording.local_name(player.name)
+        elif opponent := self._controller.opponent:
+            name = wording.local_name(opponent.name)
+            if opponent.claim_in_ms is not None:
                 text = tr("{name} is still offline; type claim to win.", name=name)
-                self._remind(partial(self._console.say, text), player.claim_in_ms / 1000)
+                self._remind(partial(self._console.say, text), opponent.claim_in_ms / 1000)
+            elif opponent.call_off_in_ms is not None:
+                self._remind(partial(self._offer_call_off, name), opponent.call_off_in_ms / 1000)
+
+    def _offer_call_off(self, name: str) -> None:
+        self._may_call_off = True
+        self._console.say(
+            tr("{name} is still away; type claim to call the game off, with no winner.", name=name)
+        )
 
     def _still_waiting(self) -> None:
         waited = time.monotonic() - self._began
@@ -161,6 +194,7 @@ class PlainGame:
     def _remind(self, reminder: Callable[[], None] | None, seconds: float = 0) -> None:
         if self._reminder:
             self._reminder.cancel()
+        self._may_call_off = False
         self._reminder = reminder and asyncio.get_running_loop().call_later(seconds, reminder)
 
     async def _next_command(self) -> Command | None:
@@ -175,10 +209,11 @@ class PlainGame:
         try:
             await self._until(lambda state: True)
             while (command := await self._next_command()) and command.verb != "quit":
-                if command.verb in ("resign", "leave") and not await self._is_confirmed(command):
+                is_calling_off = command.verb == "leave" and self._may_call_off
+                if not await self._is_confirmed(command, is_calling_off):
                     continue
                 if command.verb in ("leave", "computer"):
-                    if await self._leave(command):
+                    if await self._leave(command, is_calling_off):
                         return
                     continue
                 await under_way.finish(seconds=1)
@@ -200,6 +235,8 @@ class PlainGame:
                 spare_moves += 1
             else:
                 await self._execute(command)
+        self._has_lines_left = False
+        self._note_absence()
         if (await self._until(self._is_stuck)).status != "over":
             raise Failure("The input ran out before the game did.")
 
@@ -228,10 +265,17 @@ class PlainGame:
             await self._has_shown.wait()
         return self._shown
 
-    async def _is_confirmed(self, command: Command) -> bool:
-        """Ask before a game in play is resigned, or a room and its score are given up."""
+    async def _is_confirmed(self, command: Command, is_calling_off: bool) -> bool:
+        """Ask before a game in play is ended, or a room and its score are given up."""
+        if command.verb not in ("resign", "leave"):
+            return True
         controller, game = self._controller, self._controller.state.game
-        if controller.is_kept and command.verb == "leave":
+        if is_calling_off:
+            question = tr(
+                "Call off this game, and give up the room? Type yes, or anything else to stay."
+            )
+            if_not = tr("The room is kept.")
+        elif controller.is_kept and command.verb == "leave":
             question = tr("Give up this room and its score? Type yes, or anything else to stay.")
             if_not = tr("The room is kept.")
         elif controller.seats and controller.state.status == "playing" and not controller.outage:
@@ -246,10 +290,12 @@ class PlainGame:
         self._console.say(if_not)
         return False
 
-    async def _leave(self, command: Command) -> bool:
+    async def _leave(self, command: Command, is_calling_off: bool = False) -> bool:
         """Return whether this terminal is done with the room."""
         try:
-            if command.verb == "leave":
+            if is_calling_off:
+                await self._controller.call_off_and_leave()
+            elif command.verb == "leave":
                 await self._controller.leave()
             else:
                 self._controller.give_up_waiting()

@@ -264,17 +264,30 @@ class Controller:
         await self._now_or_never(lambda: self._sessions[0].chat(text))
 
     async def leave(self) -> None:
-        """Decide to give up the seat for good. Resigning first shows the result, and keeps it."""
+        """Decide to give up the seat for good. Ending the game first shows and saves it."""
         if self.is_resumable and self.outage:
             raise _not_sent()
         if self.seats and self.state.status == "playing":
             try:
                 with suppress(Refused):  # The game has just ended by itself.
                     async with asyncio.timeout(EXIT_TIMEOUT):
-                        await self.resign()
+                        await self._end_game()
             except TimeoutError:
                 raise _unanswered() from None
         self.is_leaving = True
+
+    async def call_off_and_leave(self) -> None:
+        """If the opponent has just come back, this is refused, where `leave` would resign."""
+        await self.claim()
+        self.is_leaving = True
+
+    async def _end_game(self) -> None:
+        """As the server does for a player who leaves: call the game off if it can, or resign."""
+        if self.state.paused:
+            with suppress(Refused):
+                await self.claim()
+                return
+        await self.resign()
 
     def give_up_waiting(self) -> None:
         """Leave the quick-match queue for a game against the computer."""

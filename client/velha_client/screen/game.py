@@ -186,7 +186,7 @@ class GamePage(Page):
         )
         waited = time.monotonic() - self._opened_at
         self.status.show(status.turn(controller, waited, self._elapsed, cursor))
-        self.show_banner(status.banner(controller))
+        self.show_banner(status.banner(controller, self._may_call_off))
         self.show_keys()
         if isinstance(review := self.app.screen, ReviewPage):
             review.show_banner(status.rematch_offer(controller))
@@ -196,6 +196,20 @@ class GamePage(Page):
         controller = self._controller
         is_playing = bool(controller.seats) and controller.state.status == "playing"
         return is_playing and not controller.is_inviting  # Which hides the board.
+
+    @property
+    def _may_claim(self) -> bool:
+        opponent = self._controller.opponent
+        return opponent is not None and self._is_due(opponent.claim_in_ms)
+
+    @property
+    def _may_call_off(self) -> bool:
+        opponent = self._controller.opponent
+        return opponent is not None and self._is_due(opponent.call_off_in_ms)
+
+    def _is_due(self, wait_ms: int | None) -> bool:
+        is_counting = not self._controller.outage
+        return is_counting and wait_ms is not None and seconds_left(wait_ms, self._elapsed) == 0
 
     # From the player.
 
@@ -239,16 +253,10 @@ class GamePage(Page):
 
     def _game_keys(self, state: State) -> Iterator[Key]:
         controller = self._controller
+        if controller.seats and state.status == "playing":  # Even while an invite hides the board.
+            label = tr("claim") if self._may_claim else tr("call off") if self._may_call_off else ""
+            yield Key("w", label, self._prose.if_alone(partial(self._send, controller.claim)))
         if self._may_move:
-            waits = [p.claim_in_ms for p in state.players if p.claim_in_ms is not None]
-            is_open = not controller.outage and any(
-                seconds_left(w, self._elapsed) == 0 for w in waits
-            )
-            yield Key(
-                "w",
-                tr("claim") if is_open else "",
-                self._prose.if_alone(partial(self._send, controller.claim)),
-            )
             yield from self._cursor.keys()
             if controller.is_against_computer:  # With a person, these may be the start of chat.
                 yield Key("i", tr("hint"), self._prose.if_alone(partial(self._send, self._hint)))
@@ -384,7 +392,7 @@ class GamePage(Page):
 
     def _ask_to_leave(self) -> None:
         question = tr("Give up this room and its score? Quitting keeps them.")
-        leave = Button(tr("Leave for good"), partial(self._send, self._leave))
+        leave = Button(tr("Leave for good"), partial(self._leave_by, self._controller.leave))
         self.app.push_screen(Dialog(question, Button(tr("Stay")), leave))
 
     def _ask_to_quit(self) -> None:
@@ -392,14 +400,21 @@ class GamePage(Page):
             self._send(self._quit)
             return
         keep = Button(tr("Quit, and keep my seat (q)"), self._stop, key="q")
-        is_playing = self._controller.state.status == "playing"
-        label = tr("Quit, and resign") if is_playing else tr("Quit, and close the room")
-        leave = Button(label, partial(self._send, self._leave))
+        if self._may_call_off:
+            label, request = tr("Quit, and call the game off"), self._controller.call_off_and_leave
+        elif self._controller.state.status == "playing":
+            label, request = tr("Quit, and resign"), self._controller.leave
+        else:
+            label, request = tr("Quit, and close the room"), self._controller.leave
+        leave = Button(label, partial(self._leave_by, request))
         self.app.push_screen(Dialog(tr("Keep your seat for later?"), keep, leave))
 
-    async def _leave(self) -> None:
-        await self._controller.leave()
-        await self._quit()
+    def _leave_by(self, request: Callable[[], Awaitable[None]]) -> None:
+        async def leave() -> None:
+            await request()
+            await self._quit()
+
+        self._send(leave)
 
     async def _quit(self) -> None:
         if name := await self._controller.unaware_guest():

@@ -15,7 +15,7 @@ def game_help(rules: Rules) -> list[tuple[str, str]]:
         ("g", tr("resign this game; after it, give up the room")),
         ("d", tr("offer or accept a draw")),
         ("i, u", tr("against the computer: a hint; take back a move")),
-        ("w", tr("claim the win after a minute's absence")),
+        ("w", tr("after a minute's absence: win, or call off a paused game")),
         ("r, v", tr("rematch and review, after a game")),
         ("n", tr("after a game: propose another, or another level")),
         ("t, m", tr("chat, until Esc; mute the others' chat")),

@@ -88,6 +88,8 @@ def _presence(player: Player, elapsed: float) -> str:
         return tr("has quit for now")
     if player.claim_in_ms and (seconds := seconds_left(player.claim_in_ms, elapsed)):
         return tr("offline, claim in {seconds} s", seconds=seconds)
+    if player.call_off_in_ms and (seconds := seconds_left(player.call_off_in_ms, elapsed)):
+        return tr("away, call off in {seconds} s", seconds=seconds)
     if not player.online:
         return tr("offline")
     return tr("wants a rematch") if player.rematch else tr("offers a draw") if player.draw else ""

@@ -59,9 +59,11 @@ def turn(controller: Controller, waited: float, elapsed: float, cursor: Cell | N
     return Content(tr("Waiting for {name} ({mark}).", name=name, mark=mark))
 
 
-def banner(controller: Controller) -> Content:
+def banner(controller: Controller, may_call_off: bool) -> Content:
     """Return what goes above the board: how the game ended, an offer, or the rule."""
     state, mark, opponent = controller.state, controller.mark, controller.opponent
+    if may_call_off:
+        return _offer(tr("Still paused: w calls the game off"))
     if controller.is_inviting:
         return Content()
     if state.dead and controller.seats:

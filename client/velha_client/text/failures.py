@@ -29,8 +29,10 @@ def _refusal(refused: Refused, state: State | None) -> str | None:
             return ultimate.why_wrong(state, refused.suggestion)
         case Code.OUT_OF_RANGE if state:
             return wording.valid_range(state.rules)
+        case Code.NOT_ALLOWED if refused.reason == Reason.PAUSED and refused.retry_after:
+            return tr("Not yet: you may call the game off in {seconds} s.", seconds=seconds)
         case Code.NOT_ALLOWED:
-            return _not_allowed(refused.reason, seconds, state)
+            return _not_allowed(refused.reason, seconds)
         case Code.RATE_LIMITED if refused.limit == "workers":
             return tr("The computer is busy. Try again soon.")
         case Code.RATE_LIMITED:
@@ -61,12 +63,9 @@ def _refusal(refused: Refused, state: State | None) -> str | None:
     return known.get(refused.code)
 
 
-def _not_allowed(reason: str | None, seconds: int, state: State | None) -> str | None:
-    away = [player for player in state.players if not player.online] if state else []
-    if reason == Reason.PAUSED and away:
-        name = wording.local_name(away[0].name)
-        return tr("The game is paused until {name} is back.", name=name)
+def _not_allowed(reason: str | None, seconds: int) -> str | None:
     known: dict[str | None, str] = {
+        Reason.PAUSED: tr("The game is paused until both players are here."),
         Reason.GAME_NOT_OVER: tr("Not yet: a rematch comes after the game has ended."),
         Reason.OPPONENT_LEFT: tr("Your opponent has left."),
         Reason.NOT_PLAYING: tr("No game is in play."),

@@ -114,6 +114,7 @@ def verdict(game: State | GameSummary) -> str:
             "full": tr("It is a draw."),
             "agreed": tr("It is a draw, by agreement."),
             "dead": tr("It is a draw: nobody could complete a line."),
+            "called_off": tr("The game was called off, with no winner."),
         }.get(result.reason if result else "", tr("The game has no winner."))
     winner = f"{name_of(players, result.winner)} ({result.winner})"
     loser = name_of(players, "O" if result.winner == "X" else "X")
@@ -191,6 +192,7 @@ def pause_news(cause: str) -> str:
     known: dict[str, str] = {
         PauseCause.PLAYER_AWAY: tr("Paused: the game began with a player away."),
         PauseCause.HOST_STOPPED: tr("Paused: the host's server was stopped."),
+        PauseCause.SERVER_STOPPED: tr("Paused: the server was restarted."),
         PauseCause.RELAY_LOST: tr("Paused: the host lost the broker."),
         PauseCause.ADDRESS_LOST: tr("Paused: the host lost its network address."),
         PauseCause.LINK_LOST: tr("Paused: the host's link was lost, or has changed."),
@@ -224,7 +226,7 @@ def presence_news(before: State | None, state: State, seats: Collection[int]) ->
         elif player.quit:
             if not (was and was.quit):
                 yield _quitting(name, is_news=was is not None)
-        elif not player.online and (was is None or was.online):
+        elif not player.online and (was is None or was.online or _is_newly_awaited(was, player)):
             yield _absence(player, is_opponent=bool(seats))
         elif player.online and was and not was.online:
             yield tr("{name} is back.", name=name)
@@ -252,7 +254,17 @@ def _quitting(name: str, is_news: bool) -> str:
     return tr("{name} is not back yet.", name=name)
 
 
+def _is_newly_awaited(was: Player, player: Player) -> bool:
+    return was.call_off_in_ms is None and player.call_off_in_ms is not None
+
+
 def _absence(player: Player, is_opponent: bool) -> str:
+    if player.call_off_in_ms and is_opponent:
+        return tr(
+            "{name} is away; you may call the game off in {seconds} s.",
+            name=local_name(player.name),
+            seconds=math.ceil(player.call_off_in_ms / 1000),
+        )
     if player.claim_in_ms is None or not is_opponent:
         return tr("{name} is offline.", name=local_name(player.name))
     return tr(
