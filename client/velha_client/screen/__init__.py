@@ -12,6 +12,7 @@ charset, driver, reports               falling back to ASCII; reading the termin
 """
 
 import asyncio
+import os
 import signal
 import sys
 
@@ -22,6 +23,9 @@ from velha_protocol.net.aio import run, stop_signals
 
 def open_screen(plan: Plan | None, defaults: FormDefaults) -> int:
     """Carry out `plan`, or with none open the menu. Return the exit status."""
+    # Textual and Rich would believe these over the terminal, at the start and at each resize.
+    for name in ("COLUMNS", "LINES"):
+        os.environ.pop(name, None)
     app = VelhaApp(plan, defaults)
     run(_run_until_signalled(app))
     if app.farewell:
