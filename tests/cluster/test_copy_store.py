@@ -1,9 +1,12 @@
 """Moving a SQLite server into PostgreSQL."""
 
+import asyncio
+
 import asyncpg
 import pytest
 
-from tests.support.wire import X_WINS, play
+from tests.support.stored import contents
+from tests.support.wire import PATIENCE, X_WINS, play
 from velha_protocol.errors import Failure
 from velha_server.store import open_store, transfer
 from velha_server.store.transfer import copy_to_postgres
@@ -68,6 +71,22 @@ async def test_a_refusal_at_the_last_table_undoes_the_first(folder, database):
     db = await asyncpg.connect(database)
     assert await db.fetchval("SELECT count(*) FROM rooms") == 0
     await db.close()
+
+
+async def test_a_killed_copy_changes_neither_side_and_can_be_run_again(folder, database, spawn):
+    await (await open_store(database, None)).close()
+    before, db = contents(folder / "velha.db"), await asyncpg.connect(database)
+    await db.execute("BEGIN; LOCK admin_log")  # The last table, so the rooms are in by then.
+    copy = await spawn("velha", "copy-store", "--data", folder, "--store", database)
+    async with asyncio.timeout(PATIENCE):
+        while not await db.fetchval("SELECT count(*) FROM pg_locks WHERE NOT granted"):
+            pass
+    await copy.kill()
+    await db.execute("ROLLBACK; BEGIN; LOCK rooms; COMMIT")  # Until the copy's session has ended.
+    assert await db.fetchval("SELECT count(*) FROM rooms") == 0
+    await db.close()
+    assert contents(folder / "velha.db") == before
+    assert (await copy_to_postgres(folder, database))["rooms"] == 3
 
 
 async def test_a_running_node_stops_the_copy_and_a_killed_one_does_not(

@@ -288,7 +288,7 @@ async def test_a_node_of_each_release_plays_on_beside_a_new_one(
     await (await subscribe("velha/v1/nodes/#")).until(node="old", status="online")
     early = await pair(old)
     if await (await session(database)).fetchval("SELECT version FROM cluster") == 1:
-        with pytest.raises(Failure, match="older Velha are running"):
+        with pytest.raises(Failure, match="written by an older Velha"):
             await open_store(database, None, as_admin=True)
 
     new = await start_node()

@@ -80,6 +80,13 @@ async def test_what_is_restored_belongs_to_the_folders_owner(admin, data, tmp_pa
     assert (data / "velha.db").stat().st_mode & 0o077 == 0
 
 
+async def test_a_backup_is_not_put_under_another_stores_log(admin, data, start_server, tmp_path):
+    data.mkdir()
+    shutil.copy(OLD_BACKUP, data)
+    await start_server(data=tmp_path / "other")
+    assert "another server's store" in (await admin("backup", tmp_path / "other/velha.db")).err
+
+
 def test_a_killed_backups_copy_is_removed_and_a_running_ones_is_not(tmp_path):
     (killed := tmp_path / ".velha-backup-killed").mkdir()
     (killed / "velha.db").touch()

@@ -14,12 +14,13 @@ from pathlib import Path
 from velha_protocol.errors import Failure
 from velha_server.store import open_store
 from velha_server.store.base import Store, StoreError
-from velha_server.store.sqlite_file import FILE_NAME
+from velha_server.store.sqlite_file import FILE_NAME, check_restored
 
 
 def database_in(folder: Path) -> Path:
     path = folder / FILE_NAME
     try:
+        check_restored(folder)
         path.stat()
     except (FileNotFoundError, NotADirectoryError):
         raise Failure(

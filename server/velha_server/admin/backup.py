@@ -6,6 +6,7 @@ from velha_protocol.errors import Failure
 from velha_server.admin import database_in
 from velha_server.admin.scratch import scratch_in
 from velha_server.settings import KEY_NAMES
+from velha_server.store import durable
 from velha_server.store.base import StoreError
 from velha_server.store.sqlite_copy import copy_database
 from velha_server.store.sqlite_file import FILE_NAME, LOCK_NAME
@@ -19,6 +20,9 @@ def check_target(folder: Path, target: Path) -> None:
         raise Failure("{path} is the server's own. Choose another file.", path=target)
     if target.exists() and not target.is_file():
         raise Failure("{path} is not a plain file. Choose another.", path=target)
+    # SQLite would replay that log over the backup.
+    if (log := Path(f"{target}-wal")).exists() and log.stat().st_size:
+        raise Failure("{path} is another server's store. Choose another file.", path=target)
 
 
 def back_up(folder: Path, target: Path) -> int:
@@ -29,7 +33,7 @@ def back_up(folder: Path, target: Path) -> int:
         with scratch_in(target.parent) as scratch:
             copy = scratch / FILE_NAME
             copy_database(source, copy)
-            copy.replace(target)
+            durable.move(copy, target)
     except (OSError, StoreError) as error:
         cause = error.strerror if isinstance(error, OSError) else error
         raise Failure(

@@ -97,8 +97,11 @@ def _tls_failure(error: Exception) -> Failure:
     )
 
 
-async def migrate(db: "Session") -> str:
-    """Bring the tables up to date, one node at a time, and return the cluster's name."""
+async def migrate(db: "Session", may_upgrade: bool) -> str:
+    """Bring the tables up to date, one node at a time, and return the cluster's name.
+
+    Without `may_upgrade`, it only sets up a database that has no tables yet.
+    """
     # Otherwise one name in another script would fail every move that shares its commit.
     if (encoding := db.get_settings().server_encoding) not in ("UTF8", "SQL_ASCII"):
         raise Failure(
@@ -110,6 +113,8 @@ async def migrate(db: "Session") -> str:
         f"SELECT pg_advisory_xact_lock({SCHEMA_LOCK}); {_CLUSTER_TABLES}"
     )
     ((name, version),) = await db.fetch("SELECT name, version FROM cluster")
+    if version and not may_upgrade:
+        schema.check_current(version, "The database")
     steps = schema.pending_migrations(version, "BIGSERIAL PRIMARY KEY", "The database")
     for number, step in enumerate(steps, version + 1):
         await db.execute(step + _CLUSTER_MIGRATIONS.get(number, ""))
@@ -119,12 +124,9 @@ async def migrate(db: "Session") -> str:
 
 
 async def check_for_admin(db: "Session") -> None:
-    """Refuse a database that no server has used, or whose nodes would ignore the commands."""
+    """Refuse a database that no server has used."""
     if not await db.fetchval("SELECT to_regclass('cluster') IS NOT NULL"):
         raise Failure("No Velha server has used that database. Check --store.")
-    is_old = await db.fetchval("SELECT version FROM cluster") < schema.FORMAT
-    if is_old and await db.fetch(OTHER_NODES, 0):
-        raise Failure("Nodes of an older Velha are running on that database. Upgrade them first.")
 
 
 async def unsafe_settings(db: "Session") -> list[str]:

@@ -117,3 +117,15 @@ def pending_migrations(version: int, id_column: str, where: object) -> list[str]
             known=len(MIGRATIONS),
         )
     return [step.replace("{id}", id_column) for step in MIGRATIONS[version:]]
+
+
+def check_current(version: int, where: object) -> None:
+    """For all but a server: the release that is in use may still need the older format."""
+    if pending_migrations(version, "", where):
+        raise Failure(
+            "{where} was written by an older Velha (format {found}; this one uses {known}). "
+            "It is untouched. Use that Velha, or first upgrade it with this one's `velha serve`.",
+            where=where,
+            found=version,
+            known=len(MIGRATIONS),
+        )

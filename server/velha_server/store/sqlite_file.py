@@ -1,5 +1,6 @@
 """Opens the SQLite file: one server at a time, and only a file that this version understands."""
 
+import logging
 import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -8,29 +9,42 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from velha_protocol.errors import Failure
-from velha_server.store.schema import pending_migrations
+from velha_server.store import durable
+from velha_server.store.schema import check_current, pending_migrations
 
 FILE_NAME = "velha.db"
 LOCK_NAME = "velha.lock"
+ASIDE_PREFIX = "before-restore-"  # Of the folders that a restore moves the old data to.
+INCOMING_NAME = "restoring.db"  # The backup waits in that folder until the old data is out.
 APPLICATION_ID = int.from_bytes(b"VLHA")
 # Checking reads every page. Up to this size that is unnoticeable; past it, start-up would grow.
 MAX_CHECKED_BYTES = 8 * 1024 * 1024
 WAL_BYTES = 4 * 1024 * 1024  # The log grows while anyone reads, and is then cut back to this.
 
+log = logging.getLogger("velha.store")
+
 
 @contextmanager
 def connected(folder: Path) -> Iterator[sqlite3.Connection]:
-    path = folder / FILE_NAME
-    with ExitStack() as stack:
+    """Open the file for a server. Nothing else changes a file's format."""
+    with _held(folder) as (db, version, steps):
         with _explained(folder):
-            folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-            # `is_in_use` may be holding it for an instant.
-            stack.enter_context(FileLock(folder / LOCK_NAME, timeout=0.1))
-            version = _inspect(path) if path.exists() else 0
-            steps = pending_migrations(version, "INTEGER PRIMARY KEY", path)
-            path.touch(mode=0o600)
-            db = stack.enter_context(_connect(path, timeout=2))
-            _prepare(db, version, steps)
+            if version and steps:
+                _keep_copy(db, folder / f"before-upgrade-format-{version}.db")
+            if steps:
+                _begin_migration(db, version, steps)
+                db.commit()
+        yield db
+
+
+@contextmanager
+def connected_to_export(folder: Path) -> Iterator[sqlite3.Connection]:
+    """Show a stopped server's file in today's format, by a migration that is never committed."""
+    with _held(folder) as (db, version, steps):
+        with _explained(folder):
+            if not version:
+                raise sqlite3.DatabaseError("it is empty")
+            _begin_migration(db, version, steps)
         yield db
 
 
@@ -42,12 +56,27 @@ def connected_as_admin(folder: Path) -> Iterator[sqlite3.Connection]:
         with _explained(folder):
             if not (version := _inspect(path)):
                 raise sqlite3.DatabaseError("it is empty")
-            if pending_migrations(version, "", path):
-                stack.enter_context(connected(folder))  # Refused while an older server runs.
+            check_current(version, path)
             db = stack.enter_context(_connect(path, timeout=10))
-            _prepare(db, version, [])
+            _prepare(db)
             db.execute("PRAGMA secure_delete = FAST")
         yield db
+
+
+def unfinished_restore(folder: Path) -> Path | None:
+    """Return the backup that a restore has yet to put in place."""
+    return next(folder.glob(f"{ASIDE_PREFIX}*/{INCOMING_NAME}"), None)
+
+
+def check_restored(folder: Path) -> None:
+    """In the middle of a restore, the folder may have the old file without its log, or no file."""
+    if incoming := unfinished_restore(folder):
+        raise Failure(
+            "A restore has not finished. Nothing is lost. To finish it, run: "
+            'velha admin restore "{backup}" --data "{folder}"',
+            backup=incoming.absolute(),
+            folder=folder.absolute(),
+        )
 
 
 def check_backup(path: Path) -> None:
@@ -65,7 +94,10 @@ def check_backup(path: Path) -> None:
 
 
 def read_only(path: Path) -> closing[sqlite3.Connection]:
-    return closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True))
+    # A process that is killed as it turns a new or restored file to WAL leaves a journal. Nobody
+    # can read the file until SQLite has rolled that back, which is a write.
+    mode = "rw" if Path(f"{path}-journal").exists() else "ro"
+    return closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode={mode}", uri=True))
 
 
 def is_in_use(folder: Path) -> bool:
@@ -85,6 +117,24 @@ def size(folder: Path) -> int:
         with suppress(OSError):
             total += (folder / name).stat().st_size
     return total
+
+
+@contextmanager
+def _held(folder: Path) -> Iterator[tuple[sqlite3.Connection, int, list[str]]]:
+    """Keep servers out, and yield the database, its format, and the steps that it lacks."""
+    path = folder / FILE_NAME
+    with ExitStack() as stack:
+        with _explained(folder):
+            folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+            # `is_in_use` may be holding it for an instant.
+            stack.enter_context(FileLock(folder / LOCK_NAME, timeout=0.1))
+            check_restored(folder)
+            version = _inspect(path) if path.exists() else 0
+            steps = pending_migrations(version, "INTEGER PRIMARY KEY", path)
+            path.touch(mode=0o600)
+            db = stack.enter_context(_connect(path, timeout=2))
+            _prepare(db)
+        yield db, version, steps
 
 
 @contextmanager
@@ -132,13 +182,32 @@ def _inspect(path: Path, *, is_thorough: bool = False) -> int:
         return int(db.execute("PRAGMA user_version").fetchone()[0])
 
 
-def _prepare(db: sqlite3.Connection, version: int, steps: list[str]) -> None:
+def _prepare(db: sqlite3.Connection) -> None:
     db.execute("PRAGMA journal_mode = WAL")
     db.execute("PRAGMA synchronous = FULL")  # A commit survives a power cut...
     db.execute("PRAGMA fullfsync = ON")  # ...on macOS too.
     db.execute("PRAGMA cache_size = -16384")  # KiB: the rooms of a full server, twice over.
     db.execute("PRAGMA wal_autocheckpoint = 300")  # Pages. Longer checkpoints show in the p99.
     db.execute(f"PRAGMA journal_size_limit = {WAL_BYTES}")
-    for reached, step in enumerate(steps, version + 1):
-        stamp = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {reached};"
-        db.executescript(f"BEGIN IMMEDIATE; {step} {stamp} COMMIT;")
+
+
+def _keep_copy(db: sqlite3.Connection, copy: Path) -> None:
+    """The name is fixed, so that a server which fails at each start does not fill the disk."""
+    log.info("copying the store to %s, and then upgrading its format", copy)
+    draft = copy.with_suffix(".tmp")
+    draft.unlink(missing_ok=True)
+    draft.touch(mode=0o600)
+    try:
+        with closing(sqlite3.connect(draft)) as target:
+            db.backup(target)  # Page by page, so that one damaged row does not stop it.
+            target.execute("PRAGMA journal_mode = DELETE")  # Not WAL: a backup is one file.
+        durable.move(draft, copy)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _begin_migration(db: sqlite3.Connection, version: int, steps: list[str]) -> None:
+    """The steps share a transaction, so a failure leaves the file as its release wrote it."""
+    reached = version + len(steps)
+    stamp = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {reached};"
+    db.executescript(f"BEGIN IMMEDIATE; {''.join(steps)} {stamp}")
