@@ -170,6 +170,7 @@ async def test_a_player_is_named_by_a_name_only_if_it_is_theirs_alone(admin, qui
 async def test_a_ban_ends_the_game_and_closes_every_way_back(server, admin, quick, connect):
     away = await connect(server)
     await away.do("create", secret=ANA)
+    await (await connect(server)).do("join", room=away.room)
     await away.close()
     ana, rui = await quick()
 

@@ -48,9 +48,10 @@ async def test_games_go_on_where_they_were(
     assert [await asker.do(kind, **fields) for kind, fields in questions.items()] == answers
     await new_ana.do("resume", room=ana.room, token=ana.token)
     assert new_ana.state["board"] == before["board"]
-    assert 0 < new_ana.state["remaining_ms"] <= 600_000
+    assert new_ana.state["paused"] == "server_stopped"
     assert [player["online"] for player in new_ana.state["players"]] == [True, False]
     await new_rui.do("resume", room=ana.room, token=rui.token)
+    assert 0 < new_rui.state["remaining_ms"] <= 600_000
     assert (await play(new_ana, new_rui, X_WINS[2:]))["result"]["winner"] == "X"
 
 

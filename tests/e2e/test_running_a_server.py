@@ -120,7 +120,7 @@ async def test_a_backup_finishes_under_play_and_a_server_starts_from_it(
     assert again.state["ply"] == 2
 
 
-async def test_a_careless_host_loses_nothing(run, home, tmp_path):
+async def test_a_careless_host_loses_nothing(run, start_server, home, tmp_path):
     nowhere = await run("velha", "admin", "status")
     assert (nowhere.status, "--data" in nowhere.err, home.exists()) == (1, True, False)
 
@@ -143,5 +143,6 @@ async def test_a_careless_host_loses_nothing(run, home, tmp_path):
     for path in (live, other):  # So a backup taken before an upgrade suits the old release.
         with closing(sqlite3.connect(path)) as db:
             assert db.execute("PRAGMA user_version").fetchone() == (1,)
+    await start_server(data=live.parent)
     players = json.loads((await run("velha", "admin", "players", "--json")).out)
     assert [player["name"] for player in players][:2] == ["Ana", "Rui"]

@@ -115,7 +115,7 @@ class PostgresStore(Store):
         self._is_queue_locked = False
 
     @classmethod
-    async def open(cls, url: str, as_admin: bool = False) -> "PostgresStore":
+    async def open(cls, url: str, *, as_admin: bool, may_upgrade: bool) -> "PostgresStore":
         arguments: dict[str, Any] = {"timeout": TIMEOUT, **postgres_url.connect_arguments(url)}
         session = postgres_setup.ADMIN_SESSION if as_admin else postgres_setup.NODE_SESSION
         db = await postgres_setup.connect(arguments)
@@ -123,7 +123,7 @@ class PostgresStore(Store):
             await db.execute(session)
             if as_admin:
                 await postgres_setup.check_for_admin(db)
-            cluster = await postgres_setup.migrate(db)
+            cluster = await postgres_setup.migrate(db, may_upgrade)
             me, restarted_at = (0, NEVER) if as_admin else await _join(db)
             warnings = await postgres_setup.unsafe_settings(db)
         except FAULTS as error:
