@@ -111,7 +111,7 @@ async def test_a_hint_gives_up_on_a_busy_worker(versus, busy, monkeypatch):
 
 async def test_a_killed_worker_costs_no_game(server, versus):
     ana = await versus("hard", size=6)
-    os.kill(await server.node.computer.workers.run("", os.getpid), signal.SIGKILL)
+    os.kill(await server.node.computer.workers.run(os.getpid), signal.SIGKILL)
     assert (await move_and_wait(ana, 2, 2))["ply"] == 2
 
 

@@ -21,7 +21,7 @@ async def analyse(
     analyses = []
     try:
         for count in range(1, len(moves) + 1):
-            analyses.append(await workers.run("", analysis.analyse, rules, moves[:count]))
+            analyses.append(await workers.run(analysis.analyse, rules, moves[:count]))
             on_progress(analyses)
     finally:
         await workers.close()

@@ -2,7 +2,9 @@
 
 import asyncio
 from collections.abc import Awaitable
+from contextlib import AbstractAsyncContextManager
 from random import Random
+from typing import NamedTuple
 
 from velha_game.analysis import analyse
 from velha_game.engine import levels
@@ -10,6 +12,7 @@ from velha_game.position import Position
 from velha_protocol.common.workers import WorkerFailure, Workers
 from velha_protocol.replies import Advice, Answer, Code, Refusal
 from velha_server.hub.timeslice import TimeSlicer
+from velha_server.hub.turns import Group, Turns
 from velha_server.rooms.record import Record
 
 PATIENCE_SECONDS = 15  # For a hint or an analysis. A bot's move waits as long as it must.
@@ -18,31 +21,55 @@ _BUSY = Refusal(
     Code.RATE_LIMITED, "The computer is busy. Try again soon.", retry_after=5, limit="workers"
 )
 
+# The kinds of search, in the order that they go. The intervals keep one from shutting out the next:
+# twenty of `medium`'s moves cost less than one of `hard`'s, and a hint lets five of those pass.
+_QUICK_MOVE = Group("quick move", interval=1)
+_MOVE = Group("move", interval=20)
+_ADVICE = Group("hint or analysis", interval=110)
+
+
+class Asker(NamedTuple):
+    """Whom a search is for. It is not a connection or a room, of which one client may have many."""
+
+    address: str
+    player: str | None  # Those with no secret count as one.
+
 
 class Computer:
-    """`owner` is the address that a search is for. Addresses take turns at the workers."""
+    """Addresses take turns at the workers; within one, kinds of search; and within one, players."""
 
     def __init__(self, workers: Workers) -> None:
         self.workers = workers
         self.slicer = TimeSlicer()
         self.chance = Random()
+        self._turns = Turns(workers.count)
 
-    async def move(self, level: str, game: Position, owner: str) -> int:
-        if levels.needs_search(level, game.rules):
-            seed = self.chance.random()
-            return await self.workers.run(owner, levels.searched_move, level, game, seed)
-        return await self.slicer.run(levels.choose(level, game, self.chance))
+    async def move(self, level: str, game: Position, asker: Asker) -> int:
+        return await self._choose(level, game, asker, _MOVE if level == "hard" else _QUICK_MOVE)
 
-    async def hint(self, game: Position, owner: str) -> Answer:
+    async def hint(self, game: Position, asker: Asker) -> Answer:
         async def advice() -> Advice:
-            return Advice(divmod(await self.move("hard", game, owner), game.rules.size))
+            cell = await self._choose("hard", game, asker, _ADVICE)
+            return Advice(divmod(cell, game.rules.size))
 
         return await _unless_busy(advice())
 
-    async def analysis(self, record: Record, step: int, owner: str) -> Answer:
-        return await _unless_busy(
-            self.workers.run(owner, analyse, record.rules, record.moves[:step])
-        )
+    async def analysis(self, record: Record, step: int, address: str) -> Answer:
+        async def verdict() -> Answer:
+            # The request names no player, so the game's room stands for whoever asks about it.
+            async with self._turn(Asker(address, record.room), _ADVICE):
+                return await self.workers.run(analyse, record.rules, record.moves[:step])
+
+        return await _unless_busy(verdict())
+
+    async def _choose(self, level: str, game: Position, asker: Asker, kind: Group) -> int:
+        if not levels.needs_search(level, game.rules):
+            return await self.slicer.run(levels.choose(level, game, self.chance))
+        async with self._turn(asker, kind):
+            return await self.workers.run(levels.searched_move, level, game, self.chance.random())
+
+    def _turn(self, asker: Asker, kind: Group) -> AbstractAsyncContextManager[None]:
+        return self._turns.take(Group(asker.address), kind, Group(asker.player))
 
 
 async def _unless_busy(work: Awaitable[Answer]) -> Answer:
