@@ -1,6 +1,7 @@
 """Judges one move of a finished game: who stands better after it, and whether it was a mistake.
 
 On 3×3 everything is proved. Elsewhere, only a forced win that the search can see to its end is.
+Whatever it cannot see is `open`, which says nothing: such a position may be won, drawn or lost.
 """
 
 import math
@@ -31,18 +32,30 @@ def analyse(rules: Rules, moves: Sequence[int]) -> Analysis:
     if after.result and after.result.winner:
         return Analysis(sign * 100, True)
     root = levels.NODES[rules.variant].of(game)
-    choice = search.best_move(root, int(root.positions * EFFORT), {}, rival=played)
+    positions = int(root.positions * EFFORT)
+    choice = search.best_move(root, positions, {}, rival=played)
     if choice is None:
         return Analysis(0, True)
     is_drawn = after.result is not None or after.is_dead
     best, lead = _lead(choice.score), 0 if is_drawn else _lead(choice.rival_score)
     if choice.cell == played and not is_drawn:
         lead = best
+    # Where only one of the two moves is proved, the other may need no more than its own search.
+    if best == 100 and abs(lead) < 100 and not is_drawn:
+        lead = _proved_lead(root.after(played), positions) or lead
+    elif lead == -100 and abs(best) < 100:
+        best = _proved_lead(root.after(choice.cell), positions) or best
     before, now = _prospect(best), "draw" if is_drawn else _prospect(lead)
     is_worse = best > lead and (100 in (best, -lead) or best - lead >= MISTAKE_LEAD)
     is_mistake = is_worse and choice.cell != played
     mistake = Mistake(before, now, divmod(choice.cell, rules.size)) if is_mistake else None
     return Analysis(sign * lead, now != "open", mistake)
+
+
+def _proved_lead(node: search.Node, positions: int) -> int | None:
+    """Return the lead of the side that has just moved, if a search proves who wins."""
+    score = search.proof(node, positions)
+    return None if score is None else _lead(-score)
 
 
 def _lead(score: float) -> int:

@@ -4,6 +4,7 @@ from random import Random
 
 import pytest
 
+from tests.game.brute_force import open_cells, value
 from tests.support.games import ULTIMATE, WON_BY_X, random_game
 from velha_game.analysis import analyse
 from velha_game.engine import levels, search
@@ -18,23 +19,6 @@ BOARDS = [ULTIMATE, make_rules(4), make_rules(4, 3), make_rules(5, 4, "main"), m
 def small_budgets(monkeypatch):
     for node in levels.NODES.values():
         monkeypatch.setattr(node, "positions", 400)
-
-
-def value(game):
-    """By brute force, for the side to move: 1, 0 or -1."""
-    if game.result:
-        return -1 if game.result.winner else 0
-    best = -1
-    for cell in game.legal_moves:
-        if (best := max(best, -value(game.after(cell)))) == 1:
-            break
-    return best
-
-
-def open_cells(game):
-    size, boards = game.rules.size, game.boards
-    free = (divmod(cell, size) for cell, mark in enumerate(game.board) if mark == ".")
-    return sum(not boards or boards[row // 3][col // 3] == "." for row, col in free)
 
 
 @pytest.mark.parametrize("rules", BOARDS[:2] + BOARDS[3:4])

@@ -21,16 +21,18 @@ def describe_mistake(mistake: Mistake) -> str:
         case "win", "loss":
             return tr("That turned a win into a loss; {row} {col} was better.", row=row, col=col)
         case "win", _:
-            return tr("That passed up a forced win, with {row} {col}.", row=row, col=col)
+            return tr("{row} {col} would have won by force; that move may not.", row=row, col=col)
         case _, "loss":
-            return tr("That lost by force; {row} {col} seems better.", row=row, col=col)
+            return tr(
+                "That lost by force; {row} {col} seems better, but may lose too.", row=row, col=col
+            )
         case _:
             return tr("Probably a mistake; {row} {col} seems better.", row=row, col=col)
 
 
 def mistake_flag(mistake: Mistake) -> str:
-    is_proved = mistake.before == "win" or mistake.after == "loss"
-    return tr("mistake") if is_proved else tr("doubtful")
+    """A move is proved to be a mistake only if both what it had and what it left are."""
+    return tr("doubtful") if "open" in (mistake.before, mistake.after) else tr("mistake")
 
 
 def describe_lead(analysis: Analysis) -> str:

@@ -61,7 +61,7 @@ def best_move(
     if not (moves := root.moves()):
         return None
     guess, cell, _ = moves[0]
-    search = _Search(positions, Choice(cell, guess, guess))
+    search = _Search(positions, Choice(cell, guess, 0.0))
     cells = [] if abs(guess) >= WIN else [cell for _, cell, _ in moves]
     hopeful = cell
     with suppress(_OutOfPositions):
@@ -75,6 +75,16 @@ def best_move(
         # Against best play all is lost. The move that was hardest to refute invites a mistake.
         return search.choice._replace(cell=hopeful)
     return search.choice
+
+
+def proof(node: Node, positions: int) -> float | None:
+    """Return the position's score, if looking at so many `positions` proves a win or a loss."""
+    search = _Search(positions, Choice(0, 0.0, 0.0))
+    with suppress(_OutOfPositions):
+        for depth in range(1, MAX_DEPTH):
+            if abs(score := search.score(node, depth, -inf, inf)) >= WIN:
+                return score
+    return None
 
 
 class _OutOfPositions(Exception):
@@ -97,7 +107,7 @@ class _Search:
         rival: int | None,
     ) -> Choice:
         """The last choice is searched first, so `choice` is sound wherever the search stops."""
-        rival_score = -inf if rival is None else -self._score(root.after(rival), depth, -inf, inf)
+        rival_score = -inf if rival is None else -self.score(root.after(rival), depth, -inf, inf)
         if not cells:
             self.choice = self.choice._replace(rival_score=rival_score)
         cells.sort(key=lambda cell: cell != self.choice.cell)
@@ -115,11 +125,11 @@ class _Search:
         """A later move gets a full search only if a cheap one shows that it may be better."""
         if rank and depth > 1:
             reduced = max(1, depth - (rank >= REDUCE_FROM) - (rank >= REDUCE_MORE_FROM))
-            if (score := -self._score(child, reduced, -alpha - _HAIR, -alpha)) <= alpha:
+            if (score := -self.score(child, reduced, -alpha - _HAIR, -alpha)) <= alpha:
                 return score
-        return -self._score(child, depth, -beta, -alpha)
+        return -self.score(child, depth, -beta, -alpha)
 
-    def _score(self, node: Node, depth: int, alpha: float, beta: float) -> float:
+    def score(self, node: Node, depth: int, alpha: float, beta: float) -> float:
         self._positions_left -= 1
         if self._positions_left < 0:
             raise _OutOfPositions
@@ -166,5 +176,5 @@ class _Search:
         for rank, cell in enumerate(cell for _, cell, is_sharp in moves if is_sharp):
             if best >= beta or (rank >= THREAT_WIDTH and best > -WIN):
                 break
-            best = max(best, -self._score(node.after(cell), depth, -beta, -max(alpha, best)))
+            best = max(best, -self.score(node.after(cell), depth, -beta, -max(alpha, best)))
         return best

@@ -10,15 +10,21 @@ export function describeMistake({ before, after, better: [row, col] }) {
     "draw loss": t("That turned a draw into a loss."),
     "win draw": t("That turned a win into a draw."),
     "win loss": t("That turned a win into a loss."),
-    "win open": t("That passed up a forced win."),
   }[`${before} ${after}`];
   if (proved) return `${proved} ${t("Row {row}, column {col} was better.", { row, col })}`;
-  const verdict = after === "loss" ? t("That lost by force.") : t("Probably a mistake.");
-  return `${verdict} ${t("Row {row}, column {col} seems better.", { row, col })}`;
+  if (before === "win") {
+    return t("Row {row}, column {col} would have won by force; that move may not.", { row, col });
+  }
+  if (after === "loss") {
+    const doubt = t("Row {row}, column {col} seems better, but may lose too.", { row, col });
+    return `${t("That lost by force.")} ${doubt}`;
+  }
+  return `${t("Probably a mistake.")} ${t("Row {row}, column {col} seems better.", { row, col })}`;
 }
 
+/** A move is proved to be a mistake only if both what it had and what it left are. */
 export const mistakeFlag = ({ before, after }) =>
-  (before === "win" || after === "loss" ? t("mistake") : t("doubtful"));
+  ([before, after].includes("open") ? t("doubtful") : t("mistake"));
 
 export function describeLead({ lead, proved }) {
   const mark = lead > 0 ? "X" : "O";
