@@ -5,11 +5,14 @@ import csv
 import json
 import re
 import signal
+import sys
 from collections import Counter
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
 
+from tests.support.wire import PATIENCE
 from velha_client.bots import arena, process
 from velha_client.bots.arena import Arena, schedule, unique_names
 from velha_game.position import make_rules
@@ -158,6 +161,50 @@ async def test_ctrl_c_shows_and_keeps_what_was_played(write, spawn, run, gate):
     assert (ending.status, "Stopped after 2 of 10000 games." in ending.err) == (130, True)
     assert [game["number"] for game in json.loads(ending.out)["games"]] == [1, 2]
     assert "Game 2: " in (await run("velha", "replay", "arena", "--game", 2)).out
+
+
+BUSY_BOT = """
+import os, subprocess, sys, threading
+def spin():
+    while True: pass
+threading.Thread(target=spin, daemon=True).start()
+child = subprocess.Popen([sys.executable, "-c", "while True: pass"])
+with open("pids", "w") as file: print(os.getpid(), child.pid, file=file)
+def choose(game): return game.legal_moves[0]
+"""
+
+
+async def until_threads_are(states):
+    """Wait until each thread of the busy bot and of its child is gone, or in one of the states."""
+
+    def state(thread):
+        with suppress(FileNotFoundError, ProcessLookupError):
+            return thread.read_text().rpartition(") ")[2][0]
+
+    def threads():
+        pids = Path("pids").read_text().split()
+        return [thread for pid in pids for thread in Path("/proc", pid).glob("task/*/stat")]
+
+    async with asyncio.timeout(PATIENCE):
+        while not set(map(state, threads())) <= {*states, None}:  # noqa: ASYNC110 (it has no event)
+            await asyncio.sleep(0.01)
+    return len(threads())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
+async def test_nothing_of_a_bots_runs_in_its_opponents_time_or_outlives_velha(
+    write, spawn, gate, stop
+):
+    wait, arrivals = gate
+    waiter = write("waiter.py", f"def choose(game):\n    {wait}\n    return game.legal_moves[0]")
+    velha = await spawn("velha", "arena", write("busy.py", BUSY_BOT), waiter, "--clock", 600)
+    (await arrivals.get()).close()
+    with closing(await arrivals.get()):  # The busy bot has been woken for a move in between.
+        assert await until_threads_are("T") == 4
+        velha.child.send_signal(getattr(signal, stop))
+        await velha.ending()
+        await until_threads_are("Z")
 
 
 async def test_time_spent_suspended_is_not_the_bots(monkeypatch):

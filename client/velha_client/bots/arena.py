@@ -50,13 +50,14 @@ class Arena:
         self._rules = rules
         self._seed = seed
         self._clock = clock
-        self._bots = dict(zip(unique_names(sources), map(BotProcess, sources), strict=True))
+        bots = (BotProcess(source, runs_only_in_turn=True) for source in sources)
+        self._bots = dict(zip(unique_names(sources), bots, strict=True))
         self._load_failures: dict[str, str] = {}
 
     async def play(self, games: int, on_game: Callable[[Played], None]) -> None:
         """Call `on_game` as each ends. A Failure is Velha's own, and counts against no bot."""
         raise_file_limit()
-        # No more games at once than cores, so that a bot's time is its own.
+        # One game for each core, and one bot running in each game, so that its time is its own.
         cores = asyncio.Semaphore(_count_cores())
         lined_up = asyncio.Semaphore(len(self._bots))  # Enough to keep the cores busy.
         latest: dict[str, asyncio.Task[None]] = {}

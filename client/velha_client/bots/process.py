@@ -3,6 +3,7 @@
 import asyncio
 import math
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -59,8 +60,13 @@ def name_of(source: Source) -> str:
 
 
 class BotProcess:
-    def __init__(self, source: Source, *, shows_output: bool = False) -> None:
+    def __init__(
+        self, source: Source, *, shows_output: bool = False, runs_only_in_turn: bool = False
+    ) -> None:
+        """With `runs_only_in_turn`, its threads and processes are suspended between questions."""
         self.source = source
+        self._suspends = runs_only_in_turn
+        self._watchdog: subprocess.Popen[bytes] | None = None
         self._shows_output = shows_output
         self._child: subprocess.Popen[bytes] | None = None
         self._reports: asyncio.Queue[Report]
@@ -101,6 +107,10 @@ class BotProcess:
             return None
         worker.kill_with_children(child.pid)
         child.kill()
+        watchdog, self._watchdog = self._watchdog, None
+        if watchdog:
+            with watchdog:
+                watchdog.kill()
         assert child.stdin
         with suppress(OSError):
             child.stdin.close()
@@ -123,6 +133,8 @@ class BotProcess:
             self._reports = asyncio.Queue()
             arguments = (self._child.stdout, asyncio.get_running_loop(), self._reports)
             threading.Thread(target=_forward, args=arguments, daemon=True).start()
+            if self._suspends and sys.platform != "win32":
+                self._watchdog = _kill_group_when_we_end(self._child.pid)
         except (OSError, RuntimeError) as error:  # Out of files, processes or threads.
             raise self._not_started(error) from error
 
@@ -136,6 +148,7 @@ class BotProcess:
 
     async def _ask(self, question: Question, until: Deadline) -> Report:
         self._send(msgspec.json.encode(question) + b"\n")
+        self._set_running(True)
         report = await first_of(self._reports.get(), until())
         if report is None:
             self._send(worker.WHERE)
@@ -147,9 +160,15 @@ class BotProcess:
                     place=self._place(late),
                 )
             raise TooSlow("{place}: the file took too long to load.", place=self._place(late))
+        self._set_running(False)
         if report.kind != "ok":
             raise self._failure(report)
         return report
+
+    def _set_running(self, is_running: bool) -> None:
+        if self._suspends and self._child and sys.platform != "win32":  # It has no such signals.
+            with suppress(OSError):  # The process has ended, and `_forward` will say so.
+                os.killpg(self._child.pid, signal.SIGCONT if is_running else signal.SIGSTOP)
 
     def _send(self, message: bytes) -> None:
         assert self._child and self._child.stdin
@@ -184,6 +203,18 @@ class BotProcess:
             file, line = report.place
             return tr("{file}, line {line}", file=Path(self.source).parent / file, line=line)
         return str(self.source)
+
+
+def _kill_group_when_we_end(group: int) -> "subprocess.Popen[bytes]":
+    """A bot ends itself when its pipe closes, even if Velha is killed; a suspended one cannot."""
+    return subprocess.Popen(
+        f"read line; kill -s KILL -- -{group}",
+        shell=True,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
 
 
 def _any_seed() -> str:
