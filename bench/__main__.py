@@ -13,14 +13,27 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TimeElapsedColumn
 
 from bench import chart, report
-from bench.parts import arena, bots, cpu, crowd, hard, lone, memory, page, scale, shapes, watchers
+from bench.parts import (
+    arena,
+    bots,
+    busy,
+    cpu,
+    crowd,
+    hard,
+    lone,
+    memory,
+    page,
+    scale,
+    shapes,
+    watchers,
+)
 from bench.processes import CORES, LOAD_CORE
 from bench.trial import BenchError, Figure, Trial
 from velha_protocol.net.aio import run
 
 PARTS = {
     part.__name__.rpartition(".")[2]: part
-    for part in (cpu, memory, crowd, lone, scale, watchers, bots, hard, arena, shapes, page)
+    for part in (cpu, memory, crowd, lone, scale, watchers, bots, hard, busy, arena, shapes, page)
 }
 _LISTING = "\b\n" + "\n".join(f"{name:9}{part.__doc__}" for name, part in PARTS.items())
 

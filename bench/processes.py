@@ -50,16 +50,18 @@ def scratch() -> Iterator[Path]:
 
 
 @asynccontextmanager
-async def velha(data: Path | None = None) -> AsyncIterator[Server]:
+async def velha(data: Path | None = None, *, shares_session: bool = False) -> AsyncIterator[Server]:
     with scratch() as empty:
         options = ["--no-limits", "--host", HOST, "--port", "0", "--data", str(data or empty)]
-        async with serving(SCRIPTS / "velha", "serve", *options) as server:
+        async with serving(
+            SCRIPTS / "velha", "serve", *options, shares_session=shares_session
+        ) as server:
             yield server
 
 
 @asynccontextmanager
-async def serving(*command: str | Path) -> AsyncIterator[Server]:
-    async with _running(*command) as process:
+async def serving(*command: str | Path, shares_session: bool = False) -> AsyncIterator[Server]:
+    async with running(*command, shares_session=shares_session) as process:
         assert process.stdout
         line = await asyncio.wait_for(process.stdout.readline(), 60)
         if not line.startswith(f"listening on ws://{HOST}:".encode()):
@@ -68,7 +70,7 @@ async def serving(*command: str | Path) -> AsyncIterator[Server]:
 
 
 async def output_of(*command: str | Path) -> str:
-    async with _running(*command) as process:
+    async with running(*command) as process:
         output, _ = await asyncio.wait_for(process.communicate(), 60)
         if process.returncode:
             raise BenchError(f"{Path(command[0]).name} ended with status {process.returncode}")
@@ -76,7 +78,8 @@ async def output_of(*command: str | Path) -> str:
 
 
 @asynccontextmanager
-async def _running(*command: str | Path) -> AsyncIterator[Process]:
+async def running(*command: str | Path, shares_session: bool = False) -> AsyncIterator[Process]:
+    """Linux divides the CPU among sessions first, so priorities count only within one."""
     with TemporaryFile() as log:
         process = await asyncio.create_subprocess_exec(
             *map(str, command),
@@ -86,7 +89,7 @@ async def _running(*command: str | Path) -> AsyncIterator[Process]:
             cwd=BENCH.parent,
             # Nothing else is inherited: a variable such as VELHA_STORE would change the server.
             env={"PATH": os.environ["PATH"], "NODE_ENV": "production", "VELHA_DISCOVERY": "0"},
-            start_new_session=True,
+            start_new_session=not shares_session,
             preexec_fn=confine,
         )
         try:

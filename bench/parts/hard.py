@@ -32,14 +32,14 @@ async def measure(trial: Trial) -> list[Figure]:
         seated(trial, busy, FullPlayer, 1) as on_busy,
     ):
         for number in trial.steps("playing", range(rounds)):
-            alone.append(await _p99(on_quiet))
+            alone.append(await steady_p99(on_quiet))
             async with AsyncExitStack() as stack:
                 for game in range(count):
                     session = await stack.enter_async_context(Session(f"{HOST}:{busy.port}"))
                     await session.create(variant="ultimate", bot="hard")
                     chance = random.Random(number * count + game)
                     stack.callback(asyncio.create_task(keep_it_thinking(session, chance)).cancel)
-                beside.append(await _p99(on_busy))
+                beside.append(await steady_p99(on_busy))
             await asyncio.sleep(3)  # The last search ends, as nobody waits for the others.
     if not answers:
         raise BenchError("`hard` made no move")
@@ -50,5 +50,5 @@ async def measure(trial: Trial) -> list[Figure]:
     ]
 
 
-async def _p99(load: Load) -> float:
+async def steady_p99(load: Load) -> float:
     return percentile(await load.play_steadily(moves=500, gap=0.007), 99) * 1000
