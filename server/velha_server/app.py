@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from websockets.http11 import Response
 
 from velha_protocol.addresses import Address, BrokerAddress
+from velha_protocol.common.workers import Workers
 from velha_protocol.errors import Failure
 from velha_protocol.limits import HOST_CLOSED
 from velha_protocol.net import discovery
@@ -54,8 +55,9 @@ log = logging.getLogger("velha.server")
 class Server:
     def __init__(self, store: Store, heartbeat: Heartbeat, settings: Settings) -> None:
         commit_seconds = metrics.commit_histogram()
+        workers = Workers(settings.workers, prefers_spare_time=settings.prefers_spare_time)
         self.node = node = Node(
-            store, heartbeat, commit_seconds.observe, settings.is_hosted, settings.workers
+            store, heartbeat, commit_seconds.observe, settings.is_hosted, workers
         )
         self.moderator = Moderator(node)
         self.matchmaker = Matchmaker(node)

@@ -30,6 +30,7 @@ class Settings:
     listen: ListenOptions = field(default_factory=ListenOptions)
     quotas: Quotas = field(default_factory=Quotas)
     workers: int = min(4, max(1, _CORES // 2))  # Processes that search, at 30 MB each.
+    prefers_spare_time: bool = False  # For searches, so that people's games come first.
     public_url: Address | None = None
     store_url: str | None = field(default=None, repr=False)
     mqtt_url: str | None = field(default=None, repr=False)

@@ -149,6 +149,7 @@ def serve(
         relays=relays,
         tunnels=tunnels,
         keep_days=keep_days,
+        prefers_spare_time=True,
     )
     settings = settings.unlimited() if no_limits else settings
     try:

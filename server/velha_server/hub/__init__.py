@@ -11,4 +11,5 @@ ways                      whether each way in to this node is working
 unconfirmed_chat          chat that may have gone down a dead link
 moderator                 applying the admin's changes
 computer, timeslice       bots, hints and analysis; light work, a millisecond at a time
+turns                     whose search goes next
 """

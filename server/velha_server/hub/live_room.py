@@ -18,7 +18,7 @@ from velha_protocol.net.serving.handler import frame as reply_frame
 from velha_protocol.replies import Chat, Code, Refusal, RemovalCause, Removed
 from velha_protocol.requests import Action, Claim, Move
 from velha_server.hub.committer import Committer
-from velha_server.hub.computer import Computer
+from velha_server.hub.computer import Asker, Computer
 from velha_server.hub.room_writer import IDLE, STALE, Job, RoomWriter, Verdict
 from velha_server.hub.state_encoder import StateEncoder
 from velha_server.hub.unconfirmed_chat import UnconfirmedChat
@@ -282,9 +282,9 @@ class LiveRoom:
 
         seat = 0 if room.seats[0].bot else 1
         opponent = self.connection_at(1 - seat)
-        owner = opponent.quota_key if opponent else ""
+        asker = Asker(opponent.quota_key if opponent else "", room.seats[1 - seat].player)
         try:
-            cell = await self._services.computer.move(level, room.game, owner)
+            cell = await self._services.computer.move(level, room.game, asker)
         except Exception:
             self._bot_move = None
             self._reconcile_in(RETRY_SECONDS)

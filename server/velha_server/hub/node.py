@@ -31,13 +31,12 @@ class Node:
         heartbeat: Heartbeat,
         on_commit_time: Callable[[float], None],
         is_hosted: bool,
-        workers: int,
+        workers: Workers,
     ) -> None:
         self.store = store
         self.clock = Clock(heartbeat)
         self.tasks = Tasks()
-        # Where a server runs for many, games between people come before any search.
-        self.computer = Computer(Workers(workers, uses_spare_time=not is_hosted))
+        self.computer = Computer(workers)
         self.committer = Committer(store, self.tasks, on_commit_time)
         self.ways = Ways(self.clock, self.tasks, self._way_changed, is_hosted)
         self.services = Services(

@@ -31,6 +31,7 @@ from velha_protocol.requests import (
 )
 from velha_server.hub import queries
 from velha_server.hub.admission import Admission, Lobby
+from velha_server.hub.computer import Asker
 from velha_server.hub.live_room import NOT_SEATED, LiveRoom
 from velha_server.rooms.actions import objection_to_hint
 from velha_server.rooms.refusals import UPGRADING
@@ -163,7 +164,8 @@ class Peer(RequestHandler):
         elif refusal := objection_to_hint(room, seat) or self._lobby.limiter.searches.take(owner):
             self.answer(request.id, refusal)
         else:  # Aside, or a busy worker would hold back the player's move while their clock runs.
-            self.answer_aside(request, self._lobby.node.computer.hint(room.game, owner))
+            asker = Asker(owner, room.seats[seat].player)
+            self.answer_aside(request, self._lobby.node.computer.hint(room.game, asker))
 
     def _say(self, live: LiveRoom, seat: int, request: Say) -> None:
         if refusal := self._chat and self._chat.take():

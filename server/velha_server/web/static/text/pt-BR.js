@@ -132,8 +132,10 @@ export const portuguese = {
   "Return as {name}": "Voltar como {name}",
   "Review": "Rever",
   "Row {row}, column {col}": "Linha {row}, coluna {col}",
+  "Row {row}, column {col} seems better, but may lose too.": "A linha {row}, coluna {col} parece melhor, mas talvez também perca.",
   "Row {row}, column {col} seems better.": "A linha {row}, coluna {col} parece melhor.",
   "Row {row}, column {col} was better.": "Linha {row}, coluna {col} era melhor.",
+  "Row {row}, column {col} would have won by force; that move may not.": "A linha {row}, coluna {col} daria vitória forçada; essa jogada talvez não.",
   "Send": "Enviar",
   "Send this link to your opponent": "Envie este link ao seu adversário",
   "Share": "Compartilhar",
@@ -159,7 +161,6 @@ export const portuguese = {
     "Tantas em linha não cabem neste tabuleiro, então o número agora é automático.",
   "That must wait until this server's upgrade is complete.":
     "Isso precisa esperar o fim da atualização deste servidor.",
-  "That passed up a forced win.": "Isso deixou passar uma vitória forçada.",
   "That room is a quick match, which nobody can join by its code.":
     "Essa sala é de partida rápida, e ninguém entra nela pelo código.",
   "That room is full, but you can watch.": "Essa sala está cheia, mas você pode assistir.",
