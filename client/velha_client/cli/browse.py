@@ -13,13 +13,13 @@ import msgspec
 from velha_client.channel import Refused
 from velha_client.cli import options
 from velha_client.cli.doctor import Finding, examine, examine_tunnel
+from velha_client.cli.questions import is_confirmed
 from velha_client.plain import render
-from velha_client.plain.commands import parse_command
 from velha_client.play import analysis
 from velha_client.play.lookup import look_up
 from velha_client.play.plans import Profile
 from velha_client.session import Session
-from velha_client.storage import history
+from velha_client.storage import history, totals
 from velha_client.text import tables
 from velha_client.text.failures import explain
 from velha_client.text.i18n import tr
@@ -104,8 +104,9 @@ def list_history(
 
 
 def _print_totals(page: Games) -> None:
-    if totals := dict.fromkeys(filter(None, tables.totals(page, history.totals()))):
-        print("", *totals, sep="\n")
+    against = filter(None, totals.against_opponents_in(page.games))
+    if lines := dict.fromkeys(map(tables.total, against)):
+        print("", *lines, sep="\n")
 
 
 @click.command(epilog="Example: velha replay 3")
@@ -238,8 +239,7 @@ def erase(server: ServerAddress, yes: bool, profile: Profile) -> None:
             "Type yes to go on",
             server=server,
         )
-        print(f"{question}: ", end="", file=sys.stderr, flush=True)
-        if not (answer := sys.stdin.readline().strip()) or parse_command(answer).verb != "yes":
+        if not is_confirmed(question):
             raise Failure("Nothing was erased. To go ahead without being asked, pass --yes.")
 
     async def erase_if_known(session: Session) -> bool:

@@ -9,7 +9,8 @@ import click
 
 from velha_client.cli import options
 from velha_client.cli.group import WithServerCommands
-from velha_client.play import lookup, plans
+from velha_client.cli.questions import is_confirmed
+from velha_client.play import forgetting, lookup, plans
 from velha_client.play.plans import Plan, Profile
 from velha_client.storage import preferences, seats, shared_rooms
 from velha_client.text import tables, wording
@@ -17,7 +18,8 @@ from velha_client.text.failures import explain
 from velha_client.text.i18n import tr
 from velha_protocol.addresses import Address, BrokerAddress, ServerAddress, TunnelAddress
 from velha_protocol.common import options as common
-from velha_protocol.invites import return_token_in
+from velha_protocol.errors import Failure
+from velha_protocol.invites import return_token_in, tidy_code
 from velha_protocol.net.aio import first_of, run, until_stopped
 from velha_protocol.requests import BotLevel, Create, Mark, VariantName
 
@@ -191,7 +193,7 @@ def local(
 @click.command(epilog="Example: velha resume K7M2QX")
 @click.argument("invite", nargs=-1, metavar="[INVITE]")
 @click.option("--list", "is_listing", is_flag=True, help="List the games that can be resumed.")
-@click.option("--forget", is_flag=True, help="Drop the saved seat, and a hosted game with it.")
+@click.option("--forget", is_flag=True, help="Give the seat up, and a hosted game with it.")
 @options.rehosting
 @options.playing
 def resume(
@@ -215,7 +217,7 @@ def resume(
     elif forget:
         if room is None:
             raise click.UsageError("--forget needs the room's code.")
-        seats.forget(room)
+        _forget(room, None, profile, is_by_code=True)
         print(tr("The seat is dropped."))
     else:
         return _play(replace(plan, room=room, server=server), profile)
@@ -225,7 +227,7 @@ def resume(
 @click.command(epilog="Example: velha again Rui")
 @click.argument("who", nargs=-1, metavar="[NAME]")
 @click.option("--list", "is_listing", is_flag=True, help="List the rooms that you share.")
-@click.option("--forget", is_flag=True, help="Drop the room with NAME, and its score.")
+@click.option("--forget", is_flag=True, help="Give up the room with NAME, and its score.")
 @options.rehosting
 @options.playing
 def again(
@@ -238,15 +240,47 @@ def again(
     if is_listing:
         print("\n".join(tables.shared(shared_rooms.recent())))
         return 0
-    if forget and not who:
+    wanted = " ".join(who).strip()
+    if forget and not wanted:
         raise click.UsageError("--forget needs a name, or the room's code.")
-    seat = shared_rooms.find(" ".join(who))
+    try:
+        seat = shared_rooms.find(wanted)
+    except shared_rooms.SeveralRooms as several:
+        print("\n".join(tables.shared(several.rooms)), file=sys.stderr)
+        raise
     if forget:
-        seats.forget(seat.room)
+        _forget(seat.room, seat.tokens, profile, is_by_code=tidy_code(wanted) == seat.room)
         name = wording.local_name(seat.opponent or "?")
         print(tr("Room {room}, with {name}, is dropped.", room=seat.room, name=name))
         return 0
     return _play(replace(plan, room=seat.room, is_again=True), profile)
+
+
+def _forget(
+    room: str, tokens: tuple[str, ...] | None, profile: Profile, *, is_by_code: bool
+) -> None:
+    with seats.held(room, tokens) as (file, seat):
+        if not seat.is_kept:
+            _confirm_dropping(seat, is_by_code)
+        is_told = run(forgetting.leave(seat, profile.ca_file or seat.ca_file))
+        file.forget()
+    if seat.is_shared and not is_told:
+        print(wording.not_told(seat.opponent or "?"), file=sys.stderr)
+
+
+def _confirm_dropping(seat: seats.SavedSeat, is_by_code: bool) -> None:
+    """A script cannot be asked, so it must say exactly which unfinished game it means."""
+    if sys.stdin and sys.stdin.isatty():
+        print("\n".join(tables.unfinished([seat])), file=sys.stderr)
+        question = tr("This game is unfinished, and may count as a loss. Type yes to give it up")
+        if not is_confirmed(question):
+            raise Failure("The game is kept.")
+    elif not is_by_code:
+        raise Failure(
+            "The game in room {room} is unfinished, so it is kept. "
+            "To give it up without being asked, give that code instead of a name.",
+            room=seat.room,
+        )
 
 
 @click.command("help", hidden=True)

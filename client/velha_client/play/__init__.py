@@ -4,6 +4,7 @@ plans                        what the player wants
 games                        those that are offered by name
 launch                       carrying a plan out; start here
 opening, joining, resuming   the three kinds of plan
+forgetting                   giving up a seat from outside its room
 resources                    what they open on the way
 hosting, local_bot           a server, and a bot from a file, that run beside the player
 delivery                     whether a host's guest has the result

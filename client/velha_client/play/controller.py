@@ -74,6 +74,8 @@ class Controller:
         self._first_seq = self.state.seq
         self._delivery = delivery
         self._reviews = Reviews(sessions[0], notices)
+        self._reviews.catch_up(self.state, self.mark)
+        self._untold: Player | None = None  # A friend who has not heard that we are leaving.
 
     @property
     def invitation(self) -> Invitation | None:
@@ -141,7 +143,9 @@ class Controller:
 
     @property
     def farewell(self) -> str | None:
-        """How to come back, for when this terminal stops."""
+        """How to come back, or whom to tell that we will not, for when this terminal stops."""
+        if self._untold:
+            return wording.not_told(self._untold.name)
         if not self._keeper.is_saved:
             return None
         if self.is_kept and self.opponent:
@@ -191,7 +195,10 @@ class Controller:
                     self.seats = _seats(self._sessions)
                 elif event.seq < self._first_seq:
                     continue  # From before the controller was set up.
+                was_waiting = self.awaits_rematch and self.is_shared
                 before, self.state, self._first_seq = self.state, event, 0
+                if was_waiting and self.opponent and self.opponent.left and not self.removal:
+                    self.notices.tell(wording.room_given_up(self.opponent.name))
                 if progress(before) != progress(event) and not self.is_leaving:
                     self.save_seat()
                 if before.result and event.practice and event.game == before.game + 1:
@@ -265,7 +272,9 @@ class Controller:
 
     async def leave(self) -> None:
         """Decide to give up the seat for good. Ending the game first shows and saves it."""
-        if self.is_resumable and self.outage:
+        # A friend would wait in a room that was left unheard. But a host may stay away for good.
+        may_be_heard_later = self.is_kept and self.outage and not self.outage.is_closed_by_host
+        if (self.is_resumable and self.outage) or may_be_heard_later:
             raise _not_sent()
         if self.seats and self.state.status == "playing":
             try:
@@ -274,11 +283,15 @@ class Controller:
                         await self._end_game()
             except TimeoutError:
                 raise _unanswered() from None
-        self.is_leaving = True
+        self._decide_to_leave()
 
     async def call_off_and_leave(self) -> None:
         """If the opponent has just come back, this is refused, where `leave` would resign."""
         await self.claim()
+        self._decide_to_leave()
+
+    def _decide_to_leave(self) -> None:
+        self._untold = self.opponent if self.is_shared else None
         self.is_leaving = True
 
     async def _end_game(self) -> None:
@@ -358,6 +371,9 @@ class Controller:
         if self.place != "guest" and self.state.status == "over":
             await self._let_guest_save()
         await self._sessions[0].leave()
+        # A host's server stops with them, so only a guest who is here can hear of it.
+        if self.place != "host" or (self.opponent and self.opponent.online):
+            self._untold = None
 
     async def _let_guest_save(self) -> None:
         """The server stops with us, and the guest may still be fetching the game."""

@@ -29,7 +29,8 @@ async def join(resources: Resources, plan: plans.Join) -> Arrival:
             return await resuming.resume(resources, again)
         raise
     if seat and plan.return_token and not await lookup.finds_room(seat):
-        seats.forget(seat.room)  # It is the same seat, at an address that is gone.
+        with seats.held(seat.room, seat.tokens) as (file, _):
+            file.forget()  # It is the same seat, at an address that is gone.
     return Arrival(invite.server, [session])
 
 

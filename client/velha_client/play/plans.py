@@ -84,7 +84,8 @@ class Watch:
 class Resume:
     """`server` is where the game is now, if it has moved. The next three move a hosted one.
 
-    With `is_again`, it waits for a host who is away, and asks for the next game.
+    With `is_again`, it waits for a host who is away. It also asks for the next game, unless the
+    player has yet to see how the last one ended.
     """
 
     room: str | None = None

@@ -10,7 +10,8 @@ from velha_client.channel import Refused, backoff, can_be_found_again, room_miss
 from velha_client.play import local_bot, plans
 from velha_client.play.resources import Arrival, Resources
 from velha_client.session import Session
-from velha_client.storage.seats import Hosting, SavedSeat
+from velha_client.storage import history
+from velha_client.storage.seats import KEPT, Hosting, SavedSeat
 from velha_client.text import wording
 from velha_client.text.failures import explain
 from velha_protocol.addresses import ServerAddress, parse_server
@@ -28,20 +29,31 @@ async def resume(resources: Resources, plan: plans.Resume) -> Arrival:
     if seat.hosting:
         server = await _host_again(resources, seat.hosting, plan)
     is_again = plan.is_again or seat.is_kept
+    may_wait = is_again and not seat.hosting
     try:
-        arrival = await (_once_open if is_again else _wherever_it_is)(resources, server, seat)
+        arrival = await (_once_open if may_wait else _wherever_it_is)(resources, server, seat)
     except Failure as failure:
         raise _not_resumed(resources, seat, failure) from None
-    state, own = arrival.sessions[0].state, arrival.sessions[0].seat or 0
-    if is_again and state.status == "over" and not state.players[own].rematch:
-        with suppress(Refused):  # The opponent has left, which the room shows.
-            await arrival.sessions[0].rematch()
+    if is_again and arrival.sessions[0].state.status == "over":
+        await _play_on(resources, arrival.sessions[0], seat)
     if saved_bot and bot:
         session = await resources.connect_as(server, None)
         await session.resume(seat.room, saved_bot.token)
         await local_bot.let_play(resources, bot, session, against=arrival.sessions[0])
     link = seat.link or (seat.hosting.public_url if seat.hosting else None)
     return arrival._replace(is_again=is_again, earlier_link=link)
+
+
+async def _play_on(resources: Resources, session: Session, seat: SavedSeat) -> None:
+    """Ask for the next game. It may start at once, so not while the last one's result is news."""
+    state, own = session.state, session.seat or 0
+    has_seen_end = seat.status in ("over", KEPT) and history.find(state.room, state.game)
+    if has_seen_end and not state.players[own].rematch:
+        with suppress(Refused):  # The opponent has left.
+            await session.rematch()
+    for player in session.state.players:
+        if player.left:
+            resources.notices.tell(wording.room_given_up(player.name))
 
 
 async def _host_again(resources: Resources, saved: Hosting, plan: plans.Resume) -> ServerAddress:
@@ -63,15 +75,18 @@ async def _host_again(resources: Resources, saved: Hosting, plan: plans.Resume) 
 
 async def _once_open(resources: Resources, server: ServerAddress, seat: SavedSeat) -> Arrival:
     """A friend's server runs only while they do, so a guest who comes first has to wait."""
-    attempt = 0
+    attempt, told = 0, None
     while True:
         try:
             return await _wherever_it_is(resources, server, seat)
         except (ConnectError, Refused) as failure:
             if isinstance(failure, Refused) and failure.reason != Reason.OTHER_GAME:
                 raise
-            if attempt == 0:
-                resources.on_wait(wording.waiting_for_room(seat.opponent or "?", seat.server))
+            news = wording.waiting_for_room(
+                seat.opponent or "?", seat.server, seat.room, isinstance(failure, Refused)
+            )
+            if news != told:
+                resources.on_wait(told := news)
         await asyncio.sleep(backoff(attempt := attempt + 1))
 
 
@@ -116,7 +131,7 @@ def _not_resumed(resources: Resources, seat: SavedSeat, failure: Failure) -> Fai
         if isinstance(failure, Refused) and failure.reason:
             return failure
         return Failure("Your seat in room {room} was given up.", room=seat.room)
-    if code == Code.NO_SUCH_ROOM and seat.is_kept:
+    if code == Code.NO_SUCH_ROOM and seat.is_kept and not seat.hosting:
         resources.keeper.forget()
         return Failure("Room {room} is gone: a server keeps an idle room a week.", room=seat.room)
     # Even with no such room the seat is kept: every `velha host` is a server of its own,

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Coroutine
+from contextlib import suppress
 from typing import Any
 
 from msgspec.structs import replace
@@ -10,6 +11,8 @@ from velha_client.play.notices import Notices
 from velha_client.session import Session
 from velha_client.storage import history
 from velha_client.text import wording
+from velha_protocol.errors import Failure
+from velha_protocol.net.aio import Tasks
 from velha_protocol.replies import Review, State
 
 
@@ -20,6 +23,7 @@ class Reviews:
         self._notices = notices
         self._is_player = session.seat is not None
         self._by_game: dict[int, asyncio.Task[Review]] = {}
+        self._tasks = Tasks()
 
     def fetch(self, ended: State, own_mark: str | None) -> asyncio.Task[Review]:
         known = self._by_game.get(ended.game)
@@ -31,11 +35,21 @@ class Reviews:
         """Its last move was taken back, so the room's score no longer counts it either."""
 
         async def amend(fetching: asyncio.Task[Review]) -> Review:
-            return await self._save(await fetching, practice=True)
+            return await self._save(await fetching, ended, practice=True)
 
         self._start(ended.game, amend(self.fetch(ended, own_mark)))
 
+    def catch_up(self, state: State, own_mark: str | None) -> None:
+        """On arriving: bring the history up to date on the game before this one.
+
+        No older game can have been missed, since each new one needs this seat's consent.
+        """
+        if self._is_player and state.game > 1:
+            self._tasks.start(self._catch_up(state, own_mark))
+
     async def finish(self, seconds: float) -> None:
+        await self._tasks.finish(seconds)
+        await self._tasks.cancel()
         if unfinished := [task for task in self._by_game.values() if not task.done()]:
             await asyncio.wait(unfinished, timeout=seconds)
             for task in unfinished:
@@ -52,11 +66,27 @@ class Reviews:
         review = await self._session.replay(ended.room, ended.game)
         if ended.rated and (news := wording.rating_news(replace(review.summary, you=own_mark))):
             self._notices.tell(news)
-        return await self._save(review, you=own_mark)
+        return await self._save(review, ended, you=own_mark)
 
-    async def _save(self, review: Review, **changes: object) -> Review:
+    async def _catch_up(self, state: State, own_mark: str | None) -> None:
+        saved = await asyncio.to_thread(history.find, state.room, state.game - 1)
+        with suppress(Failure):  # The next arrival tries again.
+            if saved and state.practice and not saved.summary.practice:
+                # Its last move may have been taken back just as this terminal stopped.
+                if (await self._session.replay(state.room, state.game - 1)).summary.practice:
+                    await self._save(saved, state, practice=True)
+            elif not saved and own_mark and not _bot_in(state):
+                review = await self._session.replay(state.room, state.game - 1)
+                await self._save(review, state, you="O" if own_mark == "X" else "X")  # They swap.
+                self._notices.tell(wording.earlier_result(review.summary))
+
+    async def _save(self, review: Review, state: State, **changes: object) -> Review:
         review = replace(review, summary=replace(review.summary, **changes))
         if self._is_player:
             with self._notices.warning_on_failure():
-                await asyncio.to_thread(history.save, review)
+                await asyncio.to_thread(history.save, review, _bot_in(state))
         return review
+
+
+def _bot_in(state: State) -> str | None:
+    return next((player.bot for player in state.players if player.bot), None)

@@ -16,7 +16,7 @@ from velha_client.screen.keys import Key
 from velha_client.screen.page import Page
 from velha_client.screen.review import ReviewPage
 from velha_client.screen.widgets import Picker, Text
-from velha_client.storage import history
+from velha_client.storage import history, totals
 from velha_client.text import tables
 from velha_client.text.failures import explain
 from velha_client.text.i18n import tr
@@ -127,9 +127,9 @@ def finished_games(show: Callable[[Page], object]) -> Listing:
 
     async def fetch(page: int) -> Sheet:
         found = await asyncio.to_thread(history.page, page, PAGE_SIZE)
-        totals = tables.totals(found, await asyncio.to_thread(history.totals))
+        against = await asyncio.to_thread(totals.against_opponents_in, found.games)
         lines = tables.games(found, first=(page - 1) * PAGE_SIZE + 1)
-        return Sheet(lines, found.games, found.more, totals)
+        return Sheet(lines, found.games, found.more, list(map(tables.total, against)))
 
     return Listing(tr("History"), fetch, tr("review"), review)
 

@@ -1,5 +1,6 @@
 """The first page, and one under it: everything that Velha can do, one line each."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
@@ -19,7 +20,7 @@ from velha_client.screen.marks import ink
 from velha_client.screen.page import Page
 from velha_client.screen.widgets import Picker, Text
 from velha_client.storage import shared_rooms
-from velha_client.text import wording
+from velha_client.text import tables, wording
 from velha_client.text.drawing import needs_ascii
 from velha_client.text.i18n import tr
 
@@ -29,7 +30,7 @@ LOGO = """\
  ▀▄▀  █▄▄▄ █▄▄▄ █  █ █  █"""
 
 
-AGAIN_KEYS = "abc"  # For the last few opponents. `velha again --list` has the rest.
+AGAIN_KEYS = "abc"  # For the last few rooms. `velha again --list` has the rest.
 
 
 class Item(NamedTuple):
@@ -117,13 +118,14 @@ class MainMenu(Menu):
         super().__init__(tr("tic-tac-toe between terminals"), defaults, play)
 
     def rows(self) -> Iterator[Row]:
-        for key, seat in zip(AGAIN_KEYS, shared_rooms.last_with_each(), strict=False):
-            yield Row(
-                key,
-                tr("Play {name} again", name=wording.local_name(seat.opponent or "?")),
-                tr("The same room, invite and score. Whoever comes first waits for the other."),
-                partial(self._play, Resume(seat.room, is_again=True)),
-            )
+        rooms = shared_rooms.recent()
+        names = Counter(seat.opponent for seat in rooms)
+        for key, seat in zip(AGAIN_KEYS, rooms, strict=False):
+            label = tr("Play {name} again", name=wording.local_name(seat.opponent or "?"))
+            about = tr("The same room, invite and score. Whoever comes first waits for the other.")
+            if names[seat.opponent] > 1:  # They may be different people.
+                label, about = f"{label} ({seat.room})", tables.whereabouts(seat)
+            yield Row(key, label, about, partial(self._play, Resume(seat.room, is_again=True)))
         yield from super().rows()
 
     def items(self) -> Iterator[Item]:

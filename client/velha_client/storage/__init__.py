@@ -2,5 +2,6 @@
 
 home                          the folder, and the player's identity
 seats, shared_rooms           seats to return to; those of them to play again in
-history, preferences          finished games; what forms start with
+history, totals               finished games; the score against each opponent
+preferences                   what forms start with
 """

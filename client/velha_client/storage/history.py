@@ -1,8 +1,9 @@
 """This player's finished games, from every server. A host's server is gone once they quit."""
 
 import hashlib
-from collections import Counter, defaultdict, deque
-from collections.abc import Iterator
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,45 +18,34 @@ ARENA = "arena"  # In place of a room's code, for the games of the latest tourna
 _ARENA_FILE = "arena.jsonl"
 
 
-def save(review: Review) -> None:
-    """Keep a `review` message as it is on the wire, named so that files sort by age."""
-    game = review.summary
-    room = hashlib.sha256(game.room.encode()).hexdigest()[:8]  # A server's text is not a path.
-    name = f"{game.ended_at:012}-{game.game:06}-{room}.json"
-    home.write_private(
-        home.folder("games") / name, encode(msgspec.structs.replace(review, id=None))
-    )
+def save(review: Review, bot: str | None = None) -> None:
+    """Keep a `review` message as it is on the wire, plus the computer's level if it played."""
+    fields = msgspec.to_builtins(msgspec.structs.replace(review, id=None)) | {"bot": bot}
+    home.write_private(home.folder("games") / file_name(review.summary), encode(fields))
+
+
+def file_name(game: GameSummary) -> str:
+    """Names sort by age, and say enough to find a game without reading any other."""
+    return f"{game.ended_at:012}{_name_ending(game.room, game.game)}"
+
+
+def files() -> list[os.DirEntry[str]]:
+    """Return the games' files, newest first."""
+    with suppress(OSError), os.scandir(user_folder() / "games") as entries:
+        games = (entry for entry in entries if entry.name.endswith(".json"))
+        return sorted(games, key=lambda entry: entry.name, reverse=True)
+    return []
 
 
 def page(number: int, limit: int) -> Games:
-    paths = _newest_first()[(number - 1) * limit :]
-    return Games([review.summary for review in _read(paths[:limit])], more=len(paths) > limit)
-
-
-def totals() -> dict[str, Counter[str]]:
-    """Count the games won, lost and drawn against each name."""
-    counts: dict[str, Counter[str]] = defaultdict(Counter)
-    for game in (review.summary for review in _read(_newest_first())):
-        if (name := opponent_in(game)) is None or game.practice:
-            continue
-        if winner := game.result.winner:
-            counts[name]["won" if winner == game.you else "lost"] += 1
-        elif game.result.is_draw:
-            counts[name]["drawn"] += 1
-    return dict(counts)
-
-
-def opponent_in(game: GameSummary) -> str | None:
-    """There is none in a game between two people at this keyboard."""
-    return next((side.name for side in game.players if game.you and side.mark != game.you), None)
+    rest = files()[(number - 1) * limit :]
+    return Games([review.summary for review in _read(rest[:limit])], more=len(rest) > limit)
 
 
 def find(room: str, game: int | None) -> Review | None:
-    for path in _newest_first():
-        for review in _read([path]):
-            if review.summary.room == room and game in (None, review.summary.game):
-                return review
-    return None
+    ending = _name_ending(room, game)
+    reviews = _read(file for file in files() if file.name.endswith(ending))
+    return next((review for review in reviews if review.summary.room == room), None)
 
 
 def save_in_arena(review: Review, *, is_first: bool) -> None:
@@ -81,12 +71,14 @@ def find_in_arena(game: int | None) -> Review | None:
     return None
 
 
-def _newest_first() -> list[Path]:
-    return sorted((user_folder() / "games").glob("*.json"), reverse=True)
+def _name_ending(room: str, game: int | None) -> str:
+    number = "" if game is None else f"-{game:06}"
+    digest = hashlib.sha256(room.encode()).hexdigest()[:8]  # A server's text is not a path.
+    return f"{number}-{digest}.json"
 
 
-def _read(paths: list[Path]) -> Iterator[Review]:
-    for path in paths:
+def _read(games: Iterable[os.DirEntry[str]]) -> Iterator[Review]:
+    for file in games:
         with suppress(OSError, BadMessage):
-            if isinstance(review := decode_reply(path.read_bytes()), Review):
+            if isinstance(review := decode_reply(Path(file).read_bytes()), Review):
                 yield review

@@ -4,7 +4,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -176,10 +176,22 @@ def unfinished() -> list[SavedSeat]:
     return [seat for seat in free_seats() if not seat.is_kept]
 
 
-def forget(room: str) -> None:
-    file, _ = take_seat(room)
-    file.forget()
-    file.release()
+def all_seats() -> list[SavedSeat]:
+    """Return every seat that can be read, also those that a terminal has open."""
+    found = []
+    for file in _files():
+        with suppress(Failure):
+            found.append(file.read())
+    return found
+
+
+@contextmanager
+def held(room: str, tokens: tuple[str, ...] | None = None) -> Iterator[tuple[SeatFile, SavedSeat]]:
+    file, seat = take_seat(room, tokens)
+    try:
+        yield file, seat
+    finally:
+        file.release()
 
 
 def unreadable() -> list[Failure]:
@@ -196,8 +208,13 @@ def forget_unreadable(name: str) -> bool:
     return False
 
 
-def take_seat(room: str | None) -> tuple[SeatFile, SavedSeat]:
-    """Lock the last used seat that is free: in the given room, or else in an unfinished game."""
+def take_seat(
+    room: str | None, tokens: tuple[str, ...] | None = None
+) -> tuple[SeatFile, SavedSeat]:
+    """Lock the last used seat that is free: in the given room, or else in an unfinished game.
+
+    `tokens` picks one seat, since both of a room's may be in this folder.
+    """
     trouble = Failure("There is no unfinished game to resume.")
     if room:
         trouble = Failure("You have no saved seat in room {room}.", room=room)
@@ -214,7 +231,7 @@ def take_seat(room: str | None) -> tuple[SeatFile, SavedSeat]:
     rooms = [seat.room for _, seat in saved]
     saved.sort(key=lambda pair: (rooms.index(pair[1].room), pair[1].hosting is None))
     for file, seat in saved:
-        if room == seat.room or not (room or seat.is_kept):
+        if (room == seat.room and tokens in (None, seat.tokens)) or not (room or seat.is_kept):
             if file.try_lock():
                 return file, seat
             trouble = Failure("That game is open in another terminal.")

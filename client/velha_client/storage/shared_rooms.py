@@ -12,33 +12,44 @@ from velha_protocol.text import excerpt
 MAX_KEPT = 10
 
 
+class SeveralRooms(Failure):
+    """A name fits more than one room. Only the player knows which person they mean."""
+
+    rooms: list[SavedSeat]
+
+
 def recent() -> list[SavedSeat]:
     """Return those that no terminal has open, last used first. A game may be unfinished."""
     return [seat for seat in seats.free_seats() if seat.is_shared]
 
 
 def find(name: str) -> SavedSeat:
-    """Return the last room with an opponent, by their name or its start, or by the room's code."""
-    rooms, wanted = recent(), _folded(name)
+    """Return the room with this code, or the one whose opponent has this name, or its start.
+
+    With no name, return the last room.
+    """
+    # One that is open in another terminal counts too, or its name would lead to somebody else's.
+    rooms = [seat for seat in seats.all_seats() if seat.is_shared] if name else recent()[:1]
     if not rooms:
         raise Failure("There is nobody to play again. A room is kept once you have played in it.")
-    exact = [
-        seat for seat in rooms if wanted == _folded(seat.opponent) or seat.room == tidy_code(name)
-    ]
-    if found := exact or [seat for seat in rooms if _folded(seat.opponent).startswith(wanted)]:
-        return found[0]
-    raise Failure(
-        "You have no room with {name}. `velha again --list` shows those that you have.",
-        name=excerpt(name, 40),
+    wanted = _folded(name)
+    found = (
+        [seat for seat in rooms if seat.room == tidy_code(name)]
+        or [seat for seat in rooms if _folded(seat.opponent) == wanted]
+        or [seat for seat in rooms if _folded(seat.opponent).startswith(wanted)]
     )
-
-
-def last_with_each() -> list[SavedSeat]:
-    """Return the last room with each name."""
-    rooms: dict[str | None, SavedSeat] = {}
-    for seat in recent():
-        rooms.setdefault(seat.opponent, seat)
-    return list(rooms.values())
+    if not found:
+        raise Failure(
+            "You have no room with {name}. `velha again --list` shows those that you have.",
+            name=excerpt(name, 40),
+        )
+    if len({seat.room for seat in found}) > 1:
+        several = SeveralRooms(
+            "More than one room fits {name}. Give the room's code instead.", name=excerpt(name, 40)
+        )
+        several.rooms = found
+        raise several
+    return found[0]
 
 
 def prune() -> None:

@@ -1,10 +1,9 @@
 """Lists of rooms, games and ratings as aligned text."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
-from velha_client.storage.history import opponent_in
 from velha_client.storage.seats import SavedSeat
+from velha_client.storage.totals import Total
 from velha_client.text import wording
 from velha_client.text.i18n import tr
 from velha_protocol.common.columns import table
@@ -46,7 +45,7 @@ def _saved(seats: Sequence[SavedSeat]) -> list[str]:
             wording.local_name(seat.opponent or "-"),
             wording.room_status(seat.status or ""),
             wording.when(seat.saved_at),
-            tr("this machine") if seat.hosting else _short_address(seat.server),
+            _server_of(seat),
         )
         for seat in seats
     ]
@@ -54,7 +53,20 @@ def _saved(seats: Sequence[SavedSeat]) -> list[str]:
     return table(heading, rows)
 
 
-def _short_address(server: str) -> str:
+def whereabouts(seat: SavedSeat) -> str:
+    """What tells a room from another whose opponent has the same name."""
+    return tr(
+        "Room {room}, on {server}. Last played {time}.",
+        room=seat.room,
+        server=_server_of(seat),
+        time=wording.when(seat.saved_at),
+    )
+
+
+def _server_of(seat: SavedSeat) -> str:
+    if seat.hosting:
+        return tr("this machine")
+    server = seat.server
     return tr("the internet") if server.startswith("velha://") else server.removeprefix("http://")
 
 
@@ -75,10 +87,11 @@ def games(page: Games, first: int) -> list[str]:
     return table(heading, rows) if rows else [tr("No finished games.")]
 
 
-def totals(page: Games, counts: Mapping[str, Counter[str]]) -> list[str]:
-    """Return a line for each game: how all the games against its opponent have gone."""
-    names = map(opponent_in, page.games)
-    return [wording.describe_total(n, counts[n]) if n and n in counts else "" for n in names]
+def total(against: Total | None) -> str:
+    if against is None:
+        return ""
+    score = wording.describe_total(against.name, against.counts)
+    return tr("Room {room}. {score}", room=against.room, score=score) if against.room else score
 
 
 def ranking(page: Ranking) -> list[str]:

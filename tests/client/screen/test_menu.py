@@ -142,16 +142,20 @@ async def test_a_public_room_on_the_server_that_the_environment_names(
         assert f"/r/{room['room']}" in bia.text
 
 
+async def win_and_quit(bia, rui, server):
+    bia.press("2", *f"{server.url}r/{rui.room}", "enter")
+    await rui.until(status="playing")
+    await rui.do("resign")
+    await bia.see("Rui resigned")
+    bia.press("q")
+
+
 async def test_the_last_opponent_is_at_the_top_of_the_menu(terminal, server, connect):
     rui = await connect(server)
     await rui.do("create", name="Rui")
     async with terminal() as bia:
         await bia.see("Host a game", gone="again")
-        bia.press("2", *f"{server.url}r/{rui.room}", "enter")
-        await rui.until(status="playing")
-        await rui.do("resign")
-        await bia.see("Rui resigned")
-        bia.press("q")
+        await win_and_quit(bia, rui, server)
         await bia.see("a  Play Rui again", "The room and its score are kept")
         bia.press("6")
         await bia.see("Against Rui: 1 won, 0 lost, 0 drawn.")
@@ -164,6 +168,41 @@ async def test_the_last_opponent_is_at_the_top_of_the_menu(terminal, server, con
         await bia.see("Give up this room and its score?")
         await bia.click("Leave for good")
         await bia.see("Host a game", gone="again")
+
+
+async def test_two_friends_of_one_name_each_have_a_line(terminal, server, connect):
+    first, second = await connect(server), await connect(server)
+    async with terminal() as bia:
+        for rui in (first, second):
+            await rui.do("create", name="Rui")
+            await win_and_quit(bia, rui, server)
+            await bia.see("The room and its score are kept")
+        await bia.see(f"a  Play Rui again ({second.room})", f"b  Play Rui again ({first.room})")
+        await bia.see(f"Room {second.room}, on 127.0.0.1:{server.port}. Last played")
+        bia.press("6")
+        await bia.see(f"Room {second.room}. Against Rui: 1 won, 0 lost, 0 drawn.")
+        bia.press("escape", "b")
+        await first.until(lambda state: state["players"][1]["rematch"])
+        await first.do("leave")
+        await bia.see("Rui has given this room up.")
+
+
+async def test_a_result_that_came_while_away_is_shown_before_the_next_game(
+    terminal, server, connect
+):
+    rui = await connect(server)
+    await rui.do("create", name="Rui")
+    async with terminal() as bia:
+        bia.press("2", *f"{server.url}r/{rui.room}", "enter")
+        await bia.see("Waiting for Rui (X).")
+        bia.press("q", "q")
+        await bia.see("a  Play Rui again")
+        await rui.do("resign")
+        await rui.do("rematch")
+        bia.press("a")
+        await bia.see("You win!", "Rui resigned", "Rui wants a rematch: press r")
+        bia.press("r")
+        await bia.see("Game 2")
 
 
 async def test_the_host_form_says_who_carries_the_game_and_remembers_the_choice(terminal):
