@@ -137,6 +137,10 @@ def verdict(game: State | GameSummary) -> str:
             return tr("{winner} wins.", winner=winner)
 
 
+def earlier_result(game: GameSummary) -> str:
+    return tr("Game {number} has ended. {verdict}", number=game.game, verdict=verdict(game))
+
+
 def headline(result: Result, mark: str | None) -> str | None:
     """How a game went for the player with `mark`. A draw's verdict says all there is to say."""
     if mark is None or result.winner is None:
@@ -232,6 +236,8 @@ def presence_news(before: State | None, state: State, seats: Collection[int]) ->
             yield tr("{name} is back.", name=name)
         elif before and was is None:
             yield tr("{name} joined.", name=name)
+        if seats and before is None and state.result and not (player.online or player.left):
+            yield _may_have_given_up(name)  # The server may have been closed when they did.
 
 
 def _offers(was: Player | None, player: Player, is_own: bool) -> Iterator[str]:
@@ -323,12 +329,40 @@ def until_next_time(name: str) -> str:
     )
 
 
-def waiting_for_room(name: str, server: str) -> str:
-    return tr(
+def waiting_for_room(name: str, server: str, room: str, has_other_game: bool) -> str:
+    name = local_name(name)
+    if has_other_game:
+        return tr(
+            "Another game is being hosted at {server}, so {name} may have given your room up. Ask "
+            "for the new invite, or wait for them to run `velha again`. "
+            "`velha again --forget {room}` drops the room.",
+            name=name,
+            server=server,
+            room=room,
+        )
+    waiting = tr(
         "The room is not open at {server}. Waiting for {name} to run `velha again`. If they "
         "send a new invite, give that to `velha join`.",
-        name=local_name(name),
+        name=name,
         server=server,
+    )
+    return f"{waiting} {_may_have_given_up(name)}"
+
+
+def _may_have_given_up(name: str) -> str:
+    return tr("If {name} has given this room up, you need a new one.", name=name)
+
+
+def room_given_up(name: str) -> str:
+    return tr(
+        "{name} has given this room up. To play again, open a new one.", name=local_name(name)
+    )
+
+
+def not_told(name: str) -> str:
+    return tr(
+        "{name} could not be told that you gave the room up. Let them know, or they may wait.",
+        name=local_name(name),
     )
 
 
