@@ -303,3 +303,12 @@ async def test_a_seat_outlasts_another_game_of_its_hosts(start_server, connect, 
     await shows(page, reason="The host has closed the game.", advice="Your seat is kept")
     await start_server(port=own.port, data=tmp_path / "own", is_hosted=True)
     await shows(page, status="Waiting for Ana.")
+
+
+async def test_the_page_reconnects_without_abort_signal_timeout_as_on_ios_15(proxy, against_ana):
+    ana, page = await against_ana(proxy.home, {"script": "delete AbortSignal.timeout"})
+    proxy.go_down()
+    await shows(page, trouble="Connection lost")
+    await ana.do("move", row=0, col=0)
+    proxy.is_down = False
+    await move(page, 1, 1)

@@ -116,6 +116,8 @@ export class Link {
 
 /** Asks for the page itself, which no proxy can have kept private. */
 function isServerUp() {
-  const options = { method: "HEAD", cache: "no-store", signal: AbortSignal.timeout(PING_AFTER_MS) };
+  const request = new AbortController();
+  setTimeout(() => request.abort(), PING_AFTER_MS);
+  const options = { method: "HEAD", cache: "no-store", signal: request.signal };
   return fetch(ROOT, options).then(({ ok }) => ok, () => false);
 }

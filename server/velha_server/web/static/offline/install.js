@@ -4,6 +4,7 @@ import { ROOT } from "../address.js";
 
 export function installWaitingPage() {
   if (document.body.dataset.games !== "one") return;
+  /* eslint-disable support/script -- Without trusted types, `rules` stands in for the policy. */
   const rules = { createScriptURL: () => new URL("static/offline/worker.js", ROOT).href };
   const policy = window.trustedTypes?.createPolicy("worker", rules) ?? rules;
   // A browser that refuses, as some do in a private tab, shows the service's error instead.

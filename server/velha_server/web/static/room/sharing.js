@@ -16,6 +16,7 @@ export function offerInvite(room, url) {
     const isCopied = document.execCommand("copy");
     notify(isCopied ? t("Link copied.") : t("The link is selected; copy it from there."));
   };
+  /* eslint-disable support/script -- The button is hidden where there is no sharing. */
   $("share").hidden = !navigator.share;
   $("share").onclick = () => {
     const text = t("Play tic-tac-toe with me. It opens in any browser, with nothing to install.");
