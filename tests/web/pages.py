@@ -1,5 +1,6 @@
 """What a visitor does on the page, and sees there."""
 
+import json
 import re
 
 import pytest
@@ -97,14 +98,17 @@ def close_as_host(server):
         connection.close(1001, "the host has closed the game")
 
 
+async def _storage_key(page, name):
+    return f"velha:{await page.locator('.brand').evaluate('link => link.pathname')}:{name}"
+
+
 async def store(page, **values):
     """Write to the page's localStorage, for its next load."""
-    await page.evaluate(
-        """values => Object.entries(values).forEach(
-            ([name, value]) => localStorage.setItem(`velha:/:${name}`, JSON.stringify(value)))""",
-        values,
-    )
+    for name, value in values.items():
+        entry = [await _storage_key(page, name), json.dumps(value)]
+        await page.evaluate("entry => localStorage.setItem(...entry)", entry)
 
 
 async def stored(page, name):
-    return await page.evaluate("name => JSON.parse(localStorage.getItem(`velha:/:${name}`))", name)
+    key = await _storage_key(page, name)
+    return await page.evaluate("key => JSON.parse(localStorage.getItem(key))", key)

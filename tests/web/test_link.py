@@ -167,6 +167,7 @@ async def test_the_fallback_gives_a_new_link_at_each_start_and_the_phone_its_sea
     assert new_link != link
     await shows(await open_on_phone(new_link), invited_to="ask the host for the link")
     page = await open_on_phone(new_link + token)
+    await button(page, "Return as Rui").click()
     await move(page, 1, 1)
     assert page.url == new_link
     await page.reload()

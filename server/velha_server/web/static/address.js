@@ -2,8 +2,10 @@
 
 export const ROOT = new URL(document.querySelector("a.brand").href);
 
-export const roomUrl = (room, { isWatching = false } = {}) =>
-  new URL(`r/${encodeURIComponent(room)}${isWatching ? "?watch" : ""}`, ROOT).href;
+export function roomUrl(room, { isWatching = false, returnToken = null } = {}) {
+  const ending = isWatching ? "?watch" : returnToken ? `#${returnToken}` : "";
+  return new URL(`r/${encodeURIComponent(room)}${ending}`, ROOT).href;
+}
 
 export const isAtHome = () => location.pathname === ROOT.pathname;
 

@@ -14,8 +14,9 @@ export function openCodeForm(form, signal, text = "") {
   clear();
   onSubmit(form, () => {
     const { server, code, error } = findInvite(field.value);
+    const returnToken = returnTokenIn(field.value);
     // A server has many names, so the room is looked for here first, whatever the invite says.
-    if (code) return go(roomUrl(code), { state: { server, token: returnTokenIn(field.value) } });
+    if (code) return go(roomUrl(code, { returnToken }), { state: { server } });
     write(complaint, error === "several"
       ? t("That has more than one invite. Paste only one.")
       : t("That is not an invite. A code has six letters and digits, never 0, 1, I, L or O."));

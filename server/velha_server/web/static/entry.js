@@ -37,8 +37,9 @@ async function send(request, seat) {
   enteringFrom = null;
   if (!answer.code) return arrive(answer, seat);
 
-  if (request.type === "join") forget(seat);
-  if (request.type === "resume") noteRefusal(seat, answer);
+  // After any other refusal, an earlier try whose answer was lost may have taken the seat.
+  if (request.type === "join" && ["bad_message", "room_full"].includes(answer.code)) forget(seat);
+  else if (seat) noteRefusal(seat, answer);
   const isNewSeat = seat && request.type !== "resume";
   if (isNewSeat && ["bad_message", "rate_limited"].includes(answer.code)) notify(explain(answer));
   else if (request.type === "join" && ["room_full", "no_such_room"].includes(answer.code)) {
@@ -54,29 +55,25 @@ function arrive(joined, unplacedSeat) {
   const address = roomUrl(joined.room, { isWatching: !seat });
   history[isAtHome() ? "pushState" : "replaceState"](null, "", address);
   const signal = show("room");
-  let hasAskedToLeave = false;
-
-  function goHome() {
-    if (seat) forget(seat);
-    go(ROOT, { replace: true });
-  }
+  let mayHaveLeft = false;
+  const goHome = () => go(ROOT, { replace: true });
 
   async function leave() {
-    // Only the server can end an unfinished game. Until it does, the seat has to be kept.
-    if (seat?.isUnfinished && channel.status === "closed") return go(ROOT, { replace: true });
-    if (seat?.isUnfinished && !checkConnected()) return;
-    hasAskedToLeave = true;
+    if (channel.status === "closed") return goHome(); // That screen says that the seat is kept.
     const answer = await channel.ask({ type: "leave" });
+    mayHaveLeft ||= answer.code === "unanswered";
+    if (seat && !answer.code) forget(seat);
     if (signal.aborted) return;
-    if (answer.code && seat?.isUnfinished) notify(explain(answer));
+    // The player must know if an opponent, who was not told, may go on waiting for them.
+    if (answer.code && (seat?.isUnfinished || seat?.mayBeAsked)) notify(explain(answer));
     else goHome();
   }
 
   function end(refusal) {
-    // If the link dropped once the leave was stored, the seat is gone because it worked.
-    if (hasAskedToLeave && refusal.code === "bad_token") return goHome();
     if (seat) noteRefusal(seat, refusal);
-    if (refusal.code === "replaced") showReplaced(seat);
+    // If the link dropped once the leave was stored, the seat is gone because it worked.
+    if (mayHaveLeft && refusal.code === "bad_token") goHome();
+    else if (refusal.code === "replaced") showReplaced(seat);
     else showRefusal(refusal.code === "no_such_room" ? { code: "bad_token" } : refusal);
   }
 

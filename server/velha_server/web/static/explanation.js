@@ -66,9 +66,16 @@ export function showOtherServer(server, code, token) {
 export function showClosed() {
   const signal = showExplanation(() => ({
     reason: t("The host has closed the game."),
-    advice: seats().some((seat) => seat.isUnfinished)
-      ? t("Your seat is kept, and the game goes on when they resume.")
-      : t("Thanks for playing. You can close this tab."),
+    advice: whatIsKept(),
   }), { hasWaysOut: false });
   channel.listen("status", () => go(location.href, { state: history.state }), signal);
+}
+
+function whatIsKept() {
+  if (seats().some((seat) => seat.isUnfinished)) {
+    return t("Your seat is kept, and the game goes on when they resume.");
+  }
+  return seats().some((seat) => seat.mayBeAsked)
+    ? t("Your seat is kept, with the score. You can close this tab.")
+    : t("Thanks for playing. You can close this tab.");
 }

@@ -9,7 +9,7 @@ import { returnTokenIn } from "./invites.js";
 import { checkConnected } from "./messages.js";
 import { channel } from "./net/channel.js";
 import { drawInEachLanguage, show } from "./screens.js";
-import { adopt, forget, noteRefusal, seatToResume, seats } from "./seats.js";
+import { forget, noteRefusal, seatToResume, seats } from "./seats.js";
 import { t } from "./text/language.js";
 import { describeRule } from "./text/ultimate.js";
 import { describeRules, localName, verdict, versus } from "./text/wording.js";
@@ -18,14 +18,14 @@ import { repeat } from "./timers.js";
 const REFRESH_MS = 5000;
 
 const seatsIn = (room) => seats().filter((seat) => seat.room === room);
+const seatsOnOffer = (room, { returning }) => (returning ? [returning] : seatsIn(room));
 
 export async function openInvitation(room, { isWatching }) {
   const signal = show("invitation");
   let preview = null;
-  const token = returnTokenIn(location.href) ?? history.state?.token;
-  // This takes a token out of the address, so that it is not passed on with the link.
-  history.replaceState(history.state, "", roomUrl(room, { isWatching }));
-  if (token) adopt({ room, token });
+  // The token stays in the address until it is used, for a reload or a move to another browser.
+  const returnToken = returnTokenIn(location.href);
+  history.replaceState(history.state, "", roomUrl(room, { isWatching, returnToken }));
   onSubmit($("invitation"), () => checkConnected() && enter({ type: "join", room }));
   $("watch").onclick = () => checkConnected() && enter({ type: "watch", room });
   $("own-seats").replaceChildren();
@@ -33,7 +33,7 @@ export async function openInvitation(room, { isWatching }) {
 
   function accept(answer) {
     if (answer.code) return refuse(room, answer);
-    const words = !seatsIn(room).length && whyShut(answer);
+    const words = !seatsOnOffer(room, answer).length && whyShut(answer);
     if (words) return showExplanation(words);
     draw(room, (preview = answer));
   }
@@ -41,7 +41,7 @@ export async function openInvitation(room, { isWatching }) {
   const first = await lookUp(room, signal);
   if (!first) return;
   if (!first.code && isWatching) return enter({ type: "watch", room });
-  if (!first.code && seatToResume(room)) return resume(seatToResume(room));
+  if (!first.code && !first.returning && seatToResume(room)) return resume(seatToResume(room));
   accept(first);
   // On a phone, the keyboard would cover the invitation.
   if (!signal.aborted && matchMedia("(pointer: fine)").matches) {
@@ -53,13 +53,23 @@ export async function openInvitation(room, { isWatching }) {
   });
 }
 
-/** Also forgets seats that are no longer this browser's. Resolves to null if the screen goes. */
+/** Also drops tokens that hold no seat. Resolves to null if the screen goes. A preview gains
+ *  `returning`, the seat that a return link gives back. */
 async function lookUp(room, signal) {
-  const seat = seatToResume(room) ?? seatsIn(room)[0];
+  const token = returnTokenIn(location.href);
+  const seat = token ? { room, token } : seatToResume(room) ?? seatsIn(room)[0];
   const answer = await channel.askUntilAnswered({ type: "peek", room, token: seat?.token }, signal);
-  if (seat && answer?.code) noteRefusal(seat, answer);
-  if (!seat || answer?.seat !== null) return answer;
+  if (!seat || !answer) return answer;
+  if (answer.code) {
+    noteRefusal(seat, answer);
+    return answer;
+  }
+  if (answer.seat !== null) {
+    const { name } = answer.state.players[answer.seat];
+    return { ...answer, returning: token && { ...seat, name } };
+  }
   forget(seat);
+  history.replaceState(history.state, "", location.pathname + location.search);
   if (answer.removed) return { code: "bad_token", reason: answer.removed };
   return lookUp(room, signal);
 }
@@ -67,7 +77,7 @@ async function lookUp(room, signal) {
 function refuse(room, refusal) {
   const server = history.state?.server;
   const isElsewhere = server && `${server}/` !== ROOT.href && refusal.code === "no_such_room";
-  if (isElsewhere) showOtherServer(server, room, history.state.token);
+  if (isElsewhere) showOtherServer(server, room, returnTokenIn(location.href));
   else if (refusal.reason === "other_game" && seatsIn(room).length) showOtherGame();
   else showRefusal(refusal, room);
 }
@@ -88,7 +98,7 @@ function whyShut({ joinable, state: { status, players, result } }) {
 
 /** `preview` is null until the server has answered. */
 function draw(room, preview) {
-  const own = preview ? seatsIn(room) : [];
+  const own = preview ? seatsOnOffer(room, preview) : [];
   write($("invited"), heading(preview, own.length > 0));
   write($("invited-to"), preview ? details(preview, own.length > 0) : room);
   $("sit").hidden = !preview?.joinable;
@@ -109,18 +119,23 @@ function draw(room, preview) {
 
 function heading(preview, hasSeat) {
   if (!preview) return t("Looking for the room…");
+  if (preview.returning) {
+    const name = localName(preview.returning.name);
+    return t("This link gives {name} their seat back.", { name });
+  }
   if (hasSeat) return t("You have a seat in this room.");
   if (!preview.joinable) return t("That room is full, but you can watch.");
   return t("{name} invites you to play", { name: localName(preview.state.players[0].name) });
 }
 
-function details({ joinable, state: { players, rules } }, hasSeat) {
+function details({ joinable, returning, state: { players, rules } }, hasSeat) {
   const name = localName(players[0].name);
   const absence = joinable && !players[0].online && t("{name} is offline just now.", { name });
   const mayBeTheirs = !joinable && !hasSeat && players.some((player) => !player.online);
   const wayBack = mayBeTheirs && document.body.dataset.games === "one"
     && t("If a seat here is yours, ask the host for the link that gives it back.");
   const rule = joinable && rules.variant === "ultimate" && describeRule();
-  const lines = [!joinable && versus(players), describeRules(rules), rule, absence, wayBack];
-  return lines.filter(Boolean).join("\n");
+  const warning = returning && t("Go on only if that is you: the seat moves to this browser.");
+  const game = [!joinable && versus(players), describeRules(rules), rule];
+  return [...game, absence, wayBack, warning].filter(Boolean).join("\n");
 }

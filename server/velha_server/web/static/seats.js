@@ -1,4 +1,5 @@
 // The seats that this browser holds. Each tab holds its own, so two tabs can play each other.
+// A seat that someone may be waiting on is forgotten only when the server says that it is gone.
 //
 // A seat has `room`, `token`, `name`, `title` (the players' names) and these:
 //   isQuick       it came from quick match
@@ -37,11 +38,6 @@ export function seatToResume(room) {
   return candidates.find((seat) => seat.room === room);
 }
 
-/** Makes a seat that came in a link the first that this tab tries. */
-export function adopt(seat) {
-  history.replaceState({ ...history.state, seat }, "");
-}
-
 /** What a room's state says about the seat with this index. */
 export function seatDetails({ status, players }, index) {
   const mayRestart = players[index].rematch && !players.some((player) => player.left);
@@ -60,7 +56,8 @@ export function hold(seat) {
   // Safari limits how often the history may be written.
   if (history.state?.seat?.token !== seat.token) history.replaceState({ seat }, "");
   let finished = 0;
-  const isKept = (other) => other.isUnfinished || ++finished <= MAX_FINISHED;
+  const isWithFriend = (other) => other.mayBeAsked && !other.isQuick;
+  const isKept = (other) => other.isUnfinished || isWithFriend(other) || ++finished <= MAX_FINISHED;
   saved.seats = [held, ...seatsBut(seat)].filter(isKept);
 }
 

@@ -1,7 +1,7 @@
 // A room, for a player or a watcher: draws each state.
 
 import { go, roomUrl } from "../address.js";
-import { $, closeDialogs, isAccepted, write } from "../dom.js";
+import { $, closeDialogs, write } from "../dom.js";
 import { guardAll } from "../guard.js";
 import { notify, wordTroubleWith } from "../messages.js";
 import { channel } from "../net/channel.js";
@@ -123,15 +123,19 @@ export function openRoom({ room, seat, invite, isQuick, name }, signal, leave) {
     write($("review-offer"), offer);
   }
 
+  /** Null if leaving costs nothing. */
+  function questionBeforeLeaving() {
+    if (!isPlayer || channel.status === "closed") return null;
+    if (state.status === "playing") return t("Leave, and lose this game?");
+    const isWithFriend = requests.mayPlayAgain && !isQuick && !opponent().bot;
+    return isWithFriend ? t("Give up this room and its score? Closing the tab keeps them.") : null;
+  }
+
   $("sit-down").onclick = () => go(roomUrl(room), { replace: true });
   $("open-review").onclick = () => openReview(room, state.game, () => state.status === "over");
   $("leave").onclick = async () => {
-    if (requests.mayPlayAgain && !isQuick && !opponent().bot) {
-      write($("question"), t("Give up this room and its score? Closing the tab keeps them."));
-      return (await isAccepted($("confirm"))) && leave();
-    }
-    const isFree = !isPlayer || state.status !== "playing" || channel.status === "closed";
-    if (isFree || (await isConfirmed(t("Leave, and lose this game?")))) leave();
+    const question = questionBeforeLeaving();
+    if (!question || (await isConfirmed(question))) leave();
   };
   offerInvite(room, invite ?? roomUrl(room));
   openChat(room, seat, opponent, signal);

@@ -48,6 +48,8 @@ export const portuguese = {
   "Give up": "Desistir",
   "Give up this room and its score? Closing the tab keeps them.":
     "Abrir mão desta sala e do placar? Fechar a aba guarda os dois.",
+  "Go on only if that is you: the seat moves to this browser.":
+    "Só continue se for você: o lugar passa para este navegador.",
   "Hard bot": "Robô difícil",
   "Have a code or a link?": "Tem um código ou um link?",
   "Here you are called {name}. A server's host may choose that.":
@@ -220,6 +222,7 @@ export const portuguese = {
   "This device is offline; waiting for the network.":
     "Este aparelho está offline; esperando a rede.",
   "This invite works on this machine only.": "Este convite só funciona nesta máquina.",
+  "This link gives {name} their seat back.": "Este link devolve o lugar de {name}.",
   "This room was closed, with no winner.": "Esta sala foi fechada, sem vencedor.",
   "This seat was opened somewhere else, and continues there.":
     "Você abriu esta partida em outro lugar, e ela continua lá.",
@@ -267,6 +270,8 @@ export const portuguese = {
   "Your rating is {rating}.": "Sua pontuação é {rating}.",
   "Your seat is kept, and the game goes on when they resume.":
     "Seu lugar está guardado, e a partida continua quando ele voltar.",
+  "Your seat is kept, with the score. You can close this tab.":
+    "Seu lugar está guardado, com o placar. Você pode fechar esta aba.",
   "Your time may be running.": "O seu tempo pode estar correndo.",
   "Your turn.": "Sua vez.",
   "Your waiting move was not sent.": "A sua jogada em espera não foi enviada.",
