@@ -3,6 +3,7 @@
 import pytest
 from playwright.async_api import expect
 
+from tests.support.clock import pass_time
 from tests.web.conftest import async_fixture
 from tests.web.pages import (
     IN_BROWSER,
@@ -13,7 +14,6 @@ from tests.web.pages import (
     go_home,
     home_of,
     move,
-    rows,
     shows,
     store,
     stored,
@@ -172,3 +172,14 @@ async def test_a_join_whose_answer_is_lost_outlasts_another_game_of_the_hosts(
     await other.stop()
     await start_server(port=server.port)
     await shows(page, status="Waiting for Ana.")
+
+
+@pytest.mark.parametrize("way", ["invite", "home"])
+@pytest.mark.parametrize("then", ["rematch", "leave"])
+async def test_a_guest_who_was_away_at_the_end_is_shown_the_result(server, away, way, then):
+    ana, rui, invite = away
+    await pass_time(server, 61)
+    await ana.do("claim")
+    await ana.do(then)
+    await rui.goto(invite if way == "invite" else home_of(server))
+    await shows(rui, bar="You lose: you did not come back.")

@@ -144,3 +144,17 @@ async def test_in_portuguese_the_servers_own_names_are_translated(server, visit)
     await shows(page, history="Player 1 × Medium bot")
     await page.reload()
     await expect(button(page, "Start a game")).to_be_visible()
+
+
+async def test_a_loss_that_was_taken_back_is_listed_as_practice(server, visit):
+    page = await visit(home_of(server))
+    await page.get_by_label("Perfect bot").check()
+    await button(page, "Start a game").click()
+    for row, col in [(0, 0), (0, 1), (1, 0)]:  # Each has only one good reply.
+        await move(page, row, col)
+    await shows(page, status="You lose.")
+    await button(page, "Undo").click()
+    await shows(page, facts="practice")
+    await expect(page.locator(".wins")).to_have_text(["0", "0"])
+    await page.goto(home_of(server))
+    await expect(rows(page, "history")).to_contain_text(["practice"])

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.clock import as_if_restarted, pass_time
 from tests.support.games import WON_BY_X, cells
 from tests.web.pages import IN_BROWSER, close_as_host, home_of, phone, shows, stored
 
@@ -149,11 +150,37 @@ def ultimate_tour(server, connect, visit):
     return screens
 
 
+@pytest.fixture
+def paused_tour(server, pair, visit):
+    async def screens(device):
+        ana, rui = await pair(server, clock=300)
+        await as_if_restarted(server, ana.room)
+        await rui.close()
+        await ana.close()
+        await server.give_return_token(ana.room, 1, "f" * 24)
+        page = await visit(f"{home_of(server)}r/{ana.room}#{'f' * 24}", **device)
+        await shows(page, invited="Rui")
+        yield "return-link", page
+        await click(page, "#own-seats button", then="#claim")
+        yield "alone", page
+        await click(page, "#leave", then="#confirm")
+        yield "leave-early", page
+        await pass_time(server, 60)
+        await page.clock.fast_forward(60_000)
+        await click(page, "#leave", then="#confirm")
+        yield "leave-calls-off", page
+        await page.keyboard.press("Escape")
+        await click(page, "#claim", then="#rematch")
+        yield "called-off", page
+
+    return screens
+
+
 @pytest.mark.parametrize("device", DEVICES)
-@pytest.mark.parametrize("game", ["classic", "ultimate"])
-async def test_every_screen_fits_and_is_accessible(tour, ultimate_tour, game, device):
-    faults = []
-    async for screen, page in (tour if game == "classic" else ultimate_tour)(DEVICES[device]):
+@pytest.mark.parametrize("game", ["classic", "ultimate", "paused"])
+async def test_every_screen_fits_and_is_accessible(tour, ultimate_tour, paused_tour, game, device):
+    faults, tours = [], {"classic": tour, "ultimate": ultimate_tour, "paused": paused_tour}
+    async for screen, page in tours[game](DEVICES[device]):
         found = await page.evaluate(FIND_MISFITS)
         if AXE.exists():
             if not await page.evaluate("'axe' in window"):

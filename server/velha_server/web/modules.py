@@ -1,7 +1,8 @@
 """Joins the page's ES modules into one script, so that a slow link need not fetch each one.
 
 It knows the only forms that the page uses: `import { a, b } from "./file.js";`, and `export` in
-front of a `const`, `function` or `class`. Imports must not form a cycle.
+front of a `const`, `function` or `class`. Imports must not form a cycle. Comments that have their
+lines to themselves are left out, so no line of a template literal may look like one.
 """
 
 import posixpath
@@ -10,6 +11,7 @@ from collections.abc import Mapping
 
 _IMPORT = re.compile(r'^import (\{[^}]*\}) from "([^"]+)";$', re.MULTILINE)
 _EXPORT = re.compile(r"^export (?=(?:const|class|(?:async )?function) ([\w$]+))", re.MULTILINE)
+_COMMENT = re.compile(r"^ *(?://.*|/\*(?:(?!\*/)[\s\S])*\*/)\n", re.MULTILINE)
 
 
 def join(sources: Mapping[str, str], entry: str) -> str:
@@ -23,7 +25,7 @@ def join(sources: Mapping[str, str], entry: str) -> str:
                 add(imported)
             return f'const {match[1]} = modules["{imported}"];'
 
-        body = _IMPORT.sub(take, sources[path])
+        body = _IMPORT.sub(take, _COMMENT.sub("", sources[path]))
         exports = f"return {{ {', '.join(_EXPORT.findall(body))} }};"
         parts[path] = f'modules["{path}"] = (() => {{\n{_EXPORT.sub("", body)}{exports}\n}})();\n'
 

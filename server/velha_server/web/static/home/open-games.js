@@ -38,7 +38,7 @@ export function openOpenGames(signal, onEnded) {
       } else if (answer.code) noteRefusal(seat, answer);
       else if (answer.seat === null || hasLeftQueue(seat, answer)) forget(seat);
       else {
-        announceEnd(previews.get(seat.token), answer);
+        announceEnd(seat, answer);
         previews.set(seat.token, answer);
         updateSeat(seat, seatDetails(answer.state, answer.seat));
       }
@@ -53,9 +53,10 @@ export function openOpenGames(signal, onEnded) {
 }
 
 /** Its row goes, which would otherwise be the only sign of a game lost on time. */
-function announceEnd(before, { state, seat }) {
-  if (before?.state?.status !== "playing" || !state.result) return;
-  notify(`${versus(state.players)}: ${headline(state, state.players[seat].mark)}`);
+function announceEnd({ isUnfinished }, { state, seat }) {
+  const { mark, rematch } = state.players[seat];
+  if (!isUnfinished || !state.result || rematch) return; // Who asked for a rematch saw the end.
+  notify(`${versus(state.players)}: ${headline(state, mark)}`);
 }
 
 /** Nobody is paired with a player who is offline, so that seat is of no more use. */

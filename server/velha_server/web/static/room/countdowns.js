@@ -1,5 +1,5 @@
-// The move's clock, and the wait to claim a game. Both stand still once the host has closed the
-// game. With any other trouble the server may still be counting, so they run on, in doubt.
+// The move's clock, and the wait to claim a game or call it off. Both stand still once the host has
+// closed the game. With any other trouble the server may still be counting, so they run on.
 
 import { $, write } from "../dom.js";
 import { channel } from "../net/channel.js";
@@ -31,6 +31,16 @@ export class Countdowns {
     this.#draw();
   }
 
+  /** "no", "soon" or "now": whether this player may call the game off. */
+  get callOff() {
+    const seconds = this.#secondsOf(this.#opponent?.call_off_in_ms);
+    return seconds === null ? "no" : seconds ? "soon" : "now";
+  }
+
+  get #opponent() {
+    return this.#seat === null ? null : this.#state.players[1 - this.#seat];
+  }
+
   #secondsOf(ms) {
     const elapsed = Math.max(0, (this.#pausedAt ?? Date.now()) - this.#heardAt);
     return ms == null ? null : Math.max(0, Math.ceil((ms - elapsed) / 1000));
@@ -48,12 +58,22 @@ export class Countdowns {
     write($("clock"), left === null ? "" : reading);
     $("clock").classList.toggle("paused", isPaused);
     $("clock").classList.toggle("hurry", left <= HURRY_SECONDS && !isPaused);
+    this.#drawClaim();
+  }
 
-    const opponent = this.#seat === null ? null : this.#state.players[1 - this.#seat];
-    const seconds = channel.status === "closed" ? null : this.#secondsOf(opponent?.claim_in_ms);
+  #drawClaim() {
+    const { callOff } = this;
+    const wait = this.#opponent?.call_off_in_ms ?? this.#opponent?.claim_in_ms;
+    const seconds = channel.status === "closed" ? null : this.#secondsOf(wait);
     $("claim").toggleAttribute("hidden", seconds === null);
     $("claim").toggleAttribute("disabled", seconds > 0);
-    const label = seconds ? t("Claim the win in {seconds} s", { seconds }) : t("Claim the win");
-    write($("claim"), label);
+    write($("claim"), {
+      no: seconds ? t("Claim the win in {seconds} s", { seconds }) : t("Claim the win"),
+      soon: t("Call off the game in {seconds} s", { seconds }),
+      now: t("Call off the game"),
+    }[callOff]);
+    if ($("claim").dataset.purpose === callOff) return;
+    $("claim").dataset.purpose = callOff;
+    $("confirm").close(); // What it said of leaving is no longer true.
   }
 }

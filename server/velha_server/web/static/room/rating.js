@@ -9,6 +9,7 @@ import { describeStanding } from "../text/wording.js";
 export async function lookUpRating(review, mark, signal) {
   const side = review?.summary?.players.find((player) => player.mark === mark);
   if (!side) return null;
+  if (review.summary.result.reason === "called_off") return () => t("Your rating is unchanged.");
   if (side.rating == null) {
     return review.steps.length < 2 ? () => t("Not rated: both players have to move first.") : null;
   }

@@ -16,7 +16,7 @@ export class Requests {
   /** `onHint(place)` shows a hint on the board. */
   constructor(seat, signal, onHint) {
     [this.#seat, this.#signal] = [seat, signal];
-    $("claim").onclick = () => this.#act("claim");
+    $("claim").onclick = () => this.claim();
     $("undo").onclick = () => {
       guard($("undo"));
       this.#act("undo", { ply: this.#state.ply });
@@ -43,6 +43,11 @@ export class Requests {
   get mayPlayAgain() {
     const { status, players } = this.#state;
     return status === "over" && Boolean(this.#opponent) && !players.some(({ left }) => left);
+  }
+
+  /** Wins the game, or calls it off if it is paused. Resolves to whether that worked. */
+  async claim() {
+    return !(await this.#act("claim")).code;
   }
 
   draw(state) {
@@ -101,7 +106,8 @@ export class Requests {
   }
 }
 
-export function isConfirmed(question) {
+export function isConfirmed(question, answer = t("Give up")) {
   write($("question"), question);
+  write($("answer"), answer);
   return checkConnected() && isAccepted($("confirm"));
 }

@@ -123,20 +123,25 @@ export function openRoom({ room, seat, invite, isQuick, name }, signal, leave) {
     write($("review-offer"), offer);
   }
 
-  /** Null if leaving costs nothing. */
-  function questionBeforeLeaving() {
-    if (!isPlayer || channel.status === "closed") return null;
-    if (state.status === "playing") return t("Leave, and lose this game?");
-    const isWithFriend = requests.mayPlayAgain && !isQuick && !opponent().bot;
-    return isWithFriend ? t("Give up this room and its score? Closing the tab keeps them.") : null;
+  /** Tells the player what leaving will do. Resolves to whether to go on with it. */
+  async function prepareToLeave() {
+    if (!isPlayer || channel.status === "closed") return true;
+    if (countdowns.callOff === "now") {
+      const question = t("Call off this game, with no winner, and give up the room?");
+      // A `leave` alone would resign if the opponent had just come back.
+      return (await isConfirmed(question, t("Call it off"))) && requests.claim();
+    }
+    if (countdowns.callOff === "soon") {
+      return isConfirmed(t("Leave now, and lose this game? Within a minute you can call it off."));
+    }
+    if (state.status === "playing") return isConfirmed(t("Leave, and lose this game?"));
+    if (!requests.mayPlayAgain || isQuick || opponent().bot) return true;
+    return isConfirmed(t("Give up this room and its score? Closing the tab keeps them."));
   }
 
   $("sit-down").onclick = () => go(roomUrl(room), { replace: true });
   $("open-review").onclick = () => openReview(room, state.game, () => state.status === "over");
-  $("leave").onclick = async () => {
-    const question = questionBeforeLeaving();
-    if (!question || (await isConfirmed(question))) leave();
-  };
+  $("leave").onclick = async () => (await prepareToLeave()) && !signal.aborted && leave();
   offerInvite(room, invite ?? roomUrl(room));
   openChat(room, seat, opponent, signal);
   channel.listen("state", update, signal);

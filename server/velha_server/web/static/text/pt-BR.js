@@ -21,6 +21,11 @@ export const portuguese = {
   "Board": "Tabuleiro",
   "Board and clock": "Tabuleiro e relógio",
   "Both": "As duas",
+  "Call it off": "Anular",
+  "Call off the game": "Anular a partida",
+  "Call off the game in {seconds} s": "Anular a partida em {seconds} s",
+  "Call off this game, with no winner, and give up the room?":
+    "Anular esta partida, sem vencedor, e abrir mão da sala?",
   "Cancel": "Cancelar",
   "Chat": "Conversa",
   "Check the code. A room expires after a week without use.":
@@ -69,6 +74,8 @@ export const portuguese = {
   "Join": "Entrar",
   "Keep playing": "Continuar",
   "Leave": "Sair",
+  "Leave now, and lose this game? Within a minute you can call it off.":
+    "Sair agora e perder esta partida? Em até um minuto você poderá anulá-la.",
   "Leave, and lose this game?": "Sair e perder esta partida?",
   "Level": "Nível",
   "Link copied.": "Link copiado.",
@@ -109,6 +116,7 @@ export const portuguese = {
   "Paused: the host's link was lost, or has changed.":
     "Em pausa: o link do anfitrião caiu ou mudou.",
   "Paused: the host's server was stopped.": "Em pausa: o servidor do anfitrião ficou parado.",
+  "Paused: the server was restarted.": "Em pausa: o servidor foi reiniciado.",
   "Perfect bot": "Robô perfeito",
   "Play a stranger": "Jogar com um desconhecido",
   "Play against": "Jogar contra",
@@ -187,6 +195,7 @@ export const portuguese = {
   "The game is paused until your opponent is back.":
     "A partida está em pausa até seu adversário voltar.",
   "The game moved on before that arrived.": "A partida avançou antes de isso chegar.",
+  "The game was called off, with no winner.": "A partida foi anulada, sem vencedor.",
   "The host has another game open just now.": "O anfitrião está com outra partida aberta agora.",
   "The host has banned you from this server until {time}.":
     "O administrador baniu você deste servidor até {time}.",
@@ -250,6 +259,7 @@ export const portuguese = {
   "You lose: you did not come back.": "Você perdeu: não voltou a tempo.",
   "You lose: you ran out of time.": "Você perdeu: seu tempo acabou.",
   "You lose: you resigned.": "Você perdeu: desistiu.",
+  "You may call the game off in {seconds} s.": "Você poderá anular a partida em {seconds} s.",
   "You may claim the win in {seconds} s.": "Você poderá pedir a vitória em {seconds} s.",
   "You offered a draw not long ago. Play on for now.":
     "Você propôs empate há pouco. Siga jogando por enquanto.",
@@ -266,6 +276,7 @@ export const portuguese = {
   "Your opponent has left.": "Seu adversário saiu.",
   "Your opponent is here, so there is nothing to claim.":
     "Seu adversário está aqui, então não há vitória a pedir.",
+  "Your rating is unchanged.": "Sua pontuação não mudou.",
   "Your rating is {rating}, rank {rank}.": "Sua pontuação é {rating}, {rank}º lugar.",
   "Your rating is {rating}.": "Sua pontuação é {rating}.",
   "Your seat is kept, and the game goes on when they resume.":
@@ -278,6 +289,7 @@ export const portuguese = {
   "bottom left": "inferior esquerdo",
   "bottom middle": "inferior central",
   "bottom right": "inferior direito",
+  "called off": "anulada",
   "centre": "central",
   "doubtful": "duvidosa",
   "draw": "empate",

@@ -4,8 +4,11 @@ import { t } from "./language.js";
 
 /** A code that the page does not know gets the server's own message. */
 export function explain(refusal) {
-  const { code, message, reason, until, suggestion: [row, col] = [], retry_after = 1 } = refusal;
-  const seconds = Math.ceil(retry_after);
+  const { code, message, reason, until, suggestion: [row, col] = [], retry_after } = refusal;
+  const seconds = Math.ceil(retry_after ?? 1);
+  if (reason === "paused" && retry_after) {
+    return t("You may call the game off in {seconds} s.", { seconds });
+  }
   if (code === "bad_token" && reason) return describeRemoval(reason);
   if (refusal.limit === "workers") return t("The computer is busy. Try again soon.");
   const sentences = {
@@ -62,6 +65,7 @@ export function describePause({ paused, rules }) {
     link_lost: t("Paused: the host's link was lost, or has changed."),
     player_away: t("Paused: the game began with a player away."),
     relay_lost: t("Paused: the host lost the broker."),
+    server_stopped: t("Paused: the server was restarted."),
   }[paused] ?? t("Paused.");
   return rules.clock ? `${why} ${t("The clock starts when both players are here.")}` : why;
 }
@@ -127,6 +131,7 @@ export function verdict({ winner, reason }, players, myMark) {
     return {
       abandoned: t("This room was closed, with no winner."),
       agreed: t("It is a draw, by agreement."),
+      called_off: t("The game was called off, with no winner."),
       dead: t("It is a draw: no line was left."),
       full: t("It is a draw."),
     }[reason] ?? t("The game has no winner.");
@@ -178,6 +183,7 @@ const withChange = (text, change) =>
 
 export function outcome({ result: { winner, reason }, players, you, practice }) {
   if (practice) return t("practice");
+  if (reason === "called_off") return t("called off");
   const decided = winner === you ? t("won") : t("lost");
   const change = players.find(({ mark }) => mark === you)?.rating_change;
   const undecided = ["full", "agreed", "dead"].includes(reason) ? t("draw") : t("no winner");
