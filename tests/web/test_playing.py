@@ -94,7 +94,8 @@ async def test_no_clock_runs_until_both_players_have_been_here(server, connect, 
     await shows(page, invited_to="Ana is offline just now.")
     await take_seat(page, "Rui")
     await shows(page, remark="The clock starts when both players are here.")
-    await expect(page.locator("#clock, #claim").filter(visible=True)).to_have_count(0)
+    await shows(page, claim="Call off the game in")
+    await expect(page.locator("#clock")).to_be_hidden()
 
     await (await connect(server)).do("resume", room=ana.room, token=ana.token)
     await shows(page, clock="0:")
