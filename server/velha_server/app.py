@@ -31,6 +31,7 @@ from velha_server.hub.admission import Lobby
 from velha_server.hub.matchmaker import Matchmaker
 from velha_server.hub.moderator import Moderator
 from velha_server.hub.node import Node
+from velha_server.hub.only_room import OnlyRoom
 from velha_server.hub.peer import Peer
 from velha_server.hub.quotas import Limiter
 from velha_server.public_link import PublicLink
@@ -63,6 +64,8 @@ class Server:
         self.matchmaker = Matchmaker(node)
         self._settings = settings
         self._activity = activity.Activity()
+        is_players_own = settings.is_hosted or settings.is_local
+        self._only_room = OnlyRoom(settings.room) if is_players_own else None
         limiter, shapes = Limiter(settings.quotas), ShapeService()
         lobby = Lobby(
             node,
@@ -73,7 +76,7 @@ class Server:
             settings.is_hosted,
             self._refused,
             lambda ping_id: self.public.link.pinged(ping_id),
-            lambda: self.relay.spare_streams if self.relay else 0,
+            self._only_room,
         )
         listen = replace(settings.listen, public_url=settings.public_url)
         if settings.is_hosted:
@@ -155,14 +158,15 @@ class Server:
                 return http.respond(200, "ok\n")
             case "/healthz":
                 return http.respond(503, "unavailable: the store is failing; see the log\n")
-            case _ if get.is_public:
-                return web.page(get, is_for_one_game=self._settings.is_hosted)
-            case "/metrics":
+            case "/metrics" if not (get.is_public or self._only_room):
                 return http.respond(200, self._metrics.render(), metrics.CONTENT_TYPE)
             case _:
-                return (self.announcer and self.announcer.answer(get.path)) or web.page(get)
+                tags = not get.is_public and self.announcer and self.announcer.answer(get.path)
+                return tags or web.page(get, is_for_one_game=self._only_room is not None)
 
     async def findable_codes(self) -> list[str]:
+        if self._only_room and self._only_room.code:
+            return [self._only_room.code]
         try:
             return await self.node.store.findable_codes(NEARBY_ROOMS)
         except StoreError as error:

@@ -17,7 +17,7 @@ TUNNEL_KEY_NAME = "tunnel.key"
 KEY_NAMES = (RELAY_KEY_NAME, TUNNEL_KEY_NAME)
 KNOWN_HOSTS_NAME = "known_hosts"
 
-LIMIT_NAMES = ["connections", "address-connections", "workers", *QUOTA_NAMES]
+LIMIT_NAMES = ["connections", "address-connections", "uplink", "workers", *QUOTA_NAMES]
 _CORES = os.cpu_count() or 1
 
 _COUNT = r"[1-9][0-9]{0,8}"
@@ -41,6 +41,8 @@ class Settings:
     ca_file: Path | None = None  # Also trusted, when the server dials its own link.
     keep_days: int | None = None
     is_hosted: bool = False  # It runs inside a player's `velha host`, and stops when they quit.
+    is_local: bool = False  # It runs inside `velha local`.
+    room: str | None = None  # The one room of either of those, if it has been opened before.
 
     def unlimited(self) -> "Settings":
         settings = self
@@ -62,6 +64,8 @@ class Settings:
         most = sys.maxsize if value == "off" else int(value)
         if name == "connections":
             return replace(self, listen=replace(self.listen, max_connections=most))
+        if name == "uplink":
+            return replace(self, listen=replace(self.listen, uplink=most))
         return replace(self, listen=replace(self.listen, max_connections_per_address=most))
 
 

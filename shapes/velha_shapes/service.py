@@ -1,8 +1,9 @@
 """Answers `shape` requests, at a pace that leaves the server free for its games."""
 
-import asyncio
+from contextlib import AsyncExitStack
 
 from velha_protocol.net.serving.connection import WebSocketConnection
+from velha_protocol.net.serving.ratelimit import Throttle
 from velha_protocol.replies import Code, Drawing, Refusal
 from velha_protocol.requests import Shape
 from velha_shapes.figure import (
@@ -29,8 +30,7 @@ _CODES = {
 
 class ShapeService:
     def __init__(self) -> None:
-        self._turn = asyncio.Lock()
-        self._rest = 0.0
+        self._throttle = Throttle(BYTES_PER_SECOND)
 
     async def draw(
         self, request: Shape, connection: WebSocketConnection
@@ -39,15 +39,25 @@ class ShapeService:
             figure = _figure(request)
             if max(figure.sizes) <= SMALL_SIZE:
                 return Drawing(figure.draw())
-            async with self._turn:
-                if not connection.is_open:
-                    return None  # What a departed client asked for must not hold up the queue.
-                await asyncio.sleep(self._rest)
-                text = figure.draw()
-                self._rest = len(text.encode()) / BYTES_PER_SECOND
-                return Drawing(text)
+            return await self._draw_in_turn(figure, connection)
         except (BadShape, BadDimension, BadCharacter) as error:
             return Refusal(_CODES[type(error)], str(error))
+
+    async def _draw_in_turn(
+        self, figure: Figure, connection: WebSocketConnection
+    ) -> Drawing | None:
+        # The slower queue first, so that those who wait in it hold up nobody else.
+        throttles = [connection.uplink.large_replies] if connection.uplink else []
+        throttles.append(self._throttle)
+        async with AsyncExitStack() as turns:
+            for throttle in throttles:
+                await turns.enter_async_context(throttle.turn())
+            if not connection.is_open:
+                return None  # What a departed client asked for must not hold up the queue.
+            text = figure.draw()
+            for throttle in throttles:
+                throttle.count(len(text.encode()))
+            return Drawing(text)
 
 
 def _figure(request: Shape) -> Figure:

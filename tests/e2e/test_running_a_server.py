@@ -13,7 +13,6 @@ from pathlib import Path
 
 import pytest
 import trustme
-from websockets.exceptions import InvalidStatus
 
 from tests.support.services import lasting_port
 from tests.support.wire import DRAW, PATIENCE, play
@@ -81,14 +80,10 @@ async def test_as_many_are_admitted_as_descriptors_allow_and_sighup_ends_nothing
     server.child.send_signal(signal.SIGHUP)
     await until_logged(server, "SIGTERM stops the server")
 
-    async def status():
-        try:
-            await connect(server, open_timeout=PATIENCE)
-        except InvalidStatus as refused:
-            return refused.response.status_code
-        return 101
-
-    assert Counter(await asyncio.gather(*(status() for _ in range(400)))) == {101: 128, 503: 272}
+    answers = []
+    for _ in range(400):
+        answers.append(await (await connect(server, open_timeout=PATIENCE)).refusal("create"))
+    assert Counter(answers) == {None: 128, "server_full": 272}
     await until_logged(server, "the limit `connections` was hit")
 
 

@@ -1,15 +1,20 @@
 """What a link's visitors can do, and what its failure costs them: our tunnel, or the host's own."""
 
 import asyncio
+import re
 import ssl
 
 import pytest
 
 from tests.support.clock import pass_time
 from tests.support.processes import free_port
-from tests.support.wire import Wire, fetch
+from tests.support.quotas import until_hit
+from tests.support.wire import X_WINS, Wire, fetch, play
 from velha_client import Refused
 from velha_protocol.addresses import Address
+from velha_protocol.net.serving import capacity
+from velha_protocol.net.serving.http_connection import HANDSHAKE_TICKS, HttpConnection
+from velha_protocol.net.tunnel.probes import Probe
 
 pytestmark = pytest.mark.timeout(60)
 
@@ -88,12 +93,20 @@ def guests_turn(session):
     return seat_both
 
 
-async def get(link, path):
+async def get(link, path, headers=""):
     reader, writer = await asyncio.open_connection(link.host, link.port, ssl=True)
-    writer.write(f"GET {path} HTTP/1.1\r\nHost: {link.host_and_port}\r\n\r\n".encode())
+    writer.write(f"GET {path} HTTP/1.1\r\nHost: {link.host_and_port}\r\n{headers}\r\n".encode())
     head, _, body = (await reader.read()).decode().partition("\r\n\r\n")
     writer.close()
-    return int(head.split()[1]), body
+    return int(head.split()[1]), body, head
+
+
+async def seat_two(server, visitor):
+    ana, rui = await visitor(server), await visitor(server)
+    await ana.do("create")
+    await rui.do("join", room=ana.room)
+    await anext(server.public.link.changes(None))
+    return ana, rui
 
 
 @pytest.mark.parametrize("is_hosted", [True, False])
@@ -101,8 +114,7 @@ async def test_metrics_are_not_public(start, is_hosted):
     server = await start(is_hosted=is_hosted)
     assert (await get(server.link, "/metrics"))[0] == 404
     assert (await get(server.link, "/r/K7M2QX"))[0] == 200
-    if not is_hosted:  # A player's server takes all of loopback for a tunnel of theirs.
-        assert (await fetch(server.port, "/metrics"))[0] == 200
+    assert (await fetch(server.port, "/metrics"))[0] == (404 if is_hosted else 200)
 
 
 async def test_nobody_opens_a_room_on_a_players_machine(start, visitor):
@@ -117,6 +129,82 @@ async def test_anybody_opens_a_room_on_a_server(start, visitor):
     server = await start()
     assert (await (await visitor(server)).do("create"))["invite"].startswith(str(server.link))
     assert 'data-games="any"' in (await get(server.link, "/"))[1]
+
+
+@pytest.mark.parametrize("load", ["drawing", "pages", "pongs"])
+async def test_a_game_and_the_probe_overtake_what_visitors_ask_for(start, visitor, load):
+    server = await start(listen={"uplink": 10_000})
+    (ana, rui), eve = await seat_two(server, visitor), await visitor(server)
+    if load == "drawing":
+        asked = asyncio.gather(eve.do("shape", kind="cross", char="*", side=200))
+    elif load == "pages":
+        asked = asyncio.gather(*(get(server.link, "/") for _ in range(5)))
+    else:
+        asked = asyncio.gather(*[await eve.socket.ping(b"%125d" % n) for n in range(1500)])
+    await until_hit(server, "uplink")
+    assert (await play(ana, rui, X_WINS))["status"] == "over"
+    assert await server.public.link.is_delivering(server.link)
+    assert asked.cancel()  # It had yet to arrive.
+    await asyncio.gather(asked, return_exceptions=True)
+
+
+async def test_a_class_gets_the_page_however_long_it_queues_and_a_drawing_arrives(start, visitor):
+    server = await start(listen={"uplink": 2_000_000})
+    pages = asyncio.gather(*(get(server.link, "/") for _ in range(30)))
+    await until_hit(server, "uplink")
+    for connection in server.listener.connections:
+        if isinstance(connection, HttpConnection) and getattr(
+            connection.transport, "queued_bytes", 0
+        ):
+            for _ in range(HANDSHAKE_TICKS + 1):
+                connection.tick()
+    drawing = await (await visitor(server)).do("shape", kind="cross", char="*", side=200)
+    assert drawing["text"].count("\n") == 598
+    assert {body[-8:] for _, body, _ in await pages} == {"</html>\n"}
+
+
+async def test_a_page_that_the_browser_has_is_not_sent_again(start):
+    server = await start()
+    _, page, head = await get(server.link, "/r/K7M2QX")
+    known = f"If-None-Match: {re.search('ETag: (.+)', head)[1].strip()}\r\n"
+    assert (await get(server.link, "/r/K7M2QX", known))[:2] == (304, "")
+    assert (await get(server.link, "/r/K7M2QX", 'If-None-Match: "old"\r\n'))[:2] == (200, page)
+
+
+async def test_many_claims_at_once_share_a_probe(start, visitor, monkeypatch):
+    server = await start()
+    players = [player for _ in range(5) for player in await seat_two(server, visitor)]
+    await server.node.tasks.finish()
+    is_delivering, under_way, most = Probe.is_delivering, [], []
+
+    async def counted(probe, *seconds):
+        if seconds:  # The link's own check, every few seconds.
+            return await is_delivering(probe, *seconds)
+        under_way.append(probe)
+        most.append(len(under_way))
+        try:
+            return await is_delivering(probe)
+        finally:
+            under_way.pop()
+
+    monkeypatch.setattr(Probe, "is_delivering", counted)
+    refusals = await asyncio.gather(*(player.ask("claim") for player in players))
+    assert ({refusal["reason"] for refusal in refusals}, max(most)) == ({"opponent_online"}, 1)
+
+
+async def test_idle_visitors_displace_neither_a_player_nor_the_probe(start, visitor, monkeypatch):
+    monkeypatch.setattr(capacity, "SPARE", 4)
+    server = await start(listen={"max_connections_per_address": 4})
+    ana, rui = await seat_two(server, visitor)
+    probe = server.public.link._probe
+    await rui.close()
+    idle = [await visitor(server) for _ in range(12)]
+    await idle[0].close_code()
+    assert (await get(server.link, f"/r/{ana.room}"))[0] == 200
+    await (await visitor(server)).do("resume", room=ana.room, token=rui.token)
+    await ana.do("move", row=0, col=0)
+    assert await probe.is_delivering()
+    (await server.public.link.reach(server.link)).close()  # A new probe gets in too.
 
 
 async def test_a_strangers_guesses_shut_out_neither_player(start, visitor, session):

@@ -8,7 +8,7 @@ import pytest
 from websockets.exceptions import InvalidStatus
 from websockets.frames import CONT, PING, PONG, TEXT, Frame
 
-from tests.support.wire import Wire, fetch
+from tests.support.wire import PATIENCE, Wire, fetch
 from velha_protocol.addresses import Address
 from velha_protocol.net.dialing.upgrade import upgrade
 from velha_protocol.net.serving import connection as connections
@@ -197,6 +197,16 @@ async def test_a_reader_that_stops_is_dropped_even_if_it_keeps_talking(listener,
         connection.data_received(masked(PONG, b""))
         connection.tick()
     assert await listener.handler.heard.get() is None
+
+
+async def test_pongs_that_nobody_reads_count_towards_that_cost(listener, raw):
+    _, writer = await raw()
+    writer.transport.pause_reading()
+    connection = listener.handler.connection
+    connection.send(b"x" * 20_000_000)
+    writer.write(masked(PING, b"p" * 125) * 2000 + masked(TEXT, b"still here"))
+    async with asyncio.timeout(PATIENCE):
+        assert await listener.handler.heard.get() is None
 
 
 async def test_a_crashing_handler_costs_only_its_own_link(listener, connect, expected_errors):

@@ -10,7 +10,7 @@ import trustme
 from websockets.datastructures import Headers
 from websockets.http11 import Request
 
-from velha_protocol.net.serving import http, listener
+from velha_protocol.net.serving import capacity, http
 
 HOST = "Host: x\r\n"
 UPGRADE = (
@@ -81,7 +81,7 @@ def test_a_forwarded_address_may_have_a_port(forwarded, ip):
 async def test_silent_sockets_on_a_tls_port_count_from_accept(
     start_server, dial, connect, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(listener, "SPARE", 2)
+    monkeypatch.setattr(capacity, "SPARE", 2)
     authority, trust, pem = trustme.CA(), ssl.create_default_context(), tmp_path / "pem"
     authority.configure_trust(trust)
     authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(pem)
@@ -89,11 +89,11 @@ async def test_silent_sockets_on_a_tls_port_count_from_accept(
     server = await start_server(listen={"tls_cert": pem, **limits})
 
     silent = [await dial(server, local_addr=("127.0.0.2", 0)) for _ in range(40)]
-    assert [await reader.read() for reader, _ in silent[5:]] == [b""] * 35
+    assert [await reader.read() for reader, _ in silent[:35]] == [b""] * 35
     await (await connect(server, ssl=trust)).do("ping")
-    assert not any(reader.at_eof() for reader, _ in silent[:5])
+    assert not any(reader.at_eof() for reader, _ in silent[35:])
 
-    for reader, writer in silent[:5]:  # A handshake that fails gives its place back.
+    for reader, writer in silent[35:]:  # A handshake that fails gives its place back.
         writer.write_eof()
         await reader.read()
     await (await connect(server, ssl=trust, local_addr=("127.0.0.2", 0))).do("ping")

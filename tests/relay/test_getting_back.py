@@ -2,23 +2,28 @@
 
 import asyncio
 import shutil
+import time
+from unittest.mock import Mock
 
 import pytest
 
-from tests.relay.test_through_a_broker import failure, next_event
+from tests.relay.test_through_a_broker import next_event, play_out
+from tests.support.quotas import until_hit
 from tests.support.services import OpenBroker
 from velha_client import Reconnected, Reconnecting, Refused
 from velha_client.play import plans
 from velha_client.play.launch import launch
 from velha_protocol.addresses import BrokerAddress
+from velha_protocol.net.dial import dial
 from velha_protocol.net.relay import guest
 from velha_protocol.net.relay import host as relay_host
 from velha_protocol.net.relay.packets import Cipher, Kind, Packet
+from velha_protocol.net.serving import capacity, listener
 from velha_protocol.requests import Create
 
 
 async def test_watchers_leave_room_for_the_players_and_are_told(host, session, monkeypatch):
-    monkeypatch.setattr(relay_host, "MAX_STREAMS", 19)
+    monkeypatch.setattr(listener, "MAX_RELAYED", 3)
     ana = await session(host.url)
     room = (await ana.create()).room
     for _ in range(3):
@@ -32,9 +37,41 @@ async def test_watchers_leave_room_for_the_players_and_are_told(host, session, m
     await (await session(host.far)).resume(room, rui.token)
 
 
-async def test_a_host_with_no_stream_to_spare_says_that_it_is_full(host, session, monkeypatch):
-    monkeypatch.setattr(relay_host, "MAX_STREAMS", 0)
-    assert "The host is full" in (await failure(session, host.far))[1]
+async def test_idle_guests_give_way_to_a_player(host, session, stack, monkeypatch):
+    monkeypatch.setattr(listener, "MAX_RELAYED", 2)
+    monkeypatch.setattr(capacity, "SPARE", 2)
+    ana, rui = await session(host.far), await session(host.far)
+    await rui.join((await ana.create()).room)
+    await rui.__aexit__()
+    idle = [await stack.enter_async_context(await dial(host.relay.address, None)) for _ in range(6)]
+    await (await session(host.far)).resume(ana.state.room, rui.token)
+    await asyncio.gather(*(connection.wait_closed() for connection in idle[:4]))
+    await ana.move(0, 0)
+
+
+async def test_a_game_and_the_probe_overtake_a_drawing(start_host, broker, session, stack):
+    host = await start_host(broker.url, listen={"uplink": 20_000})
+    ana, rui = await session(host.far), await session(host.far)
+    await rui.join((await ana.create()).room)
+    eve = await stack.enter_async_context(await dial(host.relay.address, None))
+    stack.callback(eve.transport.abort)
+    await eve.send('{"type": "shape", "kind": "cross", "char": "*", "side": 200}')
+    drawing = asyncio.create_task(eve.recv())
+    await until_hit(host, "uplink")
+    await play_out(ana, rui)
+    assert await host.relay.probe(host.relay.brokers.names[0])
+    assert drawing.cancel()
+
+
+async def test_a_flood_of_hellos_is_answered_at_a_bounded_rate(host):
+    cipher, link = Cipher(host.relay.address.ticket), Mock()
+    began = time.monotonic()
+    for number in range(2000):
+        hello = cipher.seal(cipher.host_topic, Packet(Kind.HELLO, b"flooding", number))
+        host.relay.received(link, hello.payload)
+    _, burst, per_second, _ = relay_host.GREETINGS
+    most = burst + per_second * (time.monotonic() - began)
+    assert burst <= link.client.publish.call_count <= most
 
 
 async def test_a_copy_of_a_hosted_game_says_so_and_leaves_the_guests_alone(

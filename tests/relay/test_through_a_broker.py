@@ -12,7 +12,7 @@ from tests.support.services import Mosquitto, OpenBroker
 from tests.support.soak import Soak
 from tests.support.socks import SocksProxy
 from tests.support.wire import PATIENCE, X_WINS
-from velha_client import Chat, ConnectError, Reconnecting, State, channel
+from velha_client import Chat, ConnectError, Reconnecting, Refused, State, channel
 from velha_client.play import plans
 from velha_client.play.launch import launch
 from velha_protocol.addresses import Address, BrokerAddress, RelayAddress
@@ -183,11 +183,9 @@ async def test_replays_and_rubbish_open_nothing(spy, host, session):
     assert (host.relay._streams, len(host.relay._opened)) == ({}, 1)
 
 
-async def test_streams_and_remembered_names_are_bounded(host, session, monkeypatch):
-    monkeypatch.setattr(relay_host, "MAX_STREAMS", 3)
+async def test_remembered_names_are_bounded(host, session, monkeypatch):
     monkeypatch.setattr(relay_host, "MAX_REMEMBERED", 2)
     guests = [await session(host.far) for _ in range(3)]
-    assert (await failure(session, host.far))[0] == "upgrade"
     assert max(len(host.relay._opened), len(host.relay._answered)) <= 2
     assert (await guests[0].rooms()).rooms == []
 
@@ -207,7 +205,9 @@ async def test_a_relayed_guest_gets_no_page_and_no_metrics(host):
 async def test_a_guest_is_told_that_the_host_has_closed(broker, start_host, session):
     host = await start_host(broker.url, is_hosted=True)
     rui = await session(host.far)
-    await rui.create()
+    with pytest.raises(Refused, match="for one player's game"):
+        await rui.create()
+    await rui.join((await (await session(host.url)).create()).room)
     await host.stop()
     assert (await next_event(rui, Reconnecting)).is_closed_by_host
 

@@ -1,5 +1,6 @@
 import asyncio
 import ipaddress
+import time
 
 import pytest
 from websockets.exceptions import InvalidStatus
@@ -7,6 +8,7 @@ from websockets.exceptions import InvalidStatus
 from tests.support.wire import DRAW, X_WINS, fetch, play
 from velha_protocol.addresses import Address
 from velha_protocol.net.serving.ratelimit import Rate
+from velha_server.hub.live_room import CROWD
 from velha_server.hub.quotas import Quotas
 
 LOOPBACK = [ipaddress.ip_network("127.0.0.0/8")]
@@ -77,17 +79,6 @@ async def test_guessing_stops_telling_right_from_wrong_but_never_blocks_resume(
     await eve.do("resume", room=ana.room, token=ana.token)
 
 
-@pytest.mark.parametrize(
-    ("limit", "status"), [("max_connections", 503), ("max_connections_per_address", 429)]
-)
-async def test_connections_are_limited_and_probes_still_pass(
-    start_server, upgrade_status, limit, status
-):
-    server = await start_server(listen={limit: 2})
-    assert [await upgrade_status(server) for _ in range(3)] == [101, 101, status]
-    assert (await fetch(server.port, "/healthz"))[0] == 200
-
-
 @pytest.mark.parametrize(("proxies", "second"), [(LOOPBACK, None), ([], "rate_limited")])
 async def test_forwarded_addresses_count_only_from_a_trusted_proxy(
     start_server, connect, proxies, second
@@ -132,6 +123,35 @@ async def test_a_flood_of_large_drawings_that_nobody_reads_holds_one_each(server
         )
         < 2**20
     )
+
+
+async def test_watchers_who_come_and_go_do_not_flood_the_players(server, pair, connect):
+    (ana, _), eve = await pair(server), await connect(server)
+    before, began = ana.state["seq"], time.monotonic()
+    for _ in range(60):
+        await eve.do("watch", room=ana.room)
+        await eve.do("leave")
+    await eve.do("watch", room=ana.room)
+    await ana.do("ping")
+    await ana.until(watchers=1)
+    assert ana.state["seq"] - before <= CROWD + 2 * (time.monotonic() - began) + 2
+
+
+async def test_behind_a_trusted_proxy_each_address_has_its_own_uplink(start_server, connect):
+    server = await start_server(
+        listen={"trusted_proxies": LOOPBACK, "uplink": 20_000},
+        public_url=Address.parse("https://games.example"),
+    )
+    eve, bob, rui = [
+        await connect(server, additional_headers={"X-Forwarded-For": f"192.0.2.{number}"})
+        for number in (1, 1, 2)
+    ]
+    await eve.send("shape", kind="cross", char="*", side=200)
+    await bob.send("shape", kind="square", char="*", side=26)
+    waiting = asyncio.create_task(bob.receive())
+    await rui.do("shape", kind="square", char="*", side=100)
+    assert not waiting.done()
+    waiting.cancel()
 
 
 async def test_metrics_are_totals_only(server, pair):

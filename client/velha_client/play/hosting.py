@@ -45,16 +45,20 @@ class HostedServer:
         notices: Notices,
         *,
         or_any_port: bool,
+        room: str | None = None,
         ca_file: Path | None = None,
     ) -> AsyncIterator["HostedServer"]:
-        """With `or_any_port`, a port that is taken gives way to any free one."""
+        """With `or_any_port`, a port that is taken gives way to any free one.
+
+        It serves only `room`, or if there is none yet, the one that its player opens.
+        """
         async with AsyncExitStack() as stack:
             try:
-                server = await _start(stack, wanted, data, ca_file)
+                server = await _start(stack, wanted, data, room, ca_file)
             except PortTaken:
                 if not or_any_port:
                     raise
-                server = await _start(stack, replace(wanted, port=0), data, ca_file)
+                server = await _start(stack, replace(wanted, port=0), data, room, ca_file)
             hosted = cls(server, wanted, notices)
             stack.push_async_callback(hosted._tasks.cancel)
             yield hosted
@@ -143,7 +147,7 @@ async def _failure_of(work: Awaitable[None]) -> Failure | None:
 
 
 async def _start(
-    stack: AsyncExitStack, hosting: Hosting, data: Path, ca_file: Path | None
+    stack: AsyncExitStack, hosting: Hosting, data: Path, room: str | None, ca_file: Path | None
 ) -> "Server":
     from velha_server.app import Settings, serve  # Here, so that joining loads no server.
 
@@ -156,5 +160,7 @@ async def _start(
         ssh_folder=user_folder(),
         ca_file=ca_file,
         is_hosted=not hosting.is_local,
+        is_local=hosting.is_local,
+        room=room,
     )
     return await stack.enter_async_context(serve(settings))

@@ -43,12 +43,14 @@ class Resources:
         self._server_stack = AsyncExitStack()
         stack.callback(self.keeper.release)
 
-    async def host(self, wanted: Hosting, *, or_any_port: bool = False) -> HostedServer:
+    async def host(
+        self, wanted: Hosting, *, or_any_port: bool = False, room: str | None = None
+    ) -> HostedServer:
         await self.stack.enter_async_context(self._server_stack)
         folder = self.keeper.server_folder()
         ca_file = Path(self.ca_file) if self.ca_file else None
         running = HostedServer.running(
-            wanted, folder, self.notices, or_any_port=or_any_port, ca_file=ca_file
+            wanted, folder, self.notices, or_any_port=or_any_port, room=room, ca_file=ca_file
         )
         if wanted.tunnels is not None:
             self.on_wait(tr("Opening the link..."))

@@ -27,7 +27,7 @@ async def resume(resources: Resources, plan: plans.Resume) -> Arrival:
     saved_bot = saved.read(resources.keeper.server_folder())
     bot = await local_bot.load(resources, saved_bot.file) if saved_bot else None
     if seat.hosting:
-        server = await _host_again(resources, seat.hosting, plan)
+        server = await _host_again(resources, seat.hosting, seat.room, plan)
     is_again = plan.is_again or seat.is_kept
     may_wait = is_again and not seat.hosting
     try:
@@ -56,7 +56,9 @@ async def _play_on(resources: Resources, session: Session, seat: SavedSeat) -> N
             resources.notices.tell(wording.room_given_up(player.name))
 
 
-async def _host_again(resources: Resources, saved: Hosting, plan: plans.Resume) -> ServerAddress:
+async def _host_again(
+    resources: Resources, saved: Hosting, room: str, plan: plans.Resume
+) -> ServerAddress:
     wanted = saved if plan.port is None else replace(saved, port=plan.port)
     if (plan.public_url or plan.tunnels is not None) and not saved.is_local:
         wanted = replace(
@@ -67,7 +69,7 @@ async def _host_again(resources: Resources, saved: Hosting, plan: plans.Resume) 
     # A guest who came through a relay or a tunnel of ours does not care which port the host has.
     is_far = wanted.relays is not None or wanted.tunnels is not None
     or_any_port = saved.is_local or (is_far and plan.port is None)
-    hosted = await resources.host(wanted, or_any_port=or_any_port)
+    hosted = await resources.host(wanted, or_any_port=or_any_port, room=room)
     with resources.notices.warning_on_failure():
         await hosted.wait_for_ways_in()
     return hosted.address

@@ -12,6 +12,7 @@ from velha_game.position import make_rules
 from velha_protocol.addresses import Address
 from velha_protocol.invites import CODE_ALPHABET, CODE_LENGTH, Invite, tidy_code
 from velha_protocol.net.serving.connection import WebSocketConnection
+from velha_protocol.net.serving.role import Role
 from velha_protocol.proofs import digest
 from velha_protocol.replies import CLASSIC, Code, Joined, Reason, Refusal
 from velha_protocol.requests import Create, Entry, Join, Quick, Resume, Watch
@@ -19,6 +20,7 @@ from velha_server.hub.live_room import LiveRoom
 from velha_server.hub.matchmaker import Matchmaker
 from velha_server.hub.moderator import Moderator
 from velha_server.hub.node import Node
+from velha_server.hub.only_room import OnlyRoom
 from velha_server.hub.quotas import Limiter
 from velha_server.rooms import seating
 from velha_server.rooms.refusals import UNKNOWN_VARIANT, UPGRADING
@@ -28,11 +30,9 @@ from velha_server.store.base import UNAVAILABLE
 
 MAX_ATTEMPTS = 50  # Each retry means that someone else got the seat or the code first.
 
-# How many of the relay's connections must be free for each kind of newcomer to be let in.
-_KEPT_STREAMS: dict[type[Entry], int] = {Watch: 16, Create: 8, Quick: 8}
 _SERVER_FULL = Refusal(Code.SERVER_FULL, "The host is full, and keeps its last places for players.")
 _NO_NEW_ROOMS = Refusal(
-    Code.NOT_ALLOWED, "This link is for one player's game.", reason=Reason.NO_NEW_ROOMS
+    Code.NOT_ALLOWED, "This address is for one player's game.", reason=Reason.NO_NEW_ROOMS
 )
 _LOST_RACE = (Code.NO_SUCH_ROOM, Code.BAD_TOKEN, Code.ROOM_FULL)
 
@@ -48,8 +48,16 @@ class Lobby:
     public_url: Callable[[], Address | None]
     is_hosted: bool
     on_refusal: Callable[[Refusal], None]
-    on_ping: Callable[[int | str | None], None]
-    spare_streams: Callable[[], int]  # How many more connections the relay can take.
+    on_ping: Callable[[int | str | None], bool]  # It returns whether the server's probe sent it.
+    only_room: OnlyRoom | None
+
+    def serves(self, code: str) -> bool:
+        return self.only_room is None or self.only_room.code in (None, code)
+
+    def served_code(self, typed: str) -> str | None:
+        """Tidy a request's code. None means that no room here can have it."""
+        code = tidy_code(typed)
+        return code if code and self.serves(code) else None
 
 
 class Visitor(Protocol):
@@ -74,10 +82,9 @@ class Admission:
 
     async def enter(self) -> Refusal | None:
         request, limiter = self._request, self._lobby.limiter
-        if refusal := self._ban_of(self.guest.player) or self._no_room_on_relay():
+        if refusal := self._ban_of(self.guest.player) or await self._lack_of_room():
             return refusal
-        is_by_link = self._visitor.connection.entrance.is_link
-        if self._lobby.is_hosted and is_by_link and isinstance(request, Create | Quick):
+        if self._lobby.only_room and isinstance(request, Quick):
             return _NO_NEW_ROOMS
         is_new_variant = isinstance(request, Create | Quick) and request.variant != CLASSIC
         if is_new_variant and self._node.clock.membership.has_old_nodes:
@@ -95,12 +102,21 @@ class Admission:
             return count(self._visitor.connection, outcome)
         return outcome if isinstance(outcome, Refusal) else None
 
-    def _no_room_on_relay(self) -> Refusal | None:
-        """A relay takes few connections, so the last ones are kept for players who come back."""
-        if not self._visitor.connection.entrance.broker or self.guest.is_rejoining:
+    async def _lack_of_room(self) -> Refusal | None:
+        """The limits on connections never keep a player from a seat that is already theirs."""
+        role = Role.WATCHER if isinstance(self._request, Watch) else Role.PLAYER
+        limit = self._visitor.connection.limit_against(role)
+        if limit is None or await self._is_returning():
             return None
-        kept = _KEPT_STREAMS.get(type(self._request), 0)
-        return _SERVER_FULL if self._lobby.spare_streams() < kept else None
+        return replace(_SERVER_FULL, limit=limit)
+
+    async def _is_returning(self) -> bool:
+        request = self._request
+        if isinstance(request, Join):  # It may bring a return token, which only the room knows.
+            code = self._lobby.served_code(request.room)
+            room = await self._node.store.load(code) if code else None
+            return room is not None and room.seat_of(self.guest.token) is not None
+        return isinstance(request, Resume) or await self.own_room() is not None
 
     def _ban_of(self, player: str | None) -> Refusal | None:
         return self._lobby.moderator.refusal(player, self._visitor.connection)
@@ -118,7 +134,7 @@ class Admission:
         return (is_guess and self._guess_limit()) or UNKNOWN_VARIANT
 
     async def _named_room(self, request: Join | Resume | Watch) -> Room | Refusal:
-        code = tidy_code(request.room)
+        code = self._lobby.served_code(request.room)
         if code is None:
             return NO_SUCH_ROOM
         if isinstance(request, Watch):
@@ -148,13 +164,20 @@ class Admission:
     async def _create(self, options: Create) -> Room | Refusal:
         if code := await self.own_room():
             return await self.take_seat(code, seating.resume)
-        return await self.open_room(options, is_quick=False)
+        only_room = self._lobby.only_room
+        if only_room and not only_room.may_be_opened_by(self._visitor.connection):
+            return _NO_NEW_ROOMS
+        outcome = await self.open_room(options, is_quick=False)
+        if only_room and isinstance(outcome, Room):
+            only_room.code = only_room.code or outcome.code
+        return outcome
 
     async def own_room(self) -> str | None:
         """Return the room where the request's token has a seat already, as when it is a repeat."""
         if isinstance(self._request, Watch) or not self._request.token:
             return None
-        return await self._node.store.room_of(self.guest.token)
+        code = await self._node.store.room_of(self.guest.token)
+        return code if code and self._lobby.serves(code) else None
 
     def _guess_limit(self) -> Refusal | None:
         return self._lobby.limiter.check_guesses(self._visitor.connection)

@@ -15,6 +15,7 @@ from websockets.frames import CloseCode
 from velha_protocol.net.aio import Tasks
 from velha_protocol.net.serving.connection import WebSocketConnection
 from velha_protocol.net.serving.handler import frame as reply_frame
+from velha_protocol.net.serving.ratelimit import Bucket, Rate
 from velha_protocol.replies import Chat, Code, Refusal, RemovalCause, Removed
 from velha_protocol.requests import Action, Claim, Move
 from velha_server.hub.committer import Committer
@@ -28,8 +29,10 @@ from velha_server.rooms import actions, moderation, reconcile
 from velha_server.rooms.room import Removal, Room, Seat
 from velha_server.store.base import Clock, Store
 
-# Each new count of watchers goes to all of them, so a crowd is recounted once a second at most.
+# Each new count of watchers goes to everyone in the room. So with a crowd, or with watchers who
+# keep coming and going, they are recounted once a second.
 CROWD = 20
+RECOUNTS = Rate("counts of watchers", burst=CROWD, per_second=1)
 RECONCILE_DELAY_MS = 1000
 RETRY_SECONDS = 1.0
 SOON_SECONDS = 0.02  # Also how often a timeout that waits for its proof looks again.
@@ -66,6 +69,7 @@ class LiveRoom:
         "_bot_move",
         "_players",
         "_reconcile_at",
+        "_recounts",
         "_seats",
         "_services",
         "_timer",
@@ -86,6 +90,7 @@ class LiveRoom:
         self._seats: tuple[Seat, ...] = ()  # As they were when `_players` was last checked.
         self._players: list[SeatHolder | None] = [None, None]
         self._watchers: Watchers | None = None
+        self._recounts: Bucket | None = None
         self._unconfirmed: UnconfirmedChat | None = None
         self._timer: asyncio.TimerHandle | None = None
         self._reconcile_at: int | None = None
@@ -195,21 +200,26 @@ class LiveRoom:
             self.reconcile()
 
     def with_watcher(self, room: Room, now: int) -> Room:
-        return self.reconciled(room, now, arriving=1) if len(self.watchers) < CROWD else room
+        return self.reconciled(room, now, arriving=1) if self._may_recount() else room
 
     def add_watcher(self, connection: WebSocketConnection, room: Room) -> None:
         self._watchers = self._watchers or Watchers(room.game.rules.variant)
         self._watchers.add(connection)
-        if len(self.watchers) > CROWD:
+        if (self._services.clock.membership.me, len(self.watchers)) not in room.watchers:
             self._reconcile_soon()
 
     def remove_watcher(self, connection: WebSocketConnection) -> None:
         if self._watchers:
             self._watchers.remove(connection)
-        if len(self.watchers) < CROWD:
+        # A room that is left empty goes out of memory, and could not be recounted later.
+        if self._may_recount() or not (any(self._players) or self.watchers):
             self.reconcile()
         else:
             self._reconcile_soon()
+
+    def _may_recount(self) -> bool:
+        self._recounts = self._recounts or Bucket(RECOUNTS)
+        return len(self.watchers) < CROWD and not self._recounts.take()
 
     # Keeping the stored room true.
 

@@ -9,6 +9,7 @@ from velha_protocol.net.aio import call_safely
 from velha_protocol.net.serving.connection import WebSocketConnection
 from velha_protocol.net.serving.handler import RequestHandler, frame
 from velha_protocol.net.serving.ratelimit import Bucket
+from velha_protocol.net.serving.role import Role
 from velha_protocol.proofs import digest
 from velha_protocol.replies import Answer, Chat, Code, Joined, Reason, Refusal
 from velha_protocol.requests import (
@@ -95,7 +96,8 @@ class Peer(RequestHandler):
         elif isinstance(request, Shape):
             self.answer_later(request, self._shapes.draw(request, self.connection))
         elif isinstance(request, Ping):
-            lobby.on_ping(request.id)
+            if lobby.on_ping(request.id):
+                self.connection.become(Role.PROBE)
             self.confirm(request)
         else:
             self.answer(request.id, NOT_SEATED)
@@ -122,6 +124,7 @@ class Peer(RequestHandler):
 
     def entered(self, live: LiveRoom, room: Room, joined: Joined) -> None:
         self._live, self._seat = live, joined.seat
+        self.connection.become(Role.WATCHER if joined.seat is None else Role.PLAYER)
         if joined.seat is None:
             live.add_watcher(self.connection, room)
         else:
@@ -134,12 +137,14 @@ class Peer(RequestHandler):
 
     def unseated(self, has_left: bool) -> None:
         self._live = self._seat = None
+        self.connection.become(Role.VISITOR)
         if not has_left:
             self.connection.close(CLOSE_REPLACED, "another connection took this seat")
 
     def closed(self) -> None:
         live, seat = self._live, self._seat
         self._live = self._seat = None
+        self.connection.become(Role.VISITOR)
         if live and seat is not None:
             live.remove_player(seat, self)
         elif live:

@@ -1,7 +1,6 @@
 """Questions that the store answers: list, history, top, replay, analyse, peek and prove."""
 
 from velha_game.review import review
-from velha_protocol.invites import tidy_code
 from velha_protocol.net.serving.connection import WebSocketConnection
 from velha_protocol.proofs import digest, seat_proof
 from velha_protocol.replies import (
@@ -18,8 +17,6 @@ from velha_protocol.replies import (
 )
 from velha_protocol.requests import Analyse, History, List, Peek, Prove, Query, Replay, Top
 from velha_server.hub.admission import Lobby
-from velha_server.hub.node import Node
-from velha_server.hub.quotas import Limiter
 from velha_server.rooms import view
 from velha_server.rooms.seating import NO_SUCH_ROOM
 from velha_server.store.base import Store
@@ -28,11 +25,11 @@ _NO_SUCH_GAME = Refusal(Code.NO_SUCH_GAME, "There is no such finished game here.
 
 
 async def look_up(lobby: Lobby, connection: WebSocketConnection, request: Query) -> Answer:
-    node, limiter = lobby.node, lobby.limiter
+    node = lobby.node
     if isinstance(request, Prove):
-        return await _prove(node, limiter, connection, request)
+        return await _prove(lobby, connection, request)
     if isinstance(request, Replay | Analyse):
-        return await _replay(node, limiter, connection, request)
+        return await _replay(lobby, connection, request)
     if isinstance(request, Peek):
         return await _peek(lobby, connection, request)
     store, limit = node.store, request.limit
@@ -49,9 +46,10 @@ async def look_up(lobby: Lobby, connection: WebSocketConnection, request: Query)
         case History():
             asker = digest(request.secret)
             records = await store.history(asker, offset, limit + 1)
-            return Games(
-                [record.summary(asker) for record in records[:limit]], len(records) > limit
-            )
+            games = [each.summary(asker) for each in records[:limit]]
+            return Games([game for game in games if lobby.serves(game.room)], len(records) > limit)
+        case Top() if lobby.only_room:  # Only quick matches are rated.
+            return Ranking([], False, None, request.variant)
         case Top():
             return await _ranking(store, request, offset)
 
@@ -78,9 +76,10 @@ async def _ranking(store: Store, request: Top, offset: int) -> Ranking:
 
 
 async def _replay(
-    node: Node, limiter: Limiter, connection: WebSocketConnection, request: Replay | Analyse
+    lobby: Lobby, connection: WebSocketConnection, request: Replay | Analyse
 ) -> Answer:
-    code = tidy_code(request.room)
+    node, limiter = lobby.node, lobby.limiter
+    code = lobby.served_code(request.room)
     record = await node.store.record(code, request.game) if code else None
     if record is None:
         return limiter.count_guess(connection, _NO_SUCH_GAME)
@@ -96,7 +95,7 @@ async def _replay(
 
 async def _peek(lobby: Lobby, connection: WebSocketConnection, request: Peek) -> Answer:
     node, limiter = lobby.node, lobby.limiter
-    code = tidy_code(request.room)
+    code = lobby.served_code(request.room)
     room = await node.store.load(code) if code else None
     if room is None:
         count = limiter.count_return if request.token else limiter.count_guess
@@ -114,10 +113,9 @@ async def _peek(lobby: Lobby, connection: WebSocketConnection, request: Peek) ->
     return Preview(state, room.status == "waiting" and not room.is_quick, seat, removed)
 
 
-async def _prove(
-    node: Node, limiter: Limiter, connection: WebSocketConnection, request: Prove
-) -> Answer:
-    code = tidy_code(request.room)
+async def _prove(lobby: Lobby, connection: WebSocketConnection, request: Prove) -> Answer:
+    node, limiter = lobby.node, lobby.limiter
+    code = lobby.served_code(request.room)
     room = await node.store.load(code) if code else None
     if room is None:
         return limiter.count_return(connection, NO_SUCH_ROOM)

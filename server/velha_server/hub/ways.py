@@ -33,7 +33,7 @@ class Ways:
         self._server = WayStatus(stopped)
         self._statuses: dict[str, WayStatus] = {}
         self._probes: dict[str, Probe] = {}
-        self._asked: set[str] = set()
+        self._asked: dict[str, asyncio.Task[None]] = {}  # The probes that are under way.
         self._link: str | None = None
 
     def way_of(self, entrance: Entrance, is_cluster: bool) -> str | None:
@@ -89,8 +89,13 @@ class Ways:
         asyncio.get_running_loop().call_soon(self._on_change, way)
 
     async def prove(self, way: str | None) -> None:
-        """Bring a way's status up to this moment."""
-        if way and (probe := self._probes.get(way)):
+        """Bring a way's status up to date. Callers share a probe: a queue of them would be late."""
+        self.prove_soon(way)
+        if way and way in self._asked:
+            await asyncio.wait([self._asked[way]])
+
+    async def _probe(self, way: str) -> None:
+        if probe := self._probes.get(way):
             sent_at = self._clock.now()
             self.note(way, is_working := await probe())
             if is_working and (status := self._statuses.get(way)) and sent_at > status.proved_at:
@@ -99,13 +104,12 @@ class Ways:
     def prove_soon(self, way: str | None) -> None:
         async def prove(way: str) -> None:
             try:
-                await self.prove(way)
+                await self._probe(way)
             finally:
-                self._asked.remove(way)
+                del self._asked[way]
 
         if way and way in self._probes and way not in self._asked:
-            self._asked.add(way)
-            self._tasks.start(prove(way))
+            self._asked[way] = self._tasks.start(prove(way))
 
     def check(self, depended_on: Callable[[], Collection[str | None]]) -> None:
         """Call this once a second. A way that works, and that no game needs, is left alone."""

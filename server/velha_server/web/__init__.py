@@ -44,7 +44,15 @@ def page(get: http.Get, *, is_for_one_game: bool = False) -> Response | None:
     if get.takes_gzip:
         headers["Content-Encoding"] = "gzip"
     document = _document(depth, is_for_one_game, get.takes_gzip)
-    return http.respond(status, document, "text/html; charset=utf-8", headers)
+    # So that a player who reloads needs next to nothing of a link that visitors are keeping busy.
+    headers["ETag"] = _tag_of(document)
+    response = http.respond(status, document, "text/html; charset=utf-8", headers)
+    return http.unless_cached(get, response)
+
+
+@cache
+def _tag_of(document: bytes) -> str:
+    return f'"{hashlib.sha256(document).hexdigest()[:32]}"'
 
 
 @cache
@@ -58,7 +66,7 @@ def _document(depth: int, is_for_one_game: bool, is_compressed: bool) -> bytes:
         .replace("<!-- style -->", f"<style>{style}</style>")
         .replace("<!-- script -->", f'<script type="module">{script}</script>')
     ).encode()
-    return gzip.compress(document) if is_compressed else document
+    return gzip.compress(document, mtime=0) if is_compressed else document
 
 
 @cache

@@ -13,13 +13,16 @@ from velha_protocol.net.aio import Tasks, in_background
 from velha_protocol.net.relay import certificate
 from velha_protocol.net.relay.brokers import Brokers
 from velha_protocol.net.relay.link import Link
-from velha_protocol.net.relay.packets import COOKIE_BYTES, FULL, Cipher, Kind, Packet
+from velha_protocol.net.relay.packets import COOKIE_BYTES, Cipher, Kind, Packet
 from velha_protocol.net.relay.probes import Probes
 from velha_protocol.net.relay.stream import Stream
 from velha_protocol.net.serving.entrance import Entrance, Keepalive
 from velha_protocol.net.serving.listener import Listener
+from velha_protocol.net.serving.ratelimit import Bucket, Rate
 
-MAX_STREAMS = 64
+# Answers to hellos, and TLS handshakes, come before the listener paces a guest. Each is larger than
+# what asks for it, so at this rate they take up to 2 Mbit/s. A guest who is ignored tries again.
+GREETINGS = Rate("greetings", burst=200, per_second=150)
 MAX_REMEMBERED = 4096  # Stream names, and as many answered packets.
 QUOTA_KEY = "relay"  # Guests cannot be told apart, so they share one address's limits.
 KEEPALIVE = Keepalive(ping_after=20, drop_after=28)  # Guests ping sooner, so the host seldom does.
@@ -51,6 +54,7 @@ class RelayHost:
         self._cookie_secret = os.urandom(32)
         self._opened: set[bytes] = set()
         self._answered: dict[Packet, None] = {}
+        self._greetings = Bucket(GREETINGS)
 
     async def run(self) -> None:
         async with in_background(self.brokers.run()):
@@ -58,10 +62,6 @@ class RelayHost:
                 await asyncio.Event().wait()
             finally:
                 await self._tasks.cancel()
-
-    @property
-    def spare_streams(self) -> int:
-        return MAX_STREAMS - len(self._streams)
 
     async def probe(self, broker: str) -> bool:
         """Whether a guest's message would reach this host through that broker just now."""
@@ -94,10 +94,8 @@ class RelayHost:
         elif packet.kind is Kind.DATA:
             if not self._may_open(packet):
                 self._answer_once(link, Packet(Kind.RESET, name))
-            elif self.spare_streams > 0:
+            elif not self._greetings.take():
                 self._open(link, packet)
-            else:
-                self._answer_once(link, Packet(Kind.RESET, name, data=FULL))
 
     def _stand_down(self) -> None:
         """For good: this copy's games may be older than those that the guests are playing."""
@@ -139,7 +137,7 @@ class RelayHost:
     def _answer_once(self, link: Link, answer: Packet) -> None:
         """Replayed packets must not make the host flood the broker."""
         key = answer._replace(data=b"")
-        if key not in self._answered:
+        if key not in self._answered and not self._greetings.take():
             self._answered[key] = None
             self._publish(link, answer)
         if len(self._answered) > MAX_REMEMBERED:

@@ -10,9 +10,13 @@ RETRY_SECONDS = 0.1
 
 class Ports:
     def __init__(
-        self, bound: Sequence[socket.socket], on_socket: Callable[[socket.socket, str], None]
+        self, bound: Sequence[socket.socket], on_socket: Callable[[socket.socket, str], bool]
     ) -> None:
-        """`on_socket` is given each new socket, and its peer's IP address."""
+        """`on_socket` is given each new socket, and its peer's IP address.
+
+        It returns True if it has dropped another to make room. That one keeps its descriptor until
+        the loop turns, so no more are taken before then.
+        """
         self._bound = list(bound)
         self._on_socket = on_socket
         self._loop = asyncio.get_running_loop()
@@ -32,30 +36,28 @@ class Ports:
             for port in self._bound:
                 self._loop.add_reader(port.fileno(), self._accept, port)
 
-    def pause(self) -> None:
-        """Leave newcomers in the system's queue, where they cost no descriptor."""
+    def _pause(self) -> None:
         if self._is_accepting:
             self._is_accepting = False
             for port in self._bound:
                 self._loop.remove_reader(port.fileno())
 
     def close(self) -> None:
-        self.pause()
+        self._pause()
         for port in self._bound:
             port.close()
         self._bound = []
 
     def _accept(self, port: socket.socket) -> None:
         for _ in range(BATCH):
-            if not self._is_accepting:
-                return
             try:
                 sock, peer = port.accept()
             except (BlockingIOError, ConnectionError):
                 return
             except OSError:  # No descriptor or no memory is left, and trying at once would spin.
-                self.pause()
+                self._pause()
                 self._loop.call_later(RETRY_SECONDS, self.resume)
                 return
             sock.setblocking(False)
-            self._on_socket(sock, peer[0])
+            if self._on_socket(sock, peer[0]):
+                return

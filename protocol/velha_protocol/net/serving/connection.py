@@ -25,6 +25,8 @@ from velha_protocol.net.serving import frames, sockets
 from velha_protocol.net.serving.entrance import UNKNOWN, Entrance
 from velha_protocol.net.serving.outbox import Outbox
 from velha_protocol.net.serving.reader import RECEIPT_BYTES, MessageReader
+from velha_protocol.net.serving.role import Role
+from velha_protocol.net.serving.uplink import PacedTransport, Uplink
 
 READ_SLICE = 2048  # At most a few hundred frames, or a couple of milliseconds.
 MAX_WAITING = 16  # Messages; past this, TCP pushes back on the sender.
@@ -59,6 +61,8 @@ class Owner(Protocol):
     outbox: Outbox
     new_handler: Callable[["WebSocketConnection"], Handler]
 
+    def limit_against(self, connection: "WebSocketConnection", role: Role) -> str | None: ...
+    def change_role(self, connection: "WebSocketConnection", role: Role) -> None: ...
     def overflowed(self) -> None: ...
     def departed(self, connection: "WebSocketConnection") -> None: ...
 
@@ -67,7 +71,7 @@ class WebSocketConnection(asyncio.Protocol):
     __slots__ = (
         "_handler", "_idle_ticks", "_is_held", "_next_turn", "_outgoing", "_overflow", "_owner",
         "_phase", "_reader", "_receipts_asked", "_silent_ticks", "_transport", "_unread",
-        "_waiting", "_websocket", "entrance", "has_guessed", "ip", "quota_key",
+        "_waiting", "_websocket", "entrance", "has_guessed", "ip", "quota_key", "role",
     )  # fmt: skip
 
     def __init__(
@@ -83,6 +87,7 @@ class WebSocketConnection(asyncio.Protocol):
         self.ip = ip
         self.quota_key = quota_key
         self.entrance = entrance
+        self.role = Role.VISITOR
         self.has_guessed = False  # It has asked for a room that is not there.
         self._owner = owner
         self._transport = transport
@@ -106,6 +111,19 @@ class WebSocketConnection(asyncio.Protocol):
     @property
     def is_open(self) -> bool:
         return self._phase is OPEN
+
+    @property
+    def uplink(self) -> Uplink | None:
+        return self._transport.uplink if isinstance(self._transport, PacedTransport) else None
+
+    def limit_against(self, role: Role) -> str | None:
+        """Name the limit on connections, if any, that leaves no room for one more in that role."""
+        return self._owner.limit_against(self, role)
+
+    def become(self, role: Role) -> None:
+        self._owner.change_role(self, role)
+        if isinstance(self._transport, PacedTransport):
+            self._transport.role = role
 
     def send(self, frame: bytes) -> None:
         if self._phase is OPEN:
@@ -243,21 +261,24 @@ class WebSocketConnection(asyncio.Protocol):
 
     def write_outgoing(self) -> None:
         outgoing, self._outgoing = self._outgoing, b""
-        if not outgoing or self._phase is not OPEN:
-            return
+        if outgoing and self._phase is OPEN and (self._overflow is None or self._fits(outgoing)):
+            self._transport.write(outgoing)
+
+    def _fits(self, data: bytes) -> bool:
+        """Count what is written past a full buffer, and drop the connection if that is too much."""
         if self._overflow is not None:
-            self._overflow += len(outgoing)
+            self._overflow += len(data)
             if self._overflow > MAX_OVERFLOW:
                 self._owner.overflowed()
                 self.abort()
-                return
-        self._transport.write(outgoing)
+                return False
+        return True
 
     def _write_control_frames(self) -> None:
         """Write what the library has to say: a ping, a pong, a close, or the end of the stream."""
         for data in self._websocket.data_to_send():
             self.write_outgoing()  # It was sent first.
-            if self._transport.is_closing():
+            if self._transport.is_closing() or not self._fits(data):
                 break
             if data:
                 self._transport.write(data)

@@ -26,6 +26,7 @@ class Get(NamedTuple):
     path: str
     is_public: bool = False
     takes_gzip: bool = False
+    cached_tags: str = ""  # Its If-None-Match.
 
 
 def respond(
@@ -45,6 +46,15 @@ def respond(
         **(headers or {}),
     }
     return Response(status, HTTPStatus(status).phrase, Headers(fields), content)
+
+
+def unless_cached(get: Get, response: Response) -> Response:
+    """Turn a response with an ETag into a 304, if the client has that version."""
+    if response.status_code != 200 or response.headers["ETag"] not in get.cached_tags:
+        return response
+    headers = response.headers.copy()
+    del headers["Content-Length"]
+    return Response(304, HTTPStatus.NOT_MODIFIED.phrase, headers)
 
 
 def has_body(request: Request) -> bool:

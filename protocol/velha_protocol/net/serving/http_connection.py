@@ -15,6 +15,8 @@ from velha_protocol.limits import MAX_REQUEST_BYTES, SUBPROTOCOL
 from velha_protocol.net.serving import http, sockets
 from velha_protocol.net.serving.entrance import UNKNOWN, Entrance
 from velha_protocol.net.serving.http_exchange import HttpExchange
+from velha_protocol.net.serving.role import Role
+from velha_protocol.net.serving.uplink import PacedTransport
 
 HANDSHAKE_TICKS = 10
 
@@ -46,6 +48,7 @@ class HttpConnection(asyncio.Protocol):
         self.ip = ip
         self.quota_key = quota_key
         self.entrance = entrance
+        self.role = Role.VISITOR
         self.transport: asyncio.Transport
         self._acceptor = acceptor
         self._exchange: HttpExchange | None = HttpExchange()  # None once it has been answered.
@@ -59,6 +62,8 @@ class HttpConnection(asyncio.Protocol):
 
     def tick(self) -> None:
         """End the connection if it is overdue. Call this once a second."""
+        if isinstance(self.transport, PacedTransport) and self.transport.queued_bytes:
+            return  # The delay is ours.
         self._ticks += 1
         if self._ticks <= HANDSHAKE_TICKS:
             return

@@ -1,12 +1,15 @@
-"""Accepts connections: decides who gets in, answers plain HTTP, and keeps connections alive."""
+"""Accepts connections: holds them to their limits, answers plain HTTP, and keeps them alive."""
 
 import asyncio
 import socket
 import ssl
+import sys
 from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 from websockets.frames import CloseCode
 from websockets.http11 import Request, Response
@@ -19,15 +22,17 @@ from velha_protocol.net.aio import Tasks
 from velha_protocol.net.interfaces import reach
 from velha_protocol.net.serving import http, sockets
 from velha_protocol.net.serving.accepting import Ports
+from velha_protocol.net.serving.capacity import SPARE, Capacity
 from velha_protocol.net.serving.connection import Handler, WebSocketConnection
 from velha_protocol.net.serving.entrance import LINK, UNKNOWN, Entrance, at_address
 from velha_protocol.net.serving.http_connection import HANDSHAKE_TICKS, HttpConnection
 from velha_protocol.net.serving.outbox import Outbox
-from velha_protocol.net.serving.tally import Tally
+from velha_protocol.net.serving.role import Role
+from velha_protocol.net.serving.uplink import PacedTransport, Uplink
 
-SPARE = 64  # Connections past a limit that are still read, to be told why or to probe health.
 TICK_SLICE = 250  # Connections to tick in one turn of the event loop.
 LINK_KEY = "link"  # Its visitors cannot be told apart, so they share one address's limits.
+MAX_RELAYED = 64  # Connections through a relay, whose broker may be a borrowed one.
 
 Connection = HttpConnection | WebSocketConnection
 
@@ -42,6 +47,7 @@ class ListenOptions:
     trusted_proxies: Collection[http.Network] = ()
     max_connections: int = 20_000  # The benchmark fills about two thirds of a core with 15,000.
     max_connections_per_address: int = 1000  # A school behind one address, with tabs to spare.
+    uplink: int = 750_000  # Bytes a second through a link or a relay: 6 Mbit/s, to fit in 10.
     close_reason: str = "the server is stopping"
     public_url: Address | None = None  # Of a tunnel or proxy that leads to this same port.
     # Some proxies leave no sign in a request. With this, whatever may be from one counts as such.
@@ -67,10 +73,10 @@ class Listener:
         self._on_limit = on_limit
         self._on_wrong_origin = on_wrong_origin
         self._route = route
-        self._max_connections = min(options.max_connections, sockets.raise_file_limit() - 2 * SPARE)
-        self._sockets = Tally()  # From the moment that each is accepted.
-        self._websockets = Tally()
-        self._opening: set[HttpConnection] = set()  # With no transport yet, as during TLS.
+        most = min(options.max_connections, sockets.raise_file_limit() - 2 * SPARE)
+        self._capacity = Capacity[Connection](most, self._address_limit)
+        self._uplinks = WeakValueDictionary[str | None, Uplink]()
+        self._opening: dict[HttpConnection, socket.socket] = {}  # No transport yet, as during TLS.
         self._openers = Tasks()
         self._ports: Ports | None = None
         self._side_ports: dict[Address | None, tuple[str, Entrance]] = {}
@@ -120,33 +126,40 @@ class Listener:
     ) -> None:
         """Serve a byte stream that came some other way, such as one end of a socket pair."""
         connection = HttpConnection(self, quota_key, entrance=entrance)
-        if self._take_in(connection, stream):
-            await self._open(connection, stream, tls)
+        self._take_in(connection, stream)
+        await self._open(connection, stream, tls)
 
     @property
     def ready_line(self) -> str:
         scheme = "wss" if self.address.is_secure else "ws"
         return f"listening on {scheme}://{self.address.host_and_port}"
 
-    def _accepted(self, sock: socket.socket, ip: str) -> None:
+    def _accepted(self, sock: socket.socket, ip: str) -> bool:
         entrance = at_address(*sock.getsockname()[:2])
         if side := self._side_ports.get(entrance.address):
             connection, tls = HttpConnection(self, side[0], entrance=side[1]), None
         else:
             connection, tls = HttpConnection(self, http.quota_key(ip), ip, entrance), self._tls
-        if self._take_in(connection, sock):
-            self._openers.start(self._open(connection, sock, tls))
+        self._openers.start(self._open(connection, sock, tls))
+        return self._take_in(connection, sock)
 
     def _take_in(self, connection: HttpConnection, sock: socket.socket) -> bool:
-        if self._is_crowded(connection, self._sockets, SPARE):
-            self._on_limit("address-connections")
-            sock.close()
+        self._opening[connection] = sock
+        return self._count(connection)
+
+    def _count(self, newcomer: HttpConnection) -> bool:
+        """Return whether it has displaced another connection."""
+        self._capacity.add(newcomer)
+        if not (found := self._capacity.displaced_by(newcomer)):
             return False
-        self._opening.add(connection)
-        self._sockets.add(connection.quota_key)
-        if self._ports and self._sockets.total >= self._max_connections + SPARE:
-            self._on_limit("connections")
-            self._ports.pause()
+        displaced, limit = found
+        self._on_limit(limit)
+        self._capacity.discard(displaced)
+        if isinstance(displaced, HttpConnection) and (sock := self._opening.pop(displaced, None)):
+            with suppress(OSError):  # Its opener owns the socket, and closes it on seeing the end.
+                sock.shutdown(socket.SHUT_RDWR)
+        else:
+            displaced.abort()
         return True
 
     async def _open(
@@ -161,9 +174,8 @@ class Listener:
                     ssl_handshake_timeout=HANDSHAKE_TICKS if tls else None,
                 )
         finally:
-            if connection in self._opening:
-                self._opening.remove(connection)
-                self._uncount(connection)
+            if self._opening.pop(connection, None):
+                self._capacity.discard(connection)
 
     async def _keep_ticking(self) -> None:
         while True:
@@ -190,23 +202,22 @@ class Listener:
     # What connections report and ask.
 
     def arrived(self, connection: HttpConnection) -> None:
-        if connection in self._opening:
-            self._opening.remove(connection)
+        if self._opening.pop(connection, None):
             self.connections.add(connection)
         else:
             connection.abort()  # It was given up on just as its handshake ended.
 
     def answer(self, connection: HttpConnection, request: Request) -> Response | None:
         path = request.path.partition("?")[0]
-        if self._is_by_public_url(connection, request):
-            connection.entrance = LINK
-            if not http.is_trusted(connection.ip, self._options.trusted_proxies):
-                self._count_as(connection, None, LINK_KEY)
+        self._identify(connection, request)
+        if connection.entrance.is_link or connection.entrance.broker:
+            connection.transport = PacedTransport(connection.transport, self._uplink_of(connection))
         if "Upgrade" in request.headers and "Sec-WebSocket-Key" in request.headers:
-            return self._refuse_upgrade(connection, request, path)
+            return self._refuse_upgrade(request, path)
         if request.method not in ("GET", "HEAD"):
             return http.respond(405, "Only GET and HEAD.\n", headers={"Allow": "GET, HEAD"})
-        get = http.Get(path, connection.ip is None, http.takes_gzip(request))
+        cached_tags = ",".join(request.headers.get_all("If-None-Match"))
+        get = http.Get(path, connection.ip is None, http.takes_gzip(request), cached_tags)
         response = None if connection.entrance.broker else self._route(get)
         return response or http.respond(404, "Not found.\n")
 
@@ -215,29 +226,30 @@ class Listener:
         opened = WebSocketConnection(self, connection.transport, websocket, key, ip, entrance)
         self.connections.remove(connection)
         self.connections.add(opened)
-        self._websockets.add(key)
+        self._capacity.discard(connection)
+        self._capacity.add(opened)
         return opened
+
+    def limit_against(self, connection: WebSocketConnection, role: Role) -> str | None:
+        return self._capacity.limit_against(connection, role)
+
+    def change_role(self, connection: WebSocketConnection, role: Role) -> None:
+        is_counted = connection in self._capacity and role is not Role.PROBE
+        self._capacity.discard(connection)
+        connection.role = role
+        if is_counted:
+            self._capacity.add(connection)
 
     def overflowed(self) -> None:
         self._on_limit("unsent-bytes")
 
     def departed(self, connection: Connection) -> None:
-        if connection in self.connections:
-            self.connections.remove(connection)
-            self._uncount(connection)
+        self.connections.discard(connection)
+        self._capacity.discard(connection)
         if not self.connections:
             self._emptied.set()
 
-    def _uncount(self, connection: Connection) -> None:
-        self._sockets.remove(connection.quota_key)
-        if isinstance(connection, WebSocketConnection):
-            self._websockets.remove(connection.quota_key)
-        if self._ports and self._sockets.total < self._max_connections + SPARE:
-            self._ports.resume()
-
-    def _refuse_upgrade(
-        self, connection: HttpConnection, request: Request, path: str
-    ) -> Response | None:
+    def _refuse_upgrade(self, request: Request, path: str) -> Response | None:
         if path != "/":
             return http.respond(404, "The websocket is at /.\n")
         if http.has_body(request):
@@ -246,18 +258,18 @@ class Listener:
             origin, host = (", ".join(request.headers.get_all(name)) for name in ("Origin", "Host"))
             self._on_wrong_origin(origin, host)
             return http.respond(403, "This origin is not allowed; see --allow-origin.\n")
-        if connection.ip:
-            ip = http.client_ip(connection.ip, request, self._options.trusted_proxies)
-            self._count_as(connection, ip, http.quota_key(ip))
-        # Only open websockets count here. Otherwise a crowd that dials at once refuses itself.
-        later = {"Retry-After": "10"}
-        if self._websockets.total >= self._max_connections:
-            self._on_limit("connections")
-            return http.respond(503, "The server is full.\n", headers=later)
-        if self._is_crowded(connection, self._websockets, 0):
-            self._on_limit("address-connections")
-            return http.respond(429, "Too many connections from your address.\n", headers=later)
         return None
+
+    def _identify(self, connection: HttpConnection, request: Request) -> None:
+        """A request may show that it came through a proxy, and from whom."""
+        if self._is_by_public_url(connection, request):
+            connection.entrance = LINK
+        proxies = self._options.trusted_proxies
+        if connection.ip and http.is_trusted(connection.ip, proxies):
+            ip = http.client_ip(connection.ip, request, proxies)
+            self._count_as(connection, ip, http.quota_key(ip))
+        elif connection.ip and connection.entrance.is_link:
+            self._count_as(connection, None, LINK_KEY)
 
     def _is_by_public_url(self, connection: HttpConnection, request: Request) -> bool:
         url, ip, own = self._options.public_url, connection.ip, connection.entrance.address
@@ -271,15 +283,21 @@ class Listener:
         return may_be_proxy and http.shows_proxy(request, url)
 
     def _count_as(self, connection: HttpConnection, ip: str | None, quota_key: str) -> None:
-        self._sockets.remove(connection.quota_key)
+        self._capacity.discard(connection)
         connection.ip, connection.quota_key = ip, quota_key
-        self._sockets.add(quota_key)
+        self._count(connection)
 
-    def _is_crowded(self, connection: HttpConnection, tally: Tally, spare: int) -> bool:
-        most = self._options.max_connections_per_address + spare
-        return tally.of(connection.quota_key) >= most and not http.is_trusted(
-            connection.ip, self._options.trusted_proxies
-        )
+    def _address_limit(self, connection: Connection) -> int:
+        if http.is_trusted(connection.ip, self._options.trusted_proxies):
+            return sys.maxsize
+        most = self._options.max_connections_per_address
+        return min(most, MAX_RELAYED) if connection.entrance.broker else most
+
+    def _uplink_of(self, connection: HttpConnection) -> Uplink:
+        """A link and a relay share one. Behind a trusted proxy, each address has its own."""
+        key = connection.quota_key if connection.ip else None
+        new = Uplink(self._options.uplink, partial(self._on_limit, "uplink"))
+        return self._uplinks.setdefault(key, new)
 
 
 def _tls_context(options: ListenOptions) -> ssl.SSLContext | None:

@@ -1,7 +1,10 @@
-"""Token buckets, for limits on how often something may happen."""
+"""Limits on how often something may happen: token buckets refuse, and a throttle delays."""
 
+import asyncio
 import math
 import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from typing import NamedTuple
 
 from velha_protocol.replies import Code, Refusal
@@ -70,3 +73,21 @@ class Buckets:
     def give_back(self, address: str) -> None:
         if bucket := self._buckets.get(address):
             bucket.give_back()
+
+
+class Throttle:
+    """Makes large replies one at a time, in the order asked, at so many bytes a second."""
+
+    def __init__(self, bytes_per_second: int) -> None:
+        self._rate = bytes_per_second
+        self._turn = asyncio.Lock()
+        self._free_at = 0.0
+
+    @asynccontextmanager
+    async def turn(self) -> AsyncIterator[None]:
+        async with self._turn:
+            await asyncio.sleep(self._free_at - time.monotonic())
+            yield
+
+    def count(self, size: int) -> None:
+        self._free_at = time.monotonic() + size / self._rate

@@ -29,9 +29,11 @@ class Link:
     def is_up(self) -> bool:
         return self._probe is not None
 
-    def pinged(self, ping_id: int | str | None) -> None:
-        """The server calls this for each ping that it gets."""
+    def pinged(self, ping_id: int | str | None) -> bool:
+        """The server calls this for each ping that it gets. Return whether a probe sent it."""
+        is_ours = ping_id in self._travelling
         self._travelling.discard(ping_id)
+        return is_ours
 
     async def is_delivering(self, address: Address) -> bool:
         probe = self._probe

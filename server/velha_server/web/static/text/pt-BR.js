@@ -213,6 +213,7 @@ export const portuguese = {
   "The room has closed.": "A sala foi fechada.",
   "The server cannot analyse this game just now.":
     "O servidor não pode analisar esta partida agora.",
+  "The server is full. Try again later.": "O servidor está cheio. Tente de novo mais tarde.",
   "The server cannot save right now. Try again in a moment.":
     "O servidor não consegue salvar agora. Tente de novo daqui a pouco.",
   "The server cannot save right now; trying again.":

@@ -26,6 +26,7 @@ export function explain(refusal) {
     occupied: t("That cell is taken; try row {row}, column {col}.", { row, col }),
     offline: t("There is no connection, so that was not sent."),
     rate_limited: t("That is too fast; wait {seconds} s.", { seconds }),
+    server_full: t("The server is full. Try again later."),
     stale: t("The game moved on before that arrived."),
     unanswered: t("The connection dropped, and that may not have arrived."),
     unavailable: t("The server cannot save right now. Try again in a moment."),

@@ -1,0 +1,19 @@
+"""A server inside `velha host` or `velha local` serves its player's room, and no other."""
+
+from velha_protocol.net.interfaces import reach
+from velha_protocol.net.serving.connection import WebSocketConnection
+
+
+class OnlyRoom:
+    def __init__(self, code: str | None) -> None:
+        """There is no `code` until the room is opened. A saved store may hold other rooms too."""
+        self.code = code
+
+    def may_be_opened_by(self, connection: WebSocketConnection) -> bool:
+        """The server listens before its player has asked for a room, so others could be first."""
+        ip, entrance = connection.ip, connection.entrance
+        if self.code or entrance.is_link or entrance.broker:
+            return False
+        if ip is None or entrance.address is None:  # The port that is kept for the host.
+            return True
+        return ip == entrance.address.host or reach(ip) == "machine"
