@@ -5,6 +5,8 @@ import pytest
 from tests.support.clock import pass_time
 from tests.support.wire import X_WINS, play
 from velha_protocol.proofs import digest
+from velha_server.admin.backup import back_up
+from velha_server.admin.restore import restore
 from velha_server.store import sanctions
 
 ANA, RUI = "a" * 22, "r" * 22
@@ -74,6 +76,22 @@ async def test_a_game_waits_for_both_after_a_restart(
     await pass_time(server, 31)
     await ana.refusal("move", row=9, col=9)
     assert (await rui.until(status="over"))["result"]["reason"] == "timeout"
+
+
+@pytest.mark.parametrize("url", [None])
+async def test_a_restore_does_not_turn_a_win_into_a_loss_on_time(
+    server, start_server, rated, come_back, tmp_path
+):
+    ana, rui = rated
+    back_up(tmp_path / "data", tmp_path / "backup.db")
+    assert (await play(ana, rui, X_WINS[2:]))["result"]["winner"] == "X"
+    await server.stop()
+    restore(tmp_path / "data", tmp_path / "backup.db", lambda: None)
+    server = await start_server()
+    await pass_time(server, 3600)
+    ana = await come_back(server, ana)
+    assert (ana.state["ply"], ana.state["paused"]) == (2, "server_stopped")
+    assert (await ana.do("top"))["players"] == []
 
 
 async def test_a_killed_node_is_known_to_be_dead_as_soon_as_the_server_is_back(

@@ -239,10 +239,10 @@ async def test_a_dead_tunnel_pauses_the_game_and_is_not_the_guests_fault(
     await pass_time(server, 500)
     await server.tunnel.stop()
     assert (await ana.wait_for(lambda state: state.paused or state.result)).paused == "link_lost"
-    await pass_time(server, 500)
     with pytest.raises(Refused) as caught:
         await ana.claim()
     assert caught.value.reason == "paused"
+    await pass_time(server, 500)
     await server.tunnel.start()
     assert (await ana.wait_for(lambda state: not state.paused)).remaining_ms > 590_000
     await rui.move(1, 1)

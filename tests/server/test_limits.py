@@ -61,6 +61,19 @@ async def test_endless_rematches_are_limited(start_server, connect):
     assert codes == [None, None, None, "rate_limited"]
 
 
+async def test_so_is_losing_and_taking_it_back(start_server, connect):
+    ana = await connect(await start_server(quotas=Quotas(rematches=only(2))))
+    await ana.do("create", bot="perfect", secret="a" * 22)
+    codes = []
+    for _ in range(3):
+        while (await ana.until(lambda state: state["turn"] != "O"))["status"] == "playing":
+            row, col = divmod("".join(ana.state["board"]).index("."), 3)
+            await ana.do("move", row=row, col=col)
+        codes.append(await ana.refusal("undo"))
+    assert codes == [None, None, "rate_limited"]
+    assert len((await ana.do("history", secret="a" * 22))["games"]) == 3
+
+
 async def test_guessing_stops_telling_right_from_wrong_but_never_blocks_resume(
     start_server, pair, connect
 ):

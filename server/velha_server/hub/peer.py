@@ -41,6 +41,7 @@ from velha_server.store.base import StoreError
 from velha_shapes.service import ShapeService
 
 _ALREADY_IN_ROOM = Refusal(Code.ALREADY_IN_ROOM, "This connection is in a room. Leave it first.")
+_STARTS_A_GAME = Rematch | Undo  # An undo does if the game has ended by the time it is judged.
 
 
 class Peer(RequestHandler):
@@ -113,7 +114,7 @@ class Peer(RequestHandler):
 
     def finish_action(self, action: Action, refusal: Refusal | None, is_stored: bool) -> None:
         if refusal:
-            if type(action) is Rematch:
+            if isinstance(action, _STARTS_A_GAME):
                 self._lobby.limiter.rematches.give_back(self.connection.quota_key)
             self.answer(action.id, refusal)
         elif action.id is not None:
@@ -156,9 +157,9 @@ class Peer(RequestHandler):
         )
         if is_new and self._lobby.node.clock.membership.has_old_nodes:
             return UPGRADING
-        if not isinstance(action, Rematch):
+        if not isinstance(action, _STARTS_A_GAME):
             return None
-        if action.variant:
+        if isinstance(action, Rematch) and action.variant:
             self.variants |= {action.variant}
         return self._lobby.limiter.rematches.take(self.connection.quota_key)
 

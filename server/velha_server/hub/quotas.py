@@ -17,7 +17,7 @@ class Quotas(NamedTuple):
     rooms: Rate | None = Rate("new rooms from your address", burst=5000, per_second=10)
     all_rooms: Rate | None = Rate("new rooms on this server", burst=20_000, per_second=50)
     # For each address. Games are kept, so this bounds how fast anyone fills the disk.
-    rematches: Rate | None = Rate("rematches from your address", burst=5000, per_second=5)
+    rematches: Rate | None = Rate("rematches and undos from your address", burst=5000, per_second=5)
     # For each address: finding one given room among 887 million codes takes years.
     guesses: Rate | None = Rate("wrong codes from your address", burst=100, per_second=1)
     # For each address. An erasure searches every room.
