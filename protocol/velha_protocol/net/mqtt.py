@@ -2,6 +2,8 @@
 
 aiomqtt runs on a thread with a standard event loop of its own. When a broker dies, it can hand its
 loop a socket that is already closed, whose number on the server's loop may by then be a player's.
+
+It speaks MQTT 5 where it can, since only then can it tell the broker to hold back large messages.
 """
 
 import asyncio
@@ -13,24 +15,45 @@ import threading
 from collections import deque
 from collections.abc import AsyncIterator, Callable, Sequence
 from concurrent.futures import Future
-from contextlib import asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import Any, NamedTuple, Protocol
 
 import aiomqtt
+from paho.mqtt.packettypes import PacketTypes
+from paho.mqtt.properties import Properties, VariableByteIntegers
 
-from velha_protocol.addresses import BrokerAddress
+from velha_protocol.addresses import BUILT_IN_BROKER, BrokerAddress
 from velha_protocol.net.aio import DaemonThreads, first_of
 from velha_protocol.net.dialing.tcp import tls_context
 
 MAX_QUEUED = 2000  # Urgent messages, as many others, and as many incoming. The oldest give way.
 MAX_BURST = 50_000  # aiomqtt reads faster than it hands over. Past this, it drops the newest.
+MAX_PACKET_BYTES = 1024 * 1024  # Incoming, with its topic and headers.
 BATCH = 32  # Messages sent together: the most that an urgent one waits behind.
 RETRY_SECONDS = 1.0
 KEEPALIVE_SECONDS = 5  # The broker sends the last will after one and a half of these.
 TIMEOUT = 3.0
 SUBSCRIPTION_REFUSED = "it refused the subscription"
+TIMED_OUT = "Operation timed out"  # As aiomqtt says it.
+UNSUPPORTED_VERSION = 132  # The reason code of a CONNACK.
 
 _silent = logging.Logger("velha.aiomqtt", logging.CRITICAL)  # Its errors reach us as exceptions.
+# From these brokers, silence is an outage. From any other, it may be a refusal of MQTT 5.
+_known_to_speak_5 = set(map(BrokerAddress.parse, BUILT_IN_BROKER.split()))
+_unpack_strictly: Callable[[Properties, bytes], tuple[Properties, int]] = Properties.unpack
+
+
+def _unpack_or_skip(properties: Properties, buffer: bytes) -> tuple[Properties, int]:
+    try:
+        return _unpack_strictly(properties, buffer)
+    except Exception:  # It raises several kinds, and we read no property.
+        length, prefix_length = VariableByteIntegers.decode(buffer)  # type: ignore[no-untyped-call]
+        return properties, prefix_length + length
+
+
+# paho-mqtt drops the connection over a property that it dislikes, even a legal one such as text
+# with U+FEFF, and has no setting for that. Anyone could cut us off with one small message.
+Properties.unpack = _unpack_or_skip  # type: ignore[method-assign]
 
 
 class Publication(NamedTuple):
@@ -59,6 +82,7 @@ class MqttClient:
         topics: Sequence[str],
         events: Events,
         will: Publication | None = None,
+        max_packet_bytes: int = MAX_PACKET_BYTES,
         **options: Any,
     ) -> None:
         """It connects in `running`. `options` are passed to `aiomqtt.Client`."""
@@ -67,6 +91,7 @@ class MqttClient:
         self._topics = topics
         self._events = events
         self._will = will
+        self._max_packet_bytes = max_packet_bytes
         self._options: dict[str, Any] = {
             "keepalive": KEEPALIVE_SECONDS,
             "timeout": TIMEOUT,
@@ -125,7 +150,8 @@ class MqttClient:
     async def _stay_connected(self) -> None:
         while not self._is_stopping:
             try:
-                async with self._new_client() as client:
+                async with AsyncExitStack() as stack:
+                    client = await self._connect(stack)
                     for topic in self._topics:
                         if (await client.subscribe(topic))[0] not in (0, 1, 2):  # The QoS granted.
                             raise aiomqtt.MqttError(SUBSCRIPTION_REFUSED)
@@ -136,14 +162,38 @@ class MqttClient:
                 self.is_connected = False
                 self._urgent.clear()
                 self._ordinary.clear()
-                self._report(self._events.disconnected, str(error) or "Operation timed out")
+                self._report(self._events.disconnected, str(error) or TIMED_OUT)
                 await asyncio.sleep(RETRY_SECONDS)
         self.is_connected = False
 
-    def _new_client(self) -> aiomqtt.Client:
+    async def _connect(self, stack: AsyncExitStack) -> aiomqtt.Client:
+        properties = Properties(PacketTypes.CONNECT)  # type: ignore[no-untyped-call]
+        properties.MaximumPacketSize = self._max_packet_bytes
+        client = self._new_client(aiomqtt.ProtocolVersion.V5, properties)
+        is_known, timeout = self._broker in _known_to_speak_5, client.timeout
+        client.timeout = timeout if is_known else TIMEOUT  # This leaves time for a second try.
+        try:
+            await stack.enter_async_context(client)
+        except aiomqtt.MqttError as error:
+            is_refused = (
+                isinstance(error, aiomqtt.MqttCodeError) and error.rc == UNSUPPORTED_VERSION
+            )
+            # Some brokers refuse by hanging up, which aiomqtt reports as a timeout.
+            if not (is_refused or (str(error) == TIMED_OUT and not is_known)):
+                raise
+            return await stack.enter_async_context(self._new_client(aiomqtt.ProtocolVersion.V311))
+        _known_to_speak_5.add(self._broker)
+        client.timeout = timeout
+        return client
+
+    def _new_client(
+        self, version: aiomqtt.ProtocolVersion, properties: Properties | None = None
+    ) -> aiomqtt.Client:
         return aiomqtt.Client(
             self._broker.host,
             self._broker.port,
+            protocol=version,
+            properties=properties,
             identifier=self._identifier,
             username=self._broker.username,
             password=self._broker.password,

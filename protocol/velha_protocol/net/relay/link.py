@@ -10,10 +10,11 @@ from aiomqtt import ProxySettings
 from velha_protocol.addresses import Address, BrokerAddress
 from velha_protocol.net.dialing.proxies import choose_proxy, proxy_failed
 from velha_protocol.net.mqtt import MqttClient, Publication
-from velha_protocol.net.relay.packets import LARGEST_SENT
+from velha_protocol.net.relay.packets import LARGEST_SENT, MAX_DATA
 
 CONNECT_SECONDS = 8.0
 KEEPALIVE_SECONDS = 12  # A silent broker is noticed within two of these.
+MAX_PACKET_BYTES = MAX_DATA + 1024  # With room for the topic, and for our headers and MQTT's.
 
 _TEST = bytes(LARGEST_SENT)
 _PROXY_TYPES = {
@@ -49,6 +50,7 @@ class Link:
             address,
             [topic],
             self,
+            max_packet_bytes=MAX_PACKET_BYTES,
             keepalive=KEEPALIVE_SECONDS,
             timeout=CONNECT_SECONDS,
             proxy=proxy,
