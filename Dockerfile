@@ -9,6 +9,9 @@ COPY . .
 RUN uv sync --frozen --no-dev --extra cluster --no-editable
 
 FROM python:3.11-slim
+# For a link, by VELHA_TUNNEL.
+RUN apt-get update && apt-get install -y --no-install-recommends openssh-client \
+    && rm -rf /var/lib/apt/lists/*
 RUN useradd --uid 10001 velha && install -d -o velha -g velha -m 700 /data
 COPY --from=build /opt/velha /opt/velha
 COPY deploy/healthcheck.py /opt/velha/

@@ -41,6 +41,7 @@ services:
     restart: unless-stopped
     environment:
       VELHA_PUBLIC_URL:
+      VELHA_TUNNEL:
     ports: *ports
     volumes: ["data:/data"]
 

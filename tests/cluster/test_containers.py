@@ -62,3 +62,10 @@ async def test_the_images_health_check_follows_healthz(
     assert await status() == 1
     await server.stop()
     assert await status() == 1
+
+
+def test_the_server_can_have_a_link(monkeypatch):
+    last_stage = (DEPLOY.parent / "Dockerfile").read_text().rpartition("\nFROM ")[2]
+    assert re.search(r"apt-get install .*openssh-client", last_stage)
+    monkeypatch.setenv("VELHA_TUNNEL", "tunnel.test")
+    assert services()["server"]["environment"]["VELHA_TUNNEL"] == "tunnel.test"
