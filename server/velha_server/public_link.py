@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 class PublicLink:
     def __init__(self, settings: Settings, listener: Listener, ways: Ways) -> None:
         self.link = Link(settings.ca_file, self._changed)
-        self.opener = _new_opener(self.link, settings)
+        self.opener = _new_opener(self.link, settings, ways)
+        # What visitors come by. It may be a moment ahead of `address`, which has been proved.
+        self.address_in_use = settings.public_url
         self._given = settings.public_url
         self._listener = listener
         self._ways = ways
@@ -47,18 +49,18 @@ class PublicLink:
         self._ways.note_link(is_up)
 
     def _use(self, address: Address) -> None:
+        self.address_in_use = address
         self._listener.origins.add(address.origin)
         probe = partial(self.link.is_delivering, address)
         self._ways.use_link(str(address), probe, is_working=False)
 
 
-def _new_opener(link: Link, settings: Settings) -> "TunnelOpener | None":
+def _new_opener(link: Link, settings: Settings, ways: Ways) -> "TunnelOpener | None":
     if settings.tunnels is None:
         return None
     from velha_protocol.net.tunnel.opener import TunnelOpener  # It loads cryptography.
     from velha_protocol.net.tunnel.ssh import SshFiles
 
     known_hosts = (settings.ssh_folder or settings.data) / KNOWN_HOSTS_NAME
-    return TunnelOpener(
-        link, settings.tunnels, SshFiles(settings.data / TUNNEL_KEY_NAME, known_hosts)
-    )
+    files = SshFiles(settings.data / TUNNEL_KEY_NAME, known_hosts)
+    return TunnelOpener(link, settings.tunnels, files, ways.is_link_used)

@@ -164,3 +164,19 @@ async def test_doctor_names_the_step_that_fails(run, service):
     service.takes_any_key = False
     status, out, _ = await run("velha", "doctor", "--tunnel", service)
     assert (status, bool(re.search(r"host key +ok\nlogin +FAILED", out))) == (1, True)
+
+
+@pytest.mark.parametrize("folder", ["missing", "empty"])
+async def test_a_python_with_no_authorities_is_told_how_to_get_them(
+    host, run, service, tmp_path, monkeypatch, folder
+):
+    (tmp_path / "empty").mkdir()
+    monkeypatch.delenv("VELHA_CA")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "missing"))
+    monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path / folder))
+    for ending in (
+        await (await host()).ending(""),
+        await run("velha", "doctor", "--tunnel", service),
+    ):
+        said = ending.out + ending.err
+        assert (ending.status, "Install Certificates" in said, "later" in said) == (1, True, False)

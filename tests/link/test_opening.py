@@ -2,9 +2,14 @@
 
 import asyncio
 import socket
+from contextlib import closing
 
 import asyncssh
 import pytest
+import trustme
+from websockets.client import ClientProtocol
+from websockets.frames import Frame
+from websockets.uri import parse_uri
 
 from tests.support.processes import free_port
 from tests.support.tunnel_service import BANNERS, LINES
@@ -12,7 +17,7 @@ from velha_protocol import addresses
 from velha_protocol.addresses import AddressError, TunnelAddress, parse_tunnels
 from velha_protocol.errors import AllFailed
 from velha_protocol.net.dialing import tcp
-from velha_protocol.net.tunnel import opener
+from velha_protocol.net.tunnel import checks, link
 from velha_protocol.net.tunnel.services import address_in, terms_of
 
 
@@ -30,7 +35,8 @@ def failure_of(start_linked):
 @pytest.fixture
 def impatient(monkeypatch):
     """For a failure that shows only when time is up."""
-    monkeypatch.setattr(opener, "ROUND_SECONDS", 3)
+    monkeypatch.setattr(checks, "ANSWER_SECONDS", 3)
+    monkeypatch.setattr(checks, "OPEN_SECONDS", 3)
 
 
 @pytest.mark.parametrize("style", LINES)
@@ -112,6 +118,47 @@ async def test_a_restarted_server_goes_back_to_the_service_that_gave_its_link(
     await before.stop()
     await first.start()
     assert (await start_linked(first, second)).link == before.link
+
+
+async def test_a_link_opens_on_a_slow_network_at_the_first_service(start_linked, start_service):
+    first, second = await start_service(), await start_service()
+    first.round_trip = second.round_trip = 0.4
+    assert (await start_linked(first, second)).passed_over == []
+
+
+async def test_a_link_too_slow_for_a_game_is_not_given_out(
+    failure_of, service, impatient, monkeypatch
+):
+    monkeypatch.setattr(link, "PROBE_SECONDS", 0.02)
+    service.round_trip = 0.04
+    step, message = await failure_of(service)
+    assert (step, "a game needs it within 20 ms" in message) == ("ping", True)
+
+
+async def test_no_connection_is_idle_for_as_long_as_sish_allows(start_linked, start_service):
+    service = await start_service("sish")
+    service.idle_seconds = 3.9  # Its 5 s, less what the network may add.
+    server = await start_linked(service)
+    outage = asyncio.create_task(anext(server.public.link.changes(server.link)))
+    # A page in a background tab sends nothing of its own accord.
+    reader, writer = await asyncio.open_connection(server.link.host, server.link.port, ssl=True)
+    page = ClientProtocol(parse_uri(server.link.websocket_url))
+    page.send_request(page.connect())
+    pings = 0
+    with closing(writer):
+        while pings < 3:
+            writer.writelines(page.data_to_send())
+            data = await reader.read(1024)
+            assert data, "The service cut the connection."
+            page.receive_data(data)
+            pings += sum(isinstance(event, Frame) for event in page.events_received())
+    assert outage.cancel(), "The service cut the probe."
+
+
+async def test_an_untrusted_certificate(failure_of, service, tls, impatient):
+    trustme.CA().issue_cert("127.0.0.1").configure_cert(tls)
+    step, message = await failure_of(service)
+    assert (step, "--ca FILE" in message, "later" in message) == ("link", True, False)
 
 
 async def test_no_ssh(failure_of, service, monkeypatch, tmp_path):

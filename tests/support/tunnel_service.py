@@ -11,7 +11,8 @@ import hashlib
 import re
 import secrets
 import ssl
-from contextlib import suppress
+import time
+from contextlib import closing, suppress
 from pathlib import Path
 
 import asyncssh
@@ -45,6 +46,8 @@ class TunnelService:
         self.keeps_addresses = style == "srv.us"
         self.takes_any_key = self.forwards = True
         self.rewrite = lambda head: head  # Given each request's head.
+        self.round_trip = 0  # Seconds, for ssh and for the visitors who go down it.
+        self.idle_seconds = None  # After which a visitor's silent connection is cut, as by sish.
         self.requests = []  # The user and the remote port of each tunnel.
         self._tls, self._style, self._hosts = tls, style, hosts
         self._tunnels = {}  # By the Host header that leads to each.
@@ -72,7 +75,7 @@ class TunnelService:
     async def start(self):
         self._acceptor = await asyncssh.listen(
             self.host,
-            self.port,
+            0,
             server_factory=lambda: _Client(self),
             server_host_keys=[self.host_key],
             process_factory=self._shell,
@@ -80,10 +83,13 @@ class TunnelService:
             config=None,
             gss_host=None,
         )
-        self.port = self._acceptor.get_port()
+        self._acceptor_port = self._acceptor.get_port()
+        self._door = await asyncio.start_server(self._handler(self._delay), self.host, self.port)
+        self.port = self._door.sockets[0].getsockname()[1]
 
     async def stop(self):
         """Stop ssh. The front stays, and says that there is no tunnel."""
+        self._door.close()
         self._acceptor.close()
         clients = list(self._clients)
         for client in clients:
@@ -119,16 +125,48 @@ class TunnelService:
         client.output.write(self.lines.format(host=host, url=f"https://{host}"))
 
     async def _listen(self, port):
+        visit = self._handler(self._visit)
+        return await asyncio.start_server(visit, self.host, port, ssl=self._tls)
+
+    def _handler(self, serve):
         def accepted(reader, writer):
-            self._tasks.add(task := asyncio.create_task(self._visit(reader, writer)))
+            self._tasks.add(task := asyncio.create_task(serve(reader, writer)))
             task.add_done_callback(self._tasks.discard)
             task.add_done_callback(lambda _: writer.close())
 
-        return await asyncio.start_server(accepted, self.host, port, ssl=self._tls)
+        return accepted
+
+    async def _delay(self, from_ssh, to_ssh):
+        await asyncio.sleep(self.round_trip)  # For TCP's handshake.
+        with suppress(OSError):
+            reader, writer = await asyncio.open_connection(self.host, self._acceptor_port)
+            with closing(writer):
+                await asyncio.gather(self._copy(from_ssh, writer), self._copy(reader, to_ssh))
+
+    async def _copy(self, reader, writer, on_data=lambda: None):
+        """Each piece arrives half a round trip after it left."""
+        travelling = asyncio.Queue()
+
+        async def deliver():
+            with closing(writer), suppress(OSError, asyncssh.Error):
+                while (piece := await travelling.get()) and not writer.is_closing():
+                    if (seconds := piece[0] - time.monotonic()) > 0:
+                        await asyncio.sleep(seconds)
+                    writer.write(piece[1])
+
+        async def collect():
+            with suppress(OSError, asyncssh.Error):
+                while data := await reader.read(1 << 16):
+                    on_data()
+                    travelling.put_nowait((time.monotonic() + self.round_trip / 2, data))
+            travelling.put_nowait(None)
+
+        await asyncio.gather(collect(), deliver())
 
     async def _visit(self, reader, writer):
         with suppress(OSError, asyncio.IncompleteReadError, asyncssh.Error):
             head = await reader.readuntil(b"\r\n\r\n")
+            await asyncio.sleep(2.5 * self.round_trip)  # For TCP, TLS, and the request to arrive.
             client = self._tunnels.get(re.search(r"(?i)\r\nHost: (\S+)", head.decode())[1])
             if client not in self._clients:
                 writer.write(NO_TUNNEL)
@@ -136,7 +174,16 @@ class TunnelService:
             client.visitors.append(writer)
             from_host, to_host = await client.connection.open_connection(*client.remote)
             to_host.write(self.rewrite(head))
-            await asyncio.gather(_copy(reader, to_host), _copy(from_host, writer))
+            async with asyncio.timeout(self.idle_seconds) as idle:
+
+                def put_off_the_cut():
+                    if self.idle_seconds:
+                        idle.reschedule(asyncio.get_running_loop().time() + self.idle_seconds)
+
+                await asyncio.gather(
+                    self._copy(reader, to_host, put_off_the_cut),
+                    self._copy(from_host, writer, put_off_the_cut),
+                )
 
 
 class _Client(asyncssh.SSHServer):
@@ -175,13 +222,6 @@ class _Client(asyncssh.SSHServer):
             return False
         self.has_asked.set()
         return asyncssh.SSHListener()  # The front leads to it, so no port is opened.
-
-
-async def _copy(reader, writer):
-    with suppress(OSError, asyncssh.Error):
-        while data := await reader.read(1 << 16):
-            writer.write(data)
-    writer.close()
 
 
 async def main():

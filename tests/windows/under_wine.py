@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import shutil
 import tty
 
@@ -78,3 +79,35 @@ async def test_a_letter_typed_at_the_shapes_prompt(stack):
     drawn = [await asyncio.wait_for(shapes.stdout.readline(), PATIENCE) for _ in range(3)]
     assert b"".join(drawn).decode() == "ççç\nç ç\nççç\n"
     await shapes.wait()
+
+
+ACCESS_LIST = """
+import ctypes, pathlib, sys
+from velha_protocol.net.tunnel import key
+
+def print_access_list():
+    security, descriptor, text = ctypes.windll.advapi32, ctypes.c_void_p(), ctypes.c_wchar_p()
+    unwanted = [None] * 4
+    security.GetNamedSecurityInfoW(sys.argv[1], 1, 4, *unwanted, ctypes.byref(descriptor))
+    security.ConvertSecurityDescriptorToStringSecurityDescriptorW(
+        descriptor, 1, 4, ctypes.byref(text), None
+    )
+    print(text.value)
+
+print_access_list()
+key.prepare(pathlib.Path(sys.argv[1]))
+print_access_list()
+"""
+
+
+async def test_only_the_user_may_read_the_links_key(spawn, tmp_path):
+    """Windows' ssh ignores any other key."""
+    (key := tmp_path / "tunnel.key").write_text("A copied key")
+    key.chmod(0o644)
+    python = under_wine("client")[:3]
+    script = await spawn(*python, ACCESS_LIST, "Z:" + str(key).replace("/", "\\"))
+    lines = (await script.ending("")).out.splitlines()
+    before, after = (re.findall(r";([\w-]+)\)", line) for line in lines)
+    [user] = [trustee for trustee in before if trustee.startswith("S-1-5-21-")]
+    assert "WD" in before  # Everyone.
+    assert set(after) - {"SY"} == {user}  # Wine always adds SYSTEM, which ssh allows.

@@ -66,7 +66,9 @@ class HostInvitations(Invitations):
         self._guest = guest
         # Not whenever they are online: they still seem so, just after the link has changed.
         has_arrived = guest and guest.online and not (before and before.online)
-        if link and (guest is None or has_arrived or self._guests_link is None):
+        if has_arrived and (way_in := self._hosted.link_in_use):
+            self._guests_link = str(way_in)
+        elif link and (guest is None or self._guests_link is None):
             self._guests_link = str(link)
         self._keeper.note_link(self._guests_link)
         if link and guest and not guest.online:

@@ -4,6 +4,7 @@ import errno
 import socket
 import ssl
 import sys
+from pathlib import Path
 
 from websockets import exceptions
 
@@ -75,7 +76,9 @@ def explain(error: Exception, server: Address, proxy: Proxy | None = None) -> Co
 
 def lacks_authorities() -> bool:
     paths = ssl.get_default_verify_paths()
-    return sys.platform != "win32" and not (paths.cafile or paths.capath)
+    # Without ca-certificates, Linux may still have the folder.
+    has_folder_of_them = paths.capath and any(Path(paths.capath).glob("*"))
+    return sys.platform != "win32" and not (paths.cafile or has_folder_of_them)
 
 
 def no_authorities(where: object) -> ConnectError:

@@ -14,6 +14,7 @@ class Keepalive(NamedTuple):
 
 
 DIRECT = Keepalive(ping_after=5, drop_after=17)
+TUNNELLED = DIRECT._replace(ping_after=3)  # sish cuts a connection that is idle for 5 s.
 
 
 class Entrance(NamedTuple):
@@ -24,7 +25,7 @@ class Entrance(NamedTuple):
 
 
 UNKNOWN = Entrance()
-LINK = Entrance(is_link=True)
+LINK = Entrance(keepalive=TUNNELLED, is_link=True)
 
 
 @lru_cache(256)

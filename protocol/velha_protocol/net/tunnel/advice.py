@@ -1,6 +1,7 @@
 """Says why a tunnel did not open, and what to do about it."""
 
 import socket
+import ssl
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from velha_protocol.errors import ConnectError
 from velha_protocol.net.tunnel.services import terms_of
 from velha_protocol.text import excerpt
 
-STEPS = ("ssh", "name", "port", "service", "host key", "login", "address", "link")
+STEPS = ("ssh", "name", "port", "service", "host key", "login", "address", "link", "ping")
 
 # How ssh starts a line when the other end has gone.
 _LOST = ("Connection ", "kex_exchange_identification", "client_loop", "Received disconnect")
@@ -74,7 +75,14 @@ def no_address(service: TunnelAddress, output: Sequence[str], known_hosts: Path)
     )
 
 
-def dead_link(service: TunnelAddress, address: Address, cause: str) -> ConnectError:
+def dead_link(service: TunnelAddress, address: Address, error: ConnectError | None) -> ConnectError:
+    """`error` is from the last try to reach the address. With None, that had no answer."""
+    if error and is_untrusted(error):
+        error.step = "link"
+        return error  # Waiting does not mend this, and its own advice does.
+    if error and error.step == "ping":
+        return error
+    cause = str(error.__cause__ or error) if error else "timed out"
     return ConnectError(
         "{service} gave the address {link}, but no websocket gets through it to this server "
         "({cause}). Try again later, name another service with --tunnel, or use --internet.",
@@ -83,6 +91,21 @@ def dead_link(service: TunnelAddress, address: Address, cause: str) -> ConnectEr
         link=address,
         cause=excerpt(cause, 120),
     )
+
+
+def too_slow(address: Address, seconds: float, limit: float) -> ConnectError:
+    return ConnectError(
+        "A message through {link} takes {ms} ms to come back, and a game needs it within {limit} "
+        "ms. Try another network, or a nearer service with --tunnel.",
+        step="ping",
+        link=address,
+        ms=round(seconds * 1000),
+        limit=round(limit * 1000),
+    )
+
+
+def is_untrusted(error: ConnectError) -> bool:
+    return isinstance(error.__cause__, ssl.SSLCertVerificationError)
 
 
 def _down(service: TunnelAddress, cause: str) -> ConnectError:

@@ -6,12 +6,19 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
 from velha_protocol.common.files import replace_file
+from velha_protocol.errors import Failure
+from velha_protocol.net.tunnel.permissions import make_private
 
 
 def prepare(path: Path) -> None:
-    if path.exists():
-        path.chmod(0o600)  # A copied folder may have lost this, and ssh would pass the key over.
-    else:
-        path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-        key = Ed25519PrivateKey.generate()
-        replace_file(path, key.private_bytes(Encoding.PEM, PrivateFormat.OpenSSH, NoEncryption()))
+    try:
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+            key = Ed25519PrivateKey.generate()
+            pem = key.private_bytes(Encoding.PEM, PrivateFormat.OpenSSH, NoEncryption())
+            replace_file(path, pem)
+        make_private(path)  # ssh ignores a key that others may read, as in a copied folder.
+    except OSError as error:
+        raise Failure(
+            "Cannot keep the link's key in {path} ({cause}).", path=path, cause=error.strerror
+        ) from error

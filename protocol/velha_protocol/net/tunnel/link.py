@@ -1,6 +1,7 @@
 """The server's public address, and whether it leads here just now."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 from pathlib import Path
@@ -8,7 +9,8 @@ from pathlib import Path
 from velha_protocol.addresses import Address
 from velha_protocol.errors import ConnectError
 from velha_protocol.net.dialing import tcp
-from velha_protocol.net.tunnel.probes import PATIENT_SECONDS, Probe
+from velha_protocol.net.tunnel import advice
+from velha_protocol.net.tunnel.probes import PATIENT_SECONDS, PROBE_SECONDS, Probe
 
 RETRY_SECONDS = 1.0
 UNPROVED_RETRY_SECONDS = 30.0
@@ -16,7 +18,7 @@ UNPROVED_RETRY_SECONDS = 30.0
 
 class Link:
     def __init__(self, ca_file: Path | None, on_change: Callable[[Address, bool], None]) -> None:
-        """`on_change` is given an address, and whether it has just been found or lost."""
+        """`on_change` is given an address, and whether it is now known to work."""
         self.address: Address | None = None  # The last that was seen to work.
         self._ca_file = ca_file
         self._on_change = on_change
@@ -46,12 +48,20 @@ class Link:
                 await self._has_changed.wait()
             yield (shown := self.address if self.is_up else None)
 
+    def expect(self, address: Address) -> None:
+        """A guest who has this address from before may get through ahead of our probe."""
+        if not self.is_up:
+            self._on_change(address, False)
+
     async def reach(self, address: Address) -> Probe:
-        """Raise ConnectError unless the address leads to this very server."""
+        """Raise ConnectError unless the address leads to this very server, in time for a game."""
         probe = Probe(address, await tcp.dial(address, self._ca_file), self._travelling)
+        began = time.monotonic()
         try:
             if not await probe.is_delivering(PATIENT_SECONDS):
                 raise ConnectError("Another server answers there.", step="link")
+            if (seconds := time.monotonic() - began) > PROBE_SECONDS:
+                raise advice.too_slow(address, seconds, PROBE_SECONDS)
         except BaseException:
             probe.close()
             raise

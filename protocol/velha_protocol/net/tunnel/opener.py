@@ -1,60 +1,78 @@
-"""Keeps a tunnel open, on the first of several services that works."""
+"""Keeps a tunnel open, on one of several services.
+
+Every change of address leaves someone to be sent a new link. So the address that guests have is
+*kept*: its service is tried first, and another only stands in for it.
+
+When                                               Then
+A guest comes by the stand-in's address            That address is kept instead
+The kept one's service is back before that         The stand-in is closed
+The kept one's service gives a different address   Nothing is kept: the first that works is used
+"""
 
 import asyncio
 import random
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from velha_protocol.addresses import Address, AddressError, TunnelAddress, default_tunnels
 from velha_protocol.common.files import replace_file
-from velha_protocol.errors import AllFailed, ConnectError, Failure
-from velha_protocol.net.aio import Tasks, first_of
-from velha_protocol.net.tunnel import advice, key
+from velha_protocol.errors import AllFailed, ConnectError
+from velha_protocol.net.aio import first_of
+from velha_protocol.net.tunnel import key
+from velha_protocol.net.tunnel.checks import Checks
 from velha_protocol.net.tunnel.link import Link
 from velha_protocol.net.tunnel.probes import Probe
 from velha_protocol.net.tunnel.ssh import Ssh, SshFiles
 
-ROUND_SECONDS = 12.0  # For all the services together, so that a host has an answer within 15.
-CHECK_SECONDS = 5.0  # For an address, while ssh stays connected.
-RECHECK_SECONDS = 0.5  # A service may print an address just before it serves it.
-# Another service means another link, and a guest who has to be sent it. So for this long after a
-# tunnel is lost, only its own service is tried.
-SAME_SERVICE_SECONDS = 15.0
+SAME_SERVICE_SECONDS = 15.0  # For this long after a tunnel is lost, nothing stands in for it.
 RETRY_SECONDS = (0.5, 1, 2, 3, 5)
-MAX_CHECKS = 8  # Of addresses, at one time.
+TRIAL_SECONDS = 10.0  # Between tries of a service that another stands in for.
+
+
+class Kept(NamedTuple):
+    service: TunnelAddress
+    address: Address
 
 
 class TunnelOpener:
-    def __init__(self, link: Link, services: Sequence[TunnelAddress], files: SshFiles) -> None:
-        """With no `services`, it uses the built-in ones."""
-        self.services = list(services or default_tunnels())  # The one last used comes first.
+    def __init__(
+        self, link: Link, services: Sequence[TunnelAddress], files: SshFiles, is_used: asyncio.Event
+    ) -> None:
+        """With no `services`, it uses the built-in ones.
+
+        `is_used` says that someone has entered a room by the link's present address.
+        """
+        self._services = list(services or default_tunnels())
+        self.service = self._services[0]  # The one that gave the link's address.
         self.earlier_address: Address | None = None  # From before this server started.
         self._link = link
         self._files = files
+        self._trial_files = files._replace(key=files.key.with_stem(f"{files.key.stem}-trial"))
+        self._is_used = is_used
         self._record = files.key.with_suffix(".txt")
-        self._failures: list[ConnectError] = []  # Of the first round.
+        self._kept: Kept | None = None
+        self._failures: list[ConnectError] = []  # Until there is a link, or each has failed once.
         self._has_tried = asyncio.Event()
         self._lost_at = 0.0
-        try:
-            key.prepare(files.key)
-        except OSError as error:
-            raise Failure(
-                "Cannot keep the link's key in {path} ({cause}).",
-                path=files.key,
-                cause=error.strerror,
-            ) from error
+        key.prepare(files.key)
+        key.prepare(self._trial_files.key)
         with suppress(OSError, ValueError, AddressError):
             service, address = self._record.read_text().split()
             self.earlier_address = Address.parse(address)
-            self.services.sort(key=lambda other: str(other) != service)
+            if (earlier_service := TunnelAddress.parse(service)) in self._services:
+                self._kept = Kept(earlier_service, self.earlier_address)
 
     async def run(self, target: Address) -> None:
         """Forward the link's visitors to `target`."""
         failures = 0
         while True:
-            failures = 0 if await self._round(target) else failures + 1
-            self._has_tried.set()
+            if await self._round(target):
+                failures = 0
+            else:
+                failures += 1
+                self._has_tried.set()
             seconds = RETRY_SECONDS[min(failures, len(RETRY_SECONDS) - 1)]
             await asyncio.sleep(seconds * random.uniform(0.7, 1))
 
@@ -67,15 +85,11 @@ class TunnelOpener:
 
     async def _round(self, target: Address) -> bool:
         """Return whether a tunnel was open for a time."""
-        began = time.monotonic()
-        is_recent = self._link.address and began - self._lost_at < SAME_SERVICE_SECONDS
-        services = self.services[: 1 if is_recent else None]
-        for tried, service in enumerate(services):
-            seconds = (began + ROUND_SECONDS - time.monotonic()) / (len(services) - tried)
+        for service in self._services_to_try():
             ssh = Ssh(service, self._files)
             try:
                 async with ssh.forwarding_to(target):
-                    await self._use(ssh, await self._first_probe(ssh, seconds))
+                    await self._use(Checks(self._link, ssh), service, target)
             except ConnectError as failure:
                 if not self._has_tried.is_set():
                     self._failures.append(failure)
@@ -84,77 +98,56 @@ class TunnelOpener:
                 return True
         return False
 
-    async def _first_probe(self, ssh: Ssh, seconds: float) -> Probe:
-        dead: dict[Address, str] = {}
-        with suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                if probe := await first_of(self._next_probe(ssh, seconds, dead), _ended(ssh)):
-                    return probe
-        # The last, since a banner and its links come before the address.
-        raise advice.dead_link(ssh.service, *dead.popitem()) if dead else ssh.failure
+    def _services_to_try(self) -> list[TunnelAddress]:
+        if not (kept := self._kept):
+            return self._services
+        if self._link.address and time.monotonic() - self._lost_at < SAME_SERVICE_SECONDS:
+            return [kept.service]
+        return sorted(self._services, key=lambda service: service != kept.service)
 
-    async def _use(self, ssh: Ssh, first: Probe) -> None:
-        """Return when the tunnel is lost. localhost.run changes its address while it is open."""
+    async def _use(self, checks: Checks, service: TunnelAddress, target: Address) -> None:
+        """Return when the tunnel is lost, or is to give way to another."""
 
         async def hold(probe: Probe) -> Probe | None:
-            self._remember(ssh.service, probe.address)
+            self.service = service
             self._has_tried.set()
             await self._link.hold(probe)
-            return await self._check(probe.address, CHECK_SECONDS, {})
+            return await checks.again(probe.address)
 
-        probe: Probe | None = first
+        probe: Probe | None = await checks.first()
         while probe:
+            offered = Kept(service, probe.address)
+            if self._is_replacement(offered) and service != self._services[0]:
+                probe.close()
+                self._kept = None
+                return
+            # localhost.run changes its address while the tunnel is open.
             probe = await first_of(
-                self._next_probe(ssh, CHECK_SECONDS, {}), hold(probe), _ended(ssh)
+                hold(probe), checks.next(), self._keep_or_give_way(offered, target)
             )
 
-    async def _next_probe(self, ssh: Ssh, seconds: float, dead: dict[Address, str]) -> Probe:
-        """Try each address that is printed from now on, side by side, until one leads here."""
-        working: asyncio.Future[Probe] = asyncio.get_running_loop().create_future()
+    def _is_replacement(self, offered: Kept) -> bool:
+        kept = self._kept
+        return kept is not None and kept.service == offered.service and kept != offered
 
-        async def check(address: Address) -> None:
-            if probe := await self._check(address, seconds, dead):
-                if working.done():
-                    probe.close()
-                else:
-                    working.set_result(probe)
-
-        async def check_each() -> None:
-            while True:
-                address = await ssh.addresses.get()
-                is_held = self._link.is_up and address == self._link.address
-                if len(checks) <= MAX_CHECKS and not is_held:
-                    checks.start(check(address))
-
-        checks = Tasks()
-        checks.start(check_each())
-        try:
-            return await working
-        finally:
-            await checks.cancel()
-
-    async def _check(
-        self, address: Address, seconds: float, dead: dict[Address, str]
-    ) -> Probe | None:
-        """`dead` is given the cause of each failure."""
-        dead[address] = "timed out"
-        with suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                while True:
-                    try:
-                        return await self._link.reach(address)
-                    except ConnectError as error:
-                        dead[address] = str(error.__cause__ or error)
-                    await asyncio.sleep(RECHECK_SECONDS)
-        return None
-
-    def _remember(self, service: TunnelAddress, address: Address) -> None:
-        self.services.sort(key=lambda other: other != service)
-        if address != (self._link.address or self.earlier_address):
+    async def _keep_or_give_way(self, offered: Kept, target: Address) -> Probe | None:
+        """Return only if the tunnel is to give way."""
+        if (kept := self._kept) and kept.service != offered.service:
+            await first_of(self._is_used.wait(), self._until_working(kept.service, target))
+            if not self._is_used.is_set():
+                return None
+        if offered != kept:
+            self._kept = offered
             with suppress(OSError):  # The store reports a failing disk.
-                replace_file(self._record, f"{service} {address}\n".encode())
+                replace_file(self._record, f"{offered.service} {offered.address}\n".encode())
+        return await asyncio.Future[Probe]()  # It never ends.
 
-
-async def _ended(ssh: Ssh) -> Probe | None:
-    await ssh.has_ended.wait()
-    return None
+    async def _until_working(self, service: TunnelAddress, target: Address) -> None:
+        """It has a key of its own, so that no guest gets in by a tunnel that is about to close."""
+        while True:
+            await asyncio.sleep(TRIAL_SECONDS)
+            ssh = Ssh(service, self._trial_files)
+            with suppress(ConnectError):
+                async with ssh.forwarding_to(target):
+                    (await Checks(self._link, ssh).first()).close()
+                    return

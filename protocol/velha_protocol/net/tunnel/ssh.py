@@ -56,6 +56,7 @@ class Ssh:
     def __init__(self, service: TunnelAddress, files: SshFiles) -> None:
         self.service = service
         self.addresses: asyncio.Queue[Address] = asyncio.Queue(MAX_WAITING_ADDRESSES)
+        self.has_answered = asyncio.Event()
         self.has_ended = asyncio.Event()
         self._files = files
         self._output: deque[str] = deque(maxlen=5)
@@ -148,6 +149,7 @@ class Ssh:
 
     def _has_answered(self) -> None:
         self._dial_error = None
+        self.has_answered.set()
 
 
 async def _copy(
