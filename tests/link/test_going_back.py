@@ -73,6 +73,8 @@ async def test_a_guest_who_returns_ahead_of_the_probe_plays_on(
     await ana.wait_for(lambda state: not state.paused)
     await ana.move(0, 0)
     await rui.wait_for(lambda state: state.ply == 1)
+    await rui.move(1, 1)
+    assert not (await ana.wait_for(lambda state: state.ply == 2)).paused
 
 
 async def test_a_service_that_is_half_back_does_not_close_the_stand_in(
