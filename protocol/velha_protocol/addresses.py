@@ -17,7 +17,7 @@ BUILT_IN_BROKER = (
 )
 MAX_BROKERS = 8
 BUILT_IN_TUNNELS = "srv.us localhost.run"
-MAX_TUNNELS = 3  # They share the time that a host waits for a link.
+MAX_TUNNELS = 3  # A host may have to wait for each in turn.
 SSH_PORT = 22
 TICKET_LENGTH = 26  # Of base32: 130 bits.
 

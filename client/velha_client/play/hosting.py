@@ -67,6 +67,10 @@ class HostedServer:
     def link(self) -> Address | None:
         return self._server.public.address
 
+    @property
+    def link_in_use(self) -> Address | None:
+        return self._server.public.address_in_use
+
     async def wait_for_ways_in(self) -> None:
         """Raise AllFailed if none from afar can be opened yet. Any other news becomes a notice."""
         relay, public = self._server.relay, self._server.public
@@ -92,7 +96,7 @@ class HostedServer:
 
     def invitation(self, code: str) -> invitation.Invitation:
         announcer, opener = self._server.announcer, self._server.public.opener
-        tunnel = invitation.Tunnel(self.link, opener.services[0]) if opener and self.link else None
+        tunnel = invitation.Tunnel(self.link, opener.service) if opener and self.link else None
         is_found = announcer is not None and announcer.has_address
         return invitation.to_host(code, self.hosting, tunnel, self._relay, is_found)
 

@@ -80,7 +80,7 @@ async def _report_link(server: Server) -> None:
             if (old := given_out or opener.earlier_address) not in (None, address):
                 log.warning("the link has changed, and invites to %s no longer work", old)
             print(f"reachable at {address}", flush=True)
-            log.info("%s gives the link, and can read the games", opener.services[0].host)
+            log.info("%s gives the link, and can read the games", opener.service.host)
             given_out = address
         elif has_failed:
             log.info("the link works again")

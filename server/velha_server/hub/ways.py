@@ -35,6 +35,7 @@ class Ways:
         self._probes: dict[str, Probe] = {}
         self._asked: dict[str, asyncio.Task[None]] = {}  # The probes that are under way.
         self._link: str | None = None
+        self.is_link_used = asyncio.Event()  # Someone has asked into a room by its present address.
 
     def way_of(self, entrance: Entrance, is_cluster: bool) -> str | None:
         """Name a connection's way in, and keep an eye on it from now on.
@@ -42,6 +43,7 @@ class Ways:
         A cluster's players come back by any node, so no one node's address is their way in.
         """
         if entrance.is_link and not is_cluster:
+            self.is_link_used.set()
             self.prove_soon(self._link)
             return self._link
         address = entrance.address
@@ -59,6 +61,7 @@ class Ways:
         old, self._link = self._link, _LINK + address
         if old == self._link:
             return
+        self.is_link_used.clear()
         self.add(self._link, probe)
         if is_working:
             self._statuses[self._link] = replace(self._server, proved_at=NEVER)
