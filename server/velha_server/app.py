@@ -56,7 +56,8 @@ log = logging.getLogger("velha.server")
 class Server:
     def __init__(self, store: Store, heartbeat: Heartbeat, settings: Settings) -> None:
         commit_seconds = metrics.commit_histogram()
-        workers = Workers(settings.workers, prefers_spare_time=settings.prefers_spare_time)
+        # Where a server runs for many, games between people come before any search.
+        workers = Workers(settings.workers, prefers_spare_time=not settings.is_players_own)
         self.node = node = Node(
             store, heartbeat, commit_seconds.observe, settings.is_hosted, workers
         )
@@ -64,8 +65,7 @@ class Server:
         self.matchmaker = Matchmaker(node)
         self._settings = settings
         self._activity = activity.Activity()
-        is_players_own = settings.is_hosted or settings.is_local
-        self._only_room = OnlyRoom(settings.room) if is_players_own else None
+        self._only_room = OnlyRoom(settings.room) if settings.is_players_own else None
         limiter, shapes = Limiter(settings.quotas), ShapeService()
         lobby = Lobby(
             node,

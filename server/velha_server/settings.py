@@ -30,7 +30,6 @@ class Settings:
     listen: ListenOptions = field(default_factory=ListenOptions)
     quotas: Quotas = field(default_factory=Quotas)
     workers: int = min(4, max(1, _CORES // 2))  # Processes that search, at 30 MB each.
-    prefers_spare_time: bool = False  # For searches, so that people's games come first.
     public_url: Address | None = None
     store_url: str | None = field(default=None, repr=False)
     mqtt_url: str | None = field(default=None, repr=False)
@@ -43,6 +42,10 @@ class Settings:
     is_hosted: bool = False  # It runs inside a player's `velha host`, and stops when they quit.
     is_local: bool = False  # It runs inside `velha local`.
     room: str | None = None  # The one room of either of those, if it has been opened before.
+
+    @property
+    def is_players_own(self) -> bool:
+        return self.is_hosted or self.is_local
 
     def unlimited(self) -> "Settings":
         settings = self

@@ -8,8 +8,9 @@ from collections import Counter
 import pytest
 
 from tests.support.games import ULTIMATE
-from tests.support.wire import X_WINS, play
+from tests.support.wire import PATIENCE, X_WINS, play
 from velha_game.position import Position
+from velha_protocol.common import workers
 from velha_server.hub.computer import Asker, Computer
 from velha_server.hub.turns import Group, Turns
 
@@ -88,7 +89,7 @@ async def test_a_players_many_games_and_a_review_do_not_hold_up_a_neighbour(
     start_server, connect, pair
 ):
     server = await start_server(workers=1)
-    workers, is_free, searched = server.node.computer.workers, asyncio.Event(), asyncio.Queue()
+    is_free, searched = asyncio.Event(), asyncio.Queue()
 
     async def search(function, *arguments):
         await is_free.wait()
@@ -101,7 +102,7 @@ async def test_a_players_many_games_and_a_review_do_not_hold_up_a_neighbour(
         await player.do("create", bot="hard", size=size, secret=secret * 8)
         await player.do("move", row=0, col=0)
 
-    workers.run = search
+    server.node.computer.workers.run = search
     await move_against_hard("ana", 6)
     eva, bia = await pair(server)
     await play(eva, bia, X_WINS)
@@ -115,6 +116,9 @@ async def test_a_players_many_games_and_a_review_do_not_hold_up_a_neighbour(
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs SCHED_IDLE")
-async def test_a_players_own_server_does_not_wait_for_spare_time(server):
+@pytest.mark.parametrize("kind", [{}, {"is_hosted": True}, {"is_local": True}])
+async def test_only_a_shared_server_searches_in_spare_time(start_server, monkeypatch, kind):
+    monkeypatch.setattr(workers, "SPARE_SECONDS", PATIENCE)
+    server = await start_server(**kind)
     policy = await server.node.computer.workers.run(os.sched_getscheduler, 0)
-    assert policy == os.sched_getscheduler(0)
+    assert policy == (os.sched_getscheduler(0) if kind else os.SCHED_IDLE)

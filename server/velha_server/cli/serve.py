@@ -149,7 +149,6 @@ def serve(
         relays=relays,
         tunnels=tunnels,
         keep_days=keep_days,
-        prefers_spare_time=True,
     )
     settings = settings.unlimited() if no_limits else settings
     try:
