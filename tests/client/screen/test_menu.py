@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.processes import free_port
 from velha_client.play import plans
-from velha_client.storage import preferences
+from velha_client.storage import history, preferences
 from velha_protocol.invites import Invite
 
 
@@ -180,7 +180,8 @@ async def test_two_friends_of_one_name_each_have_a_line(terminal, server, connec
         await bia.see(f"a  Play Rui again ({second.room})", f"b  Play Rui again ({first.room})")
         await bia.see(f"Room {second.room}, on 127.0.0.1:{server.port}. Last played")
         bia.press("6")
-        await bia.see(f"Room {second.room}. Against Rui: 1 won, 0 lost, 0 drawn.")
+        (on_top,) = history.page(1, 1).games  # Either, if they ended in the same second.
+        await bia.see(f"Room {on_top.room}. Against Rui: 1 won, 0 lost, 0 drawn.")
         bia.press("escape", "b")
         await first.until(lambda state: state["players"][1]["rematch"])
         await first.do("leave")
