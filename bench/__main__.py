@@ -29,7 +29,7 @@ from bench.parts import (
 )
 from bench.processes import CORES, LOAD_CORE
 from bench.trial import BenchError, Figure, Trial
-from velha_protocol.net.aio import run
+from velha_net.aio import run
 
 PARTS = {
     part.__name__.rpartition(".")[2]: part

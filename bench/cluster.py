@@ -21,7 +21,7 @@ from websockets.asyncio.client import ClientConnection, connect
 from tests.support.processes import Process
 from tests.support.services import Mosquitto, Postgres
 from tests.support.wire import DRAW, PATIENCE
-from velha_protocol.net.aio import run
+from velha_net.aio import run
 
 WARM_UP_SECONDS = 2.0
 

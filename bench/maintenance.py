@@ -28,7 +28,7 @@ from tests.support.programs import program
 from tests.support.services import Mosquitto, Postgres
 from tests.support.soak import Soak
 from velha_client.session import Session
-from velha_protocol.net.aio import run
+from velha_net.aio import run
 from velha_server.store.transfer import copy_to_postgres
 
 WARM_UP_SECONDS = 2

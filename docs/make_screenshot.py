@@ -16,8 +16,8 @@ from textual.strip import Strip
 from velha_client import Session
 from velha_client.play import plans
 from velha_client.screen.app import VelhaApp
+from velha_net.serving.listener import ListenOptions
 from velha_protocol.invites import Invite
-from velha_protocol.net.serving.listener import ListenOptions
 from velha_server.app import Settings, serve
 
 COLUMNS, ROWS = 80, 24

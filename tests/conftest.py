@@ -10,7 +10,7 @@ from tests.support.processes import Process
 from tests.support.releases import released  # noqa: F401 (a fixture)
 from tests.support.wire import Wire
 from velha_client.text.i18n import use_language
-from velha_protocol.net.serving.listener import ListenOptions
+from velha_net.serving.listener import ListenOptions
 from velha_server.app import Settings, serve
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

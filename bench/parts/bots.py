@@ -9,7 +9,7 @@ from bench.processes import output_of
 from bench.trial import Figure, Trial
 from velha_game.engine import levels
 from velha_game.position import Position, make_rules
-from velha_protocol.net.aio import run
+from velha_net.aio import run
 from velha_server.hub.timeslice import TimeSlicer
 
 CASES = [("perfect", 3), ("medium", 9)]

@@ -12,7 +12,7 @@ from bench.parts.hard import steady_p99
 from bench.processes import HOST, running, velha
 from bench.trial import Figure, Trial
 from velha_client import Game, Session
-from velha_protocol.net.aio import in_background
+from velha_net.aio import in_background
 
 MAX_WAIT_SECONDS = 5
 PATIENCE_SECONDS = 60

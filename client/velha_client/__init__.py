@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from velha_client.channel import Reconnected, Reconnecting, Refused, SeatLost
     from velha_client.game import Game
     from velha_client.session import Session
-    from velha_protocol.errors import ConnectError, Failure
+    from velha_common.errors import ConnectError, Failure
     from velha_protocol.replies import Chat, State
 
 __all__ = [
@@ -40,7 +40,7 @@ __all__ = [
 
 _HOMES = {
     **dict.fromkeys(("Reconnected", "Reconnecting", "Refused", "SeatLost"), "velha_client.channel"),
-    **dict.fromkeys(("ConnectError", "Failure"), "velha_protocol.errors"),
+    **dict.fromkeys(("ConnectError", "Failure"), "velha_common.errors"),
     **dict.fromkeys(("Chat", "State"), "velha_protocol.replies"),
     "Game": "velha_client.game",
     "Session": "velha_client.session",

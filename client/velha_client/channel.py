@@ -17,14 +17,14 @@ from websockets.asyncio.client import ClientConnection
 from websockets.exceptions import ConnectionClosed
 
 from velha_client.released import Interpreter, unless_too_old, with_cause
+from velha_common.errors import ConnectError, Failure
+from velha_net.aio import in_background
+from velha_net.dial import dial
+from velha_net.discovery.search import find
+from velha_net.interfaces import reach
 from velha_protocol.addresses import Address, ServerAddress
 from velha_protocol.codec import BadMessage, check_request, encode
-from velha_protocol.errors import ConnectError, Failure
 from velha_protocol.limits import CLOSE_REPLACED
-from velha_protocol.net.aio import in_background
-from velha_protocol.net.dial import dial
-from velha_protocol.net.discovery.search import find
-from velha_protocol.net.interfaces import reach
 from velha_protocol.replies import (
     VARIANTS,
     Answer,

@@ -11,8 +11,8 @@ from typing import Self, SupportsIndex, TypeVar
 
 from velha_client.channel import Channel, Event, Refused
 from velha_client.released import TOO_OLD
+from velha_common.errors import Failure
 from velha_protocol import replies, requests
-from velha_protocol.errors import Failure
 from velha_protocol.invites import Invite, has_invite, parse_code, server_in
 from velha_protocol.limits import DEFAULT_PAGE_SIZE
 from velha_protocol.replies import CLASSIC, VARIANTS, Cell, Code, Joined, Ok, Refusal, State

@@ -6,9 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from urllib.parse import quote, unquote, urlsplit
 
-from velha_protocol.errors import Failure
+from velha_common.errors import Failure
+from velha_common.text import excerpt
 from velha_protocol.limits import DEFAULT_PORT
-from velha_protocol.text import excerpt
 
 # The ways in to one broker. Packets are encrypted, so the plain ports are a fair fallback.
 BUILT_IN_BROKER = (

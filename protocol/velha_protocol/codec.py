@@ -6,6 +6,7 @@ from typing import Any, get_args
 
 import msgspec
 
+from velha_common.text import excerpt, printable
 from velha_protocol import limits
 from velha_protocol.replies import (
     ULTIMATE,
@@ -22,7 +23,6 @@ from velha_protocol.replies import (
     State,
 )
 from velha_protocol.requests import Request
-from velha_protocol.text import excerpt, printable
 
 encode = msgspec.json.Encoder().encode
 

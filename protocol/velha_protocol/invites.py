@@ -5,8 +5,8 @@ import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass
 
+from velha_common.text import excerpt
 from velha_protocol.addresses import TICKET_LENGTH, AddressError, ServerAddress, parse_server
-from velha_protocol.text import excerpt
 
 CODE_ALPHABET = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"  # No 0, O, 1, I or L.
 CODE_LENGTH = 6

@@ -8,8 +8,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from velha_common.text import check_text
 from velha_protocol import limits
-from velha_protocol.text import check_text
 
 Diagonals = Literal["both", "main"]
 Mark = Literal["X", "O"]

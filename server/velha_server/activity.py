@@ -3,7 +3,7 @@
 import logging
 from collections import Counter
 
-from velha_protocol.text import excerpt
+from velha_common.text import excerpt
 
 PERIOD_SECONDS = 60
 

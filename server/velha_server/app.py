@@ -11,19 +11,19 @@ from typing import TYPE_CHECKING
 
 from websockets.http11 import Response
 
+from velha_common.errors import Failure
+from velha_common.workers import Workers
+from velha_net import discovery
+from velha_net.aio import Tasks, in_background
+from velha_net.discovery.announcer import Announcer
+from velha_net.interfaces import reach
+from velha_net.serving import http
+from velha_net.serving.connection import WebSocketConnection
+from velha_net.serving.entrance import UNKNOWN
+from velha_net.serving.handler import frame
+from velha_net.serving.listener import Listener
 from velha_protocol.addresses import Address, BrokerAddress
-from velha_protocol.common.workers import Workers
-from velha_protocol.errors import Failure
 from velha_protocol.limits import HOST_CLOSED
-from velha_protocol.net import discovery
-from velha_protocol.net.aio import Tasks, in_background
-from velha_protocol.net.discovery.announcer import Announcer
-from velha_protocol.net.interfaces import reach
-from velha_protocol.net.serving import http
-from velha_protocol.net.serving.connection import WebSocketConnection
-from velha_protocol.net.serving.entrance import UNKNOWN
-from velha_protocol.net.serving.handler import frame
-from velha_protocol.net.serving.listener import Listener
 from velha_protocol.proofs import digest
 from velha_protocol.replies import Closing, PauseCause, Refusal
 from velha_server import activity, metrics, web
@@ -43,7 +43,7 @@ from velha_server.store.prune import prune_regularly
 from velha_shapes.service import ShapeService
 
 if TYPE_CHECKING:
-    from velha_protocol.net.relay.host import RelayHost
+    from velha_net.relay.host import RelayHost
 
 __all__ = ["Server", "Settings", "serve"]
 
@@ -125,7 +125,7 @@ class Server:
     def _new_relay(self) -> "RelayHost | None":
         if (brokers := self._settings.relays) is None:
             return None
-        from velha_protocol.net.relay.host import RelayHost  # It loads MQTT and cryptography.
+        from velha_net.relay.host import RelayHost  # It loads MQTT and cryptography.
 
         key_file = self._settings.data / RELAY_KEY_NAME
         relay = RelayHost(self.listener, key_file, brokers, self.node.ways.note)

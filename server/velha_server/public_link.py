@@ -3,15 +3,15 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
+from velha_net.serving.entrance import LINK
+from velha_net.serving.listener import LINK_KEY, Listener
+from velha_net.tunnel.link import Link
 from velha_protocol.addresses import Address
-from velha_protocol.net.serving.entrance import LINK
-from velha_protocol.net.serving.listener import LINK_KEY, Listener
-from velha_protocol.net.tunnel.link import Link
 from velha_server.hub.ways import Ways
 from velha_server.settings import KNOWN_HOSTS_NAME, TUNNEL_KEY_NAME, Settings
 
 if TYPE_CHECKING:
-    from velha_protocol.net.tunnel.opener import TunnelOpener
+    from velha_net.tunnel.opener import TunnelOpener
 
 
 class PublicLink:
@@ -58,8 +58,8 @@ class PublicLink:
 def _new_opener(link: Link, settings: Settings, ways: Ways) -> "TunnelOpener | None":
     if settings.tunnels is None:
         return None
-    from velha_protocol.net.tunnel.opener import TunnelOpener  # It loads cryptography.
-    from velha_protocol.net.tunnel.ssh import SshFiles
+    from velha_net.tunnel.opener import TunnelOpener  # It loads cryptography.
+    from velha_net.tunnel.ssh import SshFiles
 
     known_hosts = (settings.ssh_folder or settings.data) / KNOWN_HOSTS_NAME
     files = SshFiles(settings.data / TUNNEL_KEY_NAME, known_hosts)

@@ -6,9 +6,9 @@ import sys
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from velha_common.text import excerpt
+from velha_net.serving.listener import ListenOptions
 from velha_protocol.addresses import Address, BrokerAddress, TunnelAddress
-from velha_protocol.net.serving.listener import ListenOptions
-from velha_protocol.text import excerpt
 from velha_server.hub.quotas import QUOTA_NAMES, Quotas
 
 # In the data folder.

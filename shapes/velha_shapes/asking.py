@@ -5,8 +5,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
-from velha_protocol.common.decoding import decode
-from velha_protocol.errors import Failure
+from velha_common.decoding import decode
+from velha_common.errors import Failure
 from velha_shapes.figure import BadDimension, Figure, find_kind, parse_size, symbol_width
 from velha_shapes.outlines import Kind
 

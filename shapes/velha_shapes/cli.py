@@ -5,8 +5,8 @@ import os
 import sys
 from contextlib import suppress
 
-from velha_protocol.common.output import write_bytes
-from velha_protocol.errors import Failure
+from velha_common.errors import Failure
+from velha_common.output import write_bytes
 from velha_protocol.limits import DEFAULT_PORT
 from velha_shapes import asking, reading
 from velha_shapes.figure import (
@@ -60,7 +60,7 @@ def _serve(arguments: list[str]) -> None:
     options = parser.parse_args(arguments)
     if not 0 <= options.port <= 65535:
         parser.error("--port must be from 0 to 65535")
-    from velha_protocol.net.aio import run
+    from velha_net.aio import run
     from velha_shapes.server import serve
 
     run(serve(options.host, options.port))
@@ -99,7 +99,7 @@ def _draw(arguments: list[str]) -> None:
     if options.server is None:
         _print(figure.draw())
     else:
-        from velha_protocol.net.aio import run
+        from velha_net.aio import run
         from velha_shapes.remote import fetch
 
         _print(run(fetch(figure, options.server, options.ca)))

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from velha_protocol.errors import Failure
-from velha_protocol.text import excerpt, is_visible, printable
+from velha_common.errors import Failure
+from velha_common.text import excerpt, is_visible, printable
 from velha_shapes.outlines import KINDS, Kind
 
 MIN_SIZE = 3

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Iterator
 
-from velha_protocol.common.decoding import decode
-from velha_protocol.errors import Failure
+from velha_common.decoding import decode
+from velha_common.errors import Failure
 from velha_shapes.figure import (
     BadDimension,
     BadShape,

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from websockets.exceptions import ConnectionClosed
 
+from velha_common.errors import Failure
+from velha_net.dial import dial
 from velha_protocol.codec import BadMessage, decode_reply, encode
-from velha_protocol.errors import Failure
 from velha_protocol.invites import server_in
-from velha_protocol.net.dial import dial
 from velha_protocol.replies import Drawing, Refusal
 from velha_protocol.requests import Shape
 from velha_shapes.figure import Figure

@@ -2,11 +2,11 @@
 
 from websockets.http11 import Response
 
-from velha_protocol.net.aio import Tasks, termination
-from velha_protocol.net.serving import http
-from velha_protocol.net.serving.connection import WebSocketConnection
-from velha_protocol.net.serving.handler import MESSAGE_RATE, RequestHandler
-from velha_protocol.net.serving.listener import Listener, ListenOptions
+from velha_net.aio import Tasks, termination
+from velha_net.serving import http
+from velha_net.serving.connection import WebSocketConnection
+from velha_net.serving.handler import MESSAGE_RATE, RequestHandler
+from velha_net.serving.listener import Listener, ListenOptions
 from velha_protocol.replies import Code, Reason, Refusal
 from velha_protocol.requests import Ping, Request, Shape
 from velha_shapes.service import ShapeService

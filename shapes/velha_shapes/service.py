@@ -2,8 +2,8 @@
 
 from contextlib import AsyncExitStack
 
-from velha_protocol.net.serving.connection import WebSocketConnection
-from velha_protocol.net.serving.ratelimit import Throttle
+from velha_net.serving.connection import WebSocketConnection
+from velha_net.serving.ratelimit import Throttle
 from velha_protocol.replies import Code, Drawing, Refusal
 from velha_protocol.requests import Shape
 from velha_shapes.figure import (

@@ -9,8 +9,8 @@ from tests.support.wire import PATIENCE
 from velha_client.plain import absence, console, game
 from velha_client.play import plans
 from velha_client.storage import seats
+from velha_common.errors import Failure
 from velha_protocol.addresses import Address
-from velha_protocol.errors import Failure
 from velha_protocol.invites import Invite
 from velha_protocol.requests import Create
 from velha_server.rooms import actions

@@ -19,11 +19,11 @@ from velha_client.play import plans
 from velha_client.play.launch import launch
 from velha_client.play.plans import Profile
 from velha_client.storage import history, seats, shared_rooms, totals
+from velha_common.errors import Failure
+from velha_common.files import user_folder
+from velha_net.aio import in_background
 from velha_protocol.addresses import Address
-from velha_protocol.common.files import user_folder
-from velha_protocol.errors import Failure
 from velha_protocol.invites import Invite
-from velha_protocol.net.aio import in_background
 from velha_protocol.requests import Create
 
 

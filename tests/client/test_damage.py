@@ -17,8 +17,8 @@ from velha_client.screen.picture import Diagram
 from velha_client.storage import home as files
 from velha_client.storage import preferences
 from velha_client.text import wording
+from velha_common.errors import Failure
 from velha_protocol.codec import BadMessage, decode_reply
-from velha_protocol.errors import Failure
 
 SEAT = {"format": 1, "server": "http://127.0.0.1:1", "room": "K7M2QX", "tokens": ["t"]}
 PLAYER = {"name": "Ana", "mark": "X", "online": True, "left": False, "wins": 0, "rematch": False}

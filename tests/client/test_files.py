@@ -10,10 +10,10 @@ from velha_client.play import invitation, lookup
 from velha_client.storage import home as home_folder
 from velha_client.storage import seats
 from velha_client.storage.seats import Hosting, SavedSeat, SeatFile
+from velha_common.errors import Failure
+from velha_net import interfaces
 from velha_protocol.addresses import Address, RelayAddress
-from velha_protocol.errors import Failure
 from velha_protocol.invites import Invite
-from velha_protocol.net import interfaces
 
 
 def save(room):

@@ -17,6 +17,8 @@ ROOT = Path(__file__).parents[2]
 STORE = ROOT / "server/velha_server/store"
 SOURCES = [
     *(ROOT / "client").rglob("*.py"),
+    *(ROOT / "common").rglob("*.py"),
+    *(ROOT / "net").rglob("*.py"),
     *(ROOT / "protocol").rglob("*.py"),
     # A hosted game opens a database, so these failures reach players too.
     STORE / "sqlite_file.py",

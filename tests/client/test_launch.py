@@ -13,10 +13,10 @@ from velha_client.play import delivery, plans
 from velha_client.play.launch import launch
 from velha_client.play.plans import Profile
 from velha_client.storage import seats
+from velha_common.errors import Failure
+from velha_net.discovery.proof import holds_seat
 from velha_protocol.addresses import Address
-from velha_protocol.errors import Failure
 from velha_protocol.invites import Invite
-from velha_protocol.net.discovery.proof import holds_seat
 from velha_protocol.requests import Create
 
 

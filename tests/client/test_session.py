@@ -15,9 +15,9 @@ from websockets.exceptions import ConnectionClosed
 import velha_client
 from tests.support.clock import DAY, pass_time
 from velha_client import Failure, Reconnected, Reconnecting, Refused, SeatLost, Session, channel
+from velha_net.dialing import upgrade
+from velha_net.serving.ratelimit import Rate
 from velha_protocol.addresses import Address
-from velha_protocol.net.dialing import upgrade
-from velha_protocol.net.serving.ratelimit import Rate
 from velha_server.hub.quotas import Quotas
 
 DOCS = Path(__file__).parents[2] / "docs"

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 from tests.cluster.rooms import add, add_game, keep, waiting, won
 from tests.support.wire import X_WINS, fetch, play
-from velha_protocol.net.serving.ratelimit import Rate
+from velha_net.serving.ratelimit import Rate
 from velha_protocol.proofs import digest
 from velha_server.cli.admin import admin as admin_command
 from velha_server.hub import moderator

@@ -13,11 +13,11 @@ from tests.cluster.subscriber import Subscriber
 from tests.support.bad_network import BadNetwork
 from tests.support.services import Mosquitto
 from tests.support.wire import PATIENCE, X_WINS, play
+from velha_common.errors import Failure
+from velha_net import mqtt
+from velha_net.aio import run
+from velha_net.mqtt import MAX_QUEUED, MqttClient, Publication
 from velha_protocol.addresses import BrokerAddress
-from velha_protocol.errors import Failure
-from velha_protocol.net import mqtt
-from velha_protocol.net.aio import run
-from velha_protocol.net.mqtt import MAX_QUEUED, MqttClient, Publication
 from velha_server.cluster import broker as broker_module
 
 OFFLINE = broker_module.node_status("test", "offline")

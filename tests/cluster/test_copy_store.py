@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.stored import contents
 from tests.support.wire import PATIENCE, X_WINS, play
-from velha_protocol.errors import Failure
+from velha_common.errors import Failure
 from velha_server.store import open_store, transfer
 from velha_server.store.transfer import copy_to_postgres
 

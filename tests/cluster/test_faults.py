@@ -8,7 +8,7 @@ from tests.support.bad_network import BadNetwork
 from tests.support.services import Balancer, lasting_port
 from tests.support.wire import X_WINS, fetch, play
 from velha_client.session import Session
-from velha_protocol.net import mqtt
+from velha_net import mqtt
 from velha_server.store import postgres as postgres_store
 
 

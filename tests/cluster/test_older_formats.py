@@ -11,7 +11,7 @@ import pytest
 from click.testing import CliRunner
 
 from tests.support.stored import contents
-from velha_protocol.errors import Failure
+from velha_common.errors import Failure
 from velha_server.admin.backup import back_up
 from velha_server.admin.restore import restore
 from velha_server.cli.admin import admin

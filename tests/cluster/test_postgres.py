@@ -7,7 +7,7 @@ import pytest
 
 from tests.cluster.rooms import add, add_game, joined, keep, touched, won
 from tests.support.services import lasting_port
-from velha_protocol.errors import Failure
+from velha_common.errors import Failure
 from velha_server.store import open_store, schema
 from velha_server.store.base import StoreError
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 import pytest
 import trustme
 
-from velha_protocol.errors import Failure
+from velha_common.errors import Failure
 from velha_server.store import open_store, postgres_url
 
 

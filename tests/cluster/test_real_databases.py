@@ -15,7 +15,7 @@ from tests.support.games import check_stored_ultimate
 from tests.support.programs import program
 from tests.support.services import OpenBroker, Postgres
 from tests.support.wire import X_WINS, fetch, play
-from velha_protocol.errors import Failure
+from velha_common.errors import Failure
 from velha_server.cluster import hints
 from velha_server.hub import room_writer
 from velha_server.store import edits, open_store, schema

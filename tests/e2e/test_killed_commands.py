@@ -13,7 +13,7 @@ import pytest
 from tests.support.killing import killed_at_each_step
 from tests.support.stored import contents
 from tests.support.wire import X_WINS, play
-from velha_protocol.errors import Failure
+from velha_common.errors import Failure
 from velha_server.admin import opened
 from velha_server.admin.backup import back_up
 from velha_server.admin.restore import restore

@@ -12,7 +12,7 @@ import trustme
 
 from tests.support.games import check_stored_ultimate
 from tests.support.wire import X_WINS, fetch, play
-from velha_protocol.net.serving import sockets
+from velha_net.serving import sockets
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 

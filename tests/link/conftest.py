@@ -6,9 +6,9 @@ import trustme
 from tests.support.programs import program
 from tests.support.tunnel_service import TunnelService
 from velha_client import Session
+from velha_common.errors import AllFailed
+from velha_net.tunnel import opener
 from velha_protocol.addresses import TunnelAddress
-from velha_protocol.errors import AllFailed
-from velha_protocol.net.tunnel import opener
 
 
 @pytest.fixture

@@ -5,8 +5,8 @@ import asyncio
 import pytest
 
 from tests.link.test_commands import LINK, finish
-from velha_protocol.net.tunnel import opener
-from velha_protocol.net.tunnel.link import Link
+from velha_net.tunnel import opener
+from velha_net.tunnel.link import Link
 
 pytestmark = pytest.mark.timeout(60)
 

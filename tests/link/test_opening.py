@@ -13,12 +13,12 @@ from websockets.uri import parse_uri
 
 from tests.support.processes import free_port
 from tests.support.tunnel_service import BANNERS, LINES
+from velha_common.errors import AllFailed
+from velha_net.dialing import tcp
+from velha_net.tunnel import checks, link
+from velha_net.tunnel.services import address_in, terms_of
 from velha_protocol import addresses
 from velha_protocol.addresses import AddressError, TunnelAddress, parse_tunnels
-from velha_protocol.errors import AllFailed
-from velha_protocol.net.dialing import tcp
-from velha_protocol.net.tunnel import checks, link
-from velha_protocol.net.tunnel.services import address_in, terms_of
 
 
 @pytest.fixture

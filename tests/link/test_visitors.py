@@ -11,10 +11,10 @@ from tests.support.processes import free_port
 from tests.support.quotas import until_hit
 from tests.support.wire import X_WINS, Wire, fetch, play
 from velha_client import Refused
+from velha_net.serving import capacity
+from velha_net.serving.http_connection import HANDSHAKE_TICKS, HttpConnection
+from velha_net.tunnel.probes import Probe
 from velha_protocol.addresses import Address
-from velha_protocol.net.serving import capacity
-from velha_protocol.net.serving.http_connection import HANDSHAKE_TICKS, HttpConnection
-from velha_protocol.net.tunnel.probes import Probe
 
 pytestmark = pytest.mark.timeout(60)
 

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from velha_common.text import printable
 from velha_game.position import make_rules
 from velha_protocol.codec import BadMessage, decode_reply, decode_request, encode
 from velha_protocol.replies import Code, Reply
 from velha_protocol.requests import Request
 from velha_protocol.schema import schema_text
-from velha_protocol.text import printable
 from velha_server.rooms import seating, view
 
 DOCS = Path(__file__).parents[2] / "docs"

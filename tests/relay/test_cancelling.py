@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from velha_protocol.net.relay import guest
+from velha_net.relay import guest
 
 
 async def test_a_guest_who_is_cancelled_just_as_the_host_answers_stops(host, session, monkeypatch):

@@ -13,12 +13,12 @@ from tests.support.services import OpenBroker
 from velha_client import Reconnected, Reconnecting, Refused
 from velha_client.play import plans
 from velha_client.play.launch import launch
+from velha_net.dial import dial
+from velha_net.relay import guest
+from velha_net.relay import host as relay_host
+from velha_net.relay.packets import Cipher, Kind, Packet
+from velha_net.serving import capacity, listener
 from velha_protocol.addresses import BrokerAddress
-from velha_protocol.net.dial import dial
-from velha_protocol.net.relay import guest
-from velha_protocol.net.relay import host as relay_host
-from velha_protocol.net.relay.packets import Cipher, Kind, Packet
-from velha_protocol.net.serving import capacity, listener
 from velha_protocol.requests import Create
 
 

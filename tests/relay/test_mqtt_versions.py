@@ -10,10 +10,10 @@ from paho.mqtt.packettypes import PacketTypes
 from paho.mqtt.properties import Properties
 
 from tests.support.wire import PATIENCE
+from velha_net import mqtt
+from velha_net.relay import packets
+from velha_net.relay.link import Link
 from velha_protocol.addresses import BrokerAddress
-from velha_protocol.net import mqtt
-from velha_protocol.net.relay import packets
-from velha_protocol.net.relay.link import Link
 
 UNACCEPTABLE_VERSION = b"\x20\x02\x00\x01"  # A CONNACK of 3.1.1.
 LARGEST_PACKET = len(packets.Cipher("").seal("", packets.Packet(3, b"", 0, bytes(16384))).payload)

@@ -9,11 +9,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from velha_net.relay import guest, host, stream
+from velha_net.relay.packets import MAX_DATA, Cipher, Kind, Packet
+from velha_net.relay.stream import WINDOW, Stream
 from velha_protocol.addresses import AddressError, BrokerAddress, RelayAddress, parse_server
 from velha_protocol.invites import Invite
-from velha_protocol.net.relay import guest, host, stream
-from velha_protocol.net.relay.packets import MAX_DATA, Cipher, Kind, Packet
-from velha_protocol.net.relay.stream import WINDOW, Stream
 
 TICKET = "abcdefghijklmnopqrstuvwxyz"
 CIPHER = Cipher(TICKET)

@@ -10,8 +10,8 @@ from random import Random
 from tests.support.quotas import NO_QUOTAS
 from tests.support.services import OpenBroker
 from velha_client import Failure, Refused, Session, channel
+from velha_net.relay import brokers, probes
 from velha_protocol.addresses import RelayAddress
-from velha_protocol.net.relay import brokers, probes
 from velha_server.hub import node, ways
 from velha_server.rooms import actions
 

@@ -15,11 +15,11 @@ from tests.support.wire import PATIENCE, X_WINS
 from velha_client import Chat, ConnectError, Reconnecting, Refused, State, channel
 from velha_client.play import plans
 from velha_client.play.launch import launch
+from velha_net.mqtt import MqttClient, Publication
+from velha_net.relay import certificate, guest, link, stream
+from velha_net.relay import host as relay_host
+from velha_net.relay.packets import Cipher, Kind, Packet
 from velha_protocol.addresses import Address, BrokerAddress, RelayAddress
-from velha_protocol.net.mqtt import MqttClient, Publication
-from velha_protocol.net.relay import certificate, guest, link, stream
-from velha_protocol.net.relay import host as relay_host
-from velha_protocol.net.relay.packets import Cipher, Kind, Packet
 from velha_protocol.requests import Create
 
 
@@ -235,7 +235,7 @@ async def test_a_websocket_broker_is_reached_through_the_proxy(
 
     proxy = await asyncio.start_server(tunnel, "127.0.0.1", 0)
     stack.callback(proxy.close)
-    monkeypatch.setattr("velha_protocol.net.dialing.proxies.resolve", only_the_proxy_knows)
+    monkeypatch.setattr("velha_net.dialing.proxies.resolve", only_the_proxy_knows)
     monkeypatch.setenv("HTTPS_PROXY", f"http://me:pw@127.0.0.1:{proxy.sockets[0].getsockname()[1]}")
     host = await start_host("ws://broker.invalid:8080")
     await host.stop()
@@ -246,9 +246,7 @@ async def test_a_websocket_broker_is_reached_through_the_proxy(
 
 
 async def test_a_websocket_broker_is_reached_through_socks(broker, start_host, stack, monkeypatch):
-    monkeypatch.setattr(
-        "velha_protocol.net.dialing.proxies.resolve", AsyncMock(side_effect=OSError)
-    )
+    monkeypatch.setattr("velha_net.dialing.proxies.resolve", AsyncMock(side_effect=OSError))
     proxy = await stack.enter_async_context(SocksProxy(broker.web_port))
     monkeypatch.setenv("ALL_PROXY", f"socks://{proxy.address}")
     await (await start_host("ws://broker.invalid:8080")).stop()

@@ -7,7 +7,7 @@ from unittest.mock import AsyncMock
 import pytest
 
 from tests.support.wire import DRAW, X_WINS, play
-from velha_protocol.net.serving.ratelimit import Rate
+from velha_net.serving.ratelimit import Rate
 from velha_server.hub.quotas import Quotas
 
 ANA, RUI = "ana-" * 6, "rui-" * 6

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from tests.support.wire import fetch
-from velha_protocol.net.serving import capacity
+from velha_net.serving import capacity
 
 LIMIT, SPARE = 4, 4
 

@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.clock import pass_time
 from tests.support.wire import X_WINS, play
-from velha_protocol.net.serving.ratelimit import Rate
+from velha_net.serving.ratelimit import Rate
 from velha_server.hub import computer
 from velha_server.hub.quotas import Quotas
 

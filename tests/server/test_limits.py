@@ -6,8 +6,8 @@ import pytest
 from websockets.exceptions import InvalidStatus
 
 from tests.support.wire import DRAW, X_WINS, fetch, play
+from velha_net.serving.ratelimit import Rate
 from velha_protocol.addresses import Address
-from velha_protocol.net.serving.ratelimit import Rate
 from velha_server.hub.live_room import CROWD
 from velha_server.hub.quotas import Quotas
 

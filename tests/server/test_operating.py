@@ -10,7 +10,7 @@ from websockets.exceptions import InvalidStatus
 
 from tests.support.quotas import NO_QUOTAS
 from tests.support.wire import X_WINS, fetch, play
-from velha_protocol.net.serving.ratelimit import Rate
+from velha_net.serving.ratelimit import Rate
 from velha_server.activity import Activity
 from velha_server.hub.quotas import Limiter, Quotas
 from velha_server.settings import Settings

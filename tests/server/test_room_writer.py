@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from velha_game.position import make_rules
-from velha_protocol.net.aio import Tasks
+from velha_net.aio import Tasks
 from velha_protocol.replies import Refusal
 from velha_server.hub.committer import Committer
 from velha_server.hub.room_writer import Job, Phase, RoomWriter

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from tests.support.wire import X_WINS, fetch, play
-from velha_protocol.errors import Failure
+from velha_common.errors import Failure
 from velha_server.store import open_store, schema
 from velha_server.store.base import StoreError
 

@@ -9,8 +9,8 @@ import pytest
 
 from tests.support.games import ULTIMATE
 from tests.support.wire import PATIENCE, X_WINS, play
+from velha_common import workers
 from velha_game.position import Position
-from velha_protocol.common import workers
 from velha_server.hub.computer import Asker, Computer
 from velha_server.hub.turns import Group, Turns
 

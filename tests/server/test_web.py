@@ -10,7 +10,7 @@ from urllib.parse import urljoin
 import pytest
 
 from tests.support.wire import fetch
-from velha_protocol.net.serving.http import Get
+from velha_net.serving.http import Get
 from velha_server import web
 
 FOLDER = Path(web.__file__).parent

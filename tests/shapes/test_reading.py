@@ -2,7 +2,7 @@ import io
 
 import pytest
 
-from velha_protocol.errors import Failure
+from velha_common.errors import Failure
 from velha_shapes import reading
 from velha_shapes.figure import BadCharacter, BadDimension, BadShape
 

@@ -7,8 +7,8 @@ import pytest
 from playwright.async_api import expect
 
 from tests.support.wire import PATIENCE
-from velha_protocol.net.serving.connection import WebSocketConnection
-from velha_protocol.net.serving.handler import frame
+from velha_net.serving.connection import WebSocketConnection
+from velha_net.serving.handler import frame
 from velha_protocol.replies import Closing
 
 # One browser serves a whole module, so its tests and their fixtures share one event loop.

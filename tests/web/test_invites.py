@@ -17,8 +17,8 @@ from tests.web.pages import (
     shows,
     take_seat,
 )
+from velha_net.serving.ratelimit import Rate
 from velha_protocol.addresses import Address
-from velha_protocol.net.serving.ratelimit import Rate
 from velha_server.hub.quotas import Quotas
 
 pytestmark = IN_BROWSER

@@ -83,7 +83,7 @@ async def test_a_letter_typed_at_the_shapes_prompt(stack):
 
 ACCESS_LIST = """
 import ctypes, pathlib, sys
-from velha_protocol.net.tunnel import key
+from velha_net.tunnel import key
 
 def print_access_list():
     security, descriptor, text = ctypes.windll.advapi32, ctypes.c_void_p(), ctypes.c_wchar_p()

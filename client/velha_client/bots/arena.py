@@ -11,14 +11,14 @@ from pathlib import Path
 from velha_client.bots.process import BotFailure, BotProcess, Source, TooSlow, running_for
 from velha_client.storage.history import ARENA
 from velha_client.text.failures import explain
+from velha_common.errors import Failure
+from velha_common.text import printable
 from velha_game.position import Position
 from velha_game.review import review
 from velha_game.slicing import complete
 from velha_game.variant import MARKS
-from velha_protocol.errors import Failure
-from velha_protocol.net.serving.sockets import raise_file_limit
+from velha_net.serving.sockets import raise_file_limit
 from velha_protocol.replies import GamePlayer, GameSummary, Result, Review, Rules
-from velha_protocol.text import printable
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,8 +9,8 @@ from velha_client.channel import Refused
 from velha_client.game import position_in
 from velha_client.session import Session, ask_rematch
 from velha_client.text.failures import explain
-from velha_protocol.errors import Failure
-from velha_protocol.net.aio import first_of
+from velha_common.errors import Failure
+from velha_net.aio import first_of
 from velha_protocol.replies import Player, State
 
 CLAIM_EVERY = 1.0  # The server says when a claim is due: its clock stops while it is down.

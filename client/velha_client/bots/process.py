@@ -17,13 +17,13 @@ import msgspec
 from velha_client.bots import worker
 from velha_client.bots.worker import Question, Report
 from velha_client.text.i18n import tr
+from velha_common.errors import Failure
+from velha_common.text import is_visible, printable
 from velha_game.position import Position
-from velha_protocol.errors import Failure
+from velha_net.aio import first_of
 from velha_protocol.limits import MAX_NAME
-from velha_protocol.net.aio import first_of
 from velha_protocol.replies import Cell, Code, Refusal, Rules
 from velha_protocol.requests import BotLevel
-from velha_protocol.text import is_visible, printable
 
 LOAD_SECONDS = 10.0  # Enough to start Python and import a large library.
 STEP_SECONDS = 0.1

@@ -11,7 +11,7 @@ import msgspec
 
 from velha_client.bots.arena import Played
 from velha_client.text.i18n import tr
-from velha_protocol.common.columns import table
+from velha_common.columns import table
 from velha_protocol.replies import CLASSIC
 
 LOSSES_SHOWN = 3

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from velha_client.storage import home
-from velha_protocol.errors import Failure
+from velha_common.errors import Failure
 
 _NAME = "bot.json"
 

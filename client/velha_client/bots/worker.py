@@ -21,13 +21,13 @@ from typing import Any, Literal, get_args
 import msgspec
 
 from velha_client.game import Game, game_at
+from velha_common.decoding import decode
+from velha_common.text import excerpt, printable
 from velha_game.engine import levels
 from velha_game.position import Position
 from velha_game.slicing import complete
-from velha_protocol.common.decoding import decode
 from velha_protocol.replies import Cell
 from velha_protocol.requests import BotLevel
-from velha_protocol.text import excerpt, printable
 
 WHERE = b"where\n"  # Asks which line is running.
 
@@ -35,7 +35,7 @@ WHERE = b"where\n"  # Asks which line is running.
 Place = tuple[str, int]  # A file, as a path from the bot's folder, and a line of it.
 # This is how `multiprocessing` names a script that it loads again, which it must, under `spawn`.
 _MODULE_NAME = "__mp_main__"
-_PACKAGES = ("velha_client", "velha_game", "velha_protocol")
+_PACKAGES = ("velha_client", "velha_common", "velha_game", "velha_net", "velha_protocol")
 
 
 class Question(msgspec.Struct):

@@ -26,13 +26,14 @@ from velha_client.storage import history, home
 from velha_client.text import wording
 from velha_client.text.failures import explain
 from velha_client.text.i18n import tr
+from velha_common import options as common
+from velha_common.errors import Failure
+from velha_common.output import write_bytes
+from velha_net import options as net_options
+from velha_net.aio import first_of, run, until_stopped
 from velha_protocol.addresses import ServerAddress
-from velha_protocol.common import options as common
-from velha_protocol.common.output import write_bytes
-from velha_protocol.errors import Failure
 from velha_protocol.invites import Invite
 from velha_protocol.limits import MAX_CLOCK
-from velha_protocol.net.aio import first_of, run, until_stopped
 from velha_protocol.replies import State
 from velha_protocol.requests import BotLevel, VariantName
 
@@ -59,7 +60,7 @@ def _warn(failure: Failure) -> None:
 @click.argument("invite", nargs=-1, metavar="[INVITE]")
 @options.server(required=False)
 @options.variant
-@click.option("--name", type=common.parse_name, metavar="NAME", help="By default, the file's.")
+@click.option("--name", type=net_options.parse_name, metavar="NAME", help="By default, the file's.")
 @options.browsing
 def play_online(
     source: Source,

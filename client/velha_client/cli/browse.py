@@ -23,12 +23,13 @@ from velha_client.storage import history, totals
 from velha_client.text import tables
 from velha_client.text.failures import explain
 from velha_client.text.i18n import tr
+from velha_common import options as common
+from velha_common.errors import ConnectError, Failure
+from velha_common.output import write_bytes
+from velha_net import options as net_options
+from velha_net.aio import run
 from velha_protocol.addresses import ServerAddress, TunnelAddress, default_tunnels
-from velha_protocol.common import options as common
-from velha_protocol.common.output import write_bytes
-from velha_protocol.errors import ConnectError, Failure
 from velha_protocol.invites import CODE_LENGTH
-from velha_protocol.net.aio import run
 from velha_protocol.replies import CLASSIC, Analysis, Games, Ranking, Review, Rooms
 from velha_protocol.requests import VariantName
 
@@ -187,8 +188,8 @@ def _no_such_game() -> Failure:
 
 
 @click.command(epilog="Example: velha doctor https://HOST/velha")
-@click.argument("server", type=common.parse_server, envvar="VELHA_SERVER", required=False)
-@common.tunnels(envvar=None)
+@click.argument("server", type=net_options.parse_server, envvar="VELHA_SERVER", required=False)
+@net_options.tunnels(envvar=None)
 @options.browsing
 def doctor(
     server: ServerAddress | None, tunnels: tuple[TunnelAddress, ...] | None, profile: Profile
@@ -198,7 +199,9 @@ def doctor(
     With --link or --tunnel, find out why this machine cannot get a link.
     """
     if tunnels is not None:
-        _examine_tunnels(tunnels or common.parse_services([os.getenv("VELHA_TUNNEL", "")]), profile)
+        _examine_tunnels(
+            tunnels or net_options.parse_services([os.getenv("VELHA_TUNNEL", "")]), profile
+        )
     elif server:
         run(_report(examine(server, profile.ca_file)))
     else:

@@ -12,14 +12,14 @@ from velha_client.play.notices import Notices
 from velha_client.storage import home
 from velha_client.storage.seats import Hosting
 from velha_client.text.i18n import tr
+from velha_common.errors import AllFailed, ConnectError
+from velha_net.dial import dial
+from velha_net.dialing import tcp, upgrade
+from velha_net.dialing.advice import explain
+from velha_net.dialing.names import resolve
+from velha_net.dialing.proxies import Proxy, choose_proxy
+from velha_net.tunnel.advice import STEPS as TUNNEL_STEPS
 from velha_protocol.addresses import Address, ServerAddress, TunnelAddress
-from velha_protocol.errors import AllFailed, ConnectError
-from velha_protocol.net.dial import dial
-from velha_protocol.net.dialing import tcp, upgrade
-from velha_protocol.net.dialing.advice import explain
-from velha_protocol.net.dialing.names import resolve
-from velha_protocol.net.dialing.proxies import Proxy, choose_proxy
-from velha_protocol.net.tunnel.advice import STEPS as TUNNEL_STEPS
 
 Finding = tuple[str, str]  # A step, and what it found.
 

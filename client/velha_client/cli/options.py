@@ -15,6 +15,11 @@ from click.shell_completion import CompletionItem
 from velha_client.play.plans import Nearby, Profile, Resume
 from velha_client.storage import preferences
 from velha_client.text.i18n import LANGUAGES, tr, use_language
+from velha_common.decoding import decode
+from velha_common.options import FILE, Decorator, as_json, bundle, together
+from velha_common.text import printable
+from velha_net import discovery
+from velha_net.options import PORT, check_one_link, parse_name, parse_server, public_url, tunnels
 from velha_protocol import limits
 from velha_protocol.addresses import (
     Address,
@@ -22,24 +27,8 @@ from velha_protocol.addresses import (
     ServerAddress,
     TunnelAddress,
 )
-from velha_protocol.common.decoding import decode
-from velha_protocol.common.options import (
-    FILE,
-    PORT,
-    Decorator,
-    as_json,
-    bundle,
-    check_one_link,
-    parse_name,
-    parse_server,
-    public_url,
-    together,
-    tunnels,
-)
 from velha_protocol.invites import Invite, room_in
-from velha_protocol.net import discovery
 from velha_protocol.requests import BotLevel, Create, Diagonals, Mark, VariantName
-from velha_protocol.text import printable
 
 SIZE = click.IntRange(limits.MIN_SIZE, limits.MAX_SIZE)
 

@@ -16,11 +16,11 @@ from velha_client.storage import preferences, seats, shared_rooms
 from velha_client.text import tables, wording
 from velha_client.text.failures import explain
 from velha_client.text.i18n import tr
+from velha_common.errors import Failure
+from velha_net import options as net_options
+from velha_net.aio import first_of, run, until_stopped
 from velha_protocol.addresses import Address, BrokerAddress, ServerAddress, TunnelAddress
-from velha_protocol.common import options as common
-from velha_protocol.errors import Failure
 from velha_protocol.invites import return_token_in, tidy_code
-from velha_protocol.net.aio import first_of, run, until_stopped
 from velha_protocol.requests import BotLevel, Create, Mark, VariantName
 
 _EXAMPLES = """\b
@@ -56,9 +56,9 @@ def _open_screen(plan: Plan | None, defaults: plans.FormDefaults) -> int:
 def form_defaults(profile: Profile) -> plans.FormDefaults:
     """The menu obeys the same variables as the commands, so let `host` read them."""
     given = host.make_context("velha host", []).params
-    relays = common.parse_brokers(given["relay"])
+    relays = net_options.parse_brokers(given["relay"])
     server = os.getenv("VELHA_SERVER") or preferences.load().server or ""
-    tunnels = common.parse_services(given["tunnel"])
+    tunnels = net_options.parse_services(given["tunnel"])
     place = (given["host"], given["port"], given["public_url"])
     hosted = plans.Host(Create(), *place, relays, tunnels)
     return plans.FormDefaults(profile, server, hosted)
@@ -102,11 +102,13 @@ def menu(profile: Profile) -> int:
 
 
 @click.command(epilog="Example: velha host --name Ana --size 5 --clock 30")
-@common.host
-@click.option("--port", type=common.PORT, envvar="VELHA_PORT", help="By default 7333, if free.")
-@common.public_url
-@common.relays
-@common.tunnels()
+@net_options.host
+@click.option(
+    "--port", type=net_options.PORT, envvar="VELHA_PORT", help="By default 7333, if free."
+)
+@net_options.public_url
+@net_options.relays
+@net_options.tunnels()
 @options.public
 @options.room
 @options.playing
@@ -120,7 +122,7 @@ def host(
     profile: Profile,
 ) -> int:
     """Start a server, take a seat, and get an invite."""
-    common.check_one_link(public_url, tunnels)
+    net_options.check_one_link(public_url, tunnels)
     return _play(plans.Host(room, host, port, public_url, relays, tunnels), profile)
 
 
@@ -172,7 +174,7 @@ def quick(server: ServerAddress, variant: VariantName, profile: Profile) -> int:
     help="Play the computer (easy, medium, hard or perfect), or a bot that you wrote.",
 )
 @options.mark("own_mark")
-@click.option("--opponent", type=common.parse_name, metavar="NAME", help="The second player.")
+@click.option("--opponent", type=net_options.parse_name, metavar="NAME", help="The second player.")
 @options.room
 @options.playing
 def local(

@@ -9,7 +9,7 @@ import click
 from velha_client.cli import bots, browse, play
 from velha_client.text.failures import explain
 from velha_client.text.i18n import use_language
-from velha_protocol.errors import Failure
+from velha_common.errors import Failure
 
 velha = play.menu
 for command in (*play.COMMANDS, *bots.COMMANDS, *browse.COMMANDS):

@@ -4,7 +4,7 @@ import asyncio
 from typing import NoReturn
 
 from velha_client.plain.console import Console
-from velha_protocol.errors import Failure
+from velha_common.errors import Failure
 
 ABSENCE_SECONDS = 60
 

@@ -6,7 +6,7 @@ from typing import NamedTuple, get_args
 
 from velha_client.play import games
 from velha_client.text.i18n import tr
-from velha_protocol.errors import Failure
+from velha_common.errors import Failure
 from velha_protocol.replies import Cell, Rules
 from velha_protocol.requests import BotLevel
 

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from velha_protocol.common.decoding import OR_WINDOWS_1252
+from velha_common.decoding import OR_WINDOWS_1252
 
 MAX_LINE = 4096  # Bytes. The rest of a longer line is skipped.
 READ_AHEAD = 10_000  # Lines from a pipe, so that its end is seen while they wait for their turn.

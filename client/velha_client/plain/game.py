@@ -23,8 +23,8 @@ from velha_client.text import ultimate, wording
 from velha_client.text.analysis import progress
 from velha_client.text.failures import explain
 from velha_client.text.i18n import tr
-from velha_protocol.errors import Failure
-from velha_protocol.net.aio import Tasks, first_of
+from velha_common.errors import Failure
+from velha_net.aio import Tasks, first_of
 from velha_protocol.replies import ULTIMATE, Analysis, Chat, State
 
 QUEUE_REMINDER_SECONDS = 15

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
+from velha_common.errors import Failure
+from velha_common.workers import Workers
 from velha_game import analysis
 from velha_game.position import Position
-from velha_protocol.common.workers import Workers
-from velha_protocol.errors import Failure
 from velha_protocol.replies import VARIANTS, Analysis, Review
 
 

@@ -20,8 +20,8 @@ from velha_client.play.seat_keeper import SeatKeeper
 from velha_client.session import Session, ask_rematch
 from velha_client.storage import preferences
 from velha_client.text import wording
-from velha_protocol.errors import Failure
-from velha_protocol.net.aio import first_of
+from velha_common.errors import Failure
+from velha_net.aio import first_of
 from velha_protocol.replies import (
     ULTIMATE,
     Cell,

@@ -7,8 +7,8 @@ from contextlib import suppress
 
 from velha_client.play.hosting import HostedServer
 from velha_client.session import Session
-from velha_protocol.errors import Failure
-from velha_protocol.net.aio import Tasks, first_of
+from velha_common.errors import Failure
+from velha_net.aio import Tasks, first_of
 from velha_protocol.replies import State
 
 RECEIPT_SECONDS = 1.0  # For a guest who is there to confirm it, before the host is told of a wait.

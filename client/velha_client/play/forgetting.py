@@ -7,7 +7,7 @@ from pathlib import Path
 from velha_client.channel import Refused
 from velha_client.session import Session
 from velha_client.storage.seats import SavedSeat
-from velha_protocol.errors import Failure
+from velha_common.errors import Failure
 from velha_protocol.replies import Code, Reason
 
 LEAVE_SECONDS = 5  # Long enough to get through a broker. The seat is dropped in any case.

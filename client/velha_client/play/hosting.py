@@ -13,16 +13,16 @@ from velha_client.play.notices import Notices
 from velha_client.storage.seats import Hosting
 from velha_client.text.failures import explain
 from velha_client.text.i18n import tr
+from velha_common.errors import AllFailed, Failure
+from velha_common.files import user_folder
+from velha_net.aio import Tasks
+from velha_net.serving.listener import ListenOptions
+from velha_net.serving.sockets import PortTaken
 from velha_protocol.addresses import Address, BrokerAddress, RelayAddress, parse_tunnels
-from velha_protocol.common.files import user_folder
-from velha_protocol.errors import AllFailed, Failure
-from velha_protocol.net.aio import Tasks
-from velha_protocol.net.serving.listener import ListenOptions
-from velha_protocol.net.serving.sockets import PortTaken
 
 if TYPE_CHECKING:
-    from velha_protocol.net.relay.host import RelayHost
-    from velha_protocol.net.tunnel.opener import TunnelOpener
+    from velha_net.relay.host import RelayHost
+    from velha_net.tunnel.opener import TunnelOpener
     from velha_server.app import Server
 
 

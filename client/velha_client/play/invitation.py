@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from velha_client.storage.seats import Hosting
 from velha_client.text.i18n import tr
+from velha_net.interfaces import Kind, own_addresses, reach
 from velha_protocol.addresses import (
     Address,
     BrokerAddress,
@@ -13,7 +14,6 @@ from velha_protocol.addresses import (
     default_brokers,
 )
 from velha_protocol.invites import Invite
-from velha_protocol.net.interfaces import Kind, own_addresses, reach
 
 
 @dataclass(frozen=True)

@@ -16,10 +16,10 @@ from velha_client.play.seat_keeper import SeatKeeper
 from velha_client.session import Session
 from velha_client.text import wording
 from velha_client.text.i18n import tr
+from velha_common.errors import Failure
+from velha_net.aio import first_of
 from velha_protocol.addresses import Address
-from velha_protocol.errors import Failure
 from velha_protocol.invites import RETURN_TOKEN_LENGTH, Invite
-from velha_protocol.net.aio import first_of
 from velha_protocol.replies import Player, State
 
 

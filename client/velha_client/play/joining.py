@@ -6,9 +6,9 @@ from velha_client.play.resources import Arrival, Resources
 from velha_client.session import new_token
 from velha_client.storage import seats
 from velha_client.storage.seats import SavedSeat
+from velha_net.discovery.proof import holds_seat
 from velha_protocol.addresses import Address, identity_of, parse_server
 from velha_protocol.invites import Invite
-from velha_protocol.net.discovery.proof import holds_seat
 from velha_protocol.replies import Code
 
 

@@ -12,8 +12,8 @@ from velha_client.play.delivery import ResultDelivery
 from velha_client.play.inviting import HostInvitations, Invitations
 from velha_client.play.plans import Plan, Profile
 from velha_client.play.resources import Arrival, Resources
+from velha_net.aio import Tasks
 from velha_protocol.invites import Invite
-from velha_protocol.net.aio import Tasks
 
 
 @asynccontextmanager

@@ -7,8 +7,8 @@ from velha_client.bots.process import BotProcess
 from velha_client.play.resources import Resources
 from velha_client.session import Session
 from velha_client.text.failures import explain
-from velha_protocol.errors import Failure
-from velha_protocol.net.aio import in_background
+from velha_common.errors import Failure
+from velha_net.aio import in_background
 
 
 async def load(resources: Resources, file: Path) -> BotProcess:

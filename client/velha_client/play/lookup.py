@@ -11,11 +11,11 @@ from velha_client.play.plans import Nearby, Profile
 from velha_client.session import Session
 from velha_client.storage import home, seats
 from velha_client.storage.seats import SavedSeat
+from velha_common.errors import Failure
+from velha_net import discovery
+from velha_net.discovery.search import find
 from velha_protocol.addresses import ServerAddress
-from velha_protocol.errors import Failure
 from velha_protocol.invites import Invite
-from velha_protocol.net import discovery
-from velha_protocol.net.discovery.search import find
 from velha_protocol.replies import Preview, State
 
 T = TypeVar("T")

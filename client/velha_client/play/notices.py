@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from velha_client.text.failures import explain
-from velha_protocol.errors import Failure
+from velha_common.errors import Failure
 
 
 class Notice(NamedTuple):

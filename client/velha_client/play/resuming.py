@@ -14,9 +14,9 @@ from velha_client.storage import history
 from velha_client.storage.seats import KEPT, Hosting, SavedSeat
 from velha_client.text import wording
 from velha_client.text.failures import explain
+from velha_common.errors import ConnectError, Failure
+from velha_net.discovery.search import find
 from velha_protocol.addresses import ServerAddress, parse_server
-from velha_protocol.errors import ConnectError, Failure
-from velha_protocol.net.discovery.search import find
 from velha_protocol.replies import Code, Reason
 
 

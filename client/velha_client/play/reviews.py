@@ -11,8 +11,8 @@ from velha_client.play.notices import Notices
 from velha_client.session import Session
 from velha_client.storage import history
 from velha_client.text import wording
-from velha_protocol.errors import Failure
-from velha_protocol.net.aio import Tasks
+from velha_common.errors import Failure
+from velha_net.aio import Tasks
 from velha_protocol.replies import Review, State
 
 

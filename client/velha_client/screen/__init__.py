@@ -18,7 +18,7 @@ import sys
 
 from velha_client.play.plans import FormDefaults, Plan
 from velha_client.screen.app import VelhaApp
-from velha_protocol.net.aio import run, stop_signals
+from velha_net.aio import run, stop_signals
 
 
 def open_screen(plan: Plan | None, defaults: FormDefaults) -> int:

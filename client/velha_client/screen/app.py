@@ -24,8 +24,8 @@ from velha_client.screen.page import Page
 from velha_client.screen.widgets import JoinerFilter
 from velha_client.text.drawing import needs_ascii
 from velha_client.text.failures import explain
-from velha_protocol.errors import Failure
-from velha_protocol.net.aio import first_of
+from velha_common.errors import Failure
+from velha_net.aio import first_of
 
 
 class VelhaApp(App[None]):

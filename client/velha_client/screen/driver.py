@@ -16,7 +16,7 @@ from textual.message import Message
 from textual.messages import InBandWindowResize
 
 from velha_client.screen.reports import ReportFilter
-from velha_protocol.common.decoding import OR_WINDOWS_1252
+from velha_common.decoding import OR_WINDOWS_1252
 
 QUIET_SECONDS = 0.1  # After this long, a byte that could start a character stands alone.
 _PASTE_MARKS = ("\x1b[200~", "\x1b[201~")

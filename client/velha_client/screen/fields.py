@@ -12,13 +12,13 @@ from velha_client.screen.form import Choice, entry
 from velha_client.storage import preferences
 from velha_client.text import wording
 from velha_client.text.i18n import tr
+from velha_common.errors import Failure
+from velha_common.text import check_text
 from velha_protocol import limits
 from velha_protocol.addresses import ServerAddress, default_tunnels
-from velha_protocol.errors import Failure
 from velha_protocol.invites import Invite, has_invite, return_token_in, room_in, server_in
 from velha_protocol.replies import ULTIMATE, Rules
 from velha_protocol.requests import BotLevel, Create, Diagonals, Mark, VariantName
-from velha_protocol.text import check_text
 
 CLOCKS = (10, 30, 60, 300)
 

@@ -17,7 +17,7 @@ from velha_client.screen.page import Page
 from velha_client.screen.widgets import Entry, Text
 from velha_client.text.failures import explain
 from velha_client.text.i18n import tr
-from velha_protocol.errors import Failure
+from velha_common.errors import Failure
 
 T = TypeVar("T")
 

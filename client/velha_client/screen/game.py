@@ -29,8 +29,8 @@ from velha_client.screen.widgets import WARNING
 from velha_client.text import wording
 from velha_client.text.failures import explain
 from velha_client.text.i18n import tr
-from velha_protocol.errors import Failure
-from velha_protocol.net.aio import first_of
+from velha_common.errors import Failure
+from velha_net.aio import first_of
 from velha_protocol.replies import Cell, Chat, Rules, State
 from velha_protocol.requests import BotLevel
 

@@ -20,8 +20,8 @@ from velha_client.storage import history, totals
 from velha_client.text import tables
 from velha_client.text.failures import explain
 from velha_client.text.i18n import tr
+from velha_common.errors import Failure
 from velha_protocol.addresses import ServerAddress
-from velha_protocol.errors import Failure
 from velha_protocol.invites import Invite
 from velha_protocol.replies import GameSummary, RoomSummary
 from velha_protocol.requests import VariantName

@@ -19,7 +19,7 @@ from velha_client.screen.widgets import WARNING, Picker, Text, lines
 from velha_client.text import analysis, wording
 from velha_client.text.failures import explain
 from velha_client.text.i18n import tr
-from velha_protocol.errors import Failure
+from velha_common.errors import Failure
 from velha_protocol.replies import ULTIMATE, Analysis, Mistake, Review
 
 _INKS = "█░─●"

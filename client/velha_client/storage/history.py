@@ -10,8 +10,8 @@ from pathlib import Path
 import msgspec
 
 from velha_client.storage import home
+from velha_common.files import user_folder
 from velha_protocol.codec import BadMessage, decode_reply, encode
-from velha_protocol.common.files import user_folder
 from velha_protocol.replies import Games, GameSummary, Review
 
 ARENA = "arena"  # In place of a room's code, for the games of the latest tournament.

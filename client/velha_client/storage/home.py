@@ -9,9 +9,9 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from velha_common.errors import Failure
+from velha_common.files import replace_file, user_folder
 from velha_protocol.addresses import ServerAddress, identity_of
-from velha_protocol.common.files import replace_file, user_folder
-from velha_protocol.errors import Failure
 
 
 @contextmanager

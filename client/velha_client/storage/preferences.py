@@ -5,12 +5,12 @@ from contextlib import suppress
 import msgspec
 
 from velha_client.storage import home
+from velha_common.errors import Failure
+from velha_common.files import user_folder
+from velha_common.text import check_text
 from velha_protocol.codec import UNREADABLE
-from velha_protocol.common.files import user_folder
-from velha_protocol.errors import Failure
 from velha_protocol.invites import MAX_PASTE
 from velha_protocol.limits import MAX_NAME
-from velha_protocol.text import check_text
 
 
 class Preferences(msgspec.Struct, frozen=True):

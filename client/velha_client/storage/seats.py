@@ -12,10 +12,10 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from velha_client.storage import home
+from velha_common.errors import Failure
+from velha_common.files import user_folder
+from velha_common.text import printable
 from velha_protocol.codec import UNREADABLE
-from velha_protocol.common.files import user_folder
-from velha_protocol.errors import Failure
-from velha_protocol.text import printable
 
 FORMAT = 1
 KEPT = "kept"  # The status of a seat that was quit after a game, and waits for `velha again`.

@@ -5,9 +5,9 @@ from itertools import islice
 
 from velha_client.storage import seats
 from velha_client.storage.seats import SavedSeat
-from velha_protocol.errors import Failure
+from velha_common.errors import Failure
+from velha_common.text import excerpt
 from velha_protocol.invites import tidy_code
-from velha_protocol.text import excerpt
 
 MAX_KEPT = 10
 

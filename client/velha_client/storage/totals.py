@@ -18,8 +18,8 @@ from typing import NamedTuple, get_args
 import msgspec
 
 from velha_client.storage import history
+from velha_common.files import replace_file, user_folder
 from velha_protocol.codec import UNREADABLE
-from velha_protocol.common.files import replace_file, user_folder
 from velha_protocol.replies import GameSummary
 from velha_protocol.requests import BotLevel
 

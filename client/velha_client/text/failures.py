@@ -6,7 +6,7 @@ from velha_client.channel import Refused, SeatLost
 from velha_client.released import OLD_SERVER, UNKNOWN
 from velha_client.text import ultimate, wording
 from velha_client.text.i18n import tr
-from velha_protocol.errors import AllFailed, Failure
+from velha_common.errors import AllFailed, Failure
 from velha_protocol.replies import Code, Reason, State
 
 

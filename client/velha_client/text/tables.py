@@ -6,7 +6,7 @@ from velha_client.storage.seats import SavedSeat
 from velha_client.storage.totals import Total
 from velha_client.text import wording
 from velha_client.text.i18n import tr
-from velha_protocol.common.columns import table
+from velha_common.columns import table
 from velha_protocol.replies import Games, Player, Ranking, Rooms
 
 

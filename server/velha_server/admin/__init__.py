@@ -11,7 +11,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from velha_protocol.errors import Failure
+from velha_common.errors import Failure
 from velha_server.store import open_store
 from velha_server.store.base import Store, StoreError
 from velha_server.store.sqlite_file import FILE_NAME, check_restored

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from velha_protocol.errors import Failure
+from velha_common.errors import Failure
 from velha_server.admin import database_in
 from velha_server.admin.scratch import scratch_in
 from velha_server.settings import KEY_NAMES

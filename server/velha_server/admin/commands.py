@@ -4,10 +4,10 @@ import ipaddress
 import re
 import time
 
-from velha_protocol.errors import Failure
+from velha_common.errors import Failure
+from velha_common.text import excerpt
+from velha_net.serving.http import quota_key
 from velha_protocol.invites import room_in
-from velha_protocol.net.serving.http import quota_key
-from velha_protocol.text import excerpt
 from velha_server.admin import reports
 from velha_server.admin.reports import PlayerLine, RoomLine
 from velha_server.rooms import moderation

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from velha_protocol.errors import Failure
+from velha_common.errors import Failure
 from velha_server.admin.scratch import scratch_in
 from velha_server.store import durable
 from velha_server.store.base import StoreError

@@ -13,10 +13,11 @@ import click
 import msgspec
 from click.core import ParameterSource
 
-from velha_protocol.common import options
-from velha_protocol.common.columns import table
-from velha_protocol.net.aio import run
-from velha_protocol.text import printable
+from velha_common import options
+from velha_common.columns import table
+from velha_common.text import printable
+from velha_net import options as net_options
+from velha_net.aio import run
 from velha_server.admin import commands, opened, reports
 from velha_server.admin.backup import back_up, check_target
 from velha_server.admin.reports import Occupant, PlayerLine
@@ -232,7 +233,7 @@ def close(code: tuple[str, ...], place: Place, yes: bool) -> None:
 
 @admin.command()
 @click.argument("player")
-@click.argument("name", type=options.parse_name, required=False)
+@click.argument("name", type=net_options.parse_name, required=False)
 @click.option("--release", is_flag=True, help="With no NAME: let them choose their own again.")
 @_where
 @_yes

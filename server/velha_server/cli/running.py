@@ -3,9 +3,9 @@
 import gc
 import logging
 
-from velha_protocol.errors import Failure
-from velha_protocol.net.aio import in_background, on_hangup, termination
-from velha_protocol.net.serving.listener import Listener
+from velha_common.errors import Failure
+from velha_net.aio import in_background, on_hangup, termination
+from velha_net.serving.listener import Listener
 from velha_server.app import Server, serve
 from velha_server.settings import RELAY_KEY_NAME, Settings
 

@@ -7,12 +7,13 @@ from pathlib import Path
 
 import click
 
+from velha_common import options
+from velha_net import options as net_options
+from velha_net.aio import run
+from velha_net.serving.http import Network
+from velha_net.serving.listener import ListenOptions
 from velha_protocol.addresses import Address, BrokerAddress, TunnelAddress
-from velha_protocol.common import options
 from velha_protocol.limits import DEFAULT_PORT
-from velha_protocol.net.aio import run
-from velha_protocol.net.serving.http import Network
-from velha_protocol.net.serving.listener import ListenOptions
 from velha_server.cli.running import serve_until_terminated
 from velha_server.cli.shared import MAX_DAYS, data_folder, setting
 from velha_server.logs import log_to_stderr
@@ -48,7 +49,7 @@ def _each(parse: Callable[[str], object]) -> Callable[..., list[object]]:
 def _origin(text: str) -> str:
     if text != "*" and "://" not in text:
         raise ValueError("write an origin with its scheme, such as https://example.org, or *")
-    return text if text == "*" else options.parse_web_address(text).origin
+    return text if text == "*" else net_options.parse_web_address(text).origin
 
 
 def _listen(
@@ -68,11 +69,11 @@ _listening = options.bundle(
     "listen",
     _listen,
     "host port tls_cert tls_key allow_origin trusted_proxy",
-    options.host,
+    net_options.host,
     click.option(
         "--port",
         cls=_PortOption,
-        type=options.PORT,
+        type=net_options.PORT,
         default=DEFAULT_PORT,
         help="By default $PORT, or 7333; 0 for any.",
     ),
@@ -100,9 +101,9 @@ _listening = options.bundle(
     "Example: velha serve --port 8000 --data /var/lib/velha"
 )
 @_listening
-@options.public_url
-@options.relays
-@options.tunnels()
+@net_options.public_url
+@net_options.relays
+@net_options.tunnels()
 @data_folder
 @setting("--store", metavar="URL", help="postgresql://..., to be one node of several.")
 @setting("--mqtt", metavar="URL", help="mqtt[s]://USER:PASSWORD@HOST, for nodes and the feed.")
@@ -137,7 +138,7 @@ def serve(
     no_limits: bool,
 ) -> None:
     """Run a server for rooms and shapes."""
-    options.check_one_link(public_url, tunnels)
+    net_options.check_one_link(public_url, tunnels)
     log_to_stderr(log_format)
     settings = Settings(
         data,

@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from velha_protocol.common.files import user_folder
-from velha_protocol.common.options import Decorator
+from velha_common.files import user_folder
+from velha_common.options import Decorator
 
 MAX_DAYS = 36_500
 

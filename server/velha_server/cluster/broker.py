@@ -6,9 +6,9 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
 
+from velha_net.mqtt import SUBSCRIPTION_REFUSED, MqttClient, Publication
 from velha_protocol.addresses import BrokerAddress
 from velha_protocol.codec import encode
-from velha_protocol.net.mqtt import SUBSCRIPTION_REFUSED, MqttClient, Publication
 from velha_server.cluster import feed
 from velha_server.cluster.hints import Hints, hint_topic
 from velha_server.hub.node import Node

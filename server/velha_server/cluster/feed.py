@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from velha_net.mqtt import MqttClient, Publication
 from velha_protocol.codec import encode
-from velha_protocol.net.mqtt import MqttClient, Publication
 from velha_server.store.base import Change
 
 ROOT = "velha/v1"

@@ -11,10 +11,10 @@ from collections.abc import Sequence
 
 import msgspec
 
+from velha_common.text import printable
+from velha_net.mqtt import MqttClient, Publication
 from velha_protocol.codec import UNREADABLE, encode
-from velha_protocol.net.mqtt import MqttClient, Publication
 from velha_protocol.replies import Chat
-from velha_protocol.text import printable
 from velha_server.hub.node import Node
 from velha_server.rooms.room import Room
 from velha_server.store.base import Change

@@ -9,10 +9,10 @@ from typing import Protocol
 from msgspec.structs import replace
 
 from velha_game.position import make_rules
+from velha_net.serving.connection import WebSocketConnection
+from velha_net.serving.role import Role
 from velha_protocol.addresses import Address
 from velha_protocol.invites import CODE_ALPHABET, CODE_LENGTH, Invite, tidy_code
-from velha_protocol.net.serving.connection import WebSocketConnection
-from velha_protocol.net.serving.role import Role
 from velha_protocol.proofs import digest
 from velha_protocol.replies import CLASSIC, Code, Joined, Reason, Refusal
 from velha_protocol.requests import Create, Entry, Join, Quick, Resume, Watch

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from enum import Enum, auto
 from time import perf_counter
 
-from velha_protocol.net.aio import Tasks, call_safely
+from velha_net.aio import Tasks, call_safely
 from velha_server.store.base import Change, Store
 
 # A commit costs as much as several moves. Once this many share one, the server is busy enough

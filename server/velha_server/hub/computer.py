@@ -6,10 +6,10 @@ from contextlib import AbstractAsyncContextManager
 from random import Random
 from typing import NamedTuple
 
+from velha_common.workers import WorkerFailure, Workers
 from velha_game.analysis import analyse
 from velha_game.engine import levels
 from velha_game.position import Position
-from velha_protocol.common.workers import WorkerFailure, Workers
 from velha_protocol.replies import Advice, Answer, Code, Refusal
 from velha_server.hub.timeslice import TimeSlicer
 from velha_server.hub.turns import Group, Turns

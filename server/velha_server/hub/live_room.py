@@ -12,10 +12,10 @@ from typing import Protocol
 
 from websockets.frames import CloseCode
 
-from velha_protocol.net.aio import Tasks
-from velha_protocol.net.serving.connection import WebSocketConnection
-from velha_protocol.net.serving.handler import frame as reply_frame
-from velha_protocol.net.serving.ratelimit import Bucket, Rate
+from velha_net.aio import Tasks
+from velha_net.serving.connection import WebSocketConnection
+from velha_net.serving.handler import frame as reply_frame
+from velha_net.serving.ratelimit import Bucket, Rate
 from velha_protocol.replies import Chat, Code, Refusal, RemovalCause, Removed
 from velha_protocol.requests import Action, Claim, Move
 from velha_server.hub.committer import Committer

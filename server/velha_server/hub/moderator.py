@@ -10,9 +10,9 @@ from ipaddress import ip_network
 
 from websockets.frames import CloseCode
 
-from velha_protocol.net.serving.connection import WebSocketConnection
-from velha_protocol.net.serving.handler import frame
-from velha_protocol.net.serving.http import Network
+from velha_net.serving.connection import WebSocketConnection
+from velha_net.serving.handler import frame
+from velha_net.serving.http import Network
 from velha_protocol.replies import Refusal, RemovalCause, Removed
 from velha_server.hub.live_room import LiveRoom
 from velha_server.hub.node import Node

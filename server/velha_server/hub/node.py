@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager, suppress
 
-from velha_protocol.common.workers import Workers
-from velha_protocol.net.aio import Tasks
+from velha_common.workers import Workers
+from velha_net.aio import Tasks
 from velha_protocol.replies import Chat
 from velha_server.hub.committer import Committer
 from velha_server.hub.computer import Computer

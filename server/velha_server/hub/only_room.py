@@ -1,7 +1,7 @@
 """A server inside `velha host` or `velha local` serves its player's room, and no other."""
 
-from velha_protocol.net.interfaces import reach
-from velha_protocol.net.serving.connection import WebSocketConnection
+from velha_net.interfaces import reach
+from velha_net.serving.connection import WebSocketConnection
 
 
 class OnlyRoom:

@@ -4,12 +4,12 @@ from collections.abc import Awaitable
 
 from msgspec.structs import replace
 
+from velha_net.aio import call_safely
+from velha_net.serving.connection import WebSocketConnection
+from velha_net.serving.handler import RequestHandler, frame
+from velha_net.serving.ratelimit import Bucket
+from velha_net.serving.role import Role
 from velha_protocol.limits import CLOSE_REPLACED
-from velha_protocol.net.aio import call_safely
-from velha_protocol.net.serving.connection import WebSocketConnection
-from velha_protocol.net.serving.handler import RequestHandler, frame
-from velha_protocol.net.serving.ratelimit import Bucket
-from velha_protocol.net.serving.role import Role
 from velha_protocol.proofs import digest
 from velha_protocol.replies import Answer, Chat, Code, Joined, Reason, Refusal
 from velha_protocol.requests import (

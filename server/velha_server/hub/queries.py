@@ -1,7 +1,7 @@
 """Questions that the store answers: list, history, top, replay, analyse, peek and prove."""
 
 from velha_game.review import review
-from velha_protocol.net.serving.connection import WebSocketConnection
+from velha_net.serving.connection import WebSocketConnection
 from velha_protocol.proofs import digest, seat_proof
 from velha_protocol.replies import (
     CLASSIC,

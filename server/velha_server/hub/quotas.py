@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from velha_protocol.net.serving.connection import WebSocketConnection
-from velha_protocol.net.serving.handler import MESSAGE_RATE
-from velha_protocol.net.serving.ratelimit import Buckets, Rate
+from velha_net.serving.connection import WebSocketConnection
+from velha_net.serving.handler import MESSAGE_RATE
+from velha_net.serving.ratelimit import Buckets, Rate
 from velha_protocol.replies import Code, Refusal
 from velha_server.rooms.seating import NO_SUCH_ROOM
 

@@ -21,7 +21,7 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from velha_protocol.net.aio import Tasks, call_safely
+from velha_net.aio import Tasks, call_safely
 from velha_protocol.replies import Refusal
 from velha_server.hub.committer import CONFLICT, STORED, Committer, Outcome
 from velha_server.rooms.room import Room

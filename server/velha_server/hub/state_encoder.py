@@ -4,8 +4,8 @@ from typing import cast
 
 from msgspec import Raw
 
+from velha_net.serving.frames import text_frame
 from velha_protocol.codec import encode
-from velha_protocol.net.serving.frames import text_frame
 from velha_protocol.replies import Player
 from velha_server.rooms import view
 from velha_server.rooms.room import Room, Seat

@@ -5,7 +5,7 @@ A line is kept until the player's connection confirms it, and is sent again if t
 
 from typing import NamedTuple
 
-from velha_protocol.net.serving.connection import WebSocketConnection
+from velha_net.serving.connection import WebSocketConnection
 
 MAX_LINES = 40  # More than the chat's quota allows in the half minute that a dead link can last.
 

@@ -8,7 +8,7 @@ import asyncio
 from collections.abc import Collection
 from typing import NamedTuple
 
-from velha_protocol.net.serving.connection import WebSocketConnection
+from velha_net.serving.connection import WebSocketConnection
 
 SLICE = 32  # Sends in one turn of the event loop: a third of a millisecond.
 REST_SECONDS = 0.001  # Between slices. A busy loop would keep the GIL from the store's thread.

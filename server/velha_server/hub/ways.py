@@ -9,9 +9,9 @@ from collections.abc import Awaitable, Callable, Collection
 
 from msgspec.structs import replace
 
-from velha_protocol.net.aio import Tasks
-from velha_protocol.net.interfaces import has_address, reach
-from velha_protocol.net.serving.entrance import Entrance
+from velha_net.aio import Tasks
+from velha_net.interfaces import has_address, reach
+from velha_net.serving.entrance import Entrance
 from velha_protocol.replies import PauseCause
 from velha_server.rooms.outages import NEVER, WayStatus
 from velha_server.store.base import Clock

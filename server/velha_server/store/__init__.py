@@ -14,7 +14,7 @@ durable                       renaming its files
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from velha_protocol.errors import Failure
+from velha_common.errors import Failure
 from velha_server.store.base import Store
 from velha_server.store.sqlite import SqliteStore
 

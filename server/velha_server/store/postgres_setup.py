@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import asyncpg
 
-from velha_protocol.errors import Failure
+from velha_common.errors import Failure
 from velha_server.store import postgres_url, schema
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ import ssl
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from velha_protocol.errors import Failure
+from velha_common.errors import Failure
 
 # They tune libpq or its socket, and promise nothing about security.
 _IGNORED = {

@@ -4,7 +4,7 @@ MIGRATIONS[n] takes a database from version n to n + 1. A released step never ch
 `{id}` stands for each database's own way to number rows.
 """
 
-from velha_protocol.errors import Failure
+from velha_common.errors import Failure
 from velha_protocol.replies import CLASSIC, ULTIMATE
 
 MIGRATIONS = [

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from velha_protocol.errors import Failure
+from velha_common.errors import Failure
 from velha_server.store import durable
 from velha_server.store.schema import check_current, pending_migrations
 

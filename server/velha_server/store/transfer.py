@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from velha_protocol.errors import Failure
+from velha_common.errors import Failure
 from velha_server.store import open_postgres
 from velha_server.store.base import StoreError
 from velha_server.store.schema import RATING_TABLES

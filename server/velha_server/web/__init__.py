@@ -15,7 +15,7 @@ from importlib.resources.abc import Traversable
 
 from websockets.http11 import Response
 
-from velha_protocol.net.serving import http
+from velha_net.serving import http
 from velha_server.web import modules
 
 _CONTENT_TYPES = {

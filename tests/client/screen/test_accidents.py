@@ -13,9 +13,9 @@ from velha_client.play.launch import launch
 from velha_client.screen import cursor, game
 from velha_client.storage import seats
 from velha_client.text.i18n import use_language
+from velha_net.serving.ratelimit import Rate
 from velha_protocol.addresses import Address
 from velha_protocol.invites import Invite
-from velha_protocol.net.serving.ratelimit import Rate
 from velha_protocol.requests import Create
 from velha_server.hub.quotas import Quotas
 from velha_server.rooms import actions

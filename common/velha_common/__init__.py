@@ -1,0 +1,13 @@
+"""What several packages need, and none of them owns.
+
+errors     `Failure`, which is shown as advice
+text       other people's text, made safe
+options    declaring a command's options
+files      the user's folder, and replacing a file whole
+decoding   text from files and terminals, whatever they were saved in
+output     bytes to standard output
+columns    rows of text, aligned
+workers    long calculations, in other processes
+
+Internal: see `velha_client` for the API.
+"""

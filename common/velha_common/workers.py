@@ -1,0 +1,209 @@
+"""Runs long calculations in other processes, which start when there is work and stop when idle.
+
+`ProcessPoolExecutor` will not do: it imports the caller's main script again, its workers outlive a
+killed parent, and one worker's death fails every job that waits. A worker here reads pickled calls
+from a pipe, and so ends when its parent does.
+
+On Linux, a worker can use only *spare time*, so that it delays nothing else. A busy machine has
+none, and a process may not raise its priority again. So a job that is late in spare time is done
+again in a new process, at the usual priority.
+"""
+
+import asyncio
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, NamedTuple, TypeVar, TypeVarTuple
+
+from velha_common.errors import Failure
+
+T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
+
+MAX_ATTEMPTS = 3  # At one job, each in a new process.
+SPARE_SECONDS = 2.0  # For a job in spare time. The longest takes about one, with a new process.
+BUSY_SECONDS = 60  # After a job was late, until spare time is tried again.
+STUCK_SECONDS = 30  # No job takes near so long, so the process has been stopped.
+IDLE_SECONDS = 300
+EXIT_SECONDS = 0.5  # Even a killed process needs the CPU to exit, and may not get it for long.
+
+
+class WorkerFailure(Failure):
+    pass
+
+
+class _Job(NamedTuple):
+    call: bytes
+    result: "asyncio.Future[Any]"
+
+
+class Workers:
+    def __init__(self, count: int, *, prefers_spare_time: bool = False) -> None:
+        self.count = count
+        self._prefers_spare_time = prefers_spare_time
+        self._busy_until = 0.0
+        self._jobs: asyncio.Queue[_Job] = asyncio.Queue()
+        self._unfinished = 0
+        self._is_closed = False
+        self._loops: set[asyncio.Task[None]] = set()
+
+    async def run(self, function: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
+        """Jobs start in the order that they came. Raise WorkerFailure if no process can work."""
+        if self._is_closed:
+            raise asyncio.CancelledError
+        result: asyncio.Future[T] = asyncio.get_running_loop().create_future()
+        self._jobs.put_nowait(_Job(pickle.dumps((function, arguments)), result))
+        self._unfinished += 1
+        self._loops = {loop for loop in self._loops if not loop.done()}
+        if len(self._loops) < min(self.count, self._unfinished):
+            self._loops.add(asyncio.create_task(self._work()))
+        return await result
+
+    async def close(self) -> None:
+        """Cancel every job, and any that comes later."""
+        self._is_closed = True
+        for loop in self._loops:
+            loop.cancel()
+        await asyncio.gather(*self._loops, return_exceptions=True)
+        while not self._jobs.empty():
+            self._jobs.get_nowait().result.cancel()
+
+    async def _work(self) -> None:
+        process, job = _Process(), None
+        try:
+            while job := await self._next_job():
+                if not job.result.cancelled():
+                    await self._do(job, process)
+                self._unfinished -= 1
+        except asyncio.CancelledError:
+            if reader := process.stop():
+                await asyncio.to_thread(reader.join, EXIT_SECONDS)
+            raise
+        finally:
+            if job:
+                job.result.cancel()
+            process.stop()
+
+    async def _next_job(self) -> _Job | None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(IDLE_SECONDS):
+                return await self._jobs.get()
+        return None if self._jobs.empty() else self._jobs.get_nowait()
+
+    async def _do(self, job: _Job, process: "_Process") -> None:
+        for _ in range(MAX_ATTEMPTS):
+            try:
+                process.start()
+                if self._prefers_spare_time and time.monotonic() >= self._busy_until:
+                    process.use_spare_time()
+                seconds = SPARE_SECONDS if process.uses_spare_time else STUCK_SECONDS
+                async with asyncio.timeout(seconds):
+                    outcome = await process.call(job.call)
+                break
+            except (OSError, EOFError, RuntimeError) as error:  # The last is for too many threads.
+                if isinstance(error, TimeoutError):
+                    self._busy_until = time.monotonic() + BUSY_SECONDS
+                process.stop()
+                cause = str(error) or type(error).__name__
+                outcome = WorkerFailure("A worker process failed ({cause}).", cause=cause)
+        if not job.result.cancelled():
+            finish = (
+                job.result.set_exception
+                if isinstance(outcome, Exception)
+                else job.result.set_result
+            )
+            finish(outcome)
+
+
+_ENDED = object()  # In place of an outcome.
+
+
+class _Process:
+    """A thread reads from it and waits for its end, so that the event loop does neither.
+
+    asyncio's own subprocesses would do that, but Windows' selector loop has none.
+    """
+
+    def __init__(self) -> None:
+        self.uses_spare_time = False
+        self._child: subprocess.Popen[bytes] | None = None
+        self._outcomes: asyncio.Queue[Any]
+        self._reader: threading.Thread
+
+    def start(self) -> None:
+        if self._child and self._child.returncode is None:
+            return
+        self.stop()  # Its number may be another process's by now.
+        self._child = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            # Out of reach of Ctrl-C. Not a session, which Linux gives its own share of the CPU.
+            process_group=None if sys.platform == "win32" else 0,
+        )
+        self.uses_spare_time, self._outcomes = False, asyncio.Queue()
+        arguments = (self._child, asyncio.get_running_loop(), self._outcomes)
+        self._reader = threading.Thread(target=_read_then_reap, args=arguments, daemon=True)
+        self._reader.start()
+
+    def use_spare_time(self) -> None:
+        if sys.platform == "linux" and self._child:
+            with suppress(OSError):  # A sandbox may forbid it.
+                os.sched_setscheduler(self._child.pid, os.SCHED_IDLE, os.sched_param(0))
+                self.uses_spare_time = True
+
+    async def call(self, call: bytes) -> Any:
+        """The pipe is empty and a call is far smaller than it, so writing does not block."""
+        assert self._child and self._child.stdin
+        self._child.stdin.write(call)
+        self._child.stdin.flush()
+        if (outcome := await self._outcomes.get()) is _ENDED:
+            raise EOFError
+        return outcome
+
+    def stop(self) -> threading.Thread | None:
+        """Kill it, if it runs. The thread that is returned ends once the process has."""
+        child, self._child = self._child, None
+        if child is None:
+            return None
+        child.kill()
+        assert child.stdin
+        with suppress(OSError):
+            child.stdin.close()
+        return self._reader
+
+
+def _read_then_reap(
+    child: "subprocess.Popen[bytes]", loop: asyncio.AbstractEventLoop, outcomes: asyncio.Queue[Any]
+) -> None:
+    assert child.stdout
+    with child.stdout, suppress(RuntimeError):  # The loop may have closed.
+        with suppress(EOFError, ValueError, pickle.PickleError):
+            while True:
+                loop.call_soon_threadsafe(outcomes.put_nowait, pickle.load(child.stdout))
+        loop.call_soon_threadsafe(outcomes.put_nowait, _ENDED)
+    child.wait()
+
+
+def _serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Windows, Ctrl-C reaches it all the same.
+    with suppress(EOFError):
+        while True:
+            function, arguments = pickle.load(sys.stdin.buffer)
+            try:
+                outcome = function(*arguments)
+            except Exception as error:
+                outcome = error
+            pickle.dump(outcome, sys.stdout.buffer)
+            sys.stdout.buffer.flush()
+
+
+if __name__ == "__main__":
+    _serve()

@@ -1,0 +1,54 @@
+"""The host's messages to its own topic: does this broker deliver, and am I the only host here?
+
+A copied folder makes a twin, with the same key and so the same topic. Whoever connects second asks,
+is answered, and stands down. The answer takes the key, so a guest cannot make a host stand down.
+"""
+
+import asyncio
+import hmac
+import os
+from collections.abc import Callable
+
+from velha_net.relay.link import Link
+from velha_net.relay.packets import STREAM_NAME_BYTES, Kind, Packet
+
+PROBE_SECONDS = 1.5  # A timeout waits for a probe, and must come within 2 s of the deadline.
+
+
+class Probes:
+    def __init__(
+        self, secret: bytes, publish: Callable[[Link, Packet], None], on_twin: Callable[[], None]
+    ) -> None:
+        self._secret = secret
+        self._publish = publish
+        self._on_twin = on_twin
+        self._awaited: dict[tuple[Link, bytes], asyncio.Event] = {}
+        self._arrivals: dict[str, bytes] = {}  # The name of the latest, for each broker.
+
+    async def is_delivering(self, link: Link) -> bool:
+        name = os.urandom(STREAM_NAME_BYTES)
+        echo = self._awaited[link, name] = asyncio.Event()
+        self._publish(link, Packet(Kind.PROBE, name))
+        try:
+            async with asyncio.timeout(PROBE_SECONDS):
+                return await echo.wait()
+        except TimeoutError:
+            return False
+        finally:
+            del self._awaited[link, name]
+
+    def arrive(self, link: Link) -> None:
+        name = self._arrivals[link.name] = os.urandom(STREAM_NAME_BYTES)
+        self._publish(link, Packet(Kind.ARRIVAL, name))
+
+    def receive(self, link: Link, packet: Packet) -> Packet | None:
+        """Return the answer, if one is due."""
+        name, is_ours = packet.stream, packet.stream in self._arrivals.values()
+        proof = hmac.digest(self._secret, name, "sha256")
+        if packet.kind is Kind.PROBE and (echo := self._awaited.get((link, name))):
+            echo.set()
+        elif packet.kind is Kind.ARRIVAL and not is_ours:
+            return Packet(Kind.TWIN, name, data=proof)
+        elif packet.kind is Kind.TWIN and is_ours and hmac.compare_digest(packet.data, proof):
+            self._on_twin()
+        return None
