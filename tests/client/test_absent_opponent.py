@@ -108,6 +108,16 @@ async def test_a_pipe_that_is_open_keeps_waiting(plain, rui, server, connect):
     await back.until(ply=2)
 
 
+async def test_the_turn_is_told_again_when_a_pause_ends(plain, rui, server, connect):
+    await rui.close()
+    while server.node.rooms:
+        await server.node.beat()
+    bia = plain(plans.Join(rui.invite), is_interactive=True)
+    await bia.expect("Paused")
+    await (await connect(server)).do("resume", room=rui.room, token=rui.token)
+    await bia.expect("The game goes on.\nWaiting for Rui (X).")
+
+
 @pytest.mark.parametrize("lines", [["claim"], ["leave", "yes"]])
 async def test_someone_who_types_may_call_a_paused_game_off(plain, rui, server, monkeypatch, lines):
     monkeypatch.setattr(actions, "CLAIM_AFTER_MS", 0)

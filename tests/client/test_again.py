@@ -25,6 +25,8 @@ from velha_net.aio import in_background
 from velha_protocol.addresses import Address
 from velha_protocol.invites import Invite
 from velha_protocol.requests import Create
+from velha_server.admin.backup import back_up
+from velha_server.admin.restore import restore
 
 
 @asynccontextmanager
@@ -284,6 +286,22 @@ async def test_a_script_forgets_an_unfinished_game_only_by_its_code(leave_unfini
     assert saved_rooms() == set()
 
 
+async def test_forgetting_asks_about_a_game_that_began_while_away(lose_to, server, connect, run):
+    rui, lost_connection = await lose_to(), await connect(server)
+    await lost_connection.do("resume", room=rui.room, token=seats.free_seats()[0].tokens[0])
+    await lost_connection.do("rematch")
+    await lost_connection.close()
+    await rui.do("rematch")
+    assert (await run("velha", "again", "--forget", "Rui")).status == 1
+    assert (await rui.do("peek", room=rui.room))["state"]["status"] == "playing"
+
+
+async def test_forgetting_shows_and_keeps_a_result_that_came_while_away(leave_unfinished, run):
+    await (await leave_unfinished()).do("resign")
+    ending = await run("velha", "again", "--forget", "Rui")
+    assert (ending.status, "Rui resigned" in ending.out, results()) == (0, True, [(1, True)])
+
+
 async def host_one_game(port=0):
     """Ana hosts Rui, from the same folder, and both quit after a game."""
     async with playing(plans.Host(Create(), "127.0.0.1", port), "Ana") as ana:
@@ -356,6 +374,52 @@ async def test_a_result_is_not_lost_once_the_next_game_has_begun(
     assert news in (await run("velha", "resume", stdin="quit\n")).out
     assert results() == [(1, True)]
     assert news not in (await run("velha", "resume", stdin="quit\n")).out
+
+
+@pytest.fixture
+def restored(server, start_server, connect, tmp_path):
+    """Stop the server, and start it from the backup. Return Rui's new connection."""
+
+    async def go_back(rui):
+        await server.stop()
+        restore(tmp_path / "data", tmp_path / "backup.db", lambda: None)
+        back = await connect(await start_server(port=server.port))
+        await back.do("resume", room=rui.room, token=rui.token)
+        return back
+
+    return go_back
+
+
+async def test_after_a_restore_the_second_ending_replaces_the_first(
+    leave_unfinished, restored, tmp_path
+):
+    rui = await leave_unfinished()
+    async with playing(plans.Resume()) as bia:
+        back_up(tmp_path / "data", tmp_path / "backup.db")
+        await resign(bia)
+        await bia.review()
+        rui = await restored(rui)
+        await bia.until(lambda state: state.status == "playing")
+        await rui.do("resign")
+        await bia.until(lambda state: state.status == "over")
+        assert (await bia.review()).summary.result.winner == "O"
+    assert results() == [(1, True)]
+
+
+async def test_after_a_restore_again_shows_the_second_ending(
+    leave_unfinished, restored, run, tmp_path
+):
+    rui = await leave_unfinished()
+    back_up(tmp_path / "data", tmp_path / "backup.db")
+    async with playing(plans.Resume()) as bia:
+        await resign(bia)
+    (first,) = (user_folder() / "games").iterdir()
+    first.rename(first.with_name("0" * 12 + first.name[12:]))  # It ended some time ago.
+    rui = await restored(rui)
+    await rui.do("resign")
+    await rui.do("rematch")
+    assert "Rui resigned" in (await run("velha", "again", stdin="quit\n")).out
+    assert results() == [(1, True)]
 
 
 # A room that was given up.

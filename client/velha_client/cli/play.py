@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import click
+import msgspec
 
 from velha_client.cli import options
 from velha_client.cli.group import WithServerCommands
@@ -262,9 +263,17 @@ def _forget(
     room: str, tokens: tuple[str, ...] | None, profile: Profile, *, is_by_code: bool
 ) -> None:
     with seats.held(room, tokens) as (file, seat):
-        if not seat.is_kept:
+        if profile.ca_file:
+            seat = msgspec.structs.replace(seat, ca_file=str(profile.ca_file))
+        # A game may have begun or ended since the seat was saved.
+        seat = run(lookup.refreshed(seat, forgetting.SERVER_SECONDS))
+        if not seat.is_over:
             _confirm_dropping(seat, is_by_code)
-        is_told = run(forgetting.leave(seat, profile.ca_file or seat.ca_file))
+        is_told = run(
+            forgetting.leave(
+                seat, not seat.is_over, lambda game: print(wording.earlier_result(game))
+            )
+        )
         file.forget()
     if seat.is_shared and not is_told:
         print(wording.not_told(seat.opponent or "?"), file=sys.stderr)

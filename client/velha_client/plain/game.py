@@ -167,7 +167,7 @@ class PlainGame:
         self._remind(None)
         if self._controller.is_queued:
             self._remind(self._still_waiting, QUEUE_REMINDER_SECONDS)
-        elif opponent := self._controller.opponent:
+        elif (opponent := self._controller.opponent) and not self._console.pipe_closed.is_set():
             name = wording.local_name(opponent.name)
             if opponent.claim_in_ms is not None:
                 text = tr("{name} is still offline; type claim to win.", name=name)
@@ -279,6 +279,8 @@ class PlainGame:
             question = tr("Give up this room and its score? Type yes, or anything else to stay.")
             if_not = tr("The room is kept.")
         elif controller.seats and controller.state.status == "playing" and not controller.outage:
+            if controller.opponent and controller.opponent.call_off_in_ms is not None:
+                self._console.say(tr("After a minute alone, claim calls the game off instead."))
             question = tr("Resign this game? Type yes to resign, or anything else to play on.")
             if_not = tr("You did not resign.")
         else:

@@ -85,6 +85,9 @@ def news(before: State | None, controller: Controller) -> Iterator[str]:
         yield from position(controller)
         if state.dead and not (before and before.dead):
             yield tr("Nobody can complete a line any more.")
+    elif before.paused and not state.paused:
+        yield tr("The game goes on.")
+        yield _turn(controller)
     if state.watchers != (before.watchers if before else 0) and state.watchers is not None:
         yield tr("Watching: {count}.", count=state.watchers)
 

@@ -208,6 +208,8 @@ class Controller:
                 if event.status == "over" and self.seats and len(event.players) == 2:
                     self._reviews.fetch(event, self.mark)
                     self._note_experience(event)
+                elif event.status == "playing":
+                    self._reviews.note_in_play(event.game)
             elif isinstance(event, Reconnecting):
                 self.outage = event
                 self._outage_began.set()
@@ -275,7 +277,11 @@ class Controller:
         # A friend would wait in a room that was left unheard. But a host may stay away for good.
         may_be_heard_later = self.is_kept and self.outage and not self.outage.is_closed_by_host
         if (self.is_resumable and self.outage) or may_be_heard_later:
-            raise _not_sent()
+            raise Failure(
+                "There is no connection, so that was not sent. If it does not come back, quit, "
+                "and give the seat up with `velha resume --forget {room}`.",
+                room=self.state.room,
+            )
         if self.seats and self.state.status == "playing":
             try:
                 with suppress(Refused):  # The game has just ended by itself.

@@ -56,24 +56,24 @@ async def locate(room: Invite | Nearby) -> Invite:
 async def unfinished_games() -> list[SavedSeat]:
     """Return their seats, the latest brought up to date from each server that answers at once."""
     found = seats.unfinished()
-    return [*await asyncio.gather(*map(_refreshed, found[:MAX_REFRESHED])), *found[MAX_REFRESHED:]]
+    return [*await asyncio.gather(*map(refreshed, found[:MAX_REFRESHED])), *found[MAX_REFRESHED:]]
 
 
 async def finds_room(seat: SavedSeat) -> bool:
     return await _peek(seat) is not None
 
 
-async def _refreshed(seat: SavedSeat) -> SavedSeat:
-    preview = None if seat.hosting else await _peek(seat)
+async def refreshed(seat: SavedSeat, seconds: float = REFRESH_SECONDS) -> SavedSeat:
+    preview = None if seat.hosting else await _peek(seat, seconds)
     if preview and preview.seat is not None:
         return described(seat, preview.state, preview.seat)
     return seat
 
 
-async def _peek(seat: SavedSeat) -> Preview | None:
+async def _peek(seat: SavedSeat, seconds: float = REFRESH_SECONDS) -> Preview | None:
     with suppress(Failure, TimeoutError):
         async with (
-            asyncio.timeout(REFRESH_SECONDS),
+            asyncio.timeout(seconds),
             Session(seat.server, ca_file=seat.ca_file) as session,
         ):
             return await session.peek(seat.room, token=seat.tokens[0])

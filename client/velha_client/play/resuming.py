@@ -11,7 +11,7 @@ from velha_client.play import local_bot, plans
 from velha_client.play.resources import Arrival, Resources
 from velha_client.session import Session
 from velha_client.storage import history
-from velha_client.storage.seats import KEPT, Hosting, SavedSeat
+from velha_client.storage.seats import Hosting, SavedSeat
 from velha_client.text import wording
 from velha_client.text.failures import explain
 from velha_common.errors import ConnectError, Failure
@@ -47,7 +47,7 @@ async def resume(resources: Resources, plan: plans.Resume) -> Arrival:
 async def _play_on(resources: Resources, session: Session, seat: SavedSeat) -> None:
     """Ask for the next game. It may start at once, so not while the last one's result is news."""
     state, own = session.state, session.seat or 0
-    has_seen_end = seat.status in ("over", KEPT) and history.find(state.room, state.game)
+    has_seen_end = seat.is_over and history.has_ending(state)
     if has_seen_end and not state.players[own].rematch:
         with suppress(Refused):  # The opponent has left.
             await session.rematch()

@@ -31,6 +31,10 @@ class Reviews:
             return self._start(ended.game, self._keep(ended, own_mark))
         return known
 
+    def note_in_play(self, game: int) -> None:
+        """After a restore, a game that had ended may be in play again, and so may later ones."""
+        self._by_game = {number: task for number, task in self._by_game.items() if number < game}
+
     def mark_as_practice(self, ended: State, own_mark: str | None) -> None:
         """Its last move was taken back, so the room's score no longer counts it either."""
 
@@ -71,12 +75,15 @@ class Reviews:
     async def _catch_up(self, state: State, own_mark: str | None) -> None:
         saved = await asyncio.to_thread(history.find, state.room, state.game - 1)
         with suppress(Failure):  # The next arrival tries again.
-            if saved and state.practice and not saved.summary.practice:
+            review = await self._session.replay(state.room, state.game - 1)
+            if saved and (saved.summary.result, saved.steps) == (
+                review.summary.result,
+                review.steps,
+            ):
                 # Its last move may have been taken back just as this terminal stopped.
-                if (await self._session.replay(state.room, state.game - 1)).summary.practice:
+                if review.summary.practice and not saved.summary.practice:
                     await self._save(saved, state, practice=True)
-            elif not saved and own_mark and not _bot_in(state):
-                review = await self._session.replay(state.room, state.game - 1)
+            elif own_mark and not history.bot_in(state):
                 await self._save(review, state, you="O" if own_mark == "X" else "X")  # They swap.
                 self._notices.tell(wording.earlier_result(review.summary))
 
@@ -84,9 +91,5 @@ class Reviews:
         review = replace(review, summary=replace(review.summary, **changes))
         if self._is_player:
             with self._notices.warning_on_failure():
-                await asyncio.to_thread(history.save, review, _bot_in(state))
+                await asyncio.to_thread(history.save, review, history.bot_in(state))
         return review
-
-
-def _bot_in(state: State) -> str | None:
-    return next((player.bot for player in state.players if player.bot), None)

@@ -255,7 +255,7 @@ class GamePage(Page):
         controller = self._controller
         if controller.seats and state.status == "playing":  # Even while an invite hides the board.
             label = tr("claim") if self._may_claim else tr("call off") if self._may_call_off else ""
-            yield Key("w", label, self._prose.if_alone(partial(self._send, controller.claim)))
+            yield Key("w", label, self._prose.if_alone(self._claim))
         if self._may_move:
             yield from self._cursor.keys()
             if controller.is_against_computer:  # With a person, these may be the start of chat.
@@ -372,6 +372,16 @@ class GamePage(Page):
     def _ask_to_resign(self) -> None:
         resign = Button(tr("Resign"), partial(self._send, self._controller.resign))
         self.app.push_screen(Dialog(tr("Resign this game?"), Button(tr("Play on")), resign))
+
+    def _claim(self) -> None:
+        claim = partial(self._send, self._controller.claim)
+        if not self._may_call_off:
+            claim()
+            return
+        question = tr("Call this game off, with no winner?")  # The player may be winning it.
+        self.app.push_screen(
+            Dialog(question, Button(tr("Keep waiting")), Button(tr("Call it off"), claim))
+        )
 
     def _ask_to_draw(self) -> None:
         controller, opponent = self._controller, self._controller.opponent

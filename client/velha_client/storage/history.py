@@ -12,7 +12,7 @@ import msgspec
 from velha_client.storage import home
 from velha_common.files import user_folder
 from velha_protocol.codec import BadMessage, decode_reply, encode
-from velha_protocol.replies import Games, GameSummary, Review
+from velha_protocol.replies import Games, GameSummary, Review, State
 
 ARENA = "arena"  # In place of a room's code, for the games of the latest tournament.
 _ARENA_FILE = "arena.jsonl"
@@ -20,8 +20,26 @@ _ARENA_FILE = "arena.jsonl"
 
 def save(review: Review, bot: str | None = None) -> None:
     """Keep a `review` message as it is on the wire, plus the computer's level if it played."""
+    game, name = review.summary, file_name(review.summary)
     fields = msgspec.to_builtins(msgspec.structs.replace(review, id=None)) | {"bot": bot}
-    home.write_private(home.folder("games") / file_name(review.summary), encode(fields))
+    home.write_private(home.folder("games") / name, encode(fields))
+    # After a server is restored, a game may end a second time. That ending is the one that counts.
+    for file in files():
+        if file.name != name and file.name.endswith(_name_ending(game.room, game.game)):
+            with suppress(OSError):
+                Path(file).unlink()
+
+
+def bot_in(state: State) -> str | None:
+    return next((player.bot for player in state.players if player.bot), None)
+
+
+def has_ending(state: State) -> bool:
+    """Whether this game is saved, and as it stands here rather than as before a restore."""
+    saved = find(state.room, state.game)
+    if not saved or saved.summary.result != state.result:
+        return False
+    return saved.steps[-1].board == state.board if saved.steps else state.last is None
 
 
 def file_name(game: GameSummary) -> str:

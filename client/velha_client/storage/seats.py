@@ -62,6 +62,10 @@ class SavedSeat(msgspec.Struct, frozen=True, kw_only=True):
     def is_kept(self) -> bool:
         return self.status == KEPT
 
+    @property
+    def is_over(self) -> bool:
+        return self.status in ("over", KEPT)
+
 
 class _Versioned(msgspec.Struct):
     format: int

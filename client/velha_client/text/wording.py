@@ -152,6 +152,8 @@ def rating_news(game: GameSummary) -> str | None:
     """What a quick match did to this player's rating."""
     for side in game.players:
         if side.mark == game.you:
+            if game.result.winner is None and not game.result.is_draw:
+                return tr("Your rating is unchanged.")
             if side.rating is None or side.rating_change is None:
                 return tr("Not rated: a game counts once each player has moved.")
             change = f"{side.rating_change:+}"

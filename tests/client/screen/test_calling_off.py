@@ -45,6 +45,16 @@ async def test_the_wait_is_shown_and_then_w_calls_the_game_off(alone, server):
         await bia.see("The game was called off, with no winner.")
 
 
+async def test_a_slowly_typed_w_calls_nothing_off(alone, server, monkeypatch):
+    monkeypatch.setattr(actions, "CLAIM_AFTER_MS", 0)
+    async with alone() as (bia, rui):
+        bia.press("w")
+        await bia.see("Call this game off, with no winner?")
+        assert await result_of(server, rui.room) is None
+        bia.press("down", "enter")
+        await bia.see("The game was called off, with no winner.")
+
+
 async def test_quitting_for_good_calls_the_game_off(alone, server, monkeypatch):
     monkeypatch.setattr(actions, "CLAIM_AFTER_MS", 0)
     async with alone() as (bia, rui):
