@@ -89,6 +89,24 @@ async def test_a_tap_takes_the_seat_and_the_token_out_of_the_address(server, awa
     await shows(page, status="Waiting for Ana.")
 
 
+async def test_a_return_link_leaves_no_dead_seat_in_the_browser_that_had_it(away, visit):
+    _, rui, invite = away
+    await rui.goto(f"{invite}#{RETURN_TOKEN}")
+    await button(rui, "Return as Rui").click()
+    await shows(rui, status="Waiting for Ana.")
+    assert [seat["token"] for seat in await stored(rui, "seats")] == [RETURN_TOKEN]
+
+
+async def test_the_phone_that_a_return_link_replaces_is_told_the_way_back(away, visit):
+    _, rui, invite = away
+    await rui.goto(invite)
+    await shows(rui, status="Waiting for Ana.")
+    other = await visit(f"{invite}#{RETURN_TOKEN}", **OTHER_BROWSER)
+    await button(other, "Return as Rui").click()
+    await shows(rui, advice="ask the host for the link that gives it back")
+    await expect(button(rui, "Continue here")).to_be_hidden()
+
+
 async def test_a_return_link_that_holds_no_seat_is_a_plain_invite(away, visit):
     _, rui, invite = away
     link = f"{invite}#{'f' * 24}"

@@ -36,8 +36,8 @@ class _Slice(NamedTuple):
 
 class Uplink:
     def __init__(self, bytes_per_second: int, on_congestion: Callable[[], None]) -> None:
-        # Made any faster, large replies would only wait here, in memory.
-        self.large_replies = Throttle(bytes_per_second)
+        # With a quarter of the rate, large replies leave room even on a line slower than `uplink`.
+        self.large_replies = Throttle(max(1, bytes_per_second // 4))
         self._rate = bytes_per_second
         self._on_congestion = on_congestion
         # It starts with no burst saved up, or each new connection from an address could have one.

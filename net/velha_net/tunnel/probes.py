@@ -31,7 +31,9 @@ class Probe:
         """An answer is not enough: another Velha at that address would give one too."""
         self._travelling.add(name := secrets.token_urlsafe(16))
         try:
-            async with asyncio.timeout(seconds), self._turn:
+            async with asyncio.timeout(seconds) as limit, self._turn:
+                # Waiting for another probe's answer is not this one's time.
+                limit.reschedule(asyncio.get_running_loop().time() + seconds)
                 await self._connection.send(encode(Ping(id=name)), text=True)
                 while name.encode() not in await self._connection.recv(decode=False):
                     pass  # The answer to one that came too late.

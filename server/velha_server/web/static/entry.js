@@ -1,7 +1,7 @@
 // Takes the visitor into a room and out of it, and keeps the stored seat up to date meanwhile.
 
 import { ROOT, go, isAtHome, roomUrl } from "./address.js";
-import { showExplanation, showRefusal } from "./explanation.js";
+import { showExplanation, showRefusal, showSeatMoved } from "./explanation.js";
 import { checkConnected, notify } from "./messages.js";
 import { channel } from "./net/channel.js";
 import { openRoom } from "./room/room.js";
@@ -95,9 +95,14 @@ function arrive(joined, unplacedSeat) {
   openRoom({ ...joined, isQuick: seat?.isQuick, name: seat?.name }, signal, leave);
 }
 
-function showReplaced(seat) {
-  showExplanation(() => ({
+async function showReplaced(seat) {
+  const signal = showExplanation(() => ({
     reason: t("This seat was opened somewhere else, and continues there."),
     remedy: t("Continue here"),
   }), { onRemedy: () => checkConnected() && resume(seat) });
+  const { room, token } = seat;
+  const preview = await channel.askUntilAnswered({ type: "peek", room, token }, signal);
+  if (preview?.seat !== null) return; // The token still holds the seat, or nobody can say.
+  forget(seat);
+  showSeatMoved();
 }

@@ -40,6 +40,14 @@ export function showOtherGame() {
   }));
 }
 
+/** Another device has taken the seat with a new token. */
+export function showSeatMoved() {
+  showExplanation(() => ({
+    reason: t("This seat was opened somewhere else, and continues there."),
+    advice: t("If a seat here is yours, ask the host for the link that gives it back."),
+  }));
+}
+
 export function showUnknownPage(code) {
   showExplanation(() => ({ reason: t("There is no such page here.") }), { code });
 }

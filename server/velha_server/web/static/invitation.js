@@ -77,8 +77,9 @@ async function lookUp(room, signal) {
 function refuse(room, refusal) {
   const server = history.state?.server;
   const isElsewhere = server && `${server}/` !== ROOT.href && refusal.code === "no_such_room";
+  const mayHaveSeat = seatsIn(room).length || returnTokenIn(location.href);
   if (isElsewhere) showOtherServer(server, room, returnTokenIn(location.href));
-  else if (refusal.reason === "other_game" && seatsIn(room).length) showOtherGame();
+  else if (refusal.reason === "other_game" && mayHaveSeat) showOtherGame();
   else showRefusal(refusal, room);
 }
 

@@ -2,6 +2,7 @@
 // A seat that someone may be waiting on is forgotten only when the server says that it is gone.
 //
 // A seat has `room`, `token`, `name`, `title` (the players' names) and these:
+//   index         which of the room's two it is
 //   isQuick       it came from quick match
 //   isPublic      its room is listed while this player is in it
 //   isWaiting     nobody has taken the other seat
@@ -42,6 +43,7 @@ export function seatToResume(room) {
 export function seatDetails({ status, players }, index) {
   const mayRestart = players[index].rematch && !players.some((player) => player.left);
   return {
+    index,
     name: players[index].name,
     title: players.map((player) => player.name).join(" × "),
     isWaiting: status === "waiting",
@@ -58,7 +60,9 @@ export function hold(seat) {
   let finished = 0;
   const isWithFriend = (other) => other.mayBeAsked && !other.isQuick;
   const isKept = (other) => other.isUnfinished || isWithFriend(other) || ++finished <= MAX_FINISHED;
-  saved.seats = [held, ...seatsBut(seat)].filter(isKept);
+  // A seat has one token. A return link gives it a new one, and the old one is then of no use.
+  const isSame = (other) => other.room === seat.room && other.index === (seat.index ?? -1);
+  saved.seats = [held, ...seatsBut(seat).filter((other) => !isSame(other))].filter(isKept);
 }
 
 export function updateSeat({ token }, changes) {

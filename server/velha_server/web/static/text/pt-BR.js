@@ -72,7 +72,7 @@ export const portuguese = {
   "It opens in a terminal: velha join {invite}": "Ele abre em um terminal: velha join {invite}",
   "It sends them to the {board} board.": "Ela manda ao tabuleiro {board}.",
   "Join": "Entrar",
-  "Keep playing": "Continuar",
+  "Keep playing": "Continuar jogando",
   "Leave": "Sair",
   "Leave now, and lose this game? Within a minute you can call it off.":
     "Sair agora e perder esta partida? Em até um minuto você poderá anulá-la.",
