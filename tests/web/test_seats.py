@@ -1,5 +1,9 @@
 """What the browser stores: seats across tabs, reloads and releases."""
 
+import json
+import shutil
+from pathlib import Path
+
 import pytest
 from playwright.async_api import expect
 
@@ -18,6 +22,7 @@ from tests.web.pages import (
 )
 
 pytestmark = IN_BROWSER
+RELEASES = sorted((Path(__file__).parents[1] / "fixtures/browser").iterdir())
 BLOCK_STORAGE = """
 for (const area of ["localStorage", "sessionStorage"]) {
     Object.defineProperty(window, area, { get() { throw new DOMException("", "SecurityError") } });
@@ -101,26 +106,16 @@ async def test_damaged_seats_do_not_stop_the_page(server, visit, seats):
     await shows(page, status="Waiting for an opponent")
 
 
-async def test_what_a_release_stored_opens_whole(released, spawn, start_server, visit, tmp_path):
-    where = ("--host", "127.0.0.1", "--port", 0, "--data", tmp_path / "data")
-    old = await (await spawn("velha", "serve", *where, env=released)).ready()
-    page = await visit(home_of(old))
-    await give_name(page, "Rui")
-    for bot in ("Easy bot", "Medium bot"):
-        await page.goto(home_of(old))
-        await page.get_by_label(bot).check()
-        await button(page, "Start a game").click()
-        await move(page, 0, 0)
-        if bot == "Easy bot":
-            await button(page, "Resign").click()
-            await button(page, "Give up").click()
-            await shows(page, status="Rui resigned.")
-    await button(page, "Português").click()
-    await page.goto("about:blank")
-    await old.kill()
-
-    server = await start_server(port=old.port)
-    page = await visit(home_of(server))
+@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
+async def test_what_a_release_stored_opens_whole(release, start_server, visit, tmp_path):
+    """Rui resigned against the easy bot, moved against the medium one, and chose Portuguese."""
+    home = home_of(await start_server(data=shutil.copytree(release, tmp_path / "data")))
+    items = json.loads((release / "local-storage.json").read_bytes())
+    origin = {
+        "origin": home.removesuffix("/"),
+        "localStorage": [{"name": name, "value": value} for name, value in items.items()],
+    }
+    page = await visit(home, storage_state={"origins": [origin]})
     await expect(page.get_by_role("textbox", name="Seu nome")).to_have_value("Rui")
     await shows(page, history="Rui × Robô fácil", seats="Rui × Robô médio")
     assert len(await stored(page, "seats")) == 2
