@@ -7,7 +7,6 @@ import pytest
 from hypothesis import settings
 
 from tests.support.processes import Process
-from tests.support.releases import released  # noqa: F401 (a fixture)
 from tests.support.wire import Wire
 from velha_client.text.i18n import use_language
 from velha_net.serving.listener import ListenOptions

@@ -8,7 +8,6 @@ import pytest
 import trustme
 
 from tests.support.namespaces import Lab
-from tests.support.releases import since_a7f1d12
 from tests.support.services import OpenBroker
 
 MULTICAST_SPY = """
@@ -22,6 +21,7 @@ print("listening", flush=True)
 while True:
     print(s.recv(9000), flush=True)
 """
+NO_PROOF = "import velha_protocol.proofs as proofs; proofs.seat_proof = lambda *_: '0' * 32"
 
 
 @pytest.fixture
@@ -33,9 +33,11 @@ def lab(stack):
 def velha(spawn, tmp_path):
     """Run `velha` on a machine, with that machine's own files. Discovery is safe in there."""
 
-    def start(machine, *arguments, **env):
+    def start(machine, *arguments, altered_by=None, **env):
         env = {"VELHA_HOME": str(tmp_path / machine.name), "VELHA_DISCOVERY": "1", **env}
-        return spawn("velha", *arguments, env=env, prefix=machine.prefix)
+        altered = ("python", "-c", f"{altered_by}\nimport velha_client.__main__")
+        command = altered if altered_by else ("velha",)
+        return spawn(*command, *arguments, env=env, prefix=machine.prefix)
 
     return start
 
@@ -174,10 +176,9 @@ async def test_a_new_address_on_the_guests_turn_costs_them_no_time(lan, velha):
     await ana.expect("played 1 1")
 
 
-@since_a7f1d12
-async def test_a_released_host_at_a_new_address_gets_no_token(lan, velha, released):
+async def test_a_host_at_a_new_address_gets_no_token_without_a_proof(lan, velha):
     first, second = lan
-    ana = await velha(first, "host", **released)
+    ana = await velha(first, "host")
     code = (await ana.expect(r"velha join (\w{6})\n"))[1]
     rui = await velha(second, "join", code)
     await rui.expect("Game 1")
@@ -186,7 +187,7 @@ async def test_a_released_host_at_a_new_address_gets_no_token(lan, velha, releas
     first.ip("address flush dev eth0")
     first.ip("address add 10.73.1.9/24 dev eth0")
     second.ip("route add unreachable 10.73.1.1")
-    ana = await velha(first, "resume", **released)
+    ana = await velha(first, "resume", altered_by=NO_PROOF)
     await rui.expect("Ask the host for the new invite")
     await rui.kill()
     assert (
@@ -197,19 +198,17 @@ async def test_a_released_host_at_a_new_address_gets_no_token(lan, velha, releas
     await ana.expect("is back")
 
 
-@pytest.mark.parametrize("old", ["neither", "host", "guest"])
-@since_a7f1d12
-async def test_a_host_with_many_bridges_is_found_every_time(lan, velha, released, old):
+async def test_a_host_with_many_bridges_is_found_every_time(lan, velha):
     first, second = lan
     for number in range(8):
         first.ip(f"link add docker{number} type veth peer name veth{number}")
         first.ip(f"address add 10.{number}.0.1/24 dev docker{number}")
         for end in ("docker", "veth"):
             first.ip(f"link set {end}{number} up")
-    ana = await velha(first, "host", **(released if old == "host" else {}))
+    ana = await velha(first, "host")
     code = (await ana.expect(r"velha join (\w{6})\n"))[1]
     for _ in range(3):
-        eve = await velha(second, "watch", code, **(released if old == "guest" else {}))
+        eve = await velha(second, "watch", code)
         await eve.expect("Waiting for")
         await eve.kill()
 
