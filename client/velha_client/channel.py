@@ -284,7 +284,10 @@ class Channel:
                     )
                 return attempt
             except (ConnectError, TimeoutError) as error:
-                if not (isinstance(error, ConnectError) and error.step == "host"):
+                step = error.step if isinstance(error, ConnectError) else None
+                if step == "version":
+                    raise
+                if step != "host":
                     self._add_to_outage(is_host_away=False)  # The fault may be ours by now.
 
     async def _follow_host(self) -> None:

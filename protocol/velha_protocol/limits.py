@@ -1,6 +1,9 @@
 """The numbers that both ends of a connection must agree on."""
 
-SUBPROTOCOL = "velha.v1"
+# Raise this when our client comes to need something new of a server, and say what in protocol.md.
+REVISION = 2
+SUBPROTOCOLS = tuple(f"velha.v{number}" for number in range(REVISION, 0, -1))  # Newest first.
+SUBPROTOCOL = SUBPROTOCOLS[0]
 DEFAULT_PORT = 7333
 
 MAX_REQUEST_BYTES = 4 * 1024  # Twice the longest chat line, in UTF-8.

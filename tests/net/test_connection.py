@@ -228,7 +228,7 @@ async def test_subprotocols(listener, connect):
         await connect(listener, subprotocols=["chat", "velha.v1"])
     ).socket.subprotocol == "velha.v1"
     with pytest.raises(InvalidStatus) as refused:
-        await Wire.open(listener.url, subprotocols=["velha.v2"])
+        await Wire.open(listener.url, subprotocols=["velha.v999"])
     assert refused.value.response.status_code == 400
     assert b"velha.v1" in refused.value.response.body
 

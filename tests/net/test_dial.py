@@ -19,6 +19,7 @@ from velha_net.dial import dial
 from velha_net.dialing import upgrade
 from velha_net.dialing.proxies import choose_proxy
 from velha_protocol.addresses import Address
+from velha_protocol.limits import SUBPROTOCOL
 
 
 async def failure(address, ca_file=None):
@@ -102,7 +103,6 @@ async def test_silence(answering, monkeypatch):
         (b"HTTP/1.1 200 OK\r\n\r\n<html>", "upgrade", "not a Velha server"),
         (b"HTTP/1.1 301 Moved\r\nLocation: https://localhost/\r\n\r\n", "upgrade", "not a Velha"),
         (b"HTTP/1.1 502 Bad Gateway\r\n\r\n", "upgrade", "busy or down"),
-        (b"HTTP/1.1 400 No\r\n\r\nspeaks velha.v2\x1b[2J", "version", "velha.v2�"),
     ],
 )
 async def test_other_servers(answering, answer, step, advice):
@@ -168,7 +168,7 @@ async def test_a_server_is_reached_through_socks(names, server, stack, monkeypat
     proxy = await stack.enter_async_context(SocksProxy(server.port, login))
     monkeypatch.setenv(*setting.format(proxy.address).split("="))
     async with await dial(Address("nowhere.example")) as connection:
-        assert connection.subprotocol == "velha.v1"
+        assert connection.subprotocol == SUBPROTOCOL
     assert proxy.asked == [("nowhere.example", 7333)]
 
 
@@ -230,4 +230,4 @@ async def test_an_authority_from_a_plain_openssl_command(start_server, tmp_path,
 
     monkeypatch.setattr(ssl, "create_default_context", as_on_python_3_13)
     async with await dial(Address.parse(server.url), tmp_path / "ca.pem") as connection:
-        assert connection.subprotocol == "velha.v1"
+        assert connection.subprotocol == SUBPROTOCOL

@@ -8,6 +8,7 @@ import pytest
 import trustme
 
 from tests.support.namespaces import Lab
+from tests.support.older_server import AS_OLDER_SERVER, TOO_OLD
 from tests.support.services import OpenBroker
 
 MULTICAST_SPY = """
@@ -196,6 +197,23 @@ async def test_a_host_at_a_new_address_gets_no_token_without_a_proof(lan, velha)
     assert "is back" not in ana.out
     await velha(second, "resume", f"10.73.1.9:7333/r/{code}")
     await ana.expect("is back")
+
+
+async def test_an_older_host_that_is_found_by_code_is_refused(lan, velha):
+    first, second = lan
+    ana = await velha(first, "host")
+    code = (await ana.expect(r"velha join (\w{6})\n"))[1]
+    rui = await velha(second, "join", code)
+    await rui.expect("Game 1")
+    await rui.kill()
+    await ana.kill()
+    first.ip("address flush dev eth0")
+    first.ip("address add 10.73.1.9/24 dev eth0")
+    second.ip("route add unreachable 10.73.1.1")
+    await (await velha(first, "resume", altered_by=AS_OLDER_SERVER)).expect("Waiting|Your turn")
+    for command in ("watch", "resume"):
+        ending = await (await velha(second, command, code)).ending("")
+        assert (ending.status, TOO_OLD in ending.err) == (1, True)
 
 
 async def test_a_host_with_many_bridges_is_found_every_time(lan, velha):

@@ -8,6 +8,7 @@ from unittest.mock import AsyncMock, Mock
 import pytest
 
 from tests.support.processes import free_port
+from tests.support.older_server import TOO_OLD, downgrade
 from tests.support.services import Mosquitto, OpenBroker
 from tests.support.soak import Soak
 from tests.support.socks import SocksProxy
@@ -89,6 +90,17 @@ async def test_the_commands_that_only_ask_work_too(host, run):
     doctor = await run("velha", "doctor", host.far)
     steps = [line.split()[0] for line in doctor.out.splitlines()]
     assert (doctor.status, steps) == (0, ["broker", "host", "tls", "upgrade", "version", "ping"])
+
+
+async def test_an_older_host_is_refused_at_first_and_on_a_reconnect(host, session, monkeypatch):
+    ana = await session(host.far)
+    await ana.create()
+    downgrade(monkeypatch)
+    for connection in list(host.listener.connections):
+        connection.abort()
+    with pytest.raises(ConnectError, match=TOO_OLD):
+        await asyncio.wait_for(ana.wait_for(lambda state: False), PATIENCE)
+    assert await failure(session, host.far) == ("version", TOO_OLD)
 
 
 async def test_a_home_server_prints_an_address_that_outlives_it(broker, spawn, session):

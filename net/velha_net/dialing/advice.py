@@ -19,7 +19,7 @@ def explain(error: Exception, server: Address, proxy: Proxy | None = None) -> Co
     where = server.host_and_port
     match error:
         case exceptions.InvalidStatus(response=response):
-            return _explain_status(response.status_code, bytes(response.body), server)
+            return _explain_status(response.status_code, server)
         case ssl.SSLCertVerificationError() if lacks_authorities():
             return no_authorities(where)
         case ssl.SSLCertVerificationError():
@@ -90,15 +90,7 @@ def no_authorities(where: object) -> ConnectError:
     )
 
 
-def _explain_status(status: int, body: bytes, server: Address) -> ConnectError:
-    text = excerpt(body.decode(errors="replace").strip(), 120)
-    if status == 400 and "velha.v" in text:
-        return ConnectError(
-            "{where} speaks another version of the protocol ({cause}). Update the older side.",
-            step="version",
-            where=server,
-            cause=text,
-        )
+def _explain_status(status: int, server: Address) -> ConnectError:
     if status in (502, 503) and server.is_secure:
         return ConnectError(
             "{where} is busy or down (HTTP {status}). If it is a friend's link, their game is not "

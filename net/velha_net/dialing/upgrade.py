@@ -8,7 +8,7 @@ from websockets.typing import Subprotocol
 
 from velha_common.errors import ConnectError
 from velha_protocol.addresses import Address
-from velha_protocol.limits import MAX_REPLY_BYTES, SUBPROTOCOL
+from velha_protocol.limits import MAX_REPLY_BYTES, SUBPROTOCOL, SUBPROTOCOLS
 
 OPEN_TIMEOUT = 8.0
 # With the second allowed for closing, a silent link is noticed within 16 seconds.
@@ -29,17 +29,24 @@ async def upgrade(server: Address, **way: Any) -> ClientConnection:
     }
     connection = await connect(
         server.websocket_url,
-        subprotocols=[Subprotocol(SUBPROTOCOL)],
+        # Only the first will do. By choosing another, an older server shows what it is.
+        subprotocols=[Subprotocol(name) for name in SUBPROTOCOLS],
         compression=None,
         max_size=MAX_REPLY_BYTES,
         close_timeout=1,
         logger=_silent,
         **options,
     )
-    if connection.subprotocol != SUBPROTOCOL:
-        await connection.close()
+    if connection.subprotocol == SUBPROTOCOL:
+        return connection
+    await connection.close()
+    if connection.subprotocol is None:
         raise not_velha(server, f"no {SUBPROTOCOL}")
-    return connection
+    raise ConnectError(
+        "That server runs an older Velha. "
+        "Ask its host to upgrade, or open the invite in a browser.",
+        step="version",
+    )
 
 
 def not_velha(server: Address, cause: str) -> ConnectError:

@@ -16,7 +16,7 @@ from velha_net.serving.entrance import UNKNOWN, Entrance
 from velha_net.serving.http_exchange import HttpExchange
 from velha_net.serving.role import Role
 from velha_net.serving.uplink import PacedTransport
-from velha_protocol.limits import MAX_REQUEST_BYTES, SUBPROTOCOL
+from velha_protocol.limits import MAX_REQUEST_BYTES, SUBPROTOCOLS
 
 HANDSHAKE_TICKS = 10
 
@@ -117,6 +117,7 @@ class HttpConnection(asyncio.Protocol):
 
 
 def _select_subprotocol(_: ServerProtocol, offered: Sequence[Subprotocol]) -> Subprotocol | None:
-    if offered and SUBPROTOCOL not in offered:
-        raise NegotiationError(f"this server speaks {SUBPROTOCOL}")
-    return Subprotocol(SUBPROTOCOL) if offered else None
+    newest = next((Subprotocol(name) for name in SUBPROTOCOLS if name in offered), None)
+    if offered and not newest:
+        raise NegotiationError(f"this server speaks {', '.join(SUBPROTOCOLS)}")
+    return newest
