@@ -12,7 +12,6 @@ text/             what both views say
 storage/          the player's folder
 session, game     the library
 channel           the connection under it, which recovers by itself
-released          what an older server leaves unsaid
 """
 
 from importlib import import_module

@@ -7,7 +7,7 @@ import random
 import secrets
 import time
 from collections.abc import Callable
-from contextlib import aclosing, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
@@ -16,14 +16,13 @@ from msgspec.structs import replace
 from websockets.asyncio.client import ClientConnection
 from websockets.exceptions import ConnectionClosed
 
-from velha_client.released import Interpreter, unless_too_old, with_cause
 from velha_common.errors import ConnectError, Failure
 from velha_net.aio import in_background
 from velha_net.dial import dial
 from velha_net.discovery.search import find
 from velha_net.interfaces import reach
 from velha_protocol.addresses import Address, ServerAddress
-from velha_protocol.codec import BadMessage, check_request, encode
+from velha_protocol.codec import BadMessage, check_request, decode_reply, encode
 from velha_protocol.limits import CLOSE_REPLACED
 from velha_protocol.replies import (
     VARIANTS,
@@ -212,7 +211,7 @@ class Channel:
                         self._become(Link.UP)
                     if is_leaving and isinstance(answer, Ok):
                         self.joined = None
-                    return unless_too_old(answer, request), is_repeat
+                    return answer, is_repeat
                 is_repeat = True
 
     async def _ask_aside(self, request: Hint) -> Answer:
@@ -220,7 +219,7 @@ class Channel:
         while True:
             await self._until_connected()
             if answer := await self._exchange(request):
-                return unless_too_old(answer, request)
+                return answer
 
     async def _until_connected(self) -> None:
         while self._link is Link.DOWN:
@@ -304,12 +303,12 @@ class Channel:
         entering = asyncio.create_task(self._reenter())
         is_closed_by_host = False
         try:
-            async with aclosing(Interpreter().read(self._connection)) as replies:
-                async for reply in replies:
-                    if isinstance(reply, Closing):
-                        is_closed_by_host = reply.cause == PauseCause.HOST_STOPPED
-                    else:
-                        self._receive(reply)
+            while True:
+                reply = decode_reply(await self._connection.recv())
+                if isinstance(reply, Closing):
+                    is_closed_by_host = reply.cause == PauseCause.HOST_STOPPED
+                elif reply:  # A type that we do not know is ignored.
+                    self._receive(reply)
         except ConnectionClosed as closed:
             if closed.rcvd and closed.rcvd.code == CLOSE_REPLACED:
                 raise _replaced() from None
@@ -334,7 +333,7 @@ class Channel:
                 self._host_is_away()
                 await asyncio.sleep(LONGEST_DELAY)
             else:
-                self._end(_not_let_back(with_cause(answer, self.removal)))
+                self._end(_not_let_back(answer))
         if self._link is Link.DOWN:
             self._become(Link.UP)
 

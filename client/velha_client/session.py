@@ -10,12 +10,11 @@ from pathlib import Path
 from typing import Self, SupportsIndex, TypeVar
 
 from velha_client.channel import Channel, Event, Refused
-from velha_client.released import TOO_OLD
 from velha_common.errors import Failure
 from velha_protocol import replies, requests
 from velha_protocol.invites import Invite, has_invite, parse_code, server_in
 from velha_protocol.limits import DEFAULT_PAGE_SIZE
-from velha_protocol.replies import CLASSIC, VARIANTS, Cell, Code, Joined, Ok, Refusal, State
+from velha_protocol.replies import VARIANTS, Cell, Code, Joined, Ok, Refusal, State
 
 A = TypeVar("A", bound=replies.Answer)
 R = TypeVar("R", bound=requests.Request)
@@ -117,9 +116,8 @@ class Session:
         variant: requests.VariantName = "classic",
     ) -> State:
         """Open a room and take a seat. Against a `bot`, `mark="O"` lets it start."""
-        return await self._start_playing(
+        return await self._take_seat(
             requests.Create,
-            variant,
             public=public,
             size=size,
             line=line,
@@ -127,6 +125,7 @@ class Session:
             clock=clock,
             bot=bot,
             mark=mark,
+            variant=variant,
         )
 
     async def join(self, room: str, *, token: str | None = None) -> State:
@@ -135,9 +134,7 @@ class Session:
 
     async def quick(self, *, variant: requests.VariantName = "classic") -> State:
         """Ask for any opponent. The state is `waiting` until there is one."""
-        if variant != CLASSIC:  # Or an older server would start a rated game of the wrong kind.
-            await self.top(limit=1, variant=variant)
-        return await self._start_playing(requests.Quick, variant)
+        return await self._take_seat(requests.Quick, variant=variant)
 
     async def resume(self, room: str, token: str) -> State:
         """Take a seat back."""
@@ -200,8 +197,6 @@ class Session:
             diagonals=diagonals,
             bot=bot,
         )
-        if request.names_a_game or bot:  # An older server would ignore that, and refuses this.
-            await self.top(limit=1, variant="ultimate")
         await self._act(request, is_done=lambda state: state.game > game)
 
     async def quit(self) -> None:
@@ -260,10 +255,7 @@ class Session:
     ) -> replies.Ranking:
         """Each variant has ratings of its own."""
         fields = {"secret": self._secret, "page": page, "limit": limit, "variant": variant}
-        ranking = await self._ask(replies.Ranking, requests.Top, **fields)
-        if ranking.variant != variant:
-            raise Refused(TOO_OLD)
-        return ranking
+        return await self._ask(replies.Ranking, requests.Top, **fields)
 
     async def peek(self, room: str, *, token: str | None = None) -> replies.Preview:
         """Look at a room without entering it."""
@@ -282,15 +274,6 @@ class Session:
             return state.turn is not None and state.turn == self.mark
         has_asked = self.seat is not None and state.players[self.seat].rematch
         return not has_asked or any(player.left or player.quit for player in state.players)
-
-    async def _start_playing(
-        self, kind: type[requests.Create | requests.Quick], variant: str, /, **fields: object
-    ) -> State:
-        state = await self._take_seat(kind, variant=variant, **fields)
-        if state.rules.variant != variant:  # An older server ignores the field.
-            await self.leave()
-            raise Refused(TOO_OLD)
-        return state
 
     async def _take_seat(
         self, kind: type[requests.Entry], token: str | None = None, /, **fields: object

@@ -19,6 +19,4 @@ DEFAULT_PAGE_SIZE = 100
 MAX_PAGE_SIZE = 200
 MAX_PAGE = 500  # A page costs as much as all before it.
 
-# The reason in the 1001 that `velha host` sends. Released clients compare it, so it cannot change.
-HOST_CLOSED = "the host has closed the game"
 CLOSE_REPLACED = 4001  # Another connection took the seat.

@@ -216,9 +216,10 @@ async def test_an_older_host_that_is_found_by_code_is_refused(lan, velha):
         assert (ending.status, TOO_OLD in ending.err) == (1, True)
 
 
-async def test_a_host_with_many_bridges_is_found_every_time(lan, velha):
+@pytest.mark.parametrize("bridges", [8, 40])
+async def test_a_host_with_many_bridges_is_found_every_time(lan, velha, bridges):
     first, second = lan
-    for number in range(8):
+    for number in range(bridges):
         first.ip(f"link add docker{number} type veth peer name veth{number}")
         first.ip(f"address add 10.{number}.0.1/24 dev docker{number}")
         for end in ("docker", "veth"):

@@ -15,7 +15,7 @@ from velha_client.bots import results
 from velha_client.bots.arena import Arena, Played
 from velha_client.bots.online import OnlineBot
 from velha_client.bots.process import BotProcess, Source, check_can_play, name_of
-from velha_client.channel import Reconnected, Reconnecting, Refused
+from velha_client.channel import Reconnected, Reconnecting
 from velha_client.cli import options
 from velha_client.play import lookup
 from velha_client.play.controller import EXIT_TIMEOUT
@@ -104,8 +104,7 @@ async def _play_room(bot: BotProcess, name: str, where: Invite | Quick, profile:
                 check_can_play(bot.source, BY_VARIANT[where.variant])
                 await session.quick(variant=where.variant)
             else:
-                with suppress(Refused):  # An older server has no `peek`, and `join` says the rest.
-                    check_can_play(bot.source, (await session.peek(where.code)).state.rules)
+                check_can_play(bot.source, (await session.peek(where.code)).state.rules)
                 await session.join(where.code)
             seconds = QUICK_REMATCH_SECONDS if isinstance(where, Quick) else None
             await first_of(OnlineBot(session, bot, _warn).play(seconds), _narrate(session))

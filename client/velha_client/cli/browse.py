@@ -4,7 +4,6 @@ import os
 import re
 import sys
 from collections.abc import AsyncIterator
-from contextlib import suppress
 from typing import get_args
 
 import click
@@ -247,9 +246,8 @@ def erase(server: ServerAddress, yes: bool, profile: Profile) -> None:
 
     async def erase_if_known(session: Session) -> bool:
         is_known = bool((await session.history(limit=1)).games)
-        with suppress(Refused):  # An older server has only the first.
-            for variant in get_args(VariantName):
-                is_known |= (await session.top(limit=1, variant=variant)).own is not None
+        for variant in get_args(VariantName):
+            is_known |= (await session.top(limit=1, variant=variant)).own is not None
         await session.erase()
         return is_known
 

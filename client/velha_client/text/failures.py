@@ -3,7 +3,6 @@
 import math
 
 from velha_client.channel import Refused, SeatLost
-from velha_client.released import OLD_SERVER, UNKNOWN
 from velha_client.text import ultimate, wording
 from velha_client.text.i18n import tr
 from velha_common.errors import AllFailed, Failure
@@ -73,13 +72,10 @@ def _not_allowed(reason: str | None, seconds: int) -> str | None:
         Reason.TOO_SOON: tr("Not yet: you may claim the game in {seconds} s.", seconds=seconds),
         Reason.NO_GAMES: tr("That server only draws shapes. `velha serve` hosts games too."),
         Reason.NO_NEW_ROOMS: tr("That link is for one game. `velha join` takes its invite."),
-        Reason.UPGRADING: tr("That must wait until this server's upgrade is complete."),
         Reason.QUICK_MATCH: tr("A quick match is rated, so it keeps its game."),
         Reason.COMPUTER_ONLY: tr("That is only for games against the computer's own levels."),
         Reason.NOTHING_TO_UNDO: tr("There is no move of yours to take back."),
         Reason.ALREADY_OFFERED: tr("You offered a draw not long ago. Play on for now."),
         Reason.DECLINED: tr("The computer plays on while a line can be completed."),
-        OLD_SERVER: tr("This server is too old for that. Ask its host to upgrade."),
-        UNKNOWN: tr("Not yet: a rematch follows a game, and a claim follows a minute's absence."),
     }
     return known.get(reason)

@@ -68,7 +68,7 @@ class Announcer:
                 f"{self.name}.{mdns.SERVICE}",
                 self._port,
                 server=f"velha-{self.name}.local.",
-                parsed_addresses=mdns.likeliest(self._ips),
+                parsed_addresses=self._ips[: mdns.MAX_ADDRESSES],  # The likeliest are first.
             )
             # A random name cannot clash, and probing for a clash would take over a second.
             await zeroconf.async_register_service(service, cooperating_responders=True)

@@ -7,24 +7,19 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING
 
-from velha_net.interfaces import Kind, own_addresses
+from velha_net.interfaces import own_addresses
 
 if TYPE_CHECKING:
     from zeroconf.asyncio import AsyncZeroconf
 
 SERVICE = "_velha._tcp.local."
+MAX_ADDRESSES = 32  # Of one server, which may have one for each of its containers' bridges.
 
 logging.getLogger("zeroconf").setLevel(logging.CRITICAL)  # It warns where there is no multicast.
 
 
 def addresses(host: str | None = None) -> list[str]:
     return [own.ip for own in own_addresses(host) if ":" not in own.ip]
-
-
-def likeliest(ips: list[str]) -> list[str]:
-    """Leave out most of the containers' bridges: a released guest tries only four addresses."""
-    real = sum(own.ip in ips and own.kind is not Kind.VIRTUAL for own in own_addresses())
-    return ips[: max(4, real)]
 
 
 @asynccontextmanager

@@ -23,7 +23,7 @@ PROOF_SECONDS = 3.0
 
 
 async def holds_seat(server: Address, room: str, token: str) -> bool:
-    """A released server cannot prove it. Nor can a name, which may lead elsewhere next time."""
+    """Only an IP address can prove it: a name may lead elsewhere next time."""
     nonce = secrets.token_urlsafe(24)
     with suppress(ValueError, ConnectError, ConnectionClosed, BadMessage, TimeoutError):
         # For the address that the token would go to, wherever a redirect takes this connection.

@@ -18,7 +18,6 @@ GROWING_SECONDS = 1.5
 LONGEST_SECONDS = 20.0
 ASK_AGAIN_SECONDS = 0.15
 MAX_SERVERS = 256
-MAX_ADDRESSES = 32  # Of one server, which may have one for each of its containers' bridges.
 # Each day costs a slow hash, and one far from ours could have been prepared for.
 MAX_DAYS_APART = 1
 MAX_ANSWER_BYTES = 16 * 1024
@@ -84,7 +83,7 @@ class _Search:
         with suppress(Error):
             service = await zeroconf.async_get_service_info(mdns.SERVICE, full_name)
             if service and service.port and name.isascii() and name.isalnum():
-                for ip in service.parsed_addresses(IPVersion.V4Only)[:MAX_ADDRESSES]:
+                for ip in service.parsed_addresses(IPVersion.V4Only)[: mdns.MAX_ADDRESSES]:
                     self._tasks.start(self._check(name, Address(ip, service.port)))
 
     async def _check(self, name: str, server: Address) -> None:

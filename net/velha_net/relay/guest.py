@@ -16,14 +16,7 @@ from velha_net.dialing.upgrade import upgrade
 from velha_net.relay import certificate
 from velha_net.relay.brokers import Brokers
 from velha_net.relay.link import Link
-from velha_net.relay.packets import (
-    COOKIE_BYTES,
-    FULL,
-    STREAM_NAME_BYTES,
-    Cipher,
-    Kind,
-    Packet,
-)
+from velha_net.relay.packets import COOKIE_BYTES, STREAM_NAME_BYTES, Cipher, Kind, Packet
 from velha_net.relay.stream import Stream
 from velha_protocol.addresses import Address, RelayAddress
 
@@ -47,7 +40,7 @@ async def dial(server: RelayAddress, on_host_away: Callable[[], None] | None) ->
         try:
             return await _connect(guest, None if failed else on_host_away)
         except ConnectError as error:
-            if error.step == "upgrade" and guest.link and not guest.is_host_full:
+            if error.step == "upgrade" and guest.link:
                 failed[guest.link.name] = error
                 if len(failed) < len(set(map(str, server.brokers))):
                     continue
@@ -75,11 +68,6 @@ async def _connect(guest: "_Guest", on_host_away: Callable[[], None] | None) -> 
             raise _impostor() from error
         if not isinstance(error, OSError | WebSocketException):
             raise
-        if guest.is_host_full:
-            raise ConnectError(
-                "The host is full: it has no room for another connection. Try again later.",
-                step="upgrade",
-            ) from error
         raise ConnectError(
             "The host answered, but the connection failed ({cause}). Try again in a moment.",
             step="upgrade",
@@ -90,7 +78,6 @@ async def _connect(guest: "_Guest", on_host_away: Callable[[], None] | None) -> 
 class _Guest:
     def __init__(self, server: RelayAddress, avoided: Collection[str] = ()) -> None:
         self.link: Link | None = None  # The broker that the stream goes through.
-        self.is_host_full = False
         self._avoided = avoided
         self._ticket = server.ticket
         self._name = os.urandom(STREAM_NAME_BYTES)
@@ -147,7 +134,6 @@ class _Guest:
         if (packet := self._cipher.open(self._topic, payload)) is None:
             return
         if packet.kind is not Kind.WELCOME:
-            self.is_host_full |= (packet.kind, packet.data) == (Kind.RESET, FULL)
             if self._stream:
                 self._stream.receive(packet)
         elif certificate.ticket_of(packet.data[COOKIE_BYTES:]) != self._ticket:

@@ -15,7 +15,6 @@ STREAM_NAME_BYTES = 8
 COOKIE_BYTES = 16
 MAX_DATA = 16 * 1024  # In a packet that is received.
 SENT_DATA = 3584  # In one that is sent. With all its headers it fits a broker's limit of 4 KiB.
-FULL = b"full"  # The data of a RESET from a host that has no room for another stream.
 
 _HEADER = struct.Struct(f"!B{STREAM_NAME_BYTES}sI")
 _NONCE_BYTES = 12

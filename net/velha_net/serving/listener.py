@@ -48,7 +48,6 @@ class ListenOptions:
     max_connections: int = 20_000  # The benchmark fills about two thirds of a core with 15,000.
     max_connections_per_address: int = 1000  # A school behind one address, with tabs to spare.
     uplink: int = 750_000  # Bytes a second through a link or a relay: 6 Mbit/s, to fit in 10.
-    close_reason: str = "the server is stopping"
     public_url: Address | None = None  # Of a tunnel or proxy that leads to this same port.
     # Some proxies leave no sign in a request. With this, whatever may be from one counts as such.
     assumes_proxy: bool = False
@@ -191,7 +190,7 @@ class Listener:
     async def _close_connections(self) -> None:
         self._emptied.clear()
         for connection in list(self.connections):
-            connection.close(CloseCode.GOING_AWAY, self._options.close_reason)
+            connection.close(CloseCode.GOING_AWAY, "the server is stopping")
         if self.connections:
             with suppress(TimeoutError):
                 async with asyncio.timeout(1):
