@@ -12,7 +12,11 @@ from velha_protocol.limits import SUBPROTOCOL, SUBPROTOCOLS
 
 @pytest.mark.parametrize(
     ("offered", "chosen"),
-    [(None, None), (["velha.v1"], "velha.v1"), (["velha.v1", "velha.v2", "velha.v999"], "velha.v2")],
+    [
+        (None, None),
+        (["velha.v1"], "velha.v1"),
+        (["velha.v1", "velha.v2", "velha.v999"], "velha.v2"),
+    ],
 )
 async def test_a_program_plays_with_the_newest_revision_that_both_know(
     server, connect, offered, chosen

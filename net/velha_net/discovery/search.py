@@ -1,8 +1,10 @@
 """The guest's side: asks each server that it hears of for its tags."""
 
 import asyncio
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import TYPE_CHECKING, NamedTuple
+
+import h11
 
 from velha_net.aio import Tasks
 from velha_net.discovery import is_enabled, mdns, tags
@@ -87,7 +89,7 @@ class _Search:
                     self._tasks.start(self._check(name, Address(ip, service.port)))
 
     async def _check(self, name: str, server: Address) -> None:
-        with suppress(OSError, ValueError):
+        with suppress(OSError, ValueError, h11.ProtocolError):
             await self._until_tagged(name, server)
             self._allow(GROWING_SECONDS)
             if self._token and not await holds_seat(server, self._code, self._token):
@@ -111,13 +113,16 @@ class _Search:
 
 
 async def _fetch_tags(name: str, server: Address) -> list[str]:
+    http, body = h11.Connection(h11.CLIENT), b""
+    path, headers = f"/nearby/{name}/{server.host}", [("Host", server.host_and_port)]
     reader, writer = await asyncio.open_connection(server.host, server.port)
-    try:
-        head = f"GET /nearby/{name}/{server.host} HTTP/1.1\r\nHost: {server.host_and_port}\r\n\r\n"
-        writer.write(head.encode())
-        answer = b""
-        while chunk := await reader.read(MAX_ANSWER_BYTES - len(answer)):
-            answer += chunk
-    finally:
-        writer.close()
-    return answer.partition(b"\r\n\r\n")[2].decode().split()
+    with closing(writer):
+        writer.write(http.send(h11.Request(method="GET", target=path, headers=headers)))
+        while not isinstance(event := http.next_event(), h11.EndOfMessage):
+            if event is h11.NEED_DATA:
+                http.receive_data(await reader.read(MAX_ANSWER_BYTES))
+            elif isinstance(event, h11.Data) and len(body) + len(event.data) <= MAX_ANSWER_BYTES:
+                body += event.data
+            elif not (isinstance(event, h11.Response) and event.status_code == 200):
+                raise ValueError("not a list of tags")
+    return body.decode().split()
