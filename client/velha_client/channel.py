@@ -54,12 +54,12 @@ from velha_protocol.requests import (
 FIRST_DELAY = 0.1
 LONGEST_DELAY = 3.0  # A clock may be running by the time the server is back.
 SEARCH_PAUSE = 2.0
-STEADY_SECONDS = 5.0  # A link that ends sooner than this does not reset the back-off.
+STEADY_SECONDS = 5.0  # A connection that ends sooner does not reset the back-off.
 
 
 @dataclass(frozen=True)
 class Reconnecting:
-    """The link is down (`cause` is "link"), or the server cannot store moves ("server")."""
+    """The connection is down (`cause` is "link"), or the server cannot store moves ("server")."""
 
     cause: str
     is_closed_by_host: bool = False  # A `velha host` has stopped; it may be resumed later.
@@ -136,10 +136,10 @@ def backoff(attempt: int) -> float:
     return min(LONGEST_DELAY, FIRST_DELAY * 2.0 ** min(attempt, 10)) * random.uniform(0.5, 1)
 
 
-class Link(Enum):
+class Phase(Enum):
     """Leaving UP is reported as Reconnecting, and coming back to it as Reconnected.
 
-    Link      Event                                      Next
+    Phase     Event                                      Next
     UP        the server cannot store a request          STALLED, and the request is tried again
     STALLED   it answers one                             UP
     either    the connection closes                      DOWN, and requests wait
@@ -164,9 +164,9 @@ class Channel:
         self.server = server
         self._ca_file = ca_file
         self._on_event = on_event
-        self._link = Link.UP
+        self._phase = Phase.UP
         self._outage = Reconnecting("link")  # As it was last reported.
-        self._link_changed = asyncio.Event()
+        self._phase_changed = asyncio.Event()
         self._session = secrets.token_urlsafe(6)
         self._queued_as: Quick | None = None
         self._latest: Request | None = None
@@ -205,10 +205,12 @@ class Channel:
                     return Ok(), is_repeat
                 answer = await self._exchange(request)
                 if answer is None and isinstance(request, Say):
-                    raise Failure("The link dropped, and that chat line may not have arrived.")
+                    raise Failure(
+                        "The connection dropped, and that chat line may not have arrived."
+                    )
                 if answer and not await self._waited_out(request, answer):
-                    if self._link is Link.STALLED:
-                        self._become(Link.UP)
+                    if self._phase is Phase.STALLED:
+                        self._become(Phase.UP)
                     if is_leaving and isinstance(answer, Ok):
                         self.joined = None
                     return answer, is_repeat
@@ -222,13 +224,13 @@ class Channel:
                 return answer
 
     async def _until_connected(self) -> None:
-        while self._link is Link.DOWN:
-            await self._link_changed.wait()
+        while self._phase is Phase.DOWN:
+            await self._phase_changed.wait()
         if self.failure:
             raise self.failure
 
     async def _exchange(self, request: Request) -> Answer | None:
-        """Send once. None means that the link dropped first."""
+        """Send once. None means that the connection dropped first."""
         request_id = next(self._ids)
         if isinstance(request, OrderedRequest):
             request = replace(request, session=self._session, attempt=request_id)
@@ -246,8 +248,8 @@ class Channel:
         if not isinstance(answer, Refusal) or isinstance(request, Query):
             return False
         if answer.code == Code.UNAVAILABLE:
-            if self._link is Link.UP:
-                self._become(Link.STALLED, Reconnecting("server"))
+            if self._phase is Phase.UP:
+                self._become(Phase.STALLED, Reconnecting("server"))
         elif answer.code != Code.RATE_LIMITED or not isinstance(request, Action):
             return False
         await _retry_after(answer)
@@ -258,7 +260,7 @@ class Channel:
         try:
             while True:
                 began = time.monotonic()
-                self._become(Link.DOWN, await self._receive_until_closed())
+                self._become(Phase.DOWN, await self._receive_until_closed())
                 if time.monotonic() - began > STEADY_SECONDS:
                     attempt = 0
                 async with in_background(self._follow_host()):
@@ -290,7 +292,7 @@ class Channel:
                     self._add_to_outage(is_host_away=False)  # The fault may be ours by now.
 
     async def _follow_host(self) -> None:
-        """While the link is down, look for the room at another address on this network."""
+        """While the connection is down, look for the room at another address on this network."""
         while self.joined and can_be_found_again(self.server):
             await asyncio.sleep(SEARCH_PAUSE)
             found = self.joined and await find(self.joined.room, self.joined.token)
@@ -319,7 +321,7 @@ class Channel:
         return Reconnecting("link", is_closed_by_host)
 
     async def _reenter(self) -> None:
-        while self._link is Link.DOWN and self.joined:
+        while self._phase is Phase.DOWN and self.joined:
             answer = await self._exchange(self._rejoin_request(self.joined))
             if answer is None:
                 return
@@ -328,14 +330,14 @@ class Channel:
             if answer.code in (Code.UNAVAILABLE, Code.RATE_LIMITED):
                 await _retry_after(answer)
             elif isinstance(self._latest, Leave):
-                self.joined = None  # The leave was stored before the link dropped.
+                self.joined = None  # The leave was stored before the connection dropped.
             elif answer.reason == Reason.OTHER_GAME:  # Ours may be resumed once that one is over.
                 self._host_is_away()
                 await asyncio.sleep(LONGEST_DELAY)
             else:
                 self._end(_not_let_back(answer))
-        if self._link is Link.DOWN:
-            self._become(Link.UP)
+        if self._phase is Phase.DOWN:
+            self._become(Phase.UP)
 
     def _rejoin_request(self, joined: Joined) -> Request:
         if self._queued_as and not isinstance(self._latest, Leave):
@@ -358,25 +360,25 @@ class Channel:
                 raise _taken_away(reply)
             case Joined():
                 self.joined, self.removal = reply, None
-                self._become(Link.UP)  # Before the state that follows, so events come in order.
+                self._become(Phase.UP)  # Before the state that follows, so events come in order.
         if (answer := self._awaited.get(reply.id)) and not answer.done():
             answer.set_result(reply)
 
-    def _become(self, link: Link, outage: Reconnecting | None = None) -> None:
-        before = self._link
-        if before is Link.ENDED:
+    def _become(self, phase: Phase, outage: Reconnecting | None = None) -> None:
+        before = self._phase
+        if before is Phase.ENDED:
             return
-        self._link = link
-        self._link_changed.set()
-        self._link_changed.clear()
-        if link in (Link.DOWN, Link.ENDED):
+        self._phase = phase
+        self._phase_changed.set()
+        self._phase_changed.clear()
+        if phase in (Phase.DOWN, Phase.ENDED):
             for answer in self._awaited.values():
                 if not answer.done():
                     answer.set_result(None)
-        if outage and (before is Link.UP or outage.is_closed_by_host):
+        if outage and (before is Phase.UP or outage.is_closed_by_host):
             self._outage = outage
             self._on_event(outage)
-        elif link is Link.UP and before is not Link.UP:
+        elif phase is Phase.UP and before is not Phase.UP:
             self._on_event(Reconnected())
 
     def _host_is_away(self) -> None:
@@ -385,13 +387,13 @@ class Channel:
 
     def _add_to_outage(self, **news: bool) -> None:
         outage = dataclasses.replace(self._outage, cause="link", **news)
-        if self._link is Link.DOWN and outage != self._outage:
+        if self._phase is Phase.DOWN and outage != self._outage:
             self._outage = outage
             self._on_event(outage)
 
     def _end(self, failure: Failure) -> None:
-        if self._link is not Link.ENDED:
+        if self._phase is not Phase.ENDED:
             self.failure = failure
-            self._become(Link.ENDED)
+            self._become(Phase.ENDED)
             self._supervisor.cancel()
             self._on_event(None)

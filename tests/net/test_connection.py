@@ -144,7 +144,7 @@ async def test_closed_waits_for_the_hold_and_for_what_was_sent(listener, connect
     assert [await listener.handler.heard.get() for _ in range(3)] == ["hold", "last", None]
 
 
-async def test_a_silent_link_is_pinged_and_dropped_within_20_seconds(listener, raw):
+async def test_a_silent_connection_is_pinged_and_dropped_within_20_seconds(listener, raw):
     reader, _ = await raw()
     listener.handler.may_idle = True
     tick(listener.handler.connection, 5)
@@ -154,7 +154,7 @@ async def test_a_silent_link_is_pinged_and_dropped_within_20_seconds(listener, r
 
 
 @pytest.mark.parametrize("may_idle", [True, False])
-async def test_a_live_link_may_idle_only_in_a_room(listener, connect, may_idle):
+async def test_a_live_connection_may_idle_only_in_a_room(listener, connect, may_idle):
     wire = await connect(listener)
     listener.handler.may_idle = may_idle
     for _ in range(6):
@@ -209,7 +209,7 @@ async def test_pongs_that_nobody_reads_count_towards_that_cost(listener, raw):
         assert await listener.handler.heard.get() is None
 
 
-async def test_a_crashing_handler_costs_only_its_own_link(listener, connect, expected_errors):
+async def test_a_crashing_handler_costs_only_its_own_connection(listener, connect, expected_errors):
     expected_errors.append("a bug")
     other, wire = await connect(listener), await connect(listener)
     await wire.socket.send("crash")
@@ -255,7 +255,7 @@ async def test_plain_http(listener):
     ],
     ids=range(9),
 )
-async def test_scans_log_no_error_and_leave_no_link(listener, raw, probe):
+async def test_scans_log_no_error_and_leave_no_connection(listener, raw, probe):
     reader, writer = await raw(probe)
     writer.write_eof()
     await reader.read()

@@ -111,7 +111,7 @@ async def test_other_servers(answering, answer, step, advice):
 
 
 async def test_another_kind_of_websocket_server():
-    async with serve(lambda link: link.wait_closed(), "127.0.0.1", 0) as other:
+    async with serve(lambda client: client.wait_closed(), "127.0.0.1", 0) as other:
         port = other.sockets[0].getsockname()[1]
         assert "not a Velha server" in (await failure(f"127.0.0.1:{port}"))[1]
 

@@ -8,10 +8,10 @@ from velha_net.relay import guest
 async def test_a_guest_who_is_cancelled_just_as_the_host_answers_stops(host, session, monkeypatch):
     received = guest._Guest.received
 
-    def cancel_at_the_welcome(self, link, payload):
-        was_welcomed = self.link is not None
-        received(self, link, payload)
-        if self.link and not was_welcomed:
+    def cancel_at_the_welcome(self, connection, payload):
+        was_welcomed = self.connection is not None
+        received(self, connection, payload)
+        if self.connection and not was_welcomed:
             connecting.cancel()
 
     monkeypatch.setattr(guest._Guest, "received", cancel_at_the_welcome)

@@ -64,14 +64,14 @@ async def test_a_game_and_the_probe_overtake_a_drawing(start_host, broker, sessi
 
 
 async def test_a_flood_of_hellos_is_answered_at_a_bounded_rate(host):
-    cipher, link = Cipher(host.relay.address.ticket), Mock()
+    cipher, connection = Cipher(host.relay.address.ticket), Mock()
     began = time.monotonic()
     for number in range(2000):
         hello = cipher.seal(cipher.host_topic, Packet(Kind.HELLO, b"flooding", number))
-        host.relay.received(link, hello.payload)
+        host.relay.received(connection, hello.payload)
     _, burst, per_second, _ = relay_host.GREETINGS
     most = burst + per_second * (time.monotonic() - began)
-    assert burst <= link.client.publish.call_count <= most
+    assert burst <= connection.client.publish.call_count <= most
 
 
 async def test_a_copy_of_a_hosted_game_says_so_and_leaves_the_guests_alone(

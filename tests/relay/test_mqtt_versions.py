@@ -12,7 +12,7 @@ from paho.mqtt.properties import Properties
 from tests.support.wire import PATIENCE
 from velha_net import mqtt
 from velha_net.relay import packets
-from velha_net.relay.link import Link
+from velha_net.relay.connection import BrokerConnection
 from velha_protocol.addresses import BrokerAddress
 
 UNACCEPTABLE_VERSION = b"\x20\x02\x00\x01"  # A CONNACK of 3.1.1.
@@ -36,11 +36,11 @@ def listen(stack):
 
     async def connect(url):
         topic, news = packets.Cipher("ticket").guest_topic(bytes(8)), asyncio.Queue()
-        endpoint = Mock(received=lambda link, payload: news.put_nowait(payload))
-        link = Link("broker", BrokerAddress.parse(url), None, topic, endpoint)
-        await stack.enter_async_context(link.client.running())
-        assert await link.trouble() is None
-        carrying = asyncio.create_task(link.carry())
+        endpoint = Mock(received=lambda connection, payload: news.put_nowait(payload))
+        connection = BrokerConnection("broker", BrokerAddress.parse(url), None, topic, endpoint)
+        await stack.enter_async_context(connection.client.running())
+        assert await connection.trouble() is None
+        carrying = asyncio.create_task(connection.carry())
         carrying.add_done_callback(lambda _: news.put_nowait("The broker was lost."))
         stack.callback(carrying.cancel)
         return topic, news

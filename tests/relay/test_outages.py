@@ -115,7 +115,7 @@ async def test_a_guest_who_merely_does_not_move_loses(host, guests_turn):
 
 
 @pytest.mark.parametrize("clock", [30, None])
-async def test_a_guest_cannot_pause_by_cutting_their_own_link(host, guests_turn, clock):
+async def test_a_guest_cannot_pause_by_cutting_their_own_connection(host, guests_turn, clock):
     ana, rui = await guests_turn(host, clock=clock)
     await rui.__aexit__()
     await ana.wait_for(is_offline)

@@ -7,8 +7,8 @@ from unittest.mock import AsyncMock, Mock
 
 import pytest
 
-from tests.support.processes import free_port
 from tests.support.older_server import TOO_OLD, downgrade
+from tests.support.processes import free_port
 from tests.support.services import Mosquitto, OpenBroker
 from tests.support.soak import Soak
 from tests.support.socks import SocksProxy
@@ -17,7 +17,7 @@ from velha_client import Chat, ConnectError, Reconnecting, Refused, State, chann
 from velha_client.play import plans
 from velha_client.play.launch import launch
 from velha_net.mqtt import MqttClient, Publication
-from velha_net.relay import certificate, guest, link, stream
+from velha_net.relay import certificate, connection, guest, stream
 from velha_net.relay import host as relay_host
 from velha_net.relay.packets import Cipher, Kind, Packet
 from velha_protocol.addresses import Address, BrokerAddress, RelayAddress
@@ -96,8 +96,8 @@ async def test_an_older_host_is_refused_at_first_and_on_a_reconnect(host, sessio
     ana = await session(host.far)
     await ana.create()
     downgrade(monkeypatch)
-    for connection in list(host.listener.connections):
-        connection.abort()
+    for each in list(host.listener.connections):
+        each.abort()
     with pytest.raises(ConnectError, match=TOO_OLD):
         await asyncio.wait_for(ana.wait_for(lambda state: False), PATIENCE)
     assert await failure(session, host.far) == ("version", TOO_OLD)
@@ -133,7 +133,7 @@ async def test_no_invite_is_printed_without_a_broker(run, home):
 
 
 async def test_a_broker_that_forbids_the_topics_is_named(stack, start_host, monkeypatch):
-    monkeypatch.setattr(link, "CONNECT_SECONDS", 1)
+    monkeypatch.setattr(connection, "CONNECT_SECONDS", 1)
     with pytest.raises(ConnectError, match=r"does not deliver|refused the subscription"):
         await start_host(stack.enter_context(OpenBroker(acl="topic other/#\n")).url)
 

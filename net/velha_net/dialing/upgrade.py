@@ -11,7 +11,7 @@ from velha_protocol.addresses import Address
 from velha_protocol.limits import MAX_REPLY_BYTES, SUBPROTOCOL, SUBPROTOCOLS
 
 OPEN_TIMEOUT = 8.0
-# With the second allowed for closing, a silent link is noticed within 16 seconds.
+# With the second allowed for closing, a silent connection is noticed within 16 seconds.
 PING_INTERVAL = 5.0
 PING_TIMEOUT = 10.0
 

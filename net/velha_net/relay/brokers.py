@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Sequence
 from velha_common.errors import ConnectError
 from velha_common.text import excerpt
 from velha_net.dialing.advice import lacks_authorities, no_authorities
-from velha_net.relay.link import Endpoint, Link, proxy_for
+from velha_net.relay.connection import BrokerConnection, Endpoint, proxy_for
 from velha_protocol.addresses import BrokerAddress, default_brokers
 
 BUILT_IN = "the built-in broker"
@@ -19,7 +19,7 @@ class Brokers:
     def __init__(self, addresses: Sequence[BrokerAddress], topic: str, endpoint: Endpoint) -> None:
         """With no `addresses`, it uses the built-in broker."""
         self._endpoint = endpoint
-        self.connected: set[Link] = set()
+        self.connected: set[BrokerConnection] = set()
         # Each broker's addresses, by a name that has no password in it.
         self._brokers = {str(one): [one] for one in addresses} or {BUILT_IN: [*default_brokers()]}
         self._topic = topic
@@ -63,7 +63,7 @@ class Brokers:
     async def _stay_connected(self, name: str) -> None:
         failures = 0
         while True:
-            winner: list[Link] = []
+            winner: list[BrokerConnection] = []
             addresses = enumerate(self._brokers[name])
             await asyncio.gather(
                 *(self._try(name, a, n * HEAD_START, winner) for n, a in addresses)
@@ -72,33 +72,35 @@ class Brokers:
             await asyncio.sleep(RETRY_SECONDS[failures] * random.uniform(0.7, 1))
 
     async def _try(
-        self, name: str, address: BrokerAddress, delay: float, winner: list[Link]
+        self, name: str, address: BrokerAddress, delay: float, winner: list[BrokerConnection]
     ) -> None:
         """Use one of a broker's addresses until it is lost, unless another is there first."""
         await asyncio.sleep(delay)
         if winner:
             return
         try:
-            link = Link(name, address, await proxy_for(address), self._topic, self._endpoint)
+            connection = BrokerConnection(
+                name, address, await proxy_for(address), self._topic, self._endpoint
+            )
         except ConnectError as error:
             self._failed(address, f"the proxy {error.details['proxy']}: {error.details['cause']}")
             return
-        async with link.client.running():
-            if cause := await link.trouble():
+        async with connection.client.running():
+            if cause := await connection.trouble():
                 self._failed(address, cause)
             elif not winner:
-                winner.append(link)
-                await self._use(link)
+                winner.append(connection)
+                await self._use(connection)
 
-    async def _use(self, link: Link) -> None:
-        self.connected.add(link)
+    async def _use(self, connection: BrokerConnection) -> None:
+        self.connected.add(connection)
         self._has_changed.set()
         try:
-            await link.carry()
+            await connection.carry()
         finally:
-            self.connected.remove(link)
+            self.connected.remove(connection)
         self._has_changed.set()
-        self._endpoint.broker_lost(link)
+        self._endpoint.broker_lost(connection)
 
     def _failed(self, address: BrokerAddress, cause: str) -> None:
         self._failures[address] = cause

@@ -15,7 +15,7 @@ from velha_net.aio import Tasks, in_background
 from velha_net.dialing.upgrade import upgrade
 from velha_net.relay import certificate
 from velha_net.relay.brokers import Brokers
-from velha_net.relay.link import Link
+from velha_net.relay.connection import BrokerConnection
 from velha_net.relay.packets import COOKIE_BYTES, STREAM_NAME_BYTES, Cipher, Kind, Packet
 from velha_net.relay.stream import Stream
 from velha_protocol.addresses import Address, RelayAddress
@@ -40,11 +40,11 @@ async def dial(server: RelayAddress, on_host_away: Callable[[], None] | None) ->
         try:
             return await _connect(guest, None if failed else on_host_away)
         except ConnectError as error:
-            if error.step == "upgrade" and guest.link:
-                failed[guest.link.name] = error
+            if error.step == "upgrade" and guest.connection:
+                failed[guest.connection.name] = error
                 if len(failed) < len(set(map(str, server.brokers))):
                     continue
-            if failed and not guest.link:  # The other brokers did not even reach the host.
+            if failed and not guest.connection:  # The other brokers did not even reach the host.
                 raise next(iter(failed.values())) from error
             raise
 
@@ -77,7 +77,7 @@ async def _connect(guest: "_Guest", on_host_away: Callable[[], None] | None) -> 
 
 class _Guest:
     def __init__(self, server: RelayAddress, avoided: Collection[str] = ()) -> None:
-        self.link: Link | None = None  # The broker that the stream goes through.
+        self.connection: BrokerConnection | None = None  # The broker that the stream goes through.
         self._avoided = avoided
         self._ticket = server.ticket
         self._name = os.urandom(STREAM_NAME_BYTES)
@@ -108,8 +108,8 @@ class _Guest:
                 return self._stream, self._certificate
             if on_silence and tries >= AWAY_AFTER_TRIES and self._brokers.connected:
                 on_silence()
-            for link in self._brokers.connected:
-                self._say_hello(link)
+            for connection in self._brokers.connected:
+                self._say_hello(connection)
         if self._has_met_impostor:
             raise _impostor()
         raise ConnectError(
@@ -123,14 +123,14 @@ class _Guest:
         if self._stream:
             self._stream.abort()
 
-    def broker_found(self, link: Link) -> None:
-        self._say_hello(link)
+    def broker_found(self, connection: BrokerConnection) -> None:
+        self._say_hello(connection)
 
-    def _say_hello(self, link: Link) -> None:
-        if not self._is_decided.is_set() and link.name not in self._avoided:
-            self._publish(link, Packet(Kind.HELLO, self._name, next(self._hellos)))
+    def _say_hello(self, connection: BrokerConnection) -> None:
+        if not self._is_decided.is_set() and connection.name not in self._avoided:
+            self._publish(connection, Packet(Kind.HELLO, self._name, next(self._hellos)))
 
-    def received(self, link: Link, payload: bytes) -> None:
+    def received(self, connection: BrokerConnection, payload: bytes) -> None:
         if (packet := self._cipher.open(self._topic, payload)) is None:
             return
         if packet.kind is not Kind.WELCOME:
@@ -140,16 +140,16 @@ class _Guest:
             self._has_met_impostor = True  # The true host may yet answer too.
         elif not self._is_decided.is_set():
             cookie, self._certificate = packet.data[:COOKIE_BYTES], packet.data[COOKIE_BYTES:]
-            self._stream = Stream(self._name, lambda sent: self._publish(link, sent), cookie)
-            self.link = link
+            self._stream = Stream(self._name, lambda sent: self._publish(connection, sent), cookie)
+            self.connection = connection
             self._is_decided.set()
 
-    def broker_lost(self, link: Link) -> None:
-        if link is self.link:
+    def broker_lost(self, connection: BrokerConnection) -> None:
+        if connection is self.connection:
             self.abort()
 
-    def _publish(self, link: Link, packet: Packet) -> None:
-        link.client.publish(self._cipher.seal(self._cipher.host_topic, packet))
+    def _publish(self, connection: BrokerConnection, packet: Packet) -> None:
+        connection.client.publish(self._cipher.seal(self._cipher.host_topic, packet))
 
 
 def _impostor() -> ConnectError:

@@ -11,7 +11,7 @@ from pathlib import Path
 from velha_net.aio import Tasks, in_background
 from velha_net.relay import certificate
 from velha_net.relay.brokers import Brokers
-from velha_net.relay.link import Link
+from velha_net.relay.connection import BrokerConnection
 from velha_net.relay.packets import COOKIE_BYTES, Cipher, Kind, Packet
 from velha_net.relay.probes import Probes
 from velha_net.relay.stream import Stream
@@ -48,7 +48,7 @@ class RelayHost:
         self._on_broker = on_broker
         self._listener = listener
         self._tasks = Tasks()
-        self._streams: dict[bytes, tuple[Stream, Link]] = {}
+        self._streams: dict[bytes, tuple[Stream, BrokerConnection]] = {}
         # Anyone on the broker can record a packet and publish it again. A cookie opens a stream
         # once: its name is remembered for as long as the secret that made the cookie is in use.
         self._cookie_secret = os.urandom(32)
@@ -65,43 +65,43 @@ class RelayHost:
 
     async def probe(self, broker: str) -> bool:
         """Whether a guest's message would reach this host through that broker just now."""
-        link = next((link for link in self.brokers.connected if link.name == broker), None)
-        return link is not None and await self._probes.is_delivering(link)
+        connection = next((each for each in self.brokers.connected if each.name == broker), None)
+        return connection is not None and await self._probes.is_delivering(connection)
 
-    def broker_found(self, link: Link) -> None:
+    def broker_found(self, connection: BrokerConnection) -> None:
         if not self.has_twin.is_set():
-            self._probes.arrive(link)
-            self._on_broker(link.name, True)
+            self._probes.arrive(connection)
+            self._on_broker(connection.name, True)
 
-    def broker_lost(self, link: Link) -> None:
-        self._on_broker(link.name, False)
-        for stream, _ in filter(lambda pair: pair[1] is link, self._streams.values()):
+    def broker_lost(self, connection: BrokerConnection) -> None:
+        self._on_broker(connection.name, False)
+        for stream, _ in filter(lambda pair: pair[1] is connection, self._streams.values()):
             stream.abort()
 
-    def received(self, link: Link, payload: bytes) -> None:
+    def received(self, connection: BrokerConnection, payload: bytes) -> None:
         packet = self._cipher.open(self._cipher.host_topic, payload)
         if packet is None or self.has_twin.is_set():
             return
         name = packet.stream
         if packet.kind in _TO_HOSTS:
-            if answer := self._probes.receive(link, packet):
-                self._answer_once(link, answer)
+            if answer := self._probes.receive(connection, packet):
+                self._answer_once(connection, answer)
         elif packet.kind is Kind.HELLO:
             welcome = self._cookie(name) + self._certificate
-            self._answer_once(link, Packet(Kind.WELCOME, name, packet.number, welcome))
+            self._answer_once(connection, Packet(Kind.WELCOME, name, packet.number, welcome))
         elif name in self._streams:
             self._streams[name][0].receive(packet)
         elif packet.kind is Kind.DATA:
             if not self._may_open(packet):
-                self._answer_once(link, Packet(Kind.RESET, name))
+                self._answer_once(connection, Packet(Kind.RESET, name))
             elif not self._greetings.take():
-                self._open(link, packet)
+                self._open(connection, packet)
 
     def _stand_down(self) -> None:
         """For good: this copy's games may be older than those that the guests are playing."""
         self.has_twin.set()
-        for link in self.brokers.connected:
-            self.broker_lost(link)
+        for connection in self.brokers.connected:
+            self.broker_lost(connection)
 
     def _cookie(self, name: bytes) -> bytes:
         return hmac.digest(self._cookie_secret, name, "sha256")[:COOKIE_BYTES]
@@ -113,14 +113,14 @@ class RelayHost:
             and packet.stream not in self._opened
         )
 
-    def _open(self, link: Link, first: Packet) -> None:
+    def _open(self, connection: BrokerConnection, first: Packet) -> None:
         self._opened.add(first.stream)
         if len(self._opened) >= MAX_REMEMBERED:
             self._cookie_secret, self._opened = os.urandom(32), set()
-        stream = Stream(first.stream, partial(self._publish, link))
+        stream = Stream(first.stream, partial(self._publish, connection))
         stream.receive(first._replace(data=first.data[COOKIE_BYTES:]))
-        self._streams[first.stream] = stream, link
-        self._tasks.start(self._serve(first.stream, stream, link.name))
+        self._streams[first.stream] = stream, connection
+        self._tasks.start(self._serve(first.stream, stream, connection.name))
 
     async def _serve(self, name: bytes, stream: Stream, broker: str) -> None:
         entrance = Entrance(broker=broker, keepalive=KEEPALIVE)
@@ -134,17 +134,17 @@ class RelayHost:
         finally:
             del self._streams[name]
 
-    def _answer_once(self, link: Link, answer: Packet) -> None:
+    def _answer_once(self, connection: BrokerConnection, answer: Packet) -> None:
         """Replayed packets must not make the host flood the broker."""
         key = answer._replace(data=b"")
         if key not in self._answered and not self._greetings.take():
             self._answered[key] = None
-            self._publish(link, answer)
+            self._publish(connection, answer)
         if len(self._answered) > MAX_REMEMBERED:
             del self._answered[next(iter(self._answered))]
 
-    def _publish(self, link: Link, packet: Packet) -> None:
+    def _publish(self, connection: BrokerConnection, packet: Packet) -> None:
         is_own = packet.kind in _TO_HOSTS
         topic = self._cipher.host_topic if is_own else self._cipher.guest_topic(packet.stream)
         # A probe must not wait behind a large drawing, or asking for one could pause a game.
-        link.client.publish(self._cipher.seal(topic, packet), is_urgent=is_own)
+        connection.client.publish(self._cipher.seal(topic, packet), is_urgent=is_own)

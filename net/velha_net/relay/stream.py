@@ -1,7 +1,7 @@
 """One end of a byte stream that travels as numbered packets.
 
 Duplicates are dropped and order is restored, but nothing is sent twice: a lost packet ends the
-stream, and the client then reconnects and resumes, as it does after any dropped link.
+stream, and the client then reconnects and resumes, as it does after any dropped connection.
 """
 
 import asyncio
