@@ -4,8 +4,6 @@ import asyncio
 from contextlib import closing, suppress
 from typing import TYPE_CHECKING, NamedTuple
 
-import h11
-
 from velha_net.aio import Tasks
 from velha_net.discovery import is_enabled, mdns, tags
 from velha_net.discovery.proof import holds_seat
@@ -89,7 +87,7 @@ class _Search:
                     self._tasks.start(self._check(name, Address(ip, service.port)))
 
     async def _check(self, name: str, server: Address) -> None:
-        with suppress(OSError, ValueError, h11.ProtocolError):
+        with suppress(OSError, ValueError):
             await self._until_tagged(name, server)
             self._allow(GROWING_SECONDS)
             if self._token and not await holds_seat(server, self._code, self._token):
@@ -113,16 +111,24 @@ class _Search:
 
 
 async def _fetch_tags(name: str, server: Address) -> list[str]:
+    """Raise OSError or ValueError unless a whole list comes."""
+    import h11  # Most programs that import `Session` never search.
+
     http, body = h11.Connection(h11.CLIENT), b""
     path, headers = f"/nearby/{name}/{server.host}", [("Host", server.host_and_port)]
     reader, writer = await asyncio.open_connection(server.host, server.port)
-    with closing(writer):
+    with closing(writer), suppress(h11.ProtocolError):
         writer.write(http.send(h11.Request(method="GET", target=path, headers=headers)))
-        while not isinstance(event := http.next_event(), h11.EndOfMessage):
-            if event is h11.NEED_DATA:
-                http.receive_data(await reader.read(MAX_ANSWER_BYTES))
-            elif isinstance(event, h11.Data) and len(body) + len(event.data) <= MAX_ANSWER_BYTES:
-                body += event.data
-            elif not (isinstance(event, h11.Response) and event.status_code == 200):
-                raise ValueError("not a list of tags")
-    return body.decode().split()
+        while len(body) <= MAX_ANSWER_BYTES:
+            match http.next_event():
+                case h11.NEED_DATA:
+                    http.receive_data(await reader.read(MAX_ANSWER_BYTES))
+                case h11.Response(status_code=200):
+                    pass
+                case h11.Data(data=data):
+                    body += data
+                case h11.EndOfMessage():
+                    return body.decode().split()
+                case _:
+                    break
+    raise ValueError("not a list of tags")
