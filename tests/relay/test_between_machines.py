@@ -177,7 +177,9 @@ async def test_a_new_address_on_the_guests_turn_costs_them_no_time(lan, velha):
     await ana.expect("played 1 1")
 
 
-async def test_a_host_at_a_new_address_gets_no_token_without_a_proof(lan, velha):
+@pytest.fixture
+async def moved(lan, velha):
+    """The host stopped in mid-game, and their machine has a new address. The guest is waiting."""
     first, second = lan
     ana = await velha(first, "host")
     code = (await ana.expect(r"velha join (\w{6})\n"))[1]
@@ -188,6 +190,11 @@ async def test_a_host_at_a_new_address_gets_no_token_without_a_proof(lan, velha)
     first.ip("address flush dev eth0")
     first.ip("address add 10.73.1.9/24 dev eth0")
     second.ip("route add unreachable 10.73.1.1")
+    return code, rui
+
+
+async def test_a_host_at_a_new_address_gets_no_token_without_a_proof(lan, velha, moved):
+    (first, second), (code, rui) = lan, moved
     ana = await velha(first, "resume", altered_by=NO_PROOF)
     await rui.expect("Ask the host for the new invite")
     await rui.kill()
@@ -199,17 +206,9 @@ async def test_a_host_at_a_new_address_gets_no_token_without_a_proof(lan, velha)
     await ana.expect("is back")
 
 
-async def test_an_older_host_that_is_found_by_code_is_refused(lan, velha):
-    first, second = lan
-    ana = await velha(first, "host")
-    code = (await ana.expect(r"velha join (\w{6})\n"))[1]
-    rui = await velha(second, "join", code)
-    await rui.expect("Game 1")
+async def test_an_older_host_that_is_found_by_code_is_refused(lan, velha, moved):
+    (first, second), (code, rui) = lan, moved
     await rui.kill()
-    await ana.kill()
-    first.ip("address flush dev eth0")
-    first.ip("address add 10.73.1.9/24 dev eth0")
-    second.ip("route add unreachable 10.73.1.1")
     await (await velha(first, "resume", altered_by=AS_OLDER_SERVER)).expect("Waiting|Your turn")
     for command in ("watch", "resume"):
         ending = await (await velha(second, command, code)).ending("")
