@@ -23,7 +23,6 @@ from velha_net.serving.entrance import UNKNOWN
 from velha_net.serving.handler import frame
 from velha_net.serving.listener import Listener
 from velha_protocol.addresses import Address, BrokerAddress
-from velha_protocol.limits import HOST_CLOSED
 from velha_protocol.proofs import digest
 from velha_protocol.replies import Closing, PauseCause, Refusal
 from velha_server import activity, metrics, web
@@ -80,7 +79,7 @@ class Server:
         )
         listen = replace(settings.listen, public_url=settings.public_url)
         if settings.is_hosted:
-            listen = replace(listen, close_reason=HOST_CLOSED, assumes_proxy=True)
+            listen = replace(listen, assumes_proxy=True)
         self.listener = Listener(
             listen,
             lambda connection: Peer(connection, lobby, shapes),

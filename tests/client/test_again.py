@@ -24,7 +24,7 @@ from velha_common.files import user_folder
 from velha_net.aio import in_background
 from velha_protocol.addresses import Address
 from velha_protocol.invites import Invite
-from velha_protocol.requests import Create
+from velha_protocol.requests import Create, Quit
 from velha_server.admin.backup import back_up
 from velha_server.admin.restore import restore
 
@@ -170,6 +170,22 @@ async def test_quitting_takes_back_a_request_for_a_rematch(server, pair):
     await ana.do("quit")
     await rui.do("rematch")
     assert rui.state["status"] == "over"
+
+
+async def test_quitting_just_as_a_rematch_begins_keeps_that_game(server, connect, monkeypatch):
+    rui, ask = await connect(server), channel.Channel.ask
+
+    async def ask_too_late(self, request):
+        if isinstance(request, Quit):
+            await rui.do("rematch")
+        return await ask(self, request)
+
+    monkeypatch.setattr(channel.Channel, "ask", ask_too_late)
+    await rui.do("create")
+    async with playing(plans.Join(Invite(server.listener.address, rui.room))) as bia:
+        await resign(bia)
+        await bia.rematch()
+    assert [seat.status for seat in seats.free_seats()] == ["your_turn"]
 
 
 async def test_old_rooms_do_not_pile_up(lose_to, monkeypatch):

@@ -18,6 +18,7 @@ from velha_client import Failure, Reconnected, Reconnecting, Refused, SeatLost, 
 from velha_net.dialing import upgrade
 from velha_net.serving.ratelimit import Rate
 from velha_protocol.addresses import Address
+from velha_protocol.limits import SUBPROTOCOL
 from velha_server.hub.quotas import Quotas
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -32,7 +33,7 @@ def session(stack):
 def fake_server(stack):
     async def start(handler):
         fake = await stack.enter_async_context(
-            serve(handler, "127.0.0.1", 0, subprotocols=["velha.v1"], close_timeout=0)
+            serve(handler, "127.0.0.1", 0, subprotocols=[SUBPROTOCOL], close_timeout=0)
         )
         return SimpleNamespace(url=f"ws://127.0.0.1:{fake.sockets[0].getsockname()[1]}")
 

@@ -10,7 +10,6 @@ import asyncpg
 import pytest
 
 from tests.cluster.rooms import add, add_game, joined, keep, won
-from tests.cluster.time_travel import pass_time
 from tests.support.games import check_stored_ultimate
 from tests.support.programs import program
 from tests.support.services import OpenBroker, Postgres
@@ -269,38 +268,6 @@ async def test_what_each_format_stored_still_opens(dump, database, session, star
     await wire.do("move", row=3, col=3)
     if dump.name >= "postgres-3":
         await check_stored_ultimate(await connect(server))
-
-
-async def test_a_node_of_each_release_plays_on_beside_a_new_one(
-    released,
-    database,
-    session,
-    mosquitto,
-    spawn,
-    start_node,
-    subscribe,
-    pair,
-    connect,
-):
-    options = ("--store", database, "--mqtt", mosquitto.url, "--node-name", "old")
-    old = await spawn("velha", "serve", "--host=127.0.0.1", "--port=0", *options, env=released)
-    await old.ready()
-    await (await subscribe("velha/v1/nodes/#")).until(node="old", status="online")
-    early = await pair(old)
-    if await (await session(database)).fetchval("SELECT version FROM cluster") == 1:
-        with pytest.raises(Failure, match="written by an older Velha"):
-            await open_store(database, None, as_admin=True)
-
-    new = await start_node()
-    for game in (early, await pair(old, new), await pair(new, old)):
-        assert (await play(*game, X_WINS))["status"] == "over"
-    eva = await connect(new)
-    assert (await eva.ask("create", variant="ultimate"))["reason"] == "upgrading"
-    assert (await game[0].ask("rematch", variant="ultimate"))["reason"] == "upgrading"
-    assert " ERROR " not in (await old.kill()).err
-
-    await pass_time([new], 10)
-    await eva.do("create", variant="ultimate")
 
 
 async def test_a_released_node_that_thaws_cannot_write_to_an_ultimate_room(

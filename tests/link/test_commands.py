@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.older_server import TOO_OLD, downgrade
 from tests.support.processes import free_port
-from tests.support.releases import since_a7f1d12
 from tests.support.wire import PATIENCE
 
 LINK = r"https://127\.0\.0\.1:\d+/r/\w{6}"
@@ -51,13 +51,11 @@ async def test_the_link_says_who_can_read_the_game_and_works_in_a_terminal(begun
     await finish(ana, rui)
 
 
-@since_a7f1d12
-async def test_a_released_client_joins_by_the_link(host, spawn, released, tmp_path):
-    ana = await host()
-    link = (await ana.expect(LINK))[0]
-    rui = await spawn("velha", "join", link, env={**released, "VELHA_HOME": str(tmp_path / "rui")})
-    ana.type("00\n")
-    await finish(ana, rui)
+async def test_an_older_server_is_refused_through_its_link(start_linked, service, run, monkeypatch):
+    server = await start_linked(service)
+    downgrade(monkeypatch)
+    ending = await run("velha", "new", "--server", server.link)
+    assert (ending.status, ending.err) == (1, f"velha: {TOO_OLD}\n")
 
 
 async def test_nothing_leaves_the_network_unless_the_host_asks(spawn, service, monkeypatch):

@@ -95,7 +95,7 @@ def close_as_host(server):
     for connection in list(server.listener.connections):
         if isinstance(connection, WebSocketConnection):
             connection.send(frame(Closing("host_stopped")))
-        connection.close(1001, "the host has closed the game")
+        connection.close(1001, "the server is stopping")
 
 
 async def _storage_key(page, name):

@@ -365,7 +365,7 @@ class Controller:
             self._keeper.forget()
 
     async def _quit(self) -> None:
-        with suppress(Refused):  # An older server does not know this request.
+        with suppress(Refused):  # A rematch has just begun.
             await self._sessions[0].quit()
         if self.place == "host":
             await self._let_guest_save()

@@ -84,6 +84,8 @@ async def _once_open(resources: Resources, server: ServerAddress, seat: SavedSea
         except (ConnectError, Refused) as failure:
             if isinstance(failure, Refused) and failure.reason != Reason.OTHER_GAME:
                 raise
+            if isinstance(failure, ConnectError) and failure.step == "version":
+                raise
             news = wording.waiting_for_room(
                 seat.opponent or "?", seat.server, seat.room, isinstance(failure, Refused)
             )
@@ -101,7 +103,8 @@ async def _wherever_it_is(resources: Resources, server: ServerAddress, seat: Sav
         if not found or found.server == server:
             raise
         if not found.is_trusted:
-            raise Failure("{cause}", cause=wording.unproved_server()) from None
+            async with Session(str(found.server)):  # If the server is too old, this says so.
+                raise Failure("{cause}", cause=wording.unproved_server()) from None
         return await _resume_at(resources, found.server, seat)
 
 
@@ -120,10 +123,7 @@ async def _is_queued(session: Session) -> bool:
     """Only the server knows whether a waiting room is a quick match."""
     if session.state.status != "waiting":
         return False
-    try:
-        return not (await session.peek(session.state.room, token=session.token)).joinable
-    except Refused:  # An older server has no `peek`.
-        return False
+    return not (await session.peek(session.state.room, token=session.token)).joinable
 
 
 def _not_resumed(resources: Resources, seat: SavedSeat, failure: Failure) -> Failure:
