@@ -207,7 +207,7 @@ async def serve(settings: Settings) -> AsyncIterator[Server]:
             name = settings.node_name or f"{socket.gethostname()}-{server.listener.address.port}"
             address = BrokerAddress.parse(settings.mqtt_url)
             await stack.enter_async_context(broker.connected(server.node, address, name))
-        elif store.is_shared:
+        elif store.cluster:
             log.warning("without --mqtt, moves cross between nodes slowly and chat does not")
         await stack.enter_async_context(server.node.running(server.matchmaker.sweep))
         await stack.enter_async_context(in_background(server.moderator.run()))

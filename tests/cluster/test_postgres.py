@@ -1,4 +1,4 @@
-"""What only a shared store has to get right."""
+"""What only a cluster's store has to get right."""
 
 import asyncio
 import sys

@@ -129,7 +129,7 @@ async def test_a_failure_refuses_every_job_and_the_next_reads_first(rig, error, 
 
 
 async def test_on_a_shared_store_a_refusal_is_judged_on_a_fresh_read(rig):
-    rig.store.is_shared, rig.store.room = True, FIRST.changed(0, is_public=True)
+    rig.store.cluster, rig.store.room = "ours", FIRST.changed(0, is_public=True)
     verdict = await rig.writer.run(lambda room, now: change(room, now) if room.is_public else NO)
     assert verdict.seq == 3
 

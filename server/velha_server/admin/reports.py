@@ -67,7 +67,7 @@ async def status(store: Store) -> Status:
         statuses[room.status] += here > 0
 
     return Status(
-        store="PostgreSQL" if store.is_shared else "SQLite",
+        store="PostgreSQL" if store.cluster else "SQLite",
         format=schema.FORMAT,
         bytes=await store.size(),
         nodes=len(membership.alive),

@@ -2,7 +2,7 @@
 
 serve, running      reading a server's settings; running it as a service
 admin, copy_store   those commands
-shared              their common options
+options             those that they have in common
 """
 
 from velha_server.cli import admin, copy_store, serve

@@ -22,7 +22,7 @@ from velha_server.admin import commands, opened, reports
 from velha_server.admin.backup import back_up, check_target
 from velha_server.admin.reports import Occupant, PlayerLine
 from velha_server.admin.restore import restore as restore_store
-from velha_server.cli.shared import MAX_DAYS, data_folder, setting
+from velha_server.cli.options import MAX_DAYS, data_folder, setting
 from velha_server.settings import KEY_NAMES
 from velha_server.store import edits, sanctions
 from velha_server.store.prune import prune as prune_store

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from velha_net.aio import run
-from velha_server.cli.shared import data_folder, setting
+from velha_server.cli.options import data_folder, setting
 from velha_server.store.transfer import copy_to_postgres
 
 

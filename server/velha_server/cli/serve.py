@@ -14,8 +14,8 @@ from velha_net.serving.http import Network
 from velha_net.serving.listener import ListenOptions
 from velha_protocol.addresses import Address, BrokerAddress, TunnelAddress
 from velha_protocol.limits import DEFAULT_PORT
+from velha_server.cli.options import MAX_DAYS, data_folder, setting
 from velha_server.cli.running import serve_until_terminated
-from velha_server.cli.shared import MAX_DAYS, data_folder, setting
 from velha_server.logs import log_to_stderr
 from velha_server.settings import Settings
 

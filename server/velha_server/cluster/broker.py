@@ -37,9 +37,9 @@ class _NodeLink:
         self._node = node
         self._online, self._offline = node_status(name, "online"), node_status(name, "offline")
         self._is_outage_logged = False
-        topics = [self._online.topic, *([hint_topic(node)] if node.store.is_shared else [])]
+        topics = [self._online.topic, *([hint_topic(node)] if node.store.cluster else [])]
         self.client = MqttClient(address, topics, self, will=self._offline)
-        self._hints = Hints(node, self.client) if node.store.is_shared else None
+        self._hints = Hints(node, self.client) if node.store.cluster else None
         node.on_change.append(partial(feed.publish, self.client))
 
     def connected(self) -> None:

@@ -77,7 +77,7 @@ class Admission:
         self._request = request
         token = None if isinstance(request, Watch) else request.token
         self._token = secrets.token_urlsafe(16) if token is None else token
-        way = self._node.ways.way_of(visitor.connection.entrance, self._node.store.is_shared)
+        way = self._node.ways.way_of(visitor.connection.entrance, bool(self._node.store.cluster))
         self.guest = _guest(request, self._token, self._node.clock.membership.me, way)
 
     async def enter(self) -> Refusal | None:

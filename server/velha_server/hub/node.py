@@ -108,7 +108,7 @@ class Node:
         self.store.health.recovered()
         if heartbeat.may_be_restored:
             self._doubted.update(self.rooms)
-        if self.store.is_shared:
+        if self.store.cluster:
             self.follow(self.rooms)
             if self.clock.membership != before:
                 for live in list(self.rooms.values()):

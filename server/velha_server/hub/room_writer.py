@@ -168,7 +168,7 @@ class RoomWriter:
             if verdict is not room and isinstance(verdict, Room):
                 self.phase = WRITING
                 return self._committer.write(Change(room, verdict), self._on_outcome)
-            if (self._store.is_shared or job.needs_read) and not job.is_fresh:
+            if (self._store.cluster or job.needs_read) and not job.is_fresh:
                 return self._start_reading()
             self._finish_job(verdict, False)
         return self._rest(IDLE)

@@ -4,7 +4,7 @@ import logging
 import time
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Callable, Container, Mapping, Sequence
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
 from velha_protocol.replies import CLASSIC, VARIANTS, Code, Refusal, Standing, Value
 from velha_server.rooms.reconcile import Membership
@@ -87,8 +87,9 @@ class Rating(NamedTuple):
 
 
 class Store(ABC):
-    is_shared: ClassVar[bool]  # Whether other nodes may be writing too.
-    cluster = ""  # Tells this store's nodes from others that use the same broker.
+    # The name of the cluster whose nodes all write to it, which tells them from others that use
+    # the same broker. It is empty if there can be no other node.
+    cluster = ""
     skip_locked = ""  # Ends a SELECT, so that it does not wait for rows that others hold.
 
     def __init__(self) -> None:

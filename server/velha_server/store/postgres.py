@@ -1,4 +1,4 @@
-"""The store that several nodes share."""
+"""A cluster's store."""
 
 import asyncio
 import time
@@ -99,7 +99,6 @@ _CHANGED_ROOMS = f"""
 
 
 class PostgresStore(Store):
-    is_shared = True
     skip_locked = "FOR UPDATE SKIP LOCKED"
 
     def __init__(self, pool: "asyncpg.Pool[asyncpg.Record]", cluster: str, me: int) -> None:

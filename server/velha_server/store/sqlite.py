@@ -26,8 +26,6 @@ _UPDATE_KEYS = """
 
 
 class SqliteStore(Store):
-    is_shared = False
-
     def __init__(self, folder: Path) -> None:
         super().__init__()
         self._folder = folder

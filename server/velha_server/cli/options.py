@@ -1,4 +1,4 @@
-"""Options that the server's commands share. Each is also an environment variable."""
+"""Options of several of the server's commands. Each is also an environment variable."""
 
 from pathlib import Path
 from typing import Any
