@@ -19,7 +19,7 @@ from velha_server.store import edits, prune, rows, sanctions
 from velha_server.store.base import Change
 
 ANA, RUI, EVA = "a" * 22, "r" * 22, "e" * 22
-TABLES = ("rooms", "games", "ratings", "names", "bans", "admin_log", "damaged_rooms")
+TABLES = ("rooms", "games", "classic_ratings", "names", "bans", "admin_log", "damaged_rooms")
 
 
 @pytest.fixture(params=["sqlite", "postgres"])
@@ -421,7 +421,7 @@ async def test_a_rename_that_was_interrupted_shows_at_once_and_runs_again_by_nam
 
 async def test_equal_ratings_share_a_rank_across_pages(server, connect):
     for number, rating in enumerate([1600, 1500, 1500, 1500, 1400]):
-        sql = "INSERT INTO ratings VALUES ($1, 'Ana', $2, 1)"
+        sql = "INSERT INTO classic_ratings VALUES ($1, 'Ana', $2, 1)"
         await server.store.query(sql, digest(str(number) * 22), rating)
     wire = await connect(server)
     pages = [await wire.do("top", page=page, limit=2, secret="3" * 22) for page in (1, 2, 3)]

@@ -67,10 +67,12 @@ async def test_admin_and_copy_store_leave_an_older_database_untouched(version, d
     assert await db.fetchval("SELECT version FROM public.cluster") == version
 
 
-async def test_copy_store_reads_an_older_file_and_leaves_it_so(data, database, db):
+async def test_copy_store_reads_an_older_file_and_leaves_it_so(version, data, database, db):
     before = contents(data / "velha.db")
-    assert await copy_to_postgres(data, database) == {"rooms": 2, "games": 1, "ratings": 2}
-    assert await db.fetch("SELECT DISTINCT variant FROM rooms") == [("classic",)]
+    variants = [("classic",), ("ultimate",)] if version >= 3 else [("classic",)]
+    n = len(variants)
+    assert await copy_to_postgres(data, database) == {"rooms": 2 * n, "games": n, "ratings": 2 * n}
+    assert await db.fetch("SELECT DISTINCT variant FROM rooms ORDER BY 1") == variants
     assert contents(data / "velha.db") == before
 
 

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from tests.cluster.rooms import add, add_game, joined, keep, touched, won
+from tests.cluster.sessions import until_no_sessions
 from tests.support.services import lasting_port
 from velha_common.errors import Failure
 from velha_server.store import open_store, schema
@@ -32,13 +33,17 @@ async def test_nodes_that_start_together_set_up_one_schema(open_node):
     assert await stores[0].query("SELECT version FROM cluster") == [(len(schema.MIGRATIONS),)]
 
 
-async def test_an_older_schema_is_migrated_and_a_newer_one_refused(open_node, monkeypatch):
+async def test_an_older_schema_is_migrated_and_a_newer_one_refused(
+    open_node, database, monkeypatch
+):
     old = await open_node()
     room = await add(old, "A")
+    await old.close()
+    await until_no_sessions(database)
     with monkeypatch.context() as future:
         future.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, "CREATE TABLE extra (id {id});"])
         new = await open_node()
-    assert (await new.load("A"), await new.query("SELECT * FROM extra")) == (room, [])
+        assert (await new.load("A"), await new.query("SELECT * FROM extra")) == (room, [])
 
     before = await new.query("SELECT * FROM cluster, clock")
     with pytest.raises(Failure, match="newer Velha"):

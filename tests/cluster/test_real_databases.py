@@ -1,7 +1,6 @@
 """PostgreSQL and Mosquitto as other people set them up, lock them and restore them."""
 
 import asyncio
-import json
 import shutil
 import subprocess
 from pathlib import Path
@@ -9,7 +8,6 @@ from pathlib import Path
 import asyncpg
 import pytest
 
-from tests.cluster.rooms import add, add_game, joined, keep, won
 from tests.support.games import check_stored_ultimate
 from tests.support.programs import program
 from tests.support.services import OpenBroker, Postgres
@@ -17,7 +15,7 @@ from tests.support.wire import X_WINS, fetch, play
 from velha_common.errors import Failure
 from velha_server.cluster import hints
 from velha_server.hub import room_writer
-from velha_server.store import edits, open_store, schema
+from velha_server.store import open_store, schema
 from velha_server.store.base import StoreError
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -129,53 +127,6 @@ async def test_a_node_that_a_backup_lacks_does_not_share_its_number(database, st
     assert (await start_server(store_url=database)).node.clock.membership.me == 2
 
 
-async def test_a_room_that_another_release_spelt_differently_can_be_written(database, stack):
-    store = await open_store(database, None)
-    stack.push_async_callback(store.close)
-    await add(store, "A")
-    await store.query("""UPDATE rooms SET state = '{"new": 1, ' || substr(state, 2)""")
-    await keep(store, joined(await store.load("A")))
-
-
-NEWER = """
-    UPDATE rooms SET state = jsonb_set(jsonb_set(jsonb_set(jsonb_set(state::jsonb,
-        '{mood}', '"calm"'), '{seats,1,hat}', '[1]'), '{game,rules,style}', '"new"'),
-        '{game,times}', '[]')::text
-    RETURNING state
-"""
-
-
-async def test_reading_a_newer_releases_room_changes_nothing(database, start_server, connect):
-    server = await start_server(store_url=database)
-    store = server.node.store
-    await add_game(store, "K7M2QX")
-    written = await store.query(NEWER)
-    await (await connect(server)).do("peek", room="K7M2QX")
-    assert await store.load("K7M2QX")
-    assert await store.query("SELECT state FROM rooms") == written
-
-
-async def test_playing_and_renaming_keep_a_newer_releases_fields(database, start_server, pair):
-    server = await start_server(store_url=database)
-    store = server.node.store
-    ana, rui = await pair(server)
-    await store.query(NEWER)
-    await play(ana, rui, X_WINS)
-    await ana.do("rematch")
-    await rui.do("rematch")
-    room = json.loads((await store.query("SELECT state FROM rooms"))[0][0])
-    assert (room["mood"], room["game"]["rules"]["style"]) == ("calm", "new")
-    assert [seat.get("hat") for seat in room["seats"]] == [None, [1]]
-    assert [seat.get("wants_rematch") for seat in room["seats"]] == [None, None]
-    assert (room["number"], sorted(room["game"])) == (2, ["board", "rules"])
-
-    await keep(store, won(await add_game(store, "A")))
-    await store.query("""UPDATE games SET record = '{"mood": "calm", ' || substr(record, 2)""")
-    await edits.rename(store, "ana", "Bia")
-    game = json.loads((await store.query("SELECT record FROM games WHERE room = 'A'"))[0][0])
-    assert (game["mood"], game["players"][0]["name"]) == ("calm", "Bia")
-
-
 async def test_a_locked_room_makes_no_other_wait_and_leaves_no_backend_waiting(
     database, start_server, pair, session, monkeypatch
 ):
@@ -268,16 +219,6 @@ async def test_what_each_format_stored_still_opens(dump, database, session, star
     await wire.do("move", row=3, col=3)
     if dump.name >= "postgres-3":
         await check_stored_ultimate(await connect(server))
-
-
-async def test_a_released_node_that_thaws_cannot_write_to_an_ultimate_room(
-    database, session, start_node, pair
-):
-    ana, _ = await pair(await start_node(), variant="ultimate")
-    as_old_node = await session(database)
-    await as_old_node.execute("SET application_name = 'velha'")
-    assert await as_old_node.execute("UPDATE rooms SET seq = seq + 1") == "UPDATE 0"
-    await ana.do("move", row=4, col=4)
 
 
 async def test_the_documented_dump_restores(

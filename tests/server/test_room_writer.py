@@ -18,7 +18,7 @@ NO = Refusal("not_allowed", "No.")
 
 class MemoryStore:
     def __init__(self):
-        self.room, self.is_shared, self.error, self.reads = FIRST, False, None, 0
+        self.room, self.cluster, self.error, self.reads = FIRST, "", None, 0
         self.health = Health()
 
     async def load(self, code):
@@ -128,7 +128,7 @@ async def test_a_failure_refuses_every_job_and_the_next_reads_first(rig, error, 
     assert ((await rig.writer.run(change)).seq, rig.store.reads) == (2, 3)
 
 
-async def test_on_a_shared_store_a_refusal_is_judged_on_a_fresh_read(rig):
+async def test_in_a_cluster_a_refusal_is_judged_on_a_fresh_read(rig):
     rig.store.cluster, rig.store.room = "ours", FIRST.changed(0, is_public=True)
     verdict = await rig.writer.run(lambda room, now: change(room, now) if room.is_public else NO)
     assert verdict.seq == 3

@@ -1,6 +1,6 @@
 """Rooms and records are stored as JSON, and embed types that replies use too.
 
-If this fails, an edit has changed the disk format: see "Stored formats" in docs/architecture.md.
+If this fails, an edit needs a new format: see "Stored formats" in docs/architecture.md.
 """
 
 import msgspec
@@ -12,13 +12,13 @@ from velha_server.rooms.room import Room
 STORED = {
     "Room": "code: str, seq: int, changed_at: int, seats: [Seat], game: Position, number: int = 1, "
     "deadline: int|none = None, is_public: bool = False, is_quick: bool = False, "
-    "watchers: [(int int)] = (), is_on_hold: bool = False, hold_cause: str|none = None, "
+    "watchers: [(int int)] = (), hold_cause: str|none = None, "
     "first_seat: int = 0, taken_back: int = 0",
     "Seat": "name: str, token: str|none = None, player: str|none = None, bot: str|none = None, "
     "wins: int = 0, wants_rematch: bool = False, has_left: bool = False, connection: int = 0, "
     "session: str|none = None, attempt: int = 0, node: int|none = None, "
     "offline_since: int|none = None, way: str|none = None, is_cut_off: bool = False, "
-    "is_removed: bool = False, removal: Removal|none = None, has_quit: bool = False, "
+    "removal: Removal|none = None, has_quit: bool = False, "
     "return_token: str|none = None, proposal: Rules|none = None, offers_draw: bool = False, "
     "next_offer_ply: int = 0, alone_since: int|none = None",
     "Removal": "cause: str, until: int|none = None, token: str|none = None",

@@ -23,7 +23,7 @@ from velha_server.hub.node import Node
 from velha_server.hub.only_room import OnlyRoom
 from velha_server.hub.quotas import Limiter
 from velha_server.rooms import seating
-from velha_server.rooms.refusals import UNKNOWN_VARIANT, UPGRADING
+from velha_server.rooms.refusals import UNKNOWN_VARIANT
 from velha_server.rooms.room import Room
 from velha_server.rooms.seating import NO_SUCH_ROOM, Guest
 from velha_server.store.base import UNAVAILABLE
@@ -86,9 +86,6 @@ class Admission:
             return refusal
         if self._lobby.only_room and isinstance(request, Quick):
             return _NO_NEW_ROOMS
-        is_new_variant = isinstance(request, Create | Quick) and request.variant != CLASSIC
-        if is_new_variant and self._node.clock.membership.has_old_nodes:
-            return UPGRADING
         if name := self._lobby.moderator.names.get(self.guest.player or ""):
             self.guest = replace(self.guest, name=name)
         if isinstance(request, Create):

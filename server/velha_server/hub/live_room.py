@@ -152,14 +152,14 @@ class LiveRoom:
         for index, seat in enumerate(room.seats):
             player = self._players[index]
             if player and (seat.has_left or seat.connection != player.connection_number):
-                if seat.is_removed:
+                if seat.removal:
                     self._tell_removed(player.connection, seat.removal, frame)
                 self._players[index] = None
                 player.unseated(has_left=seat.connection == player.connection_number)
         self._seats = room.seats
 
     def _drop_unless_they_know(self, variant: str) -> None:
-        """A rematch may change the game. Clients come back, and the door turns old ones away."""
+        """After a change of variant, clients reconnect, and are refused if they cannot play it."""
         unaware = [p.connection for p in self._players if p and variant not in p.variants]
         if self._watchers and self._watchers.variant != variant:
             unaware += self.watchers
@@ -167,13 +167,11 @@ class LiveRoom:
         for connection in unaware:
             connection.close(CloseCode.SERVICE_RESTART, "the room has changed its game")
 
-    def _tell_removed(
-        self, connection: WebSocketConnection, removal: Removal | None, last_state: bytes
-    ) -> None:
-        if removal:
-            connection.send(reply_frame(Removed(self.code, removal.cause, removal.until)))
-        connection.send(last_state)
-        if removal and removal.cause == RemovalCause.BANNED:
+    def _tell_removed(self, connection: WebSocketConnection, removal: Removal, last: bytes) -> None:
+        """`last` is the last state that the player gets."""
+        connection.send(reply_frame(Removed(self.code, removal.cause, removal.until)))
+        connection.send(last)
+        if removal.cause == RemovalCause.BANNED:
             connection.send(reply_frame(moderation.ban_refusal(removal.until)))
 
     def on_rollback(self) -> None:

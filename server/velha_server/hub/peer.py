@@ -16,7 +16,6 @@ from velha_protocol.requests import (
     Action,
     Analyse,
     Claim,
-    Draw,
     Entry,
     Erase,
     Hint,
@@ -35,7 +34,6 @@ from velha_server.hub.admission import Admission, Lobby
 from velha_server.hub.computer import Asker
 from velha_server.hub.live_room import NOT_SEATED, LiveRoom
 from velha_server.rooms.actions import objection_to_hint
-from velha_server.rooms.refusals import UPGRADING
 from velha_server.rooms.room import Room
 from velha_server.store.base import StoreError
 from velha_shapes.service import ShapeService
@@ -67,14 +65,11 @@ class Peer(RequestHandler):
         if lobby.node.services.is_stopping:
             return  # The close that follows tells the client to repeat it elsewhere, or later.
         if live and seat is not None and isinstance(request, Action):
-            if type(request) is not Move and (refusal := self._objection_to(request)):
-                self.answer(request.id, refusal)
-            else:
+            if type(request) is Move:
                 self.connection.hold()  # Until `finish_action`.
-                if type(request) is Claim:
-                    lobby.node.tasks.start(live.claim(self, seat, request))
-                else:
-                    live.play(self, seat, request)
+                live.play(self, seat, request)
+            else:
+                self._act(live, seat, request)
         elif live and seat is not None and isinstance(request, Hint):
             self._hint(live, seat, request)
         elif live and seat is not None and isinstance(request, Say):
@@ -151,17 +146,18 @@ class Peer(RequestHandler):
         elif live:
             live.remove_watcher(self.connection)
 
-    def _objection_to(self, action: Action) -> Refusal | None:
-        is_new = isinstance(action, Draw | Undo) or (
-            type(action) is Rematch and action.names_a_game
-        )
-        if is_new and self._lobby.node.clock.membership.has_old_nodes:
-            return UPGRADING
-        if not isinstance(action, _STARTS_A_GAME):
-            return None
+    def _act(self, live: LiveRoom, seat: int, action: Action) -> None:
         if isinstance(action, Rematch) and action.variant:
-            self.variants |= {action.variant}
-        return self._lobby.limiter.rematches.take(self.connection.quota_key)
+            self.variants |= {action.variant}  # A client that asks for a game can play it.
+        rematches, key = self._lobby.limiter.rematches, self.connection.quota_key
+        if isinstance(action, _STARTS_A_GAME) and (refusal := rematches.take(key)):
+            self.answer(action.id, refusal)
+            return
+        self.connection.hold()  # Until `finish_action`.
+        if isinstance(action, Claim):
+            self._lobby.node.tasks.start(live.claim(self, seat, action))
+        else:
+            live.play(self, seat, action)
 
     def _hint(self, live: LiveRoom, seat: int, request: Hint) -> None:
         room, owner = live.writer.room, self.connection.quota_key

@@ -28,7 +28,7 @@ def remove(room: Room, removals: Mapping[int, Removal], now: int) -> Room:
     taken = [index for index in removals if not room.seats[index].has_left]
     for index in taken:
         removal = replace(removals[index], token=room.seats[index].token)
-        room = room.with_seat(index, is_removed=True, removal=removal)
+        room = room.with_seat(index, removal=removal)
     match taken:
         case []:
             return room

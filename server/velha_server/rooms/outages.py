@@ -22,7 +22,7 @@ NEVER, ALWAYS = -1, 2**62
 class WayStatus(Value, frozen=True):
     """What a node knows of one way in. The times are on the store's clock."""
 
-    cause: str = PauseCause.UNKNOWN  # Of its latest failure.
+    cause: str = PauseCause.SERVER_STOPPED  # Of its latest failure.
     is_working: bool = True
     failed_at: int = NEVER  # It has worked ever since.
     proved_at: int = ALWAYS  # A message that was sent through it at this time arrived.

@@ -22,7 +22,6 @@ class Membership(Value, frozen=True):
     alive: frozenset[int]
     newest: int  # A node above this one has started since this was read.
     last_death: int  # No dead node was seen after this time.
-    has_old_nodes: bool = False  # Some run a release that stores an earlier format.
     restarted_at: int = NEVER  # When the whole server, or its database, last started.
 
     def is_dead(self, node: int) -> bool:

@@ -8,7 +8,6 @@ def not_allowed(reason: Reason, message: str, retry_after: int | None = None) ->
 
 
 COMPUTER_ONLY = not_allowed(Reason.COMPUTER_ONLY, "That is only for games against the computer.")
-UPGRADING = not_allowed(Reason.UPGRADING, "That must wait until this server's upgrade is complete.")
 UNKNOWN_VARIANT = Refusal(
     Code.UNKNOWN_VARIANT, "This room plays a game that your Velha does not know. Upgrade Velha."
 )

@@ -4,7 +4,7 @@
        |                              ^                                                    |
        +--leave--> over               +---------------- both ask for a rematch ------------+
 
-These values are stored as they are: renaming a field needs a migration.
+These values are stored as they are, so any change to their fields is a new format of the store.
 Times are in milliseconds on the store's clock, which stands still while the server is down.
 """
 
@@ -41,8 +41,7 @@ class Seat(Value, frozen=True):
     offline_since: int | None = None
     way: str | None = None  # The way in that the connection came by; see `outages`.
     is_cut_off: bool = False  # The connection has yet to close, but that way is not working.
-    is_removed: bool = False  # It was taken away, so its player has yet to see that they left.
-    removal: Removal | None = None  # Why, unless a release that kept no cause took it.
+    removal: Removal | None = None
     has_quit: bool = False  # Its player is done for now, and may come back another day.
     return_token: str | None = None  # Hashed. It takes the place of `token` once it is used.
     proposal: Rules | None = None  # What `wants_rematch` asks for, unless it is the same again.
@@ -60,10 +59,6 @@ class Seat(Value, frozen=True):
     def is_present(self) -> bool:
         return self.is_online and not self.is_cut_off
 
-    def is_held_by(self, token: str) -> bool:
-        # A release that knows no return token leaves it behind when it takes a seat away.
-        return token == self.token or (token == self.return_token and not self.has_left)
-
 
 class Room(Value, frozen=True):
     code: str
@@ -76,8 +71,8 @@ class Room(Value, frozen=True):
     is_public: bool = False
     is_quick: bool = False
     watchers: tuple[tuple[int, int], ...] = ()  # Nodes, and how many watch on each.
-    is_on_hold: bool = False  # No clock or claim runs until both players are present.
-    hold_cause: str | None = None  # None if a release that kept no cause paused it.
+    # Why the game in play is paused. No clock or claim runs until both players are present.
+    hold_cause: str | None = None
     first_seat: int = 0  # The one that is X in odd games.
     taken_back: int = 0  # Moves of this game. If there are any, it is left out of the score.
 
@@ -97,11 +92,8 @@ class Room(Value, frozen=True):
         return len(self.game.moves) + 2 * self.taken_back
 
     @property
-    def paused(self) -> str | None:
-        """Why the game in play is paused, if it is."""
-        if not self.is_on_hold or self.game.result:
-            return None
-        return self.hold_cause or PauseCause.UNKNOWN
+    def is_on_hold(self) -> bool:
+        return self.hold_cause is not None
 
     @property
     def has_bot(self) -> bool:
@@ -149,7 +141,7 @@ class Room(Value, frozen=True):
         return "XO" if (self.number + self.first_seat) % 2 else "OX"
 
     def seat_of(self, token: str) -> int | None:
-        held = (n for n, seat in enumerate(self.seats) if seat.is_held_by(token))
+        held = (n for n, seat in enumerate(self.seats) if token in (seat.token, seat.return_token))
         return next(held, None)
 
     def removed_seat(self, token: str) -> Seat | None:
@@ -200,22 +192,19 @@ class Room(Value, frozen=True):
 
     def with_seats(self, seats: tuple[Seat, ...], now: int) -> "Room":
         """Return the next version, in which someone has come or gone."""
-        if self.paused:
+        if self.is_on_hold:
             seats = _with_waits(seats, now)
-        if self.is_on_hold and all(seat.is_present for seat in seats):
-            released = replace(self, seats=seats, is_on_hold=False, hold_cause=None)
-            if self.status == "playing":
-                return released.with_game(self.game, now)
-            return released.changed(now)
+            if all(seat.is_present for seat in seats):
+                return replace(self, seats=seats, hold_cause=None).with_game(self.game, now)
         return self.changed(now, seats=seats)
 
     def on_hold(self, cause: str) -> "Room":
-        return replace(self, is_on_hold=True, hold_cause=cause, deadline=None)
+        return replace(self, hold_cause=cause, deadline=None)
 
     def with_new_game(self, game: Position, now: int) -> "Room":
         """Return the next version, in which a game begins. It waits for a player who is away."""
         if all(seat.is_present for seat in self.seats):
-            return replace(self, is_on_hold=False, hold_cause=None).with_game(game, now)
+            return self.with_game(game, now)
         waiting = replace(self, seats=_with_waits(self.seats, now))
         return waiting.on_hold(PauseCause.PLAYER_AWAY).with_game(game, now)
 
@@ -224,12 +213,12 @@ class Room(Value, frozen=True):
         room = replace(self, seq=self.seq + 1, changed_at=now, game=game, deadline=None)
         if game.result:
             return room._scored(game.result.winner)
-        if game.rules.clock is None or self.is_on_hold or room.is_bot_searching:
+        if game.rules.clock is None or self.hold_cause or room.is_bot_searching:
             return room
         return replace(room, deadline=now + game.rules.clock * 1000)
 
     def _scored(self, winner: str | None) -> "Room":
-        room = self
+        room = replace(self, hold_cause=None)
         for index, seat in enumerate(self.seats):
             has_won = self.marks[index] == winner and not self.taken_back
             if has_won or seat.offers_draw or seat.alone_since is not None:

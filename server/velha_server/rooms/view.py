@@ -34,7 +34,7 @@ def state_with(room: Room, players: list[Player], remaining: int | None) -> Stat
         players,
         _watchers(room) if room.watchers else 0,
         room.is_quick and room.is_rated,
-        room.paused if room.is_on_hold else None,
+        room.hold_cause,
         room.taken_back > 0,
         rules.size > 3 and game.is_dead,
     )
@@ -81,7 +81,7 @@ def _player(room: Room, index: int, now: int) -> Player:
         seat.has_quit,
         seat.proposal,
         seat.offers_draw,
-        call_off_in(room, index, now) if room.is_on_hold else None,
+        call_off_in(room, index, now) if room.hold_cause else None,
     )
 
 

@@ -1,7 +1,8 @@
 """Where rooms, finished games and ratings are kept: SQLite for one node, PostgreSQL for several.
 
 base                          what a store must do, and the SQL that is the same in both
-schema, rows                  tables and migrations; rooms and games as rows
+schema, rewrites              tables and migrations; what a migration does to old rows
+rows                          rooms and games as rows
 sqlite, sqlite_file, thread   that store; opening its file; the thread that uses it
 postgres, postgres_setup      that store; its sessions and migration
 postgres_url                  its URLs

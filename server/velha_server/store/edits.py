@@ -112,4 +112,4 @@ def _update(number: int, text: str, edit: Callable[[Record], Record]) -> Stateme
         return None
     sql = "UPDATE games SET x = $1, o = $2, record = $3 WHERE id = $4 AND record = $5"
     x, o = edited.identities
-    return (sql, x, o, rows.encode_over(text, record, edited), number, text)
+    return (sql, x, o, rows.encode(edited), number, text)

@@ -25,10 +25,10 @@ TIMEOUT = 4.0  # Longer than a frozen node can hold its locks.
 LEASE_MS = 5000  # A node that misses five beats is taken for dead.
 
 _RATINGS_LOCK = postgres_setup.SCHEMA_LOCK + 1
-_JOIN = f"""
+_JOIN = """
     WITH counted AS (UPDATE clock SET last_node = last_node + 1 RETURNING last_node, ms),
     forgotten AS (DELETE FROM nodes USING counted WHERE seen < ms - 24 * 60 * 60 * 1000)
-    INSERT INTO nodes SELECT last_node, ms, ms + $1, {schema.FORMAT} FROM counted RETURNING id
+    INSERT INTO nodes SELECT last_node, ms, ms + $1 FROM counted RETURNING id
 """
 _END_LEASES = "UPDATE nodes SET lease = seen"
 _BEAT = f"""
@@ -43,18 +43,18 @@ _BEAT = f"""
             last_node = greatest(last_node, $1)  -- A restored backup may not know this node.
         FROM gap RETURNING clock.ms
     ), renewed AS (
-        INSERT INTO nodes SELECT $1, ms, ms + $2, {schema.FORMAT} FROM ticked
+        INSERT INTO nodes SELECT $1, ms, ms + $2 FROM ticked
         ON CONFLICT (id) DO UPDATE SET seen = excluded.seen, lease = excluded.lease
     )
     SELECT ms, last_node,
         ARRAY(SELECT id FROM nodes WHERE lease > ms),
         (SELECT max(seen) FROM nodes WHERE lease <= ms),
-        EXISTS (SELECT FROM nodes WHERE lease > ms AND format < {schema.FORMAT}),
         pg_postmaster_start_time()
     FROM ticked, (SELECT last_node FROM clock) AS newest
 """
 # A locked row is skipped, so that only its own room waits, and two batches cannot deadlock.
-# The whole room is compared: after a restore, one `seq` may have stood for two versions.
+# The whole room is compared: after a restore, one `seq` may have stood for two versions. So a row
+# must hold the very text that `rows.encode` gives for its room.
 _UPDATE_ROOMS = """
     WITH locked AS (
         SELECT new.* FROM unnest(
@@ -75,11 +75,9 @@ _SELECT_RATINGS = {
     variant: f"SELECT player, rating FROM {table} WHERE player = ANY($1)"
     for variant, table in schema.RATING_TABLES.items()
 }
-_SELECT_STATES = "SELECT code, state FROM rooms WHERE code = ANY($1)"
 _LOCK_RECORD = f"{schema.SELECT_RECORD} FOR UPDATE"  # Or an erased name could be written back.
 _WRITES = (
     _UPDATE_ROOMS,
-    _SELECT_STATES,
     _INSERT_ROOM,
     *_SELECT_RATINGS.values(),
     *schema.SAVE_RATING.values(),
@@ -119,10 +117,11 @@ class PostgresStore(Store):
         session = postgres_setup.ADMIN_SESSION if as_admin else postgres_setup.NODE_SESSION
         db = await postgres_setup.connect(arguments)
         try:
-            await db.execute(session)
+            await db.execute(postgres_setup.STARTING_SESSION)
             if as_admin:
                 await postgres_setup.check_for_admin(db)
             cluster = await postgres_setup.migrate(db, may_upgrade)
+            await db.execute(session)
             me, restarted_at = (0, NEVER) if as_admin else await _join(db)
             warnings = await postgres_setup.unsafe_settings(db)
         except FAULTS as error:
@@ -176,7 +175,7 @@ class PostgresStore(Store):
         return [code for (code,) in await self.query(sql, variant, [*locked])]
 
     async def beat(self) -> Heartbeat:
-        ((now, newest, alive, last_death, has_old_nodes, started_at),) = await self.query(
+        ((now, newest, alive, last_death, started_at),) = await self.query(
             _BEAT, self._me, LEASE_MS
         )
         may_be_restored = started_at != self._started_at or now < self._last_ms
@@ -184,9 +183,7 @@ class PostgresStore(Store):
             self._restarted_at = now
         self._started_at, self._last_ms = started_at, now
         running = frozenset([self._me, *alive])
-        membership = Membership(
-            self._me, running, newest, last_death or 0, has_old_nodes, self._restarted_at
-        )
+        membership = Membership(self._me, running, newest, last_death or 0, self._restarted_at)
         return Heartbeat(now, membership, may_be_restored)
 
     async def changed(self, versions: Mapping[str, int]) -> dict[str, Room | None]:
@@ -263,6 +260,11 @@ async def _prepare(db: "postgres_setup.Session", session: str) -> None:
     for statement in _WRITES:
         await db.executemany(statement, [])
     await db.execute(session)
+    # A node that had no session, as when it was cut off, may have missed a migration. A migration
+    # that starts after this sees the session's name, and one that is under way holds the lock.
+    await db.execute(f"SELECT pg_advisory_xact_lock_shared({postgres_setup.SCHEMA_LOCK})")
+    if (found := await db.fetchval("SELECT version FROM cluster")) != len(schema.MIGRATIONS):
+        raise StoreError(f"the database has changed to format {found}; stop this node")
 
 
 async def _skip_reset(_: object) -> None:
@@ -271,26 +273,12 @@ async def _skip_reset(_: object) -> None:
 
 async def _update(db: "Connection", pairs: list[tuple[Room, Room]]) -> set[str]:
     """Return the codes of the rooms that were as expected, and so were written."""
-    texts = [(rows.encode(before), rows.encode(after), after) for before, after in pairs]
-    written = await _replace_texts(db, texts)
-    if left := {
-        after.code: (before, after) for before, after in pairs if after.code not in written
-    }:
-        # Another release may have stored the very same room, with fields that this one lacks.
-        texts = [
-            (text, rows.encode_over(text, *left[code]), left[code][1])
-            for code, text in await db.fetch(_SELECT_STATES, [*left])
-            if rows.is_other_spelling(text, left[code][0])
-        ]
-        written |= await _replace_texts(db, texts)
-    return written
-
-
-async def _replace_texts(db: "Connection", texts: list[tuple[str, str, Room]]) -> set[str]:
-    """Each has the text that must still be stored, the new text, and the new room."""
-    if not texts:
+    if not pairs:
         return set()
-    values = [(room.code, old, room.seq, new, *rows.keys(room)) for old, new, room in texts]
+    values = [
+        (after.code, rows.encode(before), after.seq, rows.encode(after), *rows.keys(after))
+        for before, after in pairs
+    ]
     return {code for (code,) in await db.fetch(_UPDATE_ROOMS, *zip(*values, strict=True))}
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import asyncpg
 
 from velha_common.errors import Failure
-from velha_server.store import postgres_url, schema
+from velha_server.store import postgres_url, rewrites, schema
 
 if TYPE_CHECKING:
     Session = asyncpg.Connection[asyncpg.Record]
@@ -26,10 +26,11 @@ _ANY_SESSION = """
     SET lock_timeout = 0;
     SET jit = off;
 """
+# Until it has seen the format, so that nodes which start together do not refuse each other.
+STARTING_SESSION = f"{_ANY_SESSION} SET application_name = 'velha starting';"
 NODE_SESSION = f"""
     {_ANY_SESSION}
     SET application_name = 'velha';
-    SET velha.format = {schema.FORMAT};
     -- Shorter than a node waits. A backend that waits for a lock does not notice its client go.
     SET statement_timeout = 3500;
     -- Every query has an index. Plan each once, and never as the scan that suits an empty table.
@@ -50,25 +51,23 @@ OTHER_NODES = """
     WHERE id <> $1 AND lease > ms AND pid <> pg_backend_pid()
         AND datname = current_database() AND application_name = 'velha'
 """
+# Whatever their leases say: a frozen node has lost its own, and goes on when it thaws.
+_SESSIONS_IN_USE = """
+    SELECT FROM pg_stat_activity
+    WHERE datname = current_database() AND application_name IN ('velha', 'velha admin')
+"""
 _CLUSTER_TABLES = """
     CREATE TABLE IF NOT EXISTS cluster (name TEXT, version INTEGER, beat_at TIMESTAMPTZ);
     CREATE TABLE IF NOT EXISTS nodes (id BIGINT PRIMARY KEY, seen BIGINT, lease BIGINT);
     INSERT INTO cluster SELECT left(md5(random()::text), 12), 0, '2000-01-01'
     WHERE NOT EXISTS (SELECT FROM cluster);
 """
-# What a cluster needs besides `schema.MIGRATIONS`, by the format that it belongs to.
-_CLUSTER_MIGRATIONS = {
-    3: """
-        -- While a node of an earlier format is alive, no room gets what that format lacks.
-        ALTER TABLE nodes ADD COLUMN format INTEGER NOT NULL DEFAULT 2;
-        -- One that was frozen may still come back. It would take any variant for classic.
-        CREATE FUNCTION skip_row() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';
-        CREATE TRIGGER keep_old_nodes_out BEFORE UPDATE ON rooms FOR EACH ROW WHEN (
-            OLD.variant <> 'classic' AND current_setting('application_name') = 'velha'
-            AND current_setting('velha.format', true) IS NULL
-        ) EXECUTE FUNCTION skip_row();
-    """,
-}
+# Format 3 had these, so that nodes of two formats could run at once. The function takes its
+# trigger with it.
+_DROP_MIXED_FORMATS = """
+    DROP FUNCTION IF EXISTS skip_row CASCADE;
+    ALTER TABLE nodes DROP COLUMN IF EXISTS format;
+"""
 
 
 async def connect(arguments: dict[str, Any]) -> "Session":
@@ -115,12 +114,29 @@ async def migrate(db: "Session", may_upgrade: bool) -> str:
     ((name, version),) = await db.fetch("SELECT name, version FROM cluster")
     if version and not may_upgrade:
         schema.check_current(version, "The database")
-    steps = schema.pending_migrations(version, "BIGSERIAL PRIMARY KEY", "The database")
-    for number, step in enumerate(steps, version + 1):
-        await db.execute(step + _CLUSTER_MIGRATIONS.get(number, ""))
-        await db.execute("UPDATE cluster SET version = $1", number)
+    if steps := schema.pending_migrations(version, "BIGSERIAL PRIMARY KEY", "The database"):
+        await _refuse_if_in_use(db, version)
+        await db.execute("".join(steps) + _DROP_MIXED_FORMATS)
+        # Again: a node of format 3 or less could open a session until the steps took their locks.
+        await _refuse_if_in_use(db, version)
+        for rewrite in rewrites.ALL:
+            last = 0
+            while found := await db.fetch(rewrite.select, last):
+                await db.executemany(rewrite.update, rewrite.changes(found))
+                last = found[-1][0]
+        await db.execute("UPDATE cluster SET version = $1", version + len(steps))
     await db.execute("COMMIT")
     return str(name)
+
+
+async def _refuse_if_in_use(db: "Session", version: int) -> None:
+    await db.execute("SELECT pg_stat_clear_snapshot()")  # Or a transaction sees one list only.
+    if version and await db.fetch(_SESSIONS_IN_USE):
+        raise Failure(
+            "This Velha must migrate the database from format {found}, but another node or "
+            "`velha admin` is connected to it. It is untouched. Stop them all, then start again.",
+            found=version,
+        )
 
 
 async def check_for_admin(db: "Session") -> None:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple, TypeVar, cast
+from typing import NamedTuple, cast
 
 import msgspec
 from msgspec.structs import replace
@@ -12,8 +12,6 @@ from velha_protocol.limits import MAX_SIZE, MIN_SIZE
 from velha_protocol.replies import VARIANTS
 from velha_server.rooms.record import Record
 from velha_server.rooms.room import KEEP_FOR_MS, Room
-
-Stored = TypeVar("Stored", Room, Record)
 
 # `due` is rounded up, so that most moves leave it and its index alone. It only says when to look
 # at a room that is not in memory; whoever loads one first applies the exact deadline.
@@ -33,34 +31,6 @@ ROOM_COLUMNS = "rooms.code, rooms.seq, queued, state"  # What `read_room` takes.
 
 def encode(value: Room | Record) -> str:
     return _encode(value).decode()
-
-
-def is_other_spelling(text: str, room: Room) -> bool:
-    """Whether `text` reads as the room, though this release would not have written it so."""
-    try:
-        return _decode_room(text) == room and text != encode(room)
-    except UNREADABLE:
-        return False
-
-
-def encode_over(text: str, before: Stored, after: Stored) -> str:
-    """Encode `after`, with the fields that `text` had and that reading it as `before` left out.
-
-    They are a newer release's, whose nodes run beside this one during an upgrade.
-    """
-    stored, known, new = map(msgspec.json.decode, (text, encode(before), encode(after)))
-    if isinstance(before, Room) and before.number != after.number:  # Only rules outlast a game.
-        stored["game"] = {"rules": stored["game"]["rules"]}
-    return _encode(_with_unknown(new, known, stored)).decode()
-
-
-def _with_unknown(new: object, known: object, stored: object) -> object:
-    if isinstance(new, dict) and isinstance(known, dict) and isinstance(stored, dict):
-        unknown = {key: value for key, value in stored.items() if key not in known}
-        return unknown | {k: _with_unknown(new[k], known.get(k), stored.get(k)) for k in new}
-    if isinstance(new, list) and isinstance(known, list) and isinstance(stored, list):
-        return [*map(_with_unknown, new, known, stored), *new[len(known) :]]
-    return new
 
 
 def read_room(code: str, seq: int, queued: int, state: str) -> Room | None:

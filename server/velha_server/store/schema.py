@@ -1,11 +1,11 @@
 """The tables, and the statements that read the same in SQLite and PostgreSQL.
 
 MIGRATIONS[n] takes a database from version n to n + 1. A released step never changes: add one.
-`{id}` stands for each database's own way to number rows.
+`{id}` stands for each database's own way to number rows. `rewrites` has what SQL cannot do.
 """
 
 from velha_common.errors import Failure
-from velha_protocol.replies import CLASSIC, ULTIMATE
+from velha_protocol.replies import VARIANTS
 
 MIGRATIONS = [
     """
@@ -80,11 +80,13 @@ MIGRATIONS = [
     );
     CREATE INDEX ultimate_ratings_rank ON ultimate_ratings (rating DESC, player);
     """,
+    # Nodes of earlier formats never look at the format again. But each session of theirs starts by
+    # preparing a write to `ratings`, so this also keeps out one that was cut off meanwhile.
+    "ALTER TABLE ratings RENAME TO classic_ratings;",
 ]
 FORMAT = len(MIGRATIONS)
 
-# A table for each variant, because released nodes write to `ratings` during an upgrade.
-RATING_TABLES = {CLASSIC: "ratings", ULTIMATE: "ultimate_ratings"}
+RATING_TABLES = {variant: f"{variant}_ratings" for variant in VARIANTS}
 
 # A code is never used twice, so that an old link cannot open a stranger's game.
 INSERT_ROOM = """

@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from velha_common.errors import Failure
-from velha_server.store import durable
+from velha_server.store import durable, rewrites
 from velha_server.store.schema import check_current, pending_migrations
 
 FILE_NAME = "velha.db"
@@ -211,3 +211,8 @@ def _begin_migration(db: sqlite3.Connection, version: int, steps: list[str]) -> 
     reached = version + len(steps)
     stamp = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {reached};"
     db.executescript(f"BEGIN IMMEDIATE; {''.join(steps)} {stamp}")
+    for rewrite in rewrites.ALL if steps else ():
+        last = 0
+        while found := db.execute(rewrite.select.replace("$", "?"), [last]).fetchall():
+            db.executemany(rewrite.update.replace("$", "?"), rewrite.changes(found))
+            last = found[-1][0]
