@@ -27,10 +27,10 @@ from velha_protocol.proofs import digest
 from velha_protocol.replies import Closing, PauseCause, Refusal
 from velha_server import activity, metrics, web
 from velha_server.hub.admission import Lobby
+from velha_server.hub.hosted_game import HostedGame
 from velha_server.hub.matchmaker import Matchmaker
 from velha_server.hub.moderator import Moderator
 from velha_server.hub.node import Node
-from velha_server.hub.only_room import OnlyRoom
 from velha_server.hub.peer import Peer
 from velha_server.hub.quotas import Limiter
 from velha_server.public_link import PublicLink
@@ -44,7 +44,7 @@ from velha_shapes.service import ShapeService
 if TYPE_CHECKING:
     from velha_net.relay.host import RelayHost
 
-__all__ = ["Server", "Settings", "serve"]
+__all__ = ["HostedGame", "Server", "Settings", "serve"]
 
 RECEIPT_SECONDS = 0.05
 NEARBY_ROOMS = 100  # So many can be found by code alone. Each tag shown makes guessing easier.
@@ -55,16 +55,15 @@ log = logging.getLogger("velha.server")
 class Server:
     def __init__(self, store: Store, heartbeat: Heartbeat, settings: Settings) -> None:
         commit_seconds = metrics.commit_histogram()
+        self._hosted_game = hosted_game = settings.hosted_game
         # Where a server runs for many, games between people come before any search.
-        workers = Workers(settings.workers, prefers_spare_time=not settings.is_players_own)
-        self.node = node = Node(
-            store, heartbeat, commit_seconds.observe, settings.is_hosted, workers
-        )
+        workers = Workers(settings.workers, prefers_spare_time=not hosted_game)
+        stop_cause = PauseCause.HOST_STOPPED if hosted_game else PauseCause.SERVER_STOPPED
+        self.node = node = Node(store, heartbeat, commit_seconds.observe, stop_cause, workers)
         self.moderator = Moderator(node)
         self.matchmaker = Matchmaker(node)
         self._settings = settings
         self._activity = activity.Activity()
-        self._only_room = OnlyRoom(settings.room) if settings.is_players_own else None
         limiter, shapes = Limiter(settings.quotas), ShapeService()
         lobby = Lobby(
             node,
@@ -72,13 +71,12 @@ class Server:
             self.moderator,
             self.matchmaker,
             lambda: self.public.address,
-            settings.is_hosted,
             self._refused,
             lambda ping_id: self.public.link.pinged(ping_id),
-            self._only_room,
+            hosted_game,
         )
         listen = replace(settings.listen, public_url=settings.public_url)
-        if settings.is_hosted:
+        if hosted_game:
             listen = replace(listen, assumes_proxy=True)
         self.listener = Listener(
             listen,
@@ -115,7 +113,7 @@ class Server:
         return self.listener.address
 
     def say_goodbye(self) -> None:
-        if self._settings.is_hosted:
+        if self._hosted_game:
             closing = frame(Closing(PauseCause.HOST_STOPPED))
             for connection in self.listener.connections:
                 if isinstance(connection, WebSocketConnection):
@@ -157,15 +155,15 @@ class Server:
                 return http.respond(200, "ok\n")
             case "/healthz":
                 return http.respond(503, "unavailable: the store is failing; see the log\n")
-            case "/metrics" if not (get.is_public or self._only_room):
+            case "/metrics" if not (get.is_public or self._hosted_game):
                 return http.respond(200, self._metrics.render(), metrics.CONTENT_TYPE)
             case _:
                 tags = not get.is_public and self.announcer and self.announcer.answer(get.path)
-                return tags or web.page(get, is_for_one_game=self._only_room is not None)
+                return tags or web.page(get, is_for_one_game=self._hosted_game is not None)
 
     async def findable_codes(self) -> list[str]:
-        if self._only_room and self._only_room.code:
-            return [self._only_room.code]
+        if self._hosted_game and self._hosted_game.code:
+            return [self._hosted_game.code]
         try:
             return await self.node.store.findable_codes(NEARBY_ROOMS)
         except StoreError as error:

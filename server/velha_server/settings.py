@@ -9,6 +9,7 @@ from pathlib import Path
 from velha_common.text import excerpt
 from velha_net.serving.listener import ListenOptions
 from velha_protocol.addresses import Address, BrokerAddress, TunnelAddress
+from velha_server.hub.hosted_game import HostedGame
 from velha_server.hub.quotas import QUOTA_NAMES, Quotas
 
 # In the data folder.
@@ -39,13 +40,7 @@ class Settings:
     ssh_folder: Path | None = None  # For the services' host keys: `data`, or a folder above it.
     ca_file: Path | None = None  # Also trusted, when the server dials its own link.
     keep_days: int | None = None
-    is_hosted: bool = False  # It runs inside a player's `velha host`, and stops when they quit.
-    is_local: bool = False  # It runs inside `velha local`.
-    room: str | None = None  # The one room of either of those, if it has been opened before.
-
-    @property
-    def is_players_own(self) -> bool:
-        return self.is_hosted or self.is_local
+    hosted_game: HostedGame | None = None
 
     def unlimited(self) -> "Settings":
         settings = self

@@ -116,7 +116,7 @@ async def test_a_players_many_games_and_a_review_do_not_hold_up_a_neighbour(
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs SCHED_IDLE")
-@pytest.mark.parametrize("kind", [{}, {"is_hosted": True}, {"is_local": True}])
+@pytest.mark.parametrize("kind", [{}, {"is_hosted": True}])
 async def test_only_a_shared_server_searches_in_spare_time(start_server, monkeypatch, kind):
     monkeypatch.setattr(workers, "SPARE_SECONDS", PATIENCE)
     server = await start_server(**kind)

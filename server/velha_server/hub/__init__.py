@@ -2,7 +2,7 @@
 
 peer                      one client's requests
 admission, matchmaker     entering a room; quick match
-only_room                 the one room of a server inside a player's command
+hosted_game               the one room of a server inside a player's command
 queries, quotas           look-ups; limits
 live_room                 a room in memory; start here
 room_writer, committer    one room's write queue; group commit

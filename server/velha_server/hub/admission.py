@@ -16,11 +16,11 @@ from velha_protocol.invites import CODE_ALPHABET, CODE_LENGTH, Invite, tidy_code
 from velha_protocol.proofs import digest
 from velha_protocol.replies import CLASSIC, Code, Joined, Reason, Refusal
 from velha_protocol.requests import Create, Entry, Join, Quick, Resume, Watch
+from velha_server.hub.hosted_game import HostedGame
 from velha_server.hub.live_room import LiveRoom
 from velha_server.hub.matchmaker import Matchmaker
 from velha_server.hub.moderator import Moderator
 from velha_server.hub.node import Node
-from velha_server.hub.only_room import OnlyRoom
 from velha_server.hub.quotas import Limiter
 from velha_server.rooms import seating
 from velha_server.rooms.refusals import UNKNOWN_VARIANT
@@ -46,13 +46,12 @@ class Lobby:
     moderator: Moderator
     matchmaker: Matchmaker
     public_url: Callable[[], Address | None]
-    is_hosted: bool
     on_refusal: Callable[[Refusal], None]
     on_ping: Callable[[int | str | None], bool]  # It returns whether the server's probe sent it.
-    only_room: OnlyRoom | None
+    hosted_game: HostedGame | None
 
     def serves(self, code: str) -> bool:
-        return self.only_room is None or self.only_room.code in (None, code)
+        return self.hosted_game is None or self.hosted_game.code in (None, code)
 
     def served_code(self, typed: str) -> str | None:
         """Tidy a request's code. None means that no room here can have it."""
@@ -84,7 +83,7 @@ class Admission:
         request, limiter = self._request, self._lobby.limiter
         if refusal := self._ban_of(self.guest.player) or await self._lack_of_room():
             return refusal
-        if self._lobby.only_room and isinstance(request, Quick):
+        if self._lobby.hosted_game and isinstance(request, Quick):
             return _NO_NEW_ROOMS
         if name := self._lobby.moderator.names.get(self.guest.player or ""):
             self.guest = replace(self.guest, name=name)
@@ -161,12 +160,12 @@ class Admission:
     async def _create(self, options: Create) -> Room | Refusal:
         if code := await self.own_room():
             return await self.take_seat(code, seating.resume)
-        only_room = self._lobby.only_room
-        if only_room and not only_room.may_be_opened_by(self._visitor.connection):
+        hosted_game = self._lobby.hosted_game
+        if hosted_game and not hosted_game.may_be_opened_by(self._visitor.connection):
             return _NO_NEW_ROOMS
         outcome = await self.open_room(options, is_quick=False)
-        if only_room and isinstance(outcome, Room):
-            only_room.code = only_room.code or outcome.code
+        if hosted_game and isinstance(outcome, Room):
+            hosted_game.code = hosted_game.code or outcome.code
         return outcome
 
     async def own_room(self) -> str | None:

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager, suppress
 
 from velha_common.workers import Workers
 from velha_net.aio import Tasks
-from velha_protocol.replies import Chat
+from velha_protocol.replies import Chat, PauseCause
 from velha_server.hub.committer import Committer
 from velha_server.hub.computer import Computer
 from velha_server.hub.live_room import LiveRoom, Services
@@ -30,7 +30,7 @@ class Node:
         store: Store,
         heartbeat: Heartbeat,
         on_commit_time: Callable[[float], None],
-        is_hosted: bool,
+        stop_cause: PauseCause,
         workers: Workers,
     ) -> None:
         self.store = store
@@ -38,7 +38,7 @@ class Node:
         self.tasks = Tasks()
         self.computer = Computer(workers)
         self.committer = Committer(store, self.tasks, on_commit_time)
-        self.ways = Ways(self.clock, self.tasks, self._way_changed, is_hosted)
+        self.ways = Ways(self.clock, self.tasks, self._way_changed, stop_cause)
         self.services = Services(
             store, self.committer, self.clock, self.tasks, self.computer, self.ways, self._forget
         )

@@ -103,7 +103,7 @@ class Peer(RequestHandler):
             self._lobby.on_refusal(answer)
             if answer.code == Code.UNAVAILABLE and self._allowance:
                 self._allowance.give_back()
-            if answer.code == Code.NO_SUCH_ROOM and self._lobby.is_hosted:
+            if answer.code == Code.NO_SUCH_ROOM and self._lobby.hosted_game:
                 answer = replace(answer, reason=Reason.OTHER_GAME)
         super().answer(request_id, answer)
 

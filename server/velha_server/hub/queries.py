@@ -48,7 +48,7 @@ async def look_up(lobby: Lobby, connection: WebSocketConnection, request: Query)
             records = await store.history(asker, offset, limit + 1)
             games = [each.summary(asker) for each in records[:limit]]
             return Games([game for game in games if lobby.serves(game.room)], len(records) > limit)
-        case Top() if lobby.only_room:  # Only quick matches are rated.
+        case Top() if lobby.hosted_game:  # Only quick matches are rated.
             return Ranking([], False, None, request.variant)
         case Top():
             return await _ranking(store, request, offset)

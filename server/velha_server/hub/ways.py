@@ -23,14 +23,16 @@ _ADDRESS, _LINK = "address ", "link "  # Each starts the name of a way that is o
 
 class Ways:
     def __init__(
-        self, clock: Clock, tasks: Tasks, on_change: Callable[[str], None], is_hosted: bool
+        self, clock: Clock, tasks: Tasks, on_change: Callable[[str], None], stop_cause: PauseCause
     ) -> None:
-        """`on_change` is given a way that has just failed, or come back."""
+        """`on_change` is given a way that has just failed, or come back.
+
+        `stop_cause` is why a game is paused when this server has been stopped.
+        """
         self._clock = clock
         self._tasks = tasks
         self._on_change = on_change
-        stopped = PauseCause.HOST_STOPPED if is_hosted else PauseCause.SERVER_STOPPED
-        self._server = WayStatus(stopped)
+        self._server = WayStatus(stop_cause)
         self._statuses: dict[str, WayStatus] = {}
         self._probes: dict[str, Probe] = {}
         self._asked: dict[str, asyncio.Task[None]] = {}  # The probes that are under way.

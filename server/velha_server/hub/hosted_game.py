@@ -1,11 +1,14 @@
-"""A server inside `velha host` or `velha local` serves its player's room, and no other."""
+"""The game that a server inside `velha host` or `velha local` is for.
+
+Such a server has no other room, and stops when its player quits.
+"""
 
 from velha_net.interfaces import reach
 from velha_net.serving.connection import WebSocketConnection
 
 
-class OnlyRoom:
-    def __init__(self, code: str | None) -> None:
+class HostedGame:
+    def __init__(self, code: str | None = None) -> None:
         """There is no `code` until the room is opened. A saved store may hold other rooms too."""
         self.code = code
 
