@@ -5,6 +5,7 @@ that has nothing to change returns the very object it was given.
 
 room           two seats and their games; start here
 actions        what a player may do
+move_clock     the time allowed for a move
 rematch        agreeing on the next game
 refusals       those that several rules give
 seating        taking a seat, and taking it back

@@ -14,6 +14,7 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from velha_protocol.replies import PauseCause, Value
+from velha_server.rooms import move_clock
 from velha_server.rooms.room import Room, Seat
 
 NEVER, ALWAYS = -1, 2**62
@@ -66,6 +67,5 @@ def is_time_counting(room: Room) -> bool:
 
 def counted_since(room: Room, seat: Seat) -> int:
     """Return when the move's time, or this seat's absence, began to count: whichever was first."""
-    clock_ms = (room.game.rules.clock or 0) * 1000
-    turn_began = ALWAYS if room.deadline is None else room.deadline - clock_ms
-    return min(turn_began, ALWAYS if seat.offline_since is None else seat.offline_since)
+    began = ALWAYS if room.deadline is None else move_clock.turn_began(room.game, room.deadline)
+    return min(began, ALWAYS if seat.offline_since is None else seat.offline_since)

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from velha_game.engine.levels import needs_search
 from velha_game.position import Position
 from velha_protocol.replies import PauseCause, Rules, Value
+from velha_server.rooms import move_clock
 
 CLAIM_AFTER_MS = 60_000  # Also the wait before a paused game may be called off.
 KEEP_FOR_MS = 7 * 24 * 60 * 60 * 1000  # Since the last change, once nobody is connected.
@@ -215,7 +216,7 @@ class Room(Value, frozen=True):
             return room._scored(game.result.winner)
         if game.rules.clock is None or self.hold_cause or room.is_bot_searching:
             return room
-        return replace(room, deadline=now + game.rules.clock * 1000)
+        return replace(room, deadline=move_clock.deadline(game, now))
 
     def _scored(self, winner: str | None) -> "Room":
         room = replace(self, hold_cause=None)

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from velha_game.position import Position
 from velha_protocol.replies import CLASSIC, Player, RoomSummary, State
+from velha_server.rooms import move_clock
 from velha_server.rooms.actions import call_off_in, claim_in
 from velha_server.rooms.room import Room
 
@@ -55,10 +56,7 @@ def summary(room: Room, now: int) -> RoomSummary:
 
 
 def remaining(room: Room, now: int) -> int | None:
-    if room.deadline is None:
-        return None
-    # After a crash the clock restarts up to a second early, which must not show as extra time.
-    return max(0, min(room.deadline - now, (room.game.rules.clock or 0) * 1000))
+    return None if room.deadline is None else move_clock.remaining(room.game, room.deadline, now)
 
 
 def players(room: Room, now: int) -> list[Player]:
