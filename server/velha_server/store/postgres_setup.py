@@ -1,5 +1,6 @@
 """Connects to PostgreSQL, sets what a session relies on, and brings the tables up to date."""
 
+import logging
 import ssl
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
 
 FAULTS = (OSError, asyncpg.PostgresError, asyncpg.InterfaceError, asyncpg.InternalClientError)
 SCHEMA_LOCK = int.from_bytes(b"VLHA")
+
+log = logging.getLogger("velha.store")
 
 # Whatever the database's defaults are.
 _ANY_SESSION = """
@@ -116,6 +119,7 @@ async def migrate(db: "Session", may_upgrade: bool) -> str:
         schema.check_current(version, "The database")
     if steps := schema.pending_migrations(version, "BIGSERIAL PRIMARY KEY", "The database"):
         await _refuse_if_in_use(db, version)
+        log.info("bringing the database to format %d", version + len(steps))
         await db.execute("".join(steps) + _DROP_MIXED_FORMATS)
         # Again: a node of format 3 or less could open a session until the steps took their locks.
         await _refuse_if_in_use(db, version)
