@@ -3,9 +3,8 @@
 from velha_game.position import Position
 
 
-def deadline(game: Position, turn_began: int) -> int | None:
-    seconds = game.rules.clock
-    return None if seconds is None else turn_began + seconds * 1000
+def deadline(game: Position, turn_began: int) -> int:
+    return turn_began + (game.rules.clock or 0) * 1000
 
 
 def turn_began(game: Position, deadline: int) -> int:

@@ -211,12 +211,12 @@ class Room(Value, frozen=True):
 
     def with_game(self, game: Position, now: int) -> "Room":
         """Return the next version, in which the game has come to `game`."""
-        room = replace(self, seq=self.seq + 1, changed_at=now, game=game, deadline=None)
+        is_timed = game.rules.clock is not None and not (game.result or self.hold_cause)
+        deadline = move_clock.deadline(game, now) if is_timed else None
+        room = replace(self, seq=self.seq + 1, changed_at=now, game=game, deadline=deadline)
         if game.result:
             return room._scored(game.result.winner)
-        if game.rules.clock is None or self.hold_cause or room.is_bot_searching:
-            return room
-        return replace(room, deadline=move_clock.deadline(game, now))
+        return replace(room, deadline=None) if is_timed and room.is_bot_searching else room
 
     def _scored(self, winner: str | None) -> "Room":
         room = replace(self, hold_cause=None)
