@@ -7,6 +7,7 @@ from tests.cluster.subscriber import Subscriber
 from tests.support.logged import logged  # noqa: F401 (a fixture)
 from tests.support.services import Mosquitto, Postgres
 from velha_server.hub import node
+from velha_server.store import open_store
 
 
 @pytest.fixture(scope="session")
@@ -20,6 +21,16 @@ def database(postgres):
     """The URL of an empty database."""
     postgres.start()  # An earlier test may have crashed it.
     return postgres.empty_database()
+
+
+@pytest.fixture
+def open_node(database, stack):
+    async def open_one():
+        store = await open_store(database, None)
+        stack.push_async_callback(store.close)
+        return store
+
+    return open_one
 
 
 @pytest.fixture

@@ -33,16 +33,6 @@ async def db(database, stack):
     return db
 
 
-@pytest.fixture
-def open_node(database, stack):
-    async def open_one():
-        store = await open_store(database, None)
-        stack.push_async_callback(store.close)
-        return store
-
-    return open_one
-
-
 @pytest.mark.parametrize("name", ["velha", "velha admin"])
 async def test_it_refuses_beside_a_session_of_an_older_release_even_with_no_lease(
     db, open_node, name

@@ -13,16 +13,6 @@ from velha_server.store import open_store, schema
 from velha_server.store.base import StoreError
 
 
-@pytest.fixture
-def open_node(database, stack):
-    async def open_one():
-        store = await open_store(database, None)
-        stack.push_async_callback(store.close)
-        return store
-
-    return open_one
-
-
 async def test_nodes_that_start_together_set_up_one_schema(open_node):
     stores = await asyncio.gather(*(open_node() for _ in range(6)))
 
