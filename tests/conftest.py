@@ -10,7 +10,7 @@ from tests.support.processes import Process
 from tests.support.wire import Wire
 from velha_client.text.i18n import use_language
 from velha_net.serving.listener import ListenOptions
-from velha_server.app import Settings, serve
+from velha_server.app import HostedGame, Settings, serve
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -55,7 +55,8 @@ async def stack(expected_errors):
 def start_server(stack, tmp_path):
     """Start a server in this process, on loopback. It has `url`, `port` and `stop()`."""
 
-    async def start(*, port=0, listen=None, **options):
+    async def start(*, port=0, listen=None, is_hosted=False, **options):
+        options["hosted_game"] = HostedGame() if is_hosted else None
         listen = ListenOptions("127.0.0.1", port, **(listen or {}))
         own = await stack.enter_async_context(AsyncExitStack())
         server = await own.enter_async_context(

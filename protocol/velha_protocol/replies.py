@@ -50,7 +50,6 @@ class Reason(StrEnum):
     PAUSED = auto()
     NO_GAMES = auto()
     NO_NEW_ROOMS = auto()
-    UPGRADING = auto()
     QUICK_MATCH = auto()
     COMPUTER_ONLY = auto()
     NOTHING_TO_UNDO = auto()
@@ -72,7 +71,6 @@ class PauseCause(StrEnum):
     RELAY_LOST = auto()
     ADDRESS_LOST = auto()
     LINK_LOST = auto()
-    UNKNOWN = auto()
 
 
 class Value(Struct, frozen=True, omit_defaults=True, gc=False):

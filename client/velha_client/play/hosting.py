@@ -153,7 +153,7 @@ async def _failure_of(work: Awaitable[None]) -> Failure | None:
 async def _start(
     stack: AsyncExitStack, hosting: Hosting, data: Path, room: str | None, ca_file: Path | None
 ) -> "Server":
-    from velha_server.app import Settings, serve  # Here, so that joining loads no server.
+    from velha_server.app import HostedGame, Settings, serve  # Here: joining loads no server.
 
     settings = Settings(
         data,
@@ -163,8 +163,6 @@ async def _start(
         tunnels=None if hosting.tunnels is None else parse_tunnels(" ".join(hosting.tunnels)),
         ssh_folder=user_folder(),
         ca_file=ca_file,
-        is_hosted=not hosting.is_local,
-        is_local=hosting.is_local,
-        room=room,
+        hosted_game=HostedGame(room),
     )
     return await stack.enter_async_context(serve(settings))

@@ -169,8 +169,6 @@ export const portuguese = {
   "That lost by force.": "Isso levou a uma derrota forçada.",
   "That many in a row do not fit this board, so the number is automatic now.":
     "Tantas em linha não cabem neste tabuleiro, então o número agora é automático.",
-  "That must wait until this server's upgrade is complete.":
-    "Isso precisa esperar o fim da atualização deste servidor.",
   "That room is a quick match, which nobody can join by its code.":
     "Essa sala é de partida rápida, e ninguém entra nela pelo código.",
   "That room is full, but you can watch.": "Essa sala está cheia, mas você pode assistir.",

@@ -46,7 +46,6 @@ function whyNotAllowed(reason, seconds) {
     paused: t("The game is paused until your opponent is back."),
     quick_match: t("A quick match is rated, so it keeps its game."),
     too_soon: t("You may claim the win in {seconds} s.", { seconds }),
-    upgrading: t("That must wait until this server's upgrade is complete."),
   }[reason] ?? t("That is not possible right now.");
 }
 
