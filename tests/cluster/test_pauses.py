@@ -129,6 +129,31 @@ async def test_a_node_that_joins_pauses_nothing_and_one_that_dies_pauses_only_it
     assert "paused" not in ana.state
 
 
+@pytest.mark.parametrize("has_crashed", [True, False])
+async def test_a_player_who_changes_node_loses_on_time_only_if_the_first_is_alive(
+    database, start_server, connect, come_back, has_crashed
+):
+    first, second = [await start_server(store_url=database) for _ in range(2)]
+    ana, rui = await connect(first), await connect(second)
+    await ana.do("create", clock=30)
+    await rui.do("join", room=ana.room)
+    await second.node.store.query("UPDATE nodes SET lease = lease + 60000")
+    ana = await come_back(second, ana)
+    await pass_time(second, 31)
+    assert (await second.node.store.load(ana.room)).status == "playing"
+
+    if has_crashed:
+        await first.stop()
+        await second.node.beat()
+        assert (await ana.next("state"))["remaining_ms"] > 25_000
+    else:
+        await first.node.beat()
+        while (await first.node.store.load(ana.room)).status == "playing":
+            pass
+        await second.node.beat()
+        assert (await ana.until(status="over"))["result"]["reason"] == "timeout"
+
+
 @pytest.mark.parametrize("request_name", ["claim", "leave"])
 async def test_a_minute_alone_lets_a_player_call_a_rated_game_off(
     server, start_server, url, rated, connect, come_back, request_name
@@ -154,6 +179,14 @@ async def test_a_minute_alone_lets_a_player_call_a_rated_game_off(
     assert (await rui.do("top"))["players"] == []
     (game,) = (await rui.do("history", secret=RUI))["games"]
     assert game["result"] == CALLED_OFF
+
+
+async def test_time_away_is_not_time_spent_waiting(server, start_server, url, rated, come_back):
+    await server.stop()
+    server = await start_server(store_url=url)
+    await go_offline(server, await come_back(server, rated[0]))
+    await pass_time(server, 600)
+    assert (await (await come_back(server, rated[0])).ask("claim"))["retry_after"] > 50
 
 
 async def test_the_opponents_visit_starts_the_minute_again(
@@ -182,6 +215,14 @@ async def test_a_banned_players_invite_is_withdrawn(server, connect):
     await ban(server, ANA)
     assert not (await rui.do("peek", room=ana.room))["joinable"]
     assert await rui.refusal("join", room=ana.room) == "no_such_room"
+
+
+async def test_a_banned_player_loses_a_paused_game(server, start_server, url, rated, come_back):
+    await server.stop()
+    server = await start_server(store_url=url)
+    rui = await come_back(server, rated[1])
+    await ban(server, ANA)
+    assert (await rui.until(status="over"))["result"]["winner"] == "O"
 
 
 @pytest.mark.parametrize("is_opponent_here", [True, False])

@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from tests.link.test_commands import LINK, finish
+from velha_client import Refused
 from velha_net.tunnel import opener
 from velha_net.tunnel.link import Link
 
@@ -38,6 +39,13 @@ async def on_fallback(start_linked, service, fallback):
 
 
 async def test_the_link_that_was_sent_comes_back_with_its_service(on_fallback, service):
+    await service.start()
+    assert await next_link(on_fallback, on_fallback.second_link) == on_fallback.link
+
+
+async def test_a_refused_request_does_not_keep_the_stand_in(on_fallback, service, session):
+    with pytest.raises(Refused):
+        await (await session(on_fallback.second_link)).watch("222222")
     await service.start()
     assert await next_link(on_fallback, on_fallback.second_link) == on_fallback.link
 

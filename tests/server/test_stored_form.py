@@ -20,7 +20,8 @@ STORED = {
     "offline_since: int|none = None, way: str|none = None, is_cut_off: bool = False, "
     "removal: Removal|none = None, has_quit: bool = False, "
     "return_token: str|none = None, proposal: Rules|none = None, offers_draw: bool = False, "
-    "next_offer_ply: int = 0, alone_since: int|none = None",
+    "next_offer_ply: int = 0, alone_since: int|none = None, "
+    "former_node: int|none = None",
     "Removal": "cause: str, until: int|none = None, token: str|none = None",
     "Position": "rules: Rules, board: str, moves: [int] = (), result: Result|none = None",
     "Rules": "size: int, line: int, diagonals: str, clock: int|none, variant: str = classic",

@@ -115,6 +115,24 @@ async def test_a_players_many_games_and_a_review_do_not_hold_up_a_neighbour(
     assert [await searched.get() for _ in range(6)] == [6, 7, 6, 6, 6, "analysis"]
 
 
+async def test_a_game_that_has_ended_gives_up_its_search(server, connect):
+    has_begun, has_ended = asyncio.Event(), asyncio.Event()
+
+    async def search(*job):
+        has_begun.set()
+        try:
+            await asyncio.Event().wait()
+        finally:
+            has_ended.set()
+
+    server.node.computer.workers.run = search
+    ana = await connect(server)
+    await ana.do("create", bot="hard", size=6, mark="O")
+    await has_begun.wait()
+    await ana.do("resign")
+    await asyncio.wait_for(has_ended.wait(), PATIENCE)
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="needs SCHED_IDLE")
 @pytest.mark.parametrize("kind", [{}, {"is_hosted": True}])
 async def test_only_a_shared_server_searches_in_spare_time(start_server, monkeypatch, kind):

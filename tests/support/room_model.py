@@ -152,7 +152,8 @@ class RoomModel:
         return self._rest_of_minute(self.offline_since.get(absent)) if is_counting else None
 
     def call_off_in(self, absent):
-        return self._rest_of_minute(self.alone_since.get(1 - absent))
+        is_awaited = 1 - absent in self.present
+        return self._rest_of_minute(self.alone_since.get(1 - absent)) if is_awaited else None
 
     def _rest_of_minute(self, since):
         return None if since is None else max(0, since + MINUTE - self.now)
@@ -170,7 +171,9 @@ class RoomModel:
             return "room_full" if self.players == 2 else "no_such_room"
         self.present.add(seat)
         self.has_quit.discard(seat)
-        self.offline_since.pop(seat, None)
+        away = self.now - self.offline_since.pop(seat, self.now)
+        if seat in self.alone_since:
+            self.alone_since[seat] += away
         if seat == self.players:
             self.players = 2
             self.begin()

@@ -222,6 +222,8 @@ class Admission:
 
     def _arrive(self, live: LiveRoom, room: Room) -> None:
         seat, public_url = room.seat_of(self.guest.token), self._lobby.public_url()
+        if self._visitor.connection.entrance.is_link:
+            self._node.ways.is_link_used.set()
         token = None if seat is None else self._token
         invite = str(Invite(public_url, room.code)) if public_url else None
         joined = Joined(room.code, seat, token, invite, id=self._request.id)

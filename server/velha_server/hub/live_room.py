@@ -156,6 +156,8 @@ class LiveRoom:
                     self._tell_removed(player.connection, seat.removal, frame)
                 self._players[index] = None
                 player.unseated(has_left=seat.connection == player.connection_number)
+                if seat.former_node:
+                    self.reconcile()  # To show the player's new node that this one is alive.
         self._seats = room.seats
 
     def _drop_unless_they_know(self, variant: str) -> None:
@@ -234,7 +236,7 @@ class LiveRoom:
         room = reconcile.reconcile(room, now, membership, numbers, watching, ways.status_of)
         if room.is_overdue(now) and (loser := room.seat_to_move) is not None:
             ways.prove_soon(room.seats[loser].way)  # The timeout waits for that.
-        return moderation.withdraw_offers(room, self._services.bans, now)
+        return moderation.apply_bans(room, self._services.bans, now)
 
     def offer(self, room: Room) -> None:
         # The other node may think that this one is dead, and have marked our players offline. If
@@ -276,7 +278,8 @@ class LiveRoom:
 
     def _keep_bot_playing(self, room: Room) -> bool:
         """Return whether it is thinking. It searches only while someone is here to see the move."""
-        if room.is_bot_searching and not (any(self._players) or self.watchers):
+        is_unseen = room.is_bot_searching and not (any(self._players) or self.watchers)
+        if is_unseen or not room.bot_to_move:
             if self._bot_move:
                 self._bot_move.cancel()
             self._bot_move = None

@@ -116,7 +116,7 @@ class Moderator:
             ends |= {index: refusal.until for index, (_, refusal) in refusals.items()}
             _expel(live, ends, refusals.values())
         elif any(seat.player in self._bans for seat in seats):
-            live.reconcile()  # One who is away has their offers withdrawn.
+            live.reconcile()  # It applies the ban of one who is away.
         for seat in seats:
             if seat.player and self.names.get(seat.player, seat.name) != seat.name:
                 live.writer.submit(Job(partial(self._renamed, seat.player)))

@@ -11,7 +11,7 @@ from velha_server.hub.committer import Committer
 from velha_server.hub.computer import Computer
 from velha_server.hub.live_room import LiveRoom, Services
 from velha_server.hub.ways import Ways
-from velha_server.rooms.moderation import withdraw_offers
+from velha_server.rooms.moderation import apply_bans
 from velha_server.rooms.outages import is_time_counting
 from velha_server.rooms.reconcile import Membership, without_dead_nodes
 from velha_server.rooms.room import Room
@@ -84,7 +84,7 @@ class Node:
     def as_it_stands(self, stored: Room) -> Room:
         """Show a room that may not be in memory as someone who entered it now would find it."""
         room = without_dead_nodes(stored, self.clock.membership)
-        return withdraw_offers(room, self.services.bans, self.clock.now())
+        return apply_bans(room, self.services.bans, self.clock.now())
 
     def deliver_chat(self, code: str, chat: Chat) -> None:
         if live := self.rooms.get(code):

@@ -37,7 +37,7 @@ class Ways:
         self._probes: dict[str, Probe] = {}
         self._asked: dict[str, asyncio.Task[None]] = {}  # The probes that are under way.
         self._link: str | None = None
-        self.is_link_used = asyncio.Event()  # Someone has asked into a room by its present address.
+        self.is_link_used = asyncio.Event()  # Someone has entered a room by its present address.
 
     def way_of(self, entrance: Entrance, is_cluster: bool) -> str | None:
         """Name a connection's way in, and keep an eye on it from now on.
@@ -45,7 +45,6 @@ class Ways:
         A cluster's players come back by any node, so no one node's address is their way in.
         """
         if entrance.is_link and not is_cluster:
-            self.is_link_used.set()
             self.prove_soon(self._link)
             return self._link
         address = entrance.address

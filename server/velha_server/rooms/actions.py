@@ -54,7 +54,8 @@ def claim_in(room: Room, absent: int, now: int) -> int | None:
 
 def call_off_in(room: Room, absent: int, now: int) -> int | None:
     """Return the time until a seat's opponent may call off the paused game, if they are waiting."""
-    since = room.seats[1 - absent].alone_since if room.is_on_hold else None
+    waiter = room.seats[1 - absent]
+    since = waiter.alone_since if room.is_on_hold and waiter.is_online else None
     return None if since is None else _rest_of_wait(since, now)
 
 

@@ -40,17 +40,22 @@ def remove(room: Room, removals: Mapping[int, Removal], now: int) -> Room:
     return empty.with_game(room.game.ended(None, "abandoned"), now)
 
 
-def withdraw_offers(room: Room, bans: Mapping[str, int | None], now: int) -> Room:
-    """Take back the invite or the rematch request of a banned player who is away.
+def apply_bans(room: Room, bans: Mapping[str, int | None], now: int) -> Room:
+    """Let nobody wait for a banned player who is away. `bans` has when each player's ban ends.
 
-    Either would start a game that they cannot come to. `bans` has when each player's ban ends.
+    They lose their invite, their request for a rematch, or a game that is paused. A game whose
+    time is running is left for the opponent to claim.
     """
-    for index, seat in enumerate(room.seats):
-        if seat.player and seat.player in bans and not seat.is_online:
-            if room.status == "waiting":
-                return remove(room, {index: Removal(RemovalCause.BANNED, bans[seat.player])}, now)
-            if seat.wants_rematch:
-                room = room.with_seat(index, wants_rematch=False, proposal=None).changed(now)
+    absent = {
+        index: Removal(RemovalCause.BANNED, bans[seat.player])
+        for index, seat in enumerate(room.seats)
+        if seat.player and seat.player in bans and not seat.is_online
+    }
+    if room.status == "waiting" or room.is_on_hold:
+        return remove(room, absent, now)
+    for index in absent:
+        if room.seats[index].wants_rematch:
+            room = room.with_seat(index, wants_rematch=False, proposal=None).changed(now)
     return room
 
 

@@ -52,7 +52,7 @@ def cause_to_pause(room: Room, me: int, status_of: StatusOf) -> str | None:
 
 def is_timeout_proved(room: Room, loser: Seat, me: int, status_of: StatusOf) -> bool:
     """Whether the loser's way is known to have been working when their time ran out."""
-    if loser.node not in (me, None):
+    if (loser.former_node or loser.node) not in (me, None):
         return False  # That node says so itself, unless it has stopped.
     return status_of(loser.way).proved_at >= (room.deadline or 0)
 

@@ -24,8 +24,8 @@ class Membership(Value, frozen=True):
     last_death: int  # No dead node was seen after this time.
     restarted_at: int = NEVER  # When the whole server, or its database, last started.
 
-    def is_dead(self, node: int) -> bool:
-        return node <= self.newest and node not in self.alive
+    def is_dead(self, node: int | None) -> bool:
+        return node is not None and node <= self.newest and node not in self.alive
 
 
 def reconcile(
@@ -49,7 +49,7 @@ def reconcile(
     if cause := outages.cause_to_pause(current, me, status_of):
         return current.on_hold(cause).with_seats(seats, now)
     loser = room.seat_to_move if room.is_overdue(now) else None
-    if loser is not None and outages.is_timeout_proved(room, seats[loser], me, status_of):
+    if loser is not None and outages.is_timeout_proved(room, room.seats[loser], me, status_of):
         return forfeit(current, loser, "timeout", now)
     is_renewed = now >= room.expires_at and bool(room.nodes)
     if seats != room.seats or watchers != room.watchers or is_renewed:
@@ -70,13 +70,16 @@ def _was_interrupted(room: Room, membership: Membership) -> bool:
     if room.status != "playing" or room.is_on_hold:
         return False
     return any(
-        (seat.node is not None and membership.is_dead(seat.node))
+        membership.is_dead(seat.node)
+        or membership.is_dead(seat.former_node)
         or outages.counted_since(room, seat) < membership.restarted_at
         for seat in room.seats
     )
 
 
 def _presence(seat: Seat, connection: int | None, now: int, membership: Membership) -> Seat:
+    if seat.former_node == membership.me or membership.is_dead(seat.former_node):
+        seat = replace(seat, former_node=None)
     if connection == seat.connection and not seat.has_left:
         return replace(seat, node=membership.me, offline_since=None)
     if seat.node == membership.me:
@@ -85,7 +88,7 @@ def _presence(seat: Seat, connection: int | None, now: int, membership: Membersh
 
 
 def _unless_dead(seat: Seat, membership: Membership) -> Seat:
-    if seat.node is not None and membership.is_dead(seat.node):
+    if membership.is_dead(seat.node):
         return replace(seat, node=None, offline_since=membership.last_death)
     return seat
 

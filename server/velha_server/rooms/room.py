@@ -48,9 +48,12 @@ class Seat(Value, frozen=True):
     proposal: Rules | None = None  # What `wants_rematch` asks for, unless it is the same again.
     offers_draw: bool = False  # Until the opponent moves.
     next_offer_ply: int = 0  # In this game, no other draw may be offered before it.
-    # In a paused game: when its player began to wait alone. Only the opponent's return resets it,
-    # so that a reload does not.
+    # In a paused game: when its player began to wait alone, moved on by any time that they have
+    # since been away. Only the opponent's return resets it, so that a reload does not.
     alone_since: int | None = None
+    # The node that the connection was taken from while a clock ran. It may have crashed, so no
+    # timeout stands until it has cleared this, and its death pauses the game.
+    former_node: int | None = None
 
     @property
     def is_online(self) -> bool:

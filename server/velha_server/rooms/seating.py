@@ -100,7 +100,13 @@ def resume(room: Room, guest: Guest, now: int) -> Room | Refusal:
         return _why_no_seat(room, guest.token)
     if guest.is_too_late_for(room.seats[seat]):
         return REPLACED
-    seats = (guest.connected_to(old) if n == seat else old for n, old in enumerate(room.seats))
+    old, seats = room.seats[seat], list(room.seats)
+    new = guest.connected_to(old)
+    if old.alone_since is not None and old.offline_since is not None:
+        new = replace(new, alone_since=old.alone_since + max(0, now - old.offline_since))
+    if room.deadline is not None and old.node != guest.node:
+        new = replace(new, former_node=old.former_node or old.node)
+    seats[seat] = new
     return room.with_seats(tuple(seats), now)
 
 
