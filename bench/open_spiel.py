@@ -6,8 +6,9 @@ from typing import Any
 import pyspiel
 
 from bench.trial import BenchError
-from velha_game.position import Position, make_rules
+from velha_game.position import Position
 from velha_game.ultimate import CELLS, SMALL_AND_PLACE
+from velha_game.values import make_rules
 from velha_protocol.replies import ULTIMATE
 
 RULES = make_rules(variant=ULTIMATE)

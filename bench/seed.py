@@ -6,7 +6,8 @@ from random import Random
 from sqlite3 import Connection
 
 from bench.trial import Trial
-from velha_game.position import Position, make_rules
+from velha_game.position import Position
+from velha_game.values import make_rules
 from velha_protocol.invites import CODE_ALPHABET, CODE_LENGTH
 from velha_protocol.proofs import digest
 from velha_server.rooms.record import finished_game

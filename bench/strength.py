@@ -11,8 +11,9 @@ import click
 
 from bench import open_spiel
 from velha_game.engine import levels
-from velha_game.position import Position, make_rules
+from velha_game.position import Position
 from velha_game.slicing import complete
+from velha_game.values import make_rules
 from velha_game.variant import MARKS
 from velha_protocol.replies import Rules
 

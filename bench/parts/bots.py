@@ -8,7 +8,8 @@ from time import thread_time
 from bench.processes import output_of
 from bench.trial import Figure, Trial
 from velha_game.engine import levels
-from velha_game.position import Position, make_rules
+from velha_game.position import Position
+from velha_game.values import make_rules
 from velha_net.aio import run
 from velha_server.hub.timeslice import TimeSlicer
 

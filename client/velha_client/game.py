@@ -3,10 +3,11 @@
 import operator
 from typing import SupportsIndex
 
-from velha_game.position import Position, make_rules
+from velha_game.position import Position
+from velha_game.values import CLASSIC, VARIANTS, Cell, IllegalMove, make_rules
 from velha_game.variant import FREE
 from velha_protocol.limits import MAX_SIZE, MIN_SIZE
-from velha_protocol.replies import CLASSIC, VARIANTS, Cell, Refusal, State
+from velha_protocol.replies import State
 from velha_protocol.requests import Diagonals, VariantName, check_game
 
 
@@ -85,7 +86,7 @@ class Game:
     def after(self, row: SupportsIndex, col: SupportsIndex) -> "Game":
         """Return the position after this move. An illegal one raises ValueError."""
         position = self._position.play(operator.index(row), operator.index(col))
-        if isinstance(position, Refusal):
+        if isinstance(position, IllegalMove):
             raise ValueError(position.message)
         return game_at(position)
 

@@ -1,5 +1,6 @@
 """The game and nothing else: values and pure functions, with no I/O and no rooms.
 
+values     rules, results and the rest of what messages and stored rooms hold
 position   one game, as far as it has been played; start here
 variant    what a variant must offer
 line       n in a row, of which classic tic-tac-toe is the smallest

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from operator import itemgetter
 
-from velha_protocol.replies import Cell
+from velha_game.values import Cell
 
 
 @cache

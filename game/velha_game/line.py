@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from velha_game import grid
+from velha_game.values import Objection, Result
 from velha_game.variant import FREE, MARKS, Variant
-from velha_protocol.replies import Code, Result
 
 _DRAW = Result(None, "full", None)
 
@@ -21,8 +21,8 @@ class InARow(Variant):
     def legal_moves(self, board: str, moves: Sequence[int]) -> list[int]:
         return [cell for cell, mark in enumerate(board) if mark == FREE]
 
-    def objection(self, board: str, moves: Sequence[int], cell: int) -> Code | None:
-        return None if board[cell] == FREE else Code.OCCUPIED
+    def objection(self, board: str, moves: Sequence[int], cell: int) -> Objection | None:
+        return None if board[cell] == FREE else Objection.OCCUPIED
 
     def outcome(self, board: str, moves: Sequence[int]) -> Result | None:
         if len(moves) >= 2 * self._line - 1:  # Before that, nobody has enough marks to win.

@@ -7,33 +7,19 @@ from msgspec.structs import replace
 
 from velha_game import grid, ultimate
 from velha_game.line import InARow
+from velha_game.values import CLASSIC, ULTIMATE, Cell, IllegalMove, Objection, Result, Rules, Value
 from velha_game.variant import MARKS, Variant
-from velha_protocol.replies import CLASSIC, ULTIMATE, Cell, Code, Refusal, Result, Rules, Value
 
-NOT_PLAYING = Refusal(Code.NOT_PLAYING, "No game is in play.")
-
+NOT_PLAYING = IllegalMove(Objection.NOT_PLAYING, "No game is in play.")
 
 _VARIANTS: dict[str, Callable[[Rules], Variant]] = {
     CLASSIC: lambda rules: InARow(rules.size, rules.line, rules.diagonals),
     ULTIMATE: lambda rules: ultimate.Ultimate(),
 }
 _OBJECTIONS = {
-    Code.OCCUPIED: "Row {}, column {} is taken.",
-    Code.WRONG_BOARD: "Row {}, column {} is not in a board that you may play in.",
+    Objection.OCCUPIED: "Row {}, column {} is taken.",
+    Objection.WRONG_BOARD: "Row {}, column {} is not in a board that you may play in.",
 }
-
-
-def make_rules(
-    size: int = 3,
-    line: int | None = None,
-    diagonals: str = "both",
-    clock: int | None = None,
-    variant: str = CLASSIC,
-) -> Rules:
-    if variant == ULTIMATE:
-        return Rules(ultimate.SIZE, 3, "both", clock, variant)
-    usual_line = 3 if size == 3 else 4 if size <= 6 else 5
-    return Rules(size, line or usual_line, diagonals, clock)
 
 
 @lru_cache(1024)
@@ -86,18 +72,20 @@ class Position(Value, frozen=True):
     def __str__(self) -> str:
         return "\n".join(self.rows)
 
-    def play(self, row: int, col: int) -> "Position | Refusal":
+    def play(self, row: int, col: int) -> "Position | IllegalMove":
         """Mark a cell for whoever has the turn, if the rules allow it."""
         size = self.rules.size
         if self.result:
             return NOT_PLAYING
         if not (0 <= row < size and 0 <= col < size):
-            return Refusal(Code.OUT_OF_RANGE, f"Rows and columns run from 0 to {size - 1}.")
+            return IllegalMove(
+                Objection.OUT_OF_RANGE, f"Rows and columns run from 0 to {size - 1}."
+            )
         variant, cell = variant_of(self.rules), row * size + col
-        if code := variant.objection(self.board, self.moves, cell):
+        if objection := variant.objection(self.board, self.moves, cell):
             near = self._nearest_legal((row, col))
-            message = f"{_OBJECTIONS[code].format(row, col)} Try {near[0]} {near[1]}."
-            return Refusal(code, message, suggestion=near)
+            message = f"{_OBJECTIONS[objection].format(row, col)} Try {near[0]} {near[1]}."
+            return IllegalMove(objection, message, near)
         return self._after(variant, cell)
 
     def after(self, cell: int) -> "Position":

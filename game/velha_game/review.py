@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from velha_game.engine.solver import move_scores
 from velha_game.position import Position
 from velha_game.slicing import Sliceable
-from velha_protocol.replies import GameSummary, Mistake, Review, Step
+from velha_game.values import Mistake, Rules, Step
 
 
-def review(summary: GameSummary, moves: Sequence[int]) -> Sliceable[Review]:
-    size = summary.rules.size
-    game, steps = Position.start(summary.rules), []
+def review(rules: Rules, moves: Sequence[int]) -> Sliceable[list[Step]]:
+    size = rules.size
+    game, steps = Position.start(rules), []
     for cell in moves:
         mistake = (yield from proved_mistake(game, cell)) if size == 3 else None
         mark, game = game.turn, game.after(cell)
         steps.append(Step(mark, divmod(cell, size), game.rows, mistake, game.boards))
-    return Review(summary, steps)
+    return steps
 
 
 def proved_mistake(game: Position, played: int) -> Sliceable[Mistake | None]:

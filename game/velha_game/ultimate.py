@@ -8,8 +8,8 @@ from functools import cache
 from operator import itemgetter
 
 from velha_game import grid
+from velha_game.values import Objection, Result
 from velha_game.variant import FREE, MARKS, Variant
-from velha_protocol.replies import Code, Result
 
 SIZE = 9
 FULL = "-"  # In place of an owner, for a small board that is full and that nobody has won.
@@ -36,10 +36,10 @@ class Ultimate(Variant):
         smalls = _playable(board, moves)
         return sorted(cell for small in smalls for cell in CELLS[small] if board[cell] == FREE)
 
-    def objection(self, board: str, moves: Sequence[int], cell: int) -> Code | None:
+    def objection(self, board: str, moves: Sequence[int], cell: int) -> Objection | None:
         if SMALL_AND_PLACE[cell][0] not in _playable(board, moves):
-            return Code.WRONG_BOARD
-        return None if board[cell] == FREE else Code.OCCUPIED
+            return Objection.WRONG_BOARD
+        return None if board[cell] == FREE else Objection.OCCUPIED
 
     def outcome(self, board: str, moves: Sequence[int]) -> Result | None:
         large = owners(board)

@@ -6,7 +6,7 @@ A board is a string with a character for each cell, in reading order, and a move
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-from velha_protocol.replies import Code, Result
+from velha_game.values import Objection, Result
 
 FREE = "."
 MARKS = "XO"
@@ -27,9 +27,9 @@ class Variant(ABC):
 
     # A variant overrides the rest where it differs.
 
-    def objection(self, board: str, moves: Sequence[int], cell: int) -> Code | None:
+    def objection(self, board: str, moves: Sequence[int], cell: int) -> Objection | None:
         """Return why a move is not legal. Every move on a server asks this."""
-        return None if cell in self.legal_moves(board, moves) else Code.OCCUPIED
+        return None if cell in self.legal_moves(board, moves) else Objection.OCCUPIED
 
     def after(self, board: str, cell: int, mark: str) -> str:
         """Return the board after a legal move."""

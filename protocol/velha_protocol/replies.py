@@ -2,13 +2,17 @@
 
 from enum import StrEnum, auto
 
-from msgspec import Struct
-
-Cell = tuple[int, int]
-
-CLASSIC = "classic"  # N in a row, on any board: the variant that every release knows.
-ULTIMATE = "ultimate"
-VARIANTS = (CLASSIC, ULTIMATE)
+# The game's values are part of the messages, so whoever reads a message may take them from here.
+from velha_game.values import CLASSIC as CLASSIC
+from velha_game.values import ULTIMATE as ULTIMATE
+from velha_game.values import VARIANTS as VARIANTS
+from velha_game.values import Cell as Cell
+from velha_game.values import Mistake as Mistake
+from velha_game.values import Objection
+from velha_game.values import Result as Result
+from velha_game.values import Rules as Rules
+from velha_game.values import Step as Step
+from velha_game.values import Value as Value
 
 
 class Code(StrEnum):
@@ -22,11 +26,11 @@ class Code(StrEnum):
     NOT_SEATED = auto()
     ALREADY_IN_ROOM = auto()
     STALE = auto()
-    NOT_PLAYING = auto()
+    NOT_PLAYING = Objection.NOT_PLAYING
     NOT_YOUR_TURN = auto()
-    OUT_OF_RANGE = auto()
-    OCCUPIED = auto()
-    WRONG_BOARD = auto()
+    OUT_OF_RANGE = Objection.OUT_OF_RANGE
+    OCCUPIED = Objection.OCCUPIED
+    WRONG_BOARD = Objection.WRONG_BOARD
     NOT_ALLOWED = auto()
     NO_SUCH_GAME = auto()
     BAD_SHAPE = auto()
@@ -71,37 +75,6 @@ class PauseCause(StrEnum):
     RELAY_LOST = auto()
     ADDRESS_LOST = auto()
     LINK_LOST = auto()
-
-
-class Value(Struct, frozen=True, omit_defaults=True, gc=False):
-    """Immutable data with no cycles. A field that has its default value is left out of the JSON."""
-
-
-class Rules(Value, frozen=True):
-    """The board's side, the marks in a row that win, and the seconds allowed for a move."""
-
-    size: int
-    line: int
-    diagonals: str
-    clock: int | None
-    variant: str = CLASSIC
-
-
-class Result(Value, frozen=True):
-    """How a game ended.
-
-    A win is by `line`, `resign`, `timeout` or `abandoned`, and a draw by `full`, `agreed` or
-    `dead`. A game with no outcome was `called_off` by a player, or `abandoned` with its room.
-    """
-
-    winner: str | None
-    reason: str
-    line: tuple[Cell, ...] | None
-
-    @property
-    def is_draw(self) -> bool:
-        """A game that was closed or called off has no winner either, but counts for nothing."""
-        return self.reason in ("full", "agreed", "dead")
 
 
 class Player(Value, frozen=True):
@@ -157,27 +130,6 @@ class GameSummary(Value, frozen=True):
     result: Result
     you: str | None = None
     practice: bool = False  # A move was taken back, so it counts in no score.
-
-
-class Mistake(Value, frozen=True):
-    """With best play, the mover had a `win` or `draw` before, and has a `draw` or `loss` after.
-
-    Those are proved. In an `analysis`, either may be `open` instead: the search only estimates it.
-    """
-
-    before: str
-    after: str
-    better: Cell
-
-
-class Step(Value, frozen=True):
-    """A move of a finished game, and the board that it left. `boards` is as in a `state`."""
-
-    mark: str
-    cell: Cell
-    board: tuple[str, ...]
-    mistake: Mistake | None = None
-    boards: tuple[str, ...] | None = None
 
 
 class Standing(Value, frozen=True):

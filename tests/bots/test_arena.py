@@ -15,7 +15,7 @@ import pytest
 from tests.support.wire import PATIENCE
 from velha_client.bots import arena, process
 from velha_client.bots.arena import Arena, schedule, unique_names
-from velha_game.position import make_rules
+from velha_game.values import make_rules
 
 PAGE = (Path(__file__).parents[2] / "docs" / "bots.md").read_text()
 

@@ -7,7 +7,8 @@ import pytest
 
 from velha_client.bots import process
 from velha_client.bots.process import BotFailure, BotProcess
-from velha_game.position import Position, make_rules
+from velha_game.position import Position
+from velha_game.values import make_rules
 
 CENTRE_TAKEN = Position.start(make_rules()).after(4)
 CHOOSE = "def choose(game):\n    "

@@ -8,10 +8,9 @@ import pytest
 from tests.game.brute_force import open_cells, value
 from tests.support.games import ULTIMATE, random_game
 from velha_client.text.analysis import describe_mistake, mistake_flag
-from velha_game.analysis import analyse
+from velha_game.analysis import Verdict, judge_last
 from velha_game.engine import levels
-from velha_game.position import make_rules
-from velha_protocol.replies import Analysis, Mistake
+from velha_game.values import Mistake, make_rules
 
 VERDICTS = json.loads(Path(__file__).with_name("verdicts.json").read_text("utf-8"))
 VALUES = {"win": 1, "draw": 0, "loss": -1}
@@ -20,7 +19,7 @@ VALUES = {"win": 1, "draw": 0, "loss": -1}
 def test_a_slower_forced_win_is_no_mistake():
     cells = [11, 44, 43, 54, 56, 34, 24, 65, 85, 64, 74, 63]
     moves = [9 * (cell // 10) + cell % 10 for cell in cells]
-    assert analyse(make_rules(9), moves) == Analysis(-100, True)
+    assert judge_last(make_rules(9), moves) == Verdict(-100, True)
 
 
 @pytest.mark.parametrize("rules", [ULTIMATE, make_rules(4, 3), make_rules(5, 4)])
@@ -31,7 +30,7 @@ def test_whatever_the_budget_each_claim_is_true(rules, positions, monkeypatch):
     for seed in range(40):
         game = random_game(rules, seed, until=lambda game: open_cells(game) <= 7)
         for cell in game.legal_moves:
-            verdict, left = analyse(rules, (*game.moves, cell)), -value(game.after(cell))
+            verdict, left = judge_last(rules, (*game.moves, cell)), -value(game.after(cell))
             if verdict.proved:
                 claims += 1
                 assert verdict.lead == left * (100 if game.turn == "X" else -100)

@@ -5,9 +5,10 @@ import pytest
 
 from tests.game.test_rules import drawn
 from velha_game.engine import levels
-from velha_game.position import Position, make_rules
+from velha_game.position import Position
 from velha_game.review import review
 from velha_game.slicing import complete
+from velha_game.values import make_rules
 from velha_protocol.replies import GamePlayer, Mistake
 from velha_server.rooms.record import Record
 
@@ -115,7 +116,7 @@ def record_of(cells, size=3):
 
 def steps_of(cells, size=3):
     record = record_of(cells, size)
-    return complete(review(record.summary(), record.moves)).steps
+    return complete(review(record.rules, record.moves))
 
 
 def test_the_review_marks_each_move_that_made_things_worse():

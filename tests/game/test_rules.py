@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from velha_game.position import Position, make_rules
+from velha_game.position import Position
+from velha_game.values import make_rules
 
 
 def drawn(picture, **rules):
@@ -45,12 +46,12 @@ def test_the_whole_tree_has_the_known_counts():
 )
 def test_a_taken_cell_suggests_the_nearest_free_one(picture, taken, suggestion):
     refusal = drawn(picture).play(*taken)
-    assert (refusal.code, refusal.suggestion) == ("occupied", suggestion)
+    assert (refusal.objection, refusal.suggestion) == ("occupied", suggestion)
 
 
 @pytest.mark.parametrize("cell", [(-1, 0), (0, -1), (3, 0), (0, 3), (10**30, 0)])
 def test_cells_outside_the_board_are_refused(cell):
-    assert Position.start(make_rules()).play(*cell).code == "out_of_range"
+    assert Position.start(make_rules()).play(*cell).objection == "out_of_range"
 
 
 def test_the_other_diagonal_counts_unless_the_room_says_main():

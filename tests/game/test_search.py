@@ -6,11 +6,11 @@ import pytest
 
 from tests.game.brute_force import open_cells, value
 from tests.support.games import ULTIMATE, WON_BY_X, random_game
-from velha_game.analysis import analyse
+from velha_game.analysis import Verdict, judge_last
 from velha_game.engine import levels, search
-from velha_game.position import Position, make_rules
+from velha_game.position import Position
 from velha_game.slicing import complete
-from velha_protocol.replies import Analysis, Mistake
+from velha_game.values import Mistake, make_rules
 
 BOARDS = [ULTIMATE, make_rules(4), make_rules(4, 3), make_rules(5, 4, "main"), make_rules(9)]
 
@@ -65,7 +65,10 @@ def test_any_move_of_any_game_can_be_analysed(rules):
     for seed in range(3):
         moves = random_game(rules, seed).moves
         for count in range(1, len(moves) + 1):
-            verdict, before = analyse(rules, moves[:count]), Position.of(rules, moves[: count - 1])
+            verdict, before = (
+                judge_last(rules, moves[:count]),
+                Position.of(rules, moves[: count - 1]),
+            )
             assert verdict.proved == (abs(verdict.lead) == 100) or verdict.lead == 0
             if verdict.mistake:
                 row, col = verdict.mistake.better
@@ -75,11 +78,11 @@ def test_any_move_of_any_game_can_be_analysed(rules):
 def test_an_analysis_tells_what_is_proved_from_what_is_estimated():
     nine = make_rules(9)
     three_open = (39, 0, 40, 8, 41)
-    ignored = analyse(nine, (*three_open, 80))
+    ignored = judge_last(nine, (*three_open, 80))
     assert (ignored.lead, ignored.proved, ignored.mistake.after) == (100, True, "loss")
-    assert not analyse(nine, (40,)).proved
-    assert analyse(ULTIMATE, WON_BY_X.moves) == Analysis(100, True)
-    assert analyse(make_rules(), (4, 1)) == Analysis(100, True, Mistake("draw", "loss", (0, 0)))
+    assert not judge_last(nine, (40,)).proved
+    assert judge_last(ULTIMATE, WON_BY_X.moves) == Verdict(100, True)
+    assert judge_last(make_rules(), (4, 1)) == Verdict(100, True, Mistake("draw", "loss", (0, 0)))
 
 
 def test_hard_fights_on_in_a_game_that_is_lost_by_force(monkeypatch):

@@ -5,8 +5,9 @@ from functools import cache
 import pytest
 
 from tests.support.games import ULTIMATE, WON_BY_X, first_game, random_game
-from velha_game.position import Position, make_rules
+from velha_game.position import Position
 from velha_game.ultimate import SMALL_AND_PLACE
+from velha_game.values import make_rules
 
 START = Position.start(ULTIMATE)
 
@@ -29,8 +30,8 @@ def test_the_numbers_of_openings():
 def test_a_move_in_the_wrong_board_is_refused_with_the_nearest_legal_cell():
     game = START.play(0, 2)
     refusal = game.play(8, 8)
-    assert (refusal.code, refusal.suggestion) == ("wrong_board", (2, 8))
-    assert START.play(0, 0).play(0, 0).code == "occupied"
+    assert (refusal.objection, refusal.suggestion) == ("wrong_board", (2, 8))
+    assert START.play(0, 0).play(0, 0).objection == "occupied"
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -5,11 +5,11 @@ import pytest
 from velha_game import position
 from velha_game.engine import levels
 from velha_game.line import InARow
-from velha_game.position import Position, make_rules
+from velha_game.position import Position
 from velha_game.review import review
 from velha_game.slicing import complete
+from velha_game.values import make_rules
 from velha_game.variant import Variant
-from velha_protocol.replies import GameSummary
 
 
 class Gravity(Variant):
@@ -43,5 +43,4 @@ def test_the_easy_level_plays_it_to_a_result_that_can_be_reviewed(game):
     assert complete(levels.candidates("easy", game)) == [15]
     game = game.after(15)
     assert (game.result.winner, game.legal_moves) == ("X", [])
-    summary = GameSummary("K7M2QX", 1, 0, game.rules, [], game.result)
-    assert complete(review(summary, game.moves)).steps[-1].board == game.rows
+    assert complete(review(game.rules, game.moves))[-1].board == game.rows

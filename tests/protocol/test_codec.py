@@ -7,7 +7,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from velha_common.text import printable
-from velha_game.position import make_rules
+from velha_game.values import make_rules
 from velha_protocol.codec import BadMessage, decode_reply, decode_request, encode
 from velha_protocol.replies import Code, Reply
 from velha_protocol.requests import Request

@@ -42,7 +42,7 @@ class Played:
         summary = GameSummary(
             ARENA, self.number, int(time.time()), self.rules, players, self.result
         )
-        return complete(review(summary, self.moves))
+        return Review(summary, complete(review(self.rules, self.moves)))
 
 
 class Arena:

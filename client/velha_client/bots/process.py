@@ -20,9 +20,9 @@ from velha_client.text.i18n import tr
 from velha_common.errors import Failure
 from velha_common.text import is_visible, printable
 from velha_game.position import Position
+from velha_game.values import Cell, IllegalMove, Objection, Rules
 from velha_net.aio import first_of
 from velha_protocol.limits import MAX_NAME
-from velha_protocol.replies import Cell, Code, Refusal, Rules
 from velha_protocol.requests import BotLevel
 
 LOAD_SECONDS = 10.0  # Enough to start Python and import a large library.
@@ -92,7 +92,7 @@ class BotProcess:
         after = move and position.play(*move)
         if move and isinstance(after, Position):
             return move
-        if isinstance(after, Refusal) and after.code == Code.WRONG_BOARD:
+        if isinstance(after, IllegalMove) and after.objection == Objection.WRONG_BOARD:
             raise BotFailure(
                 "{place}: {move} is in the wrong small board; pick from game.legal_moves.",
                 place=place,

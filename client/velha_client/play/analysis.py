@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from velha_common.errors import Failure
 from velha_common.workers import Workers
-from velha_game import analysis
+from velha_game.analysis import judge_last
 from velha_game.position import Position
 from velha_protocol.replies import VARIANTS, Analysis, Review
 
@@ -21,7 +21,7 @@ async def analyse(
     analyses = []
     try:
         for count in range(1, len(moves) + 1):
-            analyses.append(await workers.run(analysis.analyse, rules, moves[:count]))
+            analyses.append(Analysis(*await workers.run(judge_last, rules, moves[:count])))
             on_progress(analyses)
     finally:
         await workers.close()

@@ -8,7 +8,7 @@ from velha_game.engine.line import LineNode, ambitious_move
 from velha_game.engine.ultimate import UltimateNode
 from velha_game.position import Position
 from velha_game.slicing import Sliceable
-from velha_protocol.replies import CLASSIC, ULTIMATE, Rules
+from velha_game.values import CLASSIC, ULTIMATE, Rules
 
 NODES: dict[str, type[search.Node]] = {CLASSIC: LineNode, ULTIMATE: UltimateNode}
 

@@ -7,10 +7,10 @@ from random import Random
 from typing import NamedTuple
 
 from velha_common.workers import WorkerFailure, Workers
-from velha_game.analysis import analyse
+from velha_game.analysis import judge_last
 from velha_game.engine import levels
 from velha_game.position import Position
-from velha_protocol.replies import Advice, Answer, Code, Refusal
+from velha_protocol.replies import Advice, Analysis, Answer, Code, Refusal
 from velha_server.hub.timeslice import TimeSlicer
 from velha_server.hub.turns import Group, Turns
 from velha_server.rooms.record import Record
@@ -58,7 +58,8 @@ class Computer:
         async def verdict() -> Answer:
             # The request names no player, so the game's room stands for whoever asks about it.
             async with self._turn(Asker(address, record.room), _ADVICE):
-                return await self.workers.run(analyse, record.rules, record.moves[:step])
+                moves = record.moves[:step]
+                return Analysis(*await self.workers.run(judge_last, record.rules, moves))
 
         return await _unless_busy(verdict())
 

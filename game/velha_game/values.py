@@ -1,0 +1,96 @@
+"""What a game is described by. Messages and stored rooms hold these as they are.
+
+Every client loads this file, so it imports no other part of the game.
+"""
+
+from enum import StrEnum, auto
+
+from msgspec import Struct
+
+Cell = tuple[int, int]
+
+CLASSIC = "classic"  # N in a row, on any board: the variant that every client knows.
+ULTIMATE = "ultimate"
+VARIANTS = (CLASSIC, ULTIMATE)
+
+
+class Objection(StrEnum):
+    """Why a move is not legal."""
+
+    NOT_PLAYING = auto()
+    OUT_OF_RANGE = auto()
+    OCCUPIED = auto()
+    WRONG_BOARD = auto()
+
+
+class Value(Struct, frozen=True, omit_defaults=True, gc=False):
+    """Immutable data with no cycles. A field that has its default value is left out of the JSON."""
+
+
+class Rules(Value, frozen=True):
+    """The board's side, the marks in a row that win, and the seconds allowed for a move."""
+
+    size: int
+    line: int
+    diagonals: str
+    clock: int | None
+    variant: str = CLASSIC
+
+
+def make_rules(
+    size: int = 3,
+    line: int | None = None,
+    diagonals: str = "both",
+    clock: int | None = None,
+    variant: str = CLASSIC,
+) -> Rules:
+    if variant == ULTIMATE:
+        return Rules(9, 3, "both", clock, variant)
+    usual_line = 3 if size == 3 else 4 if size <= 6 else 5
+    return Rules(size, line or usual_line, diagonals, clock)
+
+
+class Result(Value, frozen=True):
+    """How a game ended.
+
+    A win is by `line`, `resign`, `timeout` or `abandoned`, and a draw by `full`, `agreed` or
+    `dead`. A game with no outcome was `called_off` by a player, or `abandoned` with its room.
+    """
+
+    winner: str | None
+    reason: str
+    line: tuple[Cell, ...] | None
+
+    @property
+    def is_draw(self) -> bool:
+        """A game that was closed or called off has no winner either, but counts for nothing."""
+        return self.reason in ("full", "agreed", "dead")
+
+
+class IllegalMove(Value, frozen=True):
+    """`suggestion` is the nearest cell that may be played."""
+
+    objection: Objection
+    message: str
+    suggestion: Cell | None = None
+
+
+class Mistake(Value, frozen=True):
+    """With best play, the mover had a `win` or `draw` before, and has a `draw` or `loss` after.
+
+    Those are proved. In an `analysis`, either may be `open` instead: the search only estimates it.
+    """
+
+    before: str
+    after: str
+    better: Cell
+
+
+class Step(Value, frozen=True):
+    """A move of a finished game, and the board that it left. `boards` is as in a `state`."""
+
+    mark: str
+    cell: Cell
+    board: tuple[str, ...]
+    mistake: Mistake | None = None
+    boards: tuple[str, ...] | None = None
