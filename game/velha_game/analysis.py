@@ -31,7 +31,7 @@ def judge_last(rules: Rules, moves: Sequence[int]) -> Verdict:
     """Judge the last of the moves."""
     game, played = Position.of(rules, moves[:-1]), moves[-1]
     sign = 1 if game.turn == "X" else -1
-    if rules.size == 3:
+    if rules.is_solved:
         score = complete(move_scores(game))[played]
         lead = 100 * ((score > 0) - (score < 0))
         return Verdict(sign * lead, True, complete(proved_mistake(game, played)))

@@ -12,7 +12,7 @@ def review(rules: Rules, moves: Sequence[int]) -> Sliceable[list[Step]]:
     size = rules.size
     game, steps = Position.start(rules), []
     for cell in moves:
-        mistake = (yield from proved_mistake(game, cell)) if size == 3 else None
+        mistake = (yield from proved_mistake(game, cell)) if rules.is_solved else None
         mark, game = game.turn, game.after(cell)
         steps.append(Step(mark, divmod(cell, size), game.rows, mistake, game.boards))
     return steps

@@ -36,6 +36,11 @@ class Rules(Value, frozen=True):
     clock: int | None
     variant: str = CLASSIC
 
+    @property
+    def is_solved(self) -> bool:
+        """Whether the game is so small that best play is known in every position."""
+        return self.size == 3
+
 
 def make_rules(
     size: int = 3,

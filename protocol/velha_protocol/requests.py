@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from velha_common.text import check_text
+from velha_game.values import make_rules
 from velha_protocol import limits
 
 Diagonals = Literal["both", "main"]
@@ -83,7 +84,7 @@ class Create(SeatRequest, frozen=True, kw_only=True):
         check_game(self.variant, self.size, self.line, self.diagonals)
         if self.mark == "O" and not self.bot:
             raise ValueError("`mark` can be O only against a `bot`")
-        if self.bot == "perfect" and (self.size != 3 or self.variant != "classic"):
+        if self.bot == "perfect" and not make_rules(self.size, variant=self.variant).is_solved:
             raise ValueError(PERFECT_ON_3_ONLY)
 
 

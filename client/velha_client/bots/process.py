@@ -49,7 +49,7 @@ async def running_for(seconds: float) -> None:
 
 
 def check_can_play(source: Source | None, rules: Rules) -> None:
-    if source == "perfect" and rules.size != 3:
+    if source == "perfect" and not rules.is_solved:
         raise BotFailure("The perfect bot plays only on 3x3. Hard plays every game.")
 
 

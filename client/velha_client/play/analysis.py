@@ -10,7 +10,7 @@ from velha_protocol.replies import VARIANTS, Analysis, Review
 
 
 def is_slow(review: Review) -> bool:
-    return review.summary.rules.size > 3
+    return not review.summary.rules.is_solved
 
 
 async def analyse(

@@ -21,7 +21,8 @@ MEDIUM_SLACK = 0.1
 
 def needs_search(level: str, rules: Rules) -> bool:
     """If so, its move cannot be sliced, and a server has `searched_move` run elsewhere."""
-    return rules.size > 3 and (level == "hard" or (level == "medium" and rules.variant != CLASSIC))
+    searches = level == "hard" or (level == "medium" and rules.variant != CLASSIC)
+    return searches and not rules.is_solved
 
 
 def choose(level: str, game: Position, chance: Random) -> Sliceable[int]:

@@ -13,7 +13,7 @@ def move_scores(game: Position) -> Sliceable[dict[int, int]]:
     mine = _Chances(game, game.turn)
     yield
     theirs = _Chances(game, MARKS.replace(game.turn, ""))
-    if game.rules.size == 3:  # Seeing forks here would make it as unbeatable as `perfect`.
+    if game.rules.is_solved:  # Seeing forks here would make it as unbeatable as `perfect`.
         return dict.fromkeys(theirs.wins or game.legal_moves, 0)
     cells = theirs.wins or mine.forks or _against_forks(mine, theirs) or game.legal_moves
     return {cell: mine.promise[cell] + theirs.promise[cell] for cell in cells}
