@@ -10,7 +10,7 @@ from random import Random
 import click
 
 from bench import open_spiel
-from velha_game.engine import levels
+from velha_game import engine
 from velha_game.position import Position
 from velha_game.slicing import complete
 from velha_game.values import make_rules
@@ -53,12 +53,14 @@ class Match:
         mirror, simulations = open_spiel.Mirror(), self._equal_simulations()
         while not (game.result or game.is_dead):
             if game.turn == mark:
-                cell = self._ours.timed(partial(complete, levels.choose(self._level, game, chance)))
+                cell = self._ours.timed(
+                    partial(complete, engine.play(self._level, game, chance.random()))
+                )
             elif self._opponent == OPEN_SPIEL:
                 self._simulations += simulations
                 cell = self._theirs.timed(partial(mirror.search, simulations, seed))
             else:
-                work = levels.choose(self._opponent, game, chance)
+                work = engine.play(self._opponent, game, chance.random())
                 cell = self._theirs.timed(partial(complete, work))
             game = game.after(cell)
             if self._opponent == OPEN_SPIEL:

@@ -7,7 +7,7 @@ from time import thread_time
 
 from bench.processes import output_of
 from bench.trial import Figure, Trial
-from velha_game.engine import levels
+from velha_game import engine
 from velha_game.position import Position
 from velha_game.values import make_rules
 from velha_net.aio import run
@@ -32,7 +32,7 @@ async def _longest_stall(level: str, size: int, games: int) -> float:
     async def play(chance: Random) -> None:
         game = Position.start(make_rules(size))
         while not game.result:
-            game = game.after(await slicer.run(levels.choose(level, game, chance)))
+            game = game.after(await slicer.run(engine.play(level, game, chance.random())))
 
     playing = asyncio.gather(*(play(Random(number)) for number in range(games)))
     longest = 0.0

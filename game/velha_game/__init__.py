@@ -6,9 +6,8 @@ variant    what a variant must offer
 line       n in a row, of which classic tic-tac-toe is the smallest
 ultimate   nine small boards in a large one
 grid       a board's geometry
-engine/    how the computer chooses a move
-review     a finished game, move by move
-analysis   who stood better after a move, and whether it was a mistake
+engine/    the computer: `play` and `analyse`
+analysis   a finished game, move by move, and its mistakes
 slicing    long work that can be done a little at a time
 
 Internal: see `velha_client` for the API.

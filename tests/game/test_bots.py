@@ -4,9 +4,10 @@ from random import Random
 import pytest
 
 from tests.game.test_rules import drawn
+from velha_game import engine
+from velha_game.analysis import review
 from velha_game.engine import levels
 from velha_game.position import Position
-from velha_game.review import review
 from velha_game.slicing import complete
 from velha_game.values import make_rules
 from velha_protocol.replies import GamePlayer, Mistake
@@ -72,7 +73,7 @@ def test_perfect_takes_the_quickest_win_in_every_position(diagonals):
 
 def test_perfect_varies_among_equal_moves():
     chance, empty = Random(1), Position.start(make_rules())
-    assert len({complete(levels.choose("perfect", empty, chance)) for _ in range(100)}) == 9
+    assert len({complete(engine.play("perfect", empty, chance.random())) for _ in range(100)}) == 9
 
 
 @pytest.mark.parametrize(
@@ -100,7 +101,7 @@ def test_medium_beats_easy_on_a_larger_board():
         game = Position.start(make_rules(7))
         while not game.result:
             level = "easy" if game.turn == "X" else "medium"
-            game = game.after(complete(levels.choose(level, game, chance)))
+            game = game.after(complete(engine.play(level, game, chance.random())))
         winners.append(game.result.winner)
     assert winners == ["O"] * 10
 

@@ -6,6 +6,7 @@ import pytest
 
 from tests.game.brute_force import open_cells, value
 from tests.support.games import ULTIMATE, WON_BY_X, random_game
+from velha_game import engine
 from velha_game.analysis import Verdict, judge_last
 from velha_game.engine import levels, search
 from velha_game.position import Position
@@ -42,7 +43,7 @@ def test_every_level_plays_legally_takes_a_win_and_repeats_with_its_seed(rules, 
         moves = random_game(rules, seed).moves
         for count in [*range(0, len(moves), 9), len(moves) - 1]:
             game = Position.of(rules, moves[:count])
-            cell, again = (complete(levels.choose(level, game, Random(seed))) for _ in range(2))
+            cell, again = (complete(engine.play(level, game, seed)) for _ in range(2))
             results = {move: game.after(move).result for move in game.legal_moves}
             wins = [move for move, result in results.items() if result and result.winner]
             assert cell == again
@@ -54,7 +55,7 @@ def test_hard_varies_its_openings(rules):
     def opening(seed):
         game, chance = Position.start(rules), Random(seed)
         for _ in range(3):
-            game = game.after(complete(levels.choose("hard", game, chance)))
+            game = game.after(complete(engine.play("hard", game, chance.random())))
         return game.moves
 
     assert len(set(map(opening, range(6)))) >= 4
@@ -90,5 +91,5 @@ def test_hard_fights_on_in_a_game_that_is_lost_by_force(monkeypatch):
     game, chance = Position.start(make_rules(6)), Random(1)
     while not game.result:
         level = "medium" if game.turn == "X" else "hard"
-        game = game.after(complete(levels.choose(level, game, chance)))
+        game = game.after(complete(engine.play(level, game, chance.random())))
     assert game.result.winner == "O"

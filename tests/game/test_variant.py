@@ -3,10 +3,10 @@
 import pytest
 
 from velha_game import position
+from velha_game.analysis import review
 from velha_game.engine import levels
 from velha_game.line import InARow
 from velha_game.position import Position
-from velha_game.review import review
 from velha_game.slicing import complete
 from velha_game.values import make_rules
 from velha_game.variant import Variant

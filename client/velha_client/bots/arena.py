@@ -13,8 +13,8 @@ from velha_client.storage.history import ARENA
 from velha_client.text.failures import explain
 from velha_common.errors import Failure
 from velha_common.text import printable
+from velha_game.analysis import review
 from velha_game.position import Position
-from velha_game.review import review
 from velha_game.slicing import complete
 from velha_game.variant import MARKS
 from velha_net.serving.sockets import raise_file_limit

@@ -23,7 +23,7 @@ import msgspec
 from velha_client.game import Game, game_at
 from velha_common.decoding import decode
 from velha_common.text import excerpt, printable
-from velha_game.engine import levels
+from velha_game import engine
 from velha_game.position import Position
 from velha_game.slicing import complete
 from velha_protocol.replies import Cell
@@ -122,7 +122,7 @@ class Worker:
 
     def _move(self, position: Position) -> Report:
         if self._source in get_args(BotLevel):
-            cell = complete(levels.choose(self._source, position, random.Random(random.random())))
+            cell = complete(engine.play(self._source, position, random.random()))
             return Report("ok", move=divmod(cell, position.rules.size))
         self._frame = None
         sys.setprofile(self._keep_frame)

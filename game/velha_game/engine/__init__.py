@@ -1,8 +1,16 @@
-"""How the computer chooses a move.
+"""The computer. Ask it to `play` a move, or to `analyse` one; its files are its own business.
 
-levels           `easy`, `medium`, `hard` and `perfect`; start here
+Both calls are `Sliceable`, but a search does not pause: see `needs_search`.
+
+levels           `play`, at `easy`, `medium`, `hard` or `perfect`; start here
+comparison       `analyse`
 search           alpha-beta search, for any variant
 line, ultimate   how the search evaluates each variant
 threats          `medium`'s evaluation of n in a row
-solver           best play on 3×3
+solver           best play in a solved game
 """
+
+from velha_game.engine.comparison import Score, analyse
+from velha_game.engine.levels import needs_search, play
+
+__all__ = ["Score", "analyse", "needs_search", "play"]

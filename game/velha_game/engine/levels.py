@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from random import Random
 
 from velha_game.engine import search, solver, threats
-from velha_game.engine.line import LineNode, ambitious_move
+from velha_game.engine.line import LineNode
 from velha_game.engine.ultimate import UltimateNode
 from velha_game.position import Position
 from velha_game.slicing import Sliceable
@@ -20,29 +20,27 @@ MEDIUM_SLACK = 0.1
 
 
 def needs_search(level: str, rules: Rules) -> bool:
-    """If so, its move cannot be sliced, and a server has `searched_move` run elsewhere."""
+    """If so, `play` does not pause, and a server has it run in another process."""
     searches = level == "hard" or (level == "medium" and rules.variant != CLASSIC)
     return searches and not rules.is_solved
 
 
-def choose(level: str, game: Position, chance: Random) -> Sliceable[int]:
+def play(level: str, game: Position, seed: float) -> Sliceable[int]:
+    """The budget is in positions, not in time, so the same seed gives the same move anywhere."""
+    chance = Random(seed)
     if needs_search(level, game.rules):
-        return searched_move(level, game, chance.random())
+        return _searched_move(level, game, chance)
     return chance.choice((yield from candidates(level, game)))
 
 
-def searched_move(level: str, game: Position, seed: float) -> int:
-    """The budget is in positions, not in time, so the same seed gives the same move anywhere."""
-    chance, node = Random(seed), NODES[game.rules.variant]
+def _searched_move(level: str, game: Position, chance: Random) -> int:
+    node = NODES[game.rules.variant]
     if level == "medium":
         positions, slack = MEDIUM_POSITIONS, MEDIUM_SLACK
     else:
         positions, slack = node.positions, OPENING_SLACK * (len(game.moves) < OPENING_MOVES)
     bonuses = {cell: chance.uniform(0, slack) for cell in game.legal_moves}
-    if game.rules.variant == CLASSIC:
-        choice = ambitious_move(game, bonuses)
-    else:
-        choice = search.best_move(node.of(game), positions, bonuses)
+    choice = node.choose(game, positions, bonuses)
     return choice.cell if choice else chance.choice(game.legal_moves)
 
 

@@ -71,6 +71,17 @@ class LineNode(Struct, gc=False):
             node = node.after(cell)
         return node
 
+    @classmethod
+    def choose(cls, game: Position, positions: int, bonuses: Mapping[int, float]) -> Choice | None:
+        """Play for a win. A search that expects the best defence spoils every line, and draws.
+
+        So a first search looks for a trap, and a second checks that it costs next to nothing.
+        """
+        for_trap = int(positions * TRAP_SHARE)
+        if trap := best_move(cls.of(game, their_width=1), for_trap, bonuses):
+            bonuses = {**bonuses, trap.cell: bonuses[trap.cell] + TRAP_BONUS}
+        return best_move(cls.of(game), positions - for_trap, bonuses)
+
     @property
     def width(self) -> int:
         return self.mine.width
@@ -171,14 +182,3 @@ class LineNode(Struct, gc=False):
         ]
         moves.sort(reverse=True)
         return moves
-
-
-def ambitious_move(game: Position, bonuses: Mapping[int, float]) -> Choice | None:
-    """Play for a win. A search that expects the best defence spoils every line, and draws.
-
-    So a first search looks for a trap, and a second checks that it costs next to nothing.
-    """
-    for_trap = int(LineNode.positions * TRAP_SHARE)
-    if trap := best_move(LineNode.of(game, their_width=1), for_trap, bonuses):
-        bonuses = {**bonuses, trap.cell: bonuses[trap.cell] + TRAP_BONUS}
-    return best_move(LineNode.of(game), LineNode.positions - for_trap, bonuses)

@@ -25,6 +25,12 @@ _HAIR = 1e-9  # The narrowest window, which only asks whether a move is better.
 Move = tuple[float, int, bool]
 
 
+class Choice(NamedTuple):
+    cell: int
+    score: float
+    rival_score: float  # Of the move that it was to be compared with, at the same depth.
+
+
 class Node(Protocol):
     """A position, in whatever form its variant can evaluate quickly."""
 
@@ -33,6 +39,10 @@ class Node(Protocol):
 
     @classmethod
     def of(cls, game: Position) -> Self: ...
+
+    @classmethod
+    def choose(cls, game: Position, positions: int, bonuses: Mapping[int, float]) -> Choice | None:
+        """Return the move to play: `best_move`, unless the variant rewards another."""
 
     @property
     def width(self) -> int:
@@ -46,12 +56,6 @@ class Node(Protocol):
 
     def after(self, cell: int) -> Self:
         """Play any legal move that does not win."""
-
-
-class Choice(NamedTuple):
-    cell: int
-    score: float
-    rival_score: float  # Of the move that it was to be compared with, at the same depth.
 
 
 def best_move(

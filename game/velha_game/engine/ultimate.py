@@ -6,13 +6,13 @@ one board, so all the moves of a position are scored from the same few sums.
 The constants were tuned by self-play.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import ClassVar, Self
 
 from msgspec import Struct
 
-from velha_game.engine.search import WIN, Move
+from velha_game.engine.search import WIN, Choice, Move, best_move
 from velha_game.position import Position
 from velha_game.ultimate import CELLS, LINES, SMALL_AND_PLACE, owner, small_boards
 from velha_game.variant import FREE
@@ -65,6 +65,10 @@ class UltimateNode(Struct, gc=False):
         playable = (min(smalls),) if len(smalls) == 1 else _ANY
         mine, theirs = (x, o) if game.turn == "X" else (o, x)
         return cls(mine, theirs, playable, game.board.count(FREE))
+
+    @classmethod
+    def choose(cls, game: Position, positions: int, bonuses: Mapping[int, float]) -> Choice | None:
+        return best_move(cls.of(game), positions, bonuses)
 
     @property
     def key(self) -> tuple[object, ...]:

@@ -3,12 +3,12 @@
 import asyncio
 from collections.abc import Awaitable
 from contextlib import AbstractAsyncContextManager
-from random import Random
+from random import random
 from typing import NamedTuple
 
 from velha_common.workers import WorkerFailure, Workers
+from velha_game import engine, slicing
 from velha_game.analysis import judge_last
-from velha_game.engine import levels
 from velha_game.position import Position
 from velha_protocol.replies import Advice, Analysis, Answer, Code, Refusal
 from velha_server.hub.timeslice import TimeSlicer
@@ -41,7 +41,6 @@ class Computer:
     def __init__(self, workers: Workers) -> None:
         self.workers = workers
         self.slicer = TimeSlicer()
-        self.chance = Random()
         self._turns = Turns(workers.count)
 
     async def move(self, level: str, game: Position, asker: Asker) -> int:
@@ -64,10 +63,10 @@ class Computer:
         return await _unless_busy(verdict())
 
     async def _choose(self, level: str, game: Position, asker: Asker, kind: Group) -> int:
-        if not levels.needs_search(level, game.rules):
-            return await self.slicer.run(levels.choose(level, game, self.chance))
+        if not engine.needs_search(level, game.rules):
+            return await self.slicer.run(engine.play(level, game, random()))
         async with self._turn(asker, kind):
-            return await self.workers.run(levels.searched_move, level, game, self.chance.random())
+            return await self.workers.run(slicing.call, engine.play, level, game, random())
 
     def _turn(self, asker: Asker, kind: Group) -> AbstractAsyncContextManager[None]:
         return self._turns.take(Group(asker.address), kind, Group(asker.player))
