@@ -23,6 +23,7 @@ from bench.parts import (
     lone,
     memory,
     page,
+    playouts,
     scale,
     shapes,
     watchers,
@@ -33,8 +34,10 @@ from velha_net.aio import run
 
 PARTS = {
     part.__name__.rpartition(".")[2]: part
-    for part in (cpu, memory, crowd, lone, scale, watchers, bots, hard, busy, arena, shapes, page)
-}
+    for part in (
+        cpu, memory, crowd, lone, scale, watchers, bots, hard, busy, arena, playouts, shapes, page
+    )
+}  # fmt: skip
 _LISTING = "\b\n" + "\n".join(f"{name:9}{part.__doc__}" for name, part in PARTS.items())
 
 

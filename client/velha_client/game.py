@@ -1,8 +1,10 @@
 """A position that a bot can look at and play ahead from, on the server's own rules."""
 
 import operator
+from collections.abc import Sequence
 from typing import SupportsIndex
 
+from velha_game import grid
 from velha_game.position import Position
 from velha_game.values import CLASSIC, VARIANTS, Cell, IllegalMove, make_rules
 from velha_game.variant import FREE
@@ -14,7 +16,8 @@ from velha_protocol.requests import Diagonals, VariantName, check_game
 class Game:
     """An immutable position. Two are equal if play goes on alike, whatever moves led to them."""
 
-    __slots__ = ("_position",)
+    __slots__ = ("_listed", "_position")
+    _listed: Sequence[int]  # The legal moves, once they have been asked for.
 
     def __init__(
         self,
@@ -35,6 +38,7 @@ class Game:
             raise ValueError("`diagonals` must be 'both' or 'main'")
         check_game(variant, size, line, diagonals)
         self._position = Position.start(make_rules(size, line, diagonals, variant=variant))
+        self._listed = ()
 
     @staticmethod
     def from_state(state: State) -> "Game":
@@ -71,8 +75,9 @@ class Game:
     @property
     def legal_moves(self) -> list[Cell]:
         """A new list of (row, col) pairs, in reading order; empty once the game is over."""
-        size = self.size
-        return [divmod(cell, size) for cell in self._position.legal_moves]
+        pairs = grid.pairs(self._position.rules.size)
+        self._listed = self._position.legal_moves
+        return [pairs[cell] for cell in self._listed]
 
     @property
     def is_over(self) -> bool:
@@ -85,7 +90,11 @@ class Game:
 
     def after(self, row: SupportsIndex, col: SupportsIndex) -> "Game":
         """Return the position after this move. An illegal one raises ValueError."""
-        position = self._position.play(operator.index(row), operator.index(col))
+        row, col, size = operator.index(row), operator.index(col), self._position.rules.size
+        # A search plays moves that it has just listed, which need no second check.
+        if 0 <= col < size and (cell := row * size + col) in self._listed:
+            return game_at(self._position.after(cell))
+        position = self._position.play(row, col)
         if isinstance(position, IllegalMove):
             raise ValueError(position.message)
         return game_at(position)
@@ -111,7 +120,7 @@ class Game:
 
 def game_at(position: Position) -> Game:
     game = object.__new__(Game)
-    game._position = position
+    game._position, game._listed = position, ()
     return game
 
 

@@ -47,6 +47,12 @@ def row_cutter(size: int) -> Callable[[str], tuple[str, ...]]:
     return itemgetter(*(slice(start, start + size) for start in range(0, size * size, size)))
 
 
+@cache
+def pairs(size: int) -> tuple[Cell, ...]:
+    """Return each cell's row and column."""
+    return tuple(divmod(cell, size) for cell in range(size * size))
+
+
 def distance(size: int, cell: int, to: Cell) -> int:
     """Return the square of the straight-line distance."""
     row, col = divmod(cell, size)

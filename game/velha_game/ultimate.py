@@ -5,6 +5,7 @@ A small board is numbered like a cell of a 3×3 board, and so is a cell's *place
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import compress
 from operator import itemgetter
 
 from velha_game import grid
@@ -23,6 +24,11 @@ CELLS = tuple(
 SMALL_AND_PLACE = {
     cell: (small, place) for small in range(9) for place, cell in enumerate(CELLS[small])
 }
+# For each small board, the other two in each of its lines.
+PARTNERS = [
+    [[other for other in line if other != small] for line in LINES if small in line]
+    for small in range(9)
+]
 
 _CUTTERS = [itemgetter(*cells) for cells in CELLS]
 _DRAW = Result(None, "full", None)
@@ -33,21 +39,37 @@ class Ultimate(Variant):
         return FREE * SIZE**2
 
     def legal_moves(self, board: str, moves: Sequence[int]) -> list[int]:
-        smalls = _playable(board, moves)
-        return sorted(cell for small in smalls for cell in CELLS[small] if board[cell] == FREE)
+        if moves:
+            sent_to = SMALL_AND_PLACE[moves[-1]][1]
+            if places := _open_places(*_CUTTERS[sent_to](board)):
+                return list(compress(CELLS[sent_to], places))
+        cells: list[int] = []
+        for small, cut in enumerate(_CUTTERS):
+            if places := _open_places(*cut(board)):
+                cells += compress(CELLS[small], places)
+        return sorted(cells)
 
     def objection(self, board: str, moves: Sequence[int], cell: int) -> Objection | None:
-        if SMALL_AND_PLACE[cell][0] not in _playable(board, moves):
+        small = SMALL_AND_PLACE[cell][0]
+        sent_to = SMALL_AND_PLACE[moves[-1]][1] if moves else small
+        if not _is_open(board, small) or (small != sent_to and _is_open(board, sent_to)):
             return Objection.WRONG_BOARD
         return None if board[cell] == FREE else Objection.OCCUPIED
 
     def outcome(self, board: str, moves: Sequence[int]) -> Result | None:
-        large = owners(board)
-        for line in LINES:
-            if large[line[0]] in MARKS and large[line[0]] == large[line[1]] == large[line[2]]:
-                centres = tuple(divmod(CELLS[small][4], SIZE) for small in line)
-                return Result(large[line[0]], "line", centres)
-        return None if FREE in large else _DRAW
+        """A bot may ask this millions of times, so it looks at as few small boards as it can."""
+        small = SMALL_AND_PLACE[moves[-1]][0]
+        if _open_places(*_CUTTERS[small](board)):
+            return None  # Only a move that closes its small board can end the game.
+        if (winner := _owner_of(board, small)) != FULL:
+            for a, b in PARTNERS[small]:
+                if winner == _owner_of(board, a) == _owner_of(board, b):
+                    centres = (divmod(CELLS[each][4], SIZE) for each in sorted((small, a, b)))
+                    return Result(winner, "line", tuple(centres))
+        for cut in _CUTTERS:
+            if _open_places(*cut(board)):
+                return None
+        return _DRAW
 
     def can_be_won(self, board: str, moves: Sequence[int]) -> bool:
         smalls = small_boards(board)
@@ -63,7 +85,7 @@ class Ultimate(Variant):
         return [
             cell
             for cell in self.legal_moves(board, moves)
-            if _owner_of(self.after(board, cell, mark), SMALL_AND_PLACE[cell][1]) != FREE
+            if not _is_open(self.after(board, cell, mark), SMALL_AND_PLACE[cell][1])
         ]
 
 
@@ -88,10 +110,14 @@ def _owner_of(board: str, small: int) -> str:
     return owner("".join(_CUTTERS[small](board)))
 
 
-def _playable(board: str, moves: Sequence[int]) -> tuple[int, ...]:
-    if moves and _owner_of(board, sent_to := SMALL_AND_PLACE[moves[-1]][1]) == FREE:
-        return (sent_to,)
-    return tuple(small for small, who in enumerate(owners(board)) if who == FREE)
+def _is_open(board: str, small: int) -> bool:
+    return bool(_open_places(*_CUTTERS[small](board)))
+
+
+@cache
+def _open_places(*marks: str) -> bytes:
+    """Return, for each place of a small board, whether it is free; or nothing if it is closed."""
+    return bytes(mark == FREE for mark in marks) if owner("".join(marks)) == FREE else b""
 
 
 @cache

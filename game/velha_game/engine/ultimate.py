@@ -14,7 +14,7 @@ from msgspec import Struct
 
 from velha_game.engine.search import WIN, Choice, Move, best_move
 from velha_game.position import Position
-from velha_game.ultimate import CELLS, LINES, SMALL_AND_PLACE, owner, small_boards
+from velha_game.ultimate import CELLS, PARTNERS, SMALL_AND_PLACE, owner, small_boards
 from velha_game.variant import FREE
 
 # A small board's chances are those of marks that fall at random, but these more often:
@@ -27,10 +27,6 @@ FREE_CHOICE = 0.055  # ...and what choosing is worth besides.
 
 _ANY = range(9)
 _SWAP = str.maketrans("XO", "OX")
-_PARTNERS = [
-    [[other for other in line if other != small] for line in LINES if small in line]
-    for small in range(9)
-]
 
 
 class _Small(Struct, eq=False, gc=False):
@@ -111,7 +107,7 @@ class UltimateNode(Struct, gc=False):
         return type(self)(theirs, mine, playable, self.free_cells - 1)
 
     def _completes_line(self, small: int) -> bool:
-        return any(self.mine[a].chance == self.mine[b].chance == 1 for a, b in _PARTNERS[small])
+        return any(self.mine[a].chance == self.mine[b].chance == 1 for a, b in PARTNERS[small])
 
 
 def _lines(smalls: list[_Small]) -> tuple[float, tuple[float, ...]]:
