@@ -2,7 +2,9 @@
 
 import operator
 from collections.abc import Sequence
-from typing import SupportsIndex
+from typing import Any, SupportsIndex
+
+import msgspec
 
 from velha_game import grid
 from velha_game.position import Position
@@ -16,6 +18,7 @@ from velha_protocol.requests import Diagonals, VariantName, check_game
 class Game:
     """An immutable position. Two are equal if play goes on alike, whatever moves led to them."""
 
+    __module__ = "velha_client"  # So that a pickle has its public name.
     __slots__ = ("_listed", "_position")
     _listed: Sequence[int]  # The legal moves, once they have been asked for.
 
@@ -111,6 +114,20 @@ class Game:
     def __repr__(self) -> str:
         rules = f"{self.line} in a row" if self.variant == CLASSIC else self.variant
         return f"<Game {'/'.join(self.board)}, {rules}>"
+
+    def __getstate__(self) -> tuple[object, ...]:
+        """A pickle holds the position as plain data, in the form that a server stores."""
+        state: Any = super().__getstate__()
+        attributes, slots = state  # A subclass may have its own.
+        del slots["_listed"]
+        return attributes, {**slots, "_position": msgspec.to_builtins(self._position)}
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        attributes, slots = state
+        for name, value in {**(attributes or {}), **slots}.items():
+            setattr(self, name, value)
+        # An older pickle has a `Position` here, which passes as it is.
+        self._position, self._listed = msgspec.convert(self._position, Position), ()
 
     def _key(self) -> tuple[object, ...]:
         position = self._position

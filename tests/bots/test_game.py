@@ -39,6 +39,14 @@ def test_an_illegal_move_raises_with_the_reason(move, reason):
         played((1, 1), move)
 
 
+@pytest.mark.parametrize("move", [(0, 3), (1, -1), (1, 1)])
+def test_listing_the_moves_makes_no_other_legal(move):
+    game = played((1, 1))
+    game.legal_moves.append(move)
+    with pytest.raises(ValueError):
+        game.after(*move)
+
+
 @pytest.mark.parametrize("rules", [{"size": 10}, {"line": 4}, {"diagonals": "none"}])
 def test_impossible_rules_are_refused(rules):
     with pytest.raises(ValueError, match=f"^`{next(iter(rules))}`"):

@@ -111,8 +111,8 @@ class Worker:
         sys.path.insert(next(libraries, len(sys.path)), str(path.parent))
         sys.argv, sys.dont_write_bytecode = [self._source], True
         module = ModuleType(_MODULE_NAME)
-        # A pickle names its classes' module: `__main__` if a script saved it, or an older Velha's.
-        sys.modules.update(dict.fromkeys((_MODULE_NAME, "__main__", "velha_bot"), module))
+        # A pickle names its classes' module, which is `__main__` if a script saved it.
+        sys.modules[_MODULE_NAME] = sys.modules["__main__"] = module
         module.__file__ = self._source
         exec(compile(_read_source(path), self._source, "exec"), vars(module))
         if not callable(getattr(module, "choose", None)):
