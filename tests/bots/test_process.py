@@ -54,10 +54,6 @@ async def test_a_failure_has_its_reason_and_line(write, source, said):
     "source",
     [
         CORNER.replace("\n", "\r\n").encode("utf-8-sig"),
-        ("name = 'João'\n" + CORNER).encode("latin-1"),
-        CORNER.encode("utf-16"),
-        ("\ufeff" + CORNER).encode("utf-16-be"),
-        ("assert '€' == '\\u20ac'\n" + CORNER).encode("cp1252"),
         ("# coding: koi8-r\nassert 'я' == '\\u044f'\n" + CORNER).encode("koi8-r"),
         "print('x' * 10**6)\n" + CHOOSE + "import os; os.write(1, b'{'); return [0, 2]",
         "class Two:\n    def __index__(self): return 2\n" + CHOOSE + "return 0, Two()",
@@ -70,6 +66,22 @@ async def test_harmless_habits_are_allowed(write, source):
     for name in ("random.py", "statistics.py"):
         write(name, "1 / 0")
     assert await answer(write("bot.py", source)) == (0, 2)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        ("name = 'João'\n" + CORNER).encode("latin-1"),
+        (CORNER + "# 5 €\n").encode("cp1252"),
+        CORNER.encode("utf-16"),
+        ("# coding: klingon\n" + CORNER).encode(),
+    ],
+)
+async def test_a_file_that_python_cannot_read_is_refused_with_the_cause(write, run, source):
+    file = write("bot.py", source)
+    assert "SyntaxError" in (await run("python", file)).err
+    with pytest.raises(BotFailure, match=r"^bot\.py: Python cannot read it \(.*cod.*as UTF-8"):
+        await answer(file)
 
 
 async def test_a_bot_opens_the_files_beside_it(write):

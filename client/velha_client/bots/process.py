@@ -181,6 +181,12 @@ class BotProcess:
         match report.kind:
             case "raised":
                 return BotFailure("{place}: {error}", place=place, error=detail)
+            case "not_text":
+                return BotFailure(
+                    "{place}: Python cannot read it ({error}). Save it as UTF-8.",
+                    place=place,
+                    error=detail,
+                )
             case "no_choose":
                 return BotFailure("{place}: there is no function choose(game).", place=place)
             case "not_a_pair":

@@ -21,7 +21,6 @@ from typing import Any, Literal, get_args
 import msgspec
 
 from velha_client.game import Game, game_at
-from velha_common.decoding import decode
 from velha_common.text import excerpt, printable
 from velha_game import engine
 from velha_game.position import Position
@@ -46,7 +45,17 @@ class Question(msgspec.Struct):
 
 
 class Report(msgspec.Struct):
-    kind: Literal["ready", "ok", "running", "raised", "no_choose", "not_a_pair", "outside", "ended"]
+    kind: Literal[
+        "ready",
+        "ok",
+        "running",
+        "raised",
+        "not_text",
+        "no_choose",
+        "not_a_pair",
+        "outside",
+        "ended",
+    ]
     place: Place | None = None
     detail: str = ""
     move: Cell | None = None
@@ -114,7 +123,11 @@ class Worker:
         # A pickle names its classes' module, which is `__main__` if a script saved it.
         sys.modules[_MODULE_NAME] = sys.modules["__main__"] = module
         module.__file__ = self._source
-        exec(compile(_read_source(path), self._source, "exec"), vars(module))
+        try:
+            text = decode_source(path.read_bytes())  # Python's own rule.
+        except (SyntaxError, UnicodeError) as error:
+            return Report("not_text", detail=excerpt(str(error), 200))
+        exec(compile(text, self._source, "exec"), vars(module))
         if not callable(getattr(module, "choose", None)):
             return Report("no_choose")
         self._choose = module.choose
@@ -164,14 +177,6 @@ class Worker:
         is_library = any(part == "site-packages" or part in _PACKAGES for part in inside.parts)
         is_pythons = path.is_relative_to(sysconfig.get_path("stdlib"))
         return None if is_library or is_pythons else printable(str(inside))
-
-
-def _read_source(path: Path) -> str:
-    content = path.read_bytes()
-    try:
-        return decode_source(content)  # Python's own rule, which obeys a `coding` comment.
-    except (SyntaxError, UnicodeError):
-        return decode(content)
 
 
 def _pair(value: Any) -> Cell | None:
