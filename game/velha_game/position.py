@@ -81,21 +81,24 @@ class Position(Value, frozen=True):
             return IllegalMove(
                 Objection.OUT_OF_RANGE, f"Rows and columns run from 0 to {size - 1}."
             )
-        cell = row * size + col
-        if objection := variant_of(self.rules).objection(self.board, self.moves, cell):
+        variant, cell = variant_of(self.rules), row * size + col
+        if objection := variant.objection(self.board, self.moves, cell):
             near = self._nearest_legal((row, col))
             message = f"{_OBJECTIONS[objection].format(row, col)} Try {near[0]} {near[1]}."
             return IllegalMove(objection, message, near)
-        return self.after(cell)
+        return self._after(variant, cell)
 
     def after(self, cell: int) -> "Position":
         """Play a move that is known to be legal."""
-        variant, moves = variant_of(self.rules), self.moves + (cell,)  # noqa: RUF005 (unpacking is slower)
-        board = variant.after(self.board, cell, MARKS[len(self.moves) % 2])
-        return Position(self.rules, board, moves, variant.outcome(board, moves))
+        return self._after(variant_of(self.rules), cell)
 
     def ended(self, winner: str | None, reason: str) -> "Position":
         return replace(self, result=Result(winner, reason, None))
+
+    def _after(self, variant: Variant, cell: int) -> "Position":
+        board = variant.after(self.board, cell, MARKS[len(self.moves) % 2])
+        moves = self.moves + (cell,)  # noqa: RUF005 (unpacking is slower)
+        return Position(self.rules, board, moves, variant.outcome(board, moves))
 
     def _nearest_legal(self, refused: Cell) -> Cell:
         # The nearest, not the best: otherwise a wrong move would be a way to get hints.
