@@ -10,7 +10,6 @@ logs, activity, metrics   the log's format; what it says of games and limits; Pr
 hub/                      connections, rooms in memory, and the way to the store
 store/                    all the SQL
 rooms/                    a room, and all that can happen to it
-game/                     an old name, which pickles still use
 
 Internal: see `velha_client` for the API.
 """

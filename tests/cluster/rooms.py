@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from velha_game.position import make_rules
+from velha_game.values import make_rules
 from velha_server.hub import matchmaker
 from velha_server.rooms import actions, seating
 from velha_server.rooms.seating import Guest

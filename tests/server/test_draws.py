@@ -2,7 +2,7 @@
 
 from tests.support.games import DEAD_4X4, cells, random_game
 from tests.support.wire import DRAW, play
-from velha_game.position import make_rules
+from velha_game.values import make_rules
 
 
 async def test_an_offer_is_shown_and_accepting_it_draws(server, pair):

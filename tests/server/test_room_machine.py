@@ -16,7 +16,7 @@ from hypothesis.stateful import (
 )
 
 from tests.support.room_model import GAMES, MINUTE, RoomModel
-from velha_game.position import make_rules
+from velha_game.values import make_rules
 from velha_net.serving.handler import frame
 from velha_protocol.replies import Refusal
 from velha_protocol.requests import Claim, Draw, Leave, Move, Quit, Rematch, Resign, Undo

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from velha_game.position import make_rules
+from velha_game.values import make_rules
 from velha_net.aio import Tasks
 from velha_protocol.replies import Refusal
 from velha_server.hub.committer import Committer

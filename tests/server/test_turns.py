@@ -93,7 +93,7 @@ async def test_a_players_many_games_and_a_review_do_not_hold_up_a_neighbour(
 
     async def search(function, *arguments):
         await is_free.wait()
-        game = arguments[1]
+        game = arguments[-2]
         searched.put_nowait(game.rules.size if isinstance(game, Position) else "analysis")
         return game.legal_moves[0] if isinstance(game, Position) else function(*arguments)
 

@@ -2,7 +2,8 @@
 
 import random
 
-from velha_game.position import Position, make_rules
+from velha_game.position import Position
+from velha_game.values import make_rules
 
 ULTIMATE = make_rules(variant="ultimate")
 KNOWN = {"variants": ["classic", "ultimate"]}

@@ -136,7 +136,7 @@ def review_pages(review: Review, analyses: Sequence[Analysis] = ()) -> Iterator[
         page = [f"{number}. {move}", *_diagram(step, game.result if number == count else None)]
         if mistake := (analysis or step).mistake:
             page.append(describe_mistake(mistake))
-        if analysis and game.rules.size > 3 and number < count:
+        if analysis and not game.rules.is_solved and number < count:
             page.append(describe_lead(analysis))
         yield page
     yield [*_graph(analyses), wording.verdict(game)]

@@ -1,6 +1,6 @@
 """The games that a player is offered by name."""
 
-from velha_game.position import make_rules
+from velha_game.values import make_rules
 from velha_protocol.limits import MAX_SIZE, MIN_SIZE
 from velha_protocol.replies import CLASSIC, ULTIMATE, Rules
 from velha_protocol.requests import Create

@@ -262,7 +262,7 @@ class GamePage(Page):
                 yield Key("i", tr("hint"), self._prose.if_alone(partial(self._send, self._hint)))
                 yield self._undo_key()
             yield Key("g", tr("resign"), self._ask_to_resign)
-            is_useful = state.dead or (state.rules.size > 3 and not controller.is_against_computer)
+            is_useful = state.dead or not (state.rules.is_solved or controller.is_against_computer)
             yield Key("d", tr("draw") if is_useful else "", self._prose.if_alone(self._ask_to_draw))
         elif controller.is_queued:
             yield Key("b", tr("play the computer"), self._prose.if_alone(self._play_computer))

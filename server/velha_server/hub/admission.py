@@ -8,7 +8,7 @@ from typing import Protocol
 
 from msgspec.structs import replace
 
-from velha_game.position import make_rules
+from velha_game.values import make_rules
 from velha_net.serving.connection import WebSocketConnection
 from velha_net.serving.role import Role
 from velha_protocol.addresses import Address

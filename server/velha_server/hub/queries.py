@@ -1,6 +1,6 @@
 """Questions that the store answers: list, history, top, replay, analyse, peek and prove."""
 
-from velha_game.review import review
+from velha_game.analysis import review
 from velha_net.serving.connection import WebSocketConnection
 from velha_protocol.proofs import digest, seat_proof
 from velha_protocol.replies import (
@@ -12,6 +12,7 @@ from velha_protocol.replies import (
     Proof,
     Ranking,
     Refusal,
+    Review,
     Rooms,
     Standing,
 )
@@ -86,7 +87,8 @@ async def _replay(
     if refusal := limiter.check_guesses(connection):
         return refusal
     if isinstance(request, Replay):
-        return await node.computer.slicer.run(review(record.summary(), record.moves))
+        steps = await node.computer.slicer.run(review(record.rules, record.moves))
+        return Review(record.summary(), steps)
     if request.step > len(record.moves):
         return Refusal(Code.OUT_OF_RANGE, f"That game has {len(record.moves)} moves.")
     owner = connection.quota_key

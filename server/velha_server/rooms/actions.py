@@ -4,7 +4,7 @@ import math
 
 from msgspec.structs import replace
 
-from velha_game.position import NOT_PLAYING, Position
+from velha_game.position import Position
 from velha_game.variant import MARKS
 from velha_protocol.replies import Code, Reason, Refusal
 from velha_protocol.requests import Action, Claim, Draw, Leave, Move, Quit, Rematch, Resign, Undo
@@ -14,6 +14,7 @@ from velha_server.rooms.room import CLAIM_AFTER_MS, Room
 
 PLIES_BETWEEN_OFFERS = 20  # Of a draw, by one player: once in a short game, and never a stream.
 
+NOT_PLAYING = Refusal(Code.NOT_PLAYING, "No game is in play.")
 _STALE = Refusal(Code.STALE, "The game has moved on since the state that this answers.")
 _NOT_YOUR_TURN = Refusal(Code.NOT_YOUR_TURN, "It is not your turn.")
 
@@ -74,7 +75,7 @@ def _move(room: Room, seat: int, move: Move, now: int) -> Room | Refusal:
         return _not_to_move(room)
     game = room.game.play(move.row, move.col)
     if not isinstance(game, Position):
-        return game
+        return Refusal(game.objection, game.message, game.suggestion)
     if room.seats[1 - seat].offers_draw:
         room = room.with_seat(1 - seat, offers_draw=False)  # To play on is to decline.
     return room.with_game(game, now)

@@ -2,7 +2,8 @@
 
 from msgspec.structs import replace
 
-from velha_game.position import Position, make_rules
+from velha_game.position import Position
+from velha_game.values import make_rules
 from velha_protocol.replies import CLASSIC, Code, Reason, Refusal, Rules
 from velha_protocol.requests import PERFECT_ON_3_ONLY, Rematch
 from velha_server.rooms.refusals import COMPUTER_ONLY, not_allowed
@@ -42,7 +43,7 @@ def _against_bot(
     room: Room, seat: int, rules: Rules, asked: str | None, now: int
 ) -> Room | Refusal:
     level = asked or room.seats[1 - seat].bot
-    if level == "perfect" and rules.size != 3:
+    if level == "perfect" and not rules.is_solved:
         if asked:
             return Refusal(Code.BAD_MESSAGE, PERFECT_ON_3_ONLY)
         level = "hard"

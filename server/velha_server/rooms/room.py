@@ -10,7 +10,7 @@ Times are in milliseconds on the store's clock, which stands still while the ser
 
 from msgspec.structs import replace
 
-from velha_game.engine.levels import needs_search
+from velha_game.engine import needs_search
 from velha_game.position import Position
 from velha_protocol.replies import PauseCause, Rules, Value
 from velha_server.rooms import move_clock

@@ -37,7 +37,7 @@ def state_with(room: Room, players: list[Player], remaining: int | None) -> Stat
         room.is_quick and room.is_rated,
         room.hold_cause,
         room.taken_back > 0,
-        rules.size > 3 and game.is_dead,
+        not rules.is_solved and game.is_dead,
     )
     return shown if rules.variant == CLASSIC else _with_variant(shown, game)
 

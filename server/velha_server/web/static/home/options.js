@@ -1,6 +1,7 @@
 // The options of a new game. Where one rules another out, the form says what it changed.
 
 import { $, write } from "../dom.js";
+import { isSolved } from "../rules.js";
 import { drawInEachLanguage } from "../screens.js";
 import { t } from "../text/language.js";
 
@@ -41,7 +42,7 @@ function adjust() {
     line.value = "";
     changes.push(t("That many in a row do not fit this board, so the number is automatic now."));
   }
-  $("perfect").disabled = size.value !== "3";
+  $("perfect").disabled = !isSolved({ size: Number(size.value) });
   if ($("perfect").disabled && $("perfect").checked) {
     bot.value = "hard";
     changes.push(t("The perfect bot plays only on 3×3, so you will play the hard bot."));

@@ -1,6 +1,7 @@
 // The dialog that asks for another kind of game, or another level, in the same room.
 
 import { $, element, isAccepted, write } from "../dom.js";
+import { isSolved } from "../rules.js";
 import { t } from "../text/language.js";
 import { describeRules } from "../text/wording.js";
 
@@ -24,7 +25,7 @@ export async function askNextGame(rules, bot) {
   level.value = bot;
   game.onchange = () => {
     const perfect = level.querySelector("[value=perfect]");
-    perfect.disabled = games.get(game.value).size !== 3;
+    perfect.disabled = !isSolved(games.get(game.value));
     if (perfect.disabled && perfect.selected) level.value = "hard";
   };
   game.onchange();

@@ -4,6 +4,7 @@ import { $, isAccepted, write } from "../dom.js";
 import { guard } from "../guard.js";
 import { checkConnected, notify } from "../messages.js";
 import { channel } from "../net/channel.js";
+import { isSolved } from "../rules.js";
 import { t } from "../text/language.js";
 import { explain } from "../text/wording.js";
 import { askNextGame, gameOf } from "./next-game.js";
@@ -72,7 +73,7 @@ export class Requests {
   #drawDraw(isPlaying, me, opponent) {
     const { dead, rules } = this.#state;
     const isDue = Boolean(dead || opponent?.draw);
-    $("draw").hidden = !isPlaying || !(isDue || (rules.size > 3 && !opponent.bot));
+    $("draw").hidden = !isPlaying || !(isDue || (!isSolved(rules) && !opponent.bot));
     $("draw").disabled = Boolean(me?.draw) && !isDue;
     $("draw").classList.toggle("primary", isDue);
     // It may be below the fold, so the bar has a copy.
