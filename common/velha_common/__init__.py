@@ -4,7 +4,7 @@ errors     `Failure`, which is shown as advice
 text       other people's text, made safe
 options    declaring a command's options
 files      the user's folder, and replacing a file whole
-decoding   text from files and terminals, whatever they were saved in
+charset    the encoding of a file or a pipe
 output     bytes to standard output
 columns    rows of text, aligned
 workers    long calculations, in other processes

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
-from velha_common.decoding import decode
 from velha_common.errors import Failure
 from velha_shapes.figure import BadDimension, Figure, find_kind, parse_size, symbol_width
 from velha_shapes.outlines import Kind
@@ -31,7 +30,7 @@ def _ask(question: str, parse: Callable[[str], T]) -> T:
             print(file=sys.stderr)
             raise Failure("The input ended before the figure did.")
         try:
-            return parse(decode(line).strip())
+            return parse(line.decode(errors="replace").strip())
         except Failure as failure:
             print(failure, file=sys.stderr)
 

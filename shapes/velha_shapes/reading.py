@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import takewhile
 
-from velha_common.decoding import decode
+from velha_common.charset import encoding_of
 from velha_common.errors import Failure
 from velha_shapes.figure import (
     BadDimension,
@@ -49,7 +50,8 @@ def values(read: Callable[[int], bytes]) -> Iterator[str]:
         chunk = read(4096)
         data += chunk
         is_complete = not chunk
-        lines = re.split(r"[\r\n]", decode(data, is_complete))
-        ready = lines if is_complete else lines[:-1]
+        lines = re.split(r"[\r\n]", data.decode(encoding_of(data), "replace"))
+        # A zero shows UTF-16 or UTF-32 of which too little has come to be recognised.
+        ready = lines if is_complete else [*takewhile(lambda line: "\0" not in line, lines[:-1])]
         yield from filter(None, (_PADDING.sub("", line) for line in ready[seen:]))
-        seen = len(ready)
+        seen = max(seen, len(ready))

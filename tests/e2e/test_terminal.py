@@ -123,7 +123,7 @@ async def test_a_latin_1_terminal_can_chat(velha, rui, mode):
     await ana.expect("Waiting for Rui")
     ana.type(b"say ol\xe1\r" if mode else b"\x1b[99999999999u\xff\xfetol\xe1\r")
     # In a UTF-8 locale, readline drops the byte before plain mode sees it.
-    assert (await rui.next("chat"))["text"] == ("ol" if mode else "olá")
+    assert (await rui.next("chat"))["text"] == ("ol" if mode else "ol\N{REPLACEMENT CHARACTER}")
 
 
 @pytest.mark.parametrize("mode", [(), ("--plain",)])

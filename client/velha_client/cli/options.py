@@ -15,7 +15,6 @@ from click.shell_completion import CompletionItem
 from velha_client.play.plans import Nearby, Profile, Resume
 from velha_client.storage import preferences
 from velha_client.text.i18n import LANGUAGES, tr, use_language
-from velha_common.decoding import decode
 from velha_common.options import FILE, Decorator, as_json, bundle, together
 from velha_common.text import printable
 from velha_net import discovery
@@ -77,9 +76,12 @@ def _bots_named(name: str) -> Iterator[Path | BotLevel]:
 
 
 def _may_be_a_bot(file: Path) -> bool:
-    """A folder also holds the modules that its bots import."""
+    """A folder also holds the modules that its bots import.
+
+    Zeros are skipped so that a bot saved as UTF-16 is entered, and then refused with the cause.
+    """
     with suppress(OSError):
-        return re.search(r"\bchoose\b", decode(file.read_bytes())) is not None
+        return re.search(rb"\bchoose\b", file.read_bytes().replace(b"\0", b"")) is not None
     return file.is_file()
 
 

@@ -7,9 +7,9 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from velha_common.decoding import OR_WINDOWS_1252
+from velha_common.charset import encoding_of
 
-MAX_LINE = 4096  # Bytes. The rest of a longer line is skipped.
+MAX_LINE = 4096  # Characters. The rest of a longer line is skipped.
 READ_AHEAD = 10_000  # Lines from a pipe, so that its end is seen while they wait for their turn.
 
 
@@ -54,7 +54,7 @@ class Console:
 
             self._half_typed = readline.get_line_buffer
         if isinstance(sys.stdin, io.TextIOWrapper):
-            sys.stdin.reconfigure(errors=OR_WINDOWS_1252)
+            sys.stdin.reconfigure(errors="replace")
         modes = termios.tcgetattr(sys.stdin)
         try:
             yield
@@ -64,7 +64,7 @@ class Console:
                 termios.tcsetattr(sys.stdin, termios.TCSANOW, modes)
 
     def _read_lines(self, loop: asyncio.AbstractEventLoop) -> None:
-        lines = self._edited_lines() if self._half_typed else _raw_lines()
+        lines = self._edited_lines() if self._half_typed else _raw_lines(self.is_interactive)
         with suppress(RuntimeError):  # The loop has closed.
             while self._wanted.acquire():
                 loop.call_soon_threadsafe(self._arrived, line := next(lines, None))
@@ -85,13 +85,16 @@ class Console:
                 yield line
 
 
-def _raw_lines() -> Iterator[str]:
+def _raw_lines(is_typed: bool) -> Iterator[str]:
     if sys.stdin is None:  # It was closed, and descriptor 0 may be anything by now.
         return
     # Not sys.stdin: a thread that waits inside it holds a lock that Python needs to exit.
     with suppress(OSError), open(0, "rb", closefd=False) as source:
-        while line := source.readline(MAX_LINE):
+        text = io.TextIOWrapper(
+            source, "utf-8" if is_typed else encoding_of(source.peek()), "replace"
+        )
+        while line := text.readline(MAX_LINE):
             rest = line
-            while len(rest) == MAX_LINE and not rest.endswith(b"\n"):
-                rest = source.readline(MAX_LINE)
-            yield line.decode("utf-8-sig", errors=OR_WINDOWS_1252)
+            while len(rest) == MAX_LINE and not rest.endswith("\n"):
+                rest = text.readline(MAX_LINE)
+            yield line.removeprefix("\N{BYTE ORDER MARK}")  # Each of several joined files has one.

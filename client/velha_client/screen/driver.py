@@ -16,7 +16,6 @@ from textual.message import Message
 from textual.messages import InBandWindowResize
 
 from velha_client.screen.reports import ReportFilter
-from velha_common.decoding import OR_WINDOWS_1252
 
 QUIET_SECONDS = 0.1  # After this long, a byte that could start a character stands alone.
 _PASTE_MARKS = ("\x1b[200~", "\x1b[201~")
@@ -109,7 +108,7 @@ class TolerantDriver(LinuxDriver):
 
     def _read_input(self) -> None:
         reader = InputReader()
-        decode = codecs.getincrementaldecoder("utf-8")(OR_WINDOWS_1252).decode
+        decode = codecs.getincrementaldecoder("utf-8")("replace").decode
         while not self.exit_event.is_set():
             data = b""
             if select.select([self.fileno], [], [], QUIET_SECONDS)[0]:
