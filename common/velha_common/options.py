@@ -1,6 +1,7 @@
 """Helpers for declaring a command's options."""
 
 import functools
+import inspect
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -17,13 +18,14 @@ def together(*options: Decorator) -> Decorator:
     return lambda command: functools.reduce(lambda c, option: option(c), reversed(options), command)
 
 
-def bundle(name: str, build: Callable[..., object], keys: str, *options: Decorator) -> Decorator:
-    """Add `options`, and pass the command what `build` makes of the values named in `keys`."""
+def bundle(name: str, build: Callable[..., object], *options: Decorator) -> Decorator:
+    """Add `options`, and pass the command what `build` makes of the values that it takes."""
+    keys = inspect.signature(build).parameters
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def call(**values: object) -> object:
-            built = build(**{key: values.pop(key) for key in keys.split() if key in values})
+            built = build(**{key: values.pop(key) for key in keys if key in values})
             return command(**values, **{name: built})
 
         return together(*options)(call)

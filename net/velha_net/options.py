@@ -95,7 +95,6 @@ public_url = click.option(
 relays = bundle(
     "relays",
     _relays,
-    "internet relay",
     click.option(
         "--internet", is_flag=True, help="Be reachable from anywhere, through a public broker."
     ),
@@ -113,7 +112,6 @@ def tunnels(envvar: str | None = "VELHA_TUNNEL") -> Decorator:
     return bundle(
         "tunnels",
         _tunnels,
-        "link tunnel",
         click.option(
             "--link", is_flag=True, help="Get an https link for any browser, from a public service."
         ),

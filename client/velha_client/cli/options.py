@@ -194,11 +194,11 @@ def _rehosting(
     return Resume(port=port, public_url=public_url, tunnels=tunnels)
 
 
-browsing = bundle("profile", _profile, "ca", ca, language)
+# Not `_profile` itself, which would also take the --name that `velha bot` has for its bot.
+browsing = bundle("profile", lambda ca: _profile(ca=ca), ca, language)
 playing = bundle(
     "profile",
     _profile,
-    "name plain mute ca",
     click.option("--name", type=parse_name, envvar="VELHA_NAME", metavar="NAME", help="Your name."),
     click.option("--plain", is_flag=True, envvar="VELHA_PLAIN", help="Lines, not a full screen."),
     click.option("--mute", is_flag=True, help="Hide other people's chat."),
@@ -219,7 +219,6 @@ board = together(
 room = bundle(
     "room",
     make_room,
-    "size line diagonals clock variant public bot mark",
     board,
     click.option(
         "--diagonals",
@@ -239,7 +238,6 @@ rehosting = together(
     bundle(
         "plan",
         _rehosting,
-        "port public_url tunnels",
         click.option("--port", type=PORT, help="For a hosted game whose port is now taken."),
         public_url,
     ),
