@@ -1,4 +1,4 @@
-"""A room shared with a person outlasts quitting, with its invite and its score."""
+"""A room with a friend outlasts quitting, with its invite and its score."""
 
 import asyncio
 import re
@@ -18,7 +18,7 @@ from velha_client import channel
 from velha_client.play import plans
 from velha_client.play.launch import launch
 from velha_client.play.plans import Profile
-from velha_client.storage import history, seats, shared_rooms, totals
+from velha_client.storage import friend_rooms, history, seats, totals
 from velha_common.errors import Failure
 from velha_common.files import user_folder
 from velha_net.aio import in_background
@@ -56,7 +56,7 @@ async def resign(controller):
 
 
 def again(name=""):
-    return plans.Resume(shared_rooms.find(name).room, is_again=True)
+    return plans.Resume(friend_rooms.find(name).room, is_again=True)
 
 
 @pytest.fixture
@@ -189,18 +189,18 @@ async def test_quitting_just_as_a_rematch_begins_keeps_that_game(server, connect
 
 
 async def test_old_rooms_do_not_pile_up(lose_to, monkeypatch):
-    monkeypatch.setattr(shared_rooms, "MAX_KEPT", 4)
+    monkeypatch.setattr(friend_rooms, "MAX_KEPT", 4)
     rooms = [(await lose_to(name)).room for name in ("Eva", "Ivo", "Rui", "Ana", "Rui", "Leo")]
     # Two with one name may be two people.
-    assert [seat.room for seat in shared_rooms.recent()] == rooms[:1:-1]
+    assert [seat.room for seat in friend_rooms.recent()] == rooms[:1:-1]
 
 
 async def test_an_opponent_is_found_as_people_type_names(lose_to):
     rooms = {name: (await lose_to(name)).room for name in ("João", "João Pedro", "Ivo")}
     typed = {"": "Ivo", "joao": "João", "JOÃO  p": "João Pedro", rooms["João"].lower(): "João"}
-    assert {text: shared_rooms.find(text).opponent for text in typed} == typed
+    assert {text: friend_rooms.find(text).opponent for text in typed} == typed
     with pytest.raises(Failure, match="no room with Eva"):
-        shared_rooms.find("Eva")
+        friend_rooms.find("Eva")
 
 
 async def test_the_commands_list_and_forget_rooms_and_total_the_games(lose_to, run):
@@ -255,7 +255,7 @@ async def test_a_room_that_is_open_does_not_pass_its_name_on_to_another(lose_to)
     await lose_to()
     async with playing((await lose_to()).plan):
         with pytest.raises(Failure, match="More than one room"):
-            shared_rooms.find("Rui")
+            friend_rooms.find("Rui")
 
 
 async def test_two_friends_of_one_name_have_a_total_each(lose_to, run):
@@ -367,11 +367,11 @@ async def test_a_missed_result_is_saved_after_an_automatic_reconnect(server, con
 
 
 async def test_a_kept_room_may_have_had_another_game_since(lose_to, server, connect, run):
-    """A request for a rematch stands if the link was down when its player quit."""
-    rui, lost_link = await lose_to(), await connect(server)
-    await lost_link.do("resume", room=rui.room, token=shared_rooms.find("").tokens[0])
-    await lost_link.do("rematch")
-    await lost_link.close()
+    """A request for a rematch stands if the connection was down when its player quit."""
+    rui, dropped = await lose_to(), await connect(server)
+    await dropped.do("resume", room=rui.room, token=friend_rooms.find("").tokens[0])
+    await dropped.do("rematch")
+    await dropped.close()
     for request in ("rematch", "resign", "rematch"):
         await rui.do(request)
     assert "Rui resigned" in (await run("velha", "again", stdin="quit\n")).out
@@ -384,7 +384,7 @@ async def test_a_result_is_not_lost_once_the_next_game_has_begun(
     rui, elsewhere = await leave_unfinished(), await connect(server)
     await rui.do("resign")
     await rui.do("rematch")
-    await elsewhere.do("resume", room=rui.room, token=shared_rooms.find("").tokens[0])
+    await elsewhere.do("resume", room=rui.room, token=friend_rooms.find("").tokens[0])
     await elsewhere.do("rematch")
     news = "Game 1 has ended. Bia (O) wins: Rui resigned."
     assert news in (await run("velha", "resume", stdin="quit\n")).out
@@ -495,7 +495,7 @@ async def test_a_host_who_leaves_is_told_if_the_guest_cannot_know(connect, is_gu
     assert ("Rui could not be told" in (ana.farewell or "")) != is_guest_there
 
 
-async def test_a_room_is_not_left_unheard_while_the_link_is_down(lose_to, server):
+async def test_a_room_is_not_left_unheard_while_the_connection_is_down(lose_to, server):
     rui = await lose_to()
     async with playing(again()) as bia:
         await server.stop()

@@ -35,6 +35,15 @@ def test_the_last_free_seat_is_taken():
         seats.take_seat(None)
 
 
+def test_a_room_with_a_friend_is_stored_as_is_shared():
+    path = home_folder.folder("seats") / "kept.json"
+    path.write_text('{"format":1,"server":"http://box","room":"A","tokens":["t"],"is_shared":true}')
+    file = SeatFile(path)
+    assert file.read().is_with_friend
+    file.write(file.read())
+    assert '"is_shared":true' in path.read_text()
+
+
 @pytest.mark.parametrize(
     ("content", "advice"), [('{"format":2}', "newer"), ("{", "cannot be read")]
 )
@@ -100,11 +109,13 @@ def test_the_invite_prefers_the_real_networks_address(monkeypatch):
         adapter("wlan0", ("fe80::1", 0, 3), ("fd00::7", 0, 0), "192.168.1.7"),
     ]
     monkeypatch.setattr(interfaces.ifaddr, "get_adapters", lambda: adapters)
-    hosts = [invitation.shared_address(Hosting(host, 1)).host for host in (None, "::", "10.0.0.1")]
+    hosts = [
+        invitation.address_for_guests(Hosting(host, 1)).host for host in (None, "::", "10.0.0.1")
+    ]
     assert hosts == ["192.168.1.7", "fd00::7", "10.0.0.1"]
     assert interfaces.reach(hosts[0]) == "network"
     del adapters[1:]
-    assert interfaces.reach(invitation.shared_address(Hosting(None, 1)).host) == "machine"
+    assert interfaces.reach(invitation.address_for_guests(Hosting(None, 1)).host) == "machine"
 
 
 @pytest.mark.parametrize(

@@ -104,7 +104,9 @@ async def test_two_who_queued_across_an_outage_play_each_other(start_server, con
     assert await resumed() == rui.room
 
 
-async def test_leaving_is_refused_on_a_dead_link_and_the_seat_is_kept(server, connect, monkeypatch):
+async def test_leaving_is_refused_on_a_dead_connection_and_the_seat_is_kept(
+    server, connect, monkeypatch
+):
     monkeypatch.setattr("velha_client.play.controller.EXIT_TIMEOUT", 0.01)
     await join_and_quit(server, connect)
     async with launch(plans.Resume(), Profile()) as controller:
@@ -211,20 +213,20 @@ async def test_with_both_seats_in_one_folder_the_hosts_is_resumed_first():
         assert (first.place, second.place) == ("host", "guest")
 
 
-@pytest.mark.parametrize("is_link_dead", [False, True])
+@pytest.mark.parametrize("is_cut_off", [False, True])
 async def test_a_host_knows_whether_a_guest_who_seems_online_has_the_result(
-    connect, monkeypatch, is_link_dead
+    connect, monkeypatch, is_cut_off
 ):
-    monkeypatch.setattr(delivery, "RECEIPT_SECONDS", 0.2 if is_link_dead else 20)
+    monkeypatch.setattr(delivery, "RECEIPT_SECONDS", 0.2 if is_cut_off else 20)
     async with launch(plans.Host(host="127.0.0.1", port=0), Profile()) as host:
         invite = Invite.parse(host.invitation.line)
         hosted = SimpleNamespace(url=invite.server.websocket_url)
         rui = await connect(hosted)
         await rui.do("join", room=invite.code, name="Rui")
-        if is_link_dead:
+        if is_cut_off:
             rui.socket.transport.pause_reading()
         await host.resign()
-        assert await host.unaware_guest() == ("Rui" if is_link_dead else None)
+        assert await host.unaware_guest() == ("Rui" if is_cut_off else None)
         await (await connect(hosted)).do("resume", room=rui.room, token=rui.token)
         await host.wait_for_guest()
         assert await host.unaware_guest() is None

@@ -13,7 +13,7 @@ from velha_client.cli.group import WithServerCommands
 from velha_client.cli.questions import is_confirmed
 from velha_client.play import forgetting, lookup, plans
 from velha_client.play.plans import Plan, Profile
-from velha_client.storage import preferences, seats, shared_rooms
+from velha_client.storage import friend_rooms, preferences, seats
 from velha_client.text import tables, wording
 from velha_client.text.failures import explain
 from velha_client.text.i18n import tr
@@ -229,7 +229,7 @@ def resume(
 
 @click.command(epilog="Example: velha again Rui")
 @click.argument("who", nargs=-1, metavar="[NAME]")
-@click.option("--list", "is_listing", is_flag=True, help="List the rooms that you share.")
+@click.option("--list", "is_listing", is_flag=True, help="List your rooms with friends.")
 @click.option("--forget", is_flag=True, help="Give up the room with NAME, and its score.")
 @options.rehosting
 @options.playing
@@ -241,15 +241,15 @@ def again(
     Give a name, or a room's code, to pick another. Whoever comes first waits for the other.
     """
     if is_listing:
-        print("\n".join(tables.shared(shared_rooms.recent())))
+        print("\n".join(tables.with_friends(friend_rooms.recent())))
         return 0
     wanted = " ".join(who).strip()
     if forget and not wanted:
         raise click.UsageError("--forget needs a name, or the room's code.")
     try:
-        seat = shared_rooms.find(wanted)
-    except shared_rooms.SeveralRooms as several:
-        print("\n".join(tables.shared(several.rooms)), file=sys.stderr)
+        seat = friend_rooms.find(wanted)
+    except friend_rooms.SeveralRooms as several:
+        print("\n".join(tables.with_friends(several.rooms)), file=sys.stderr)
         raise
     if forget:
         _forget(seat.room, seat.tokens, profile, is_by_code=tidy_code(wanted) == seat.room)
@@ -275,7 +275,7 @@ def _forget(
             )
         )
         file.forget()
-    if seat.is_shared and not is_told:
+    if seat.is_with_friend and not is_told:
         print(wording.not_told(seat.opponent or "?"), file=sys.stderr)
 
 

@@ -128,8 +128,8 @@ class PlainGame:
                 state, seats = self._controller.state, self._controller.seats
                 self._console.say(*filter(None, [wording.undelivered(event, state, seats)]))
             elif not self._controller.has_player_left:  # A host's server stops when they leave.
-                self._remind(None)  # No claim comes any nearer while the link is down.
-                self._console.say(self._controller.link_news(event))
+                self._remind(None)  # No claim comes any nearer during an outage.
+                self._console.say(self._controller.connection_news(event))
             self._note_absence()
 
     def _note_absence(self) -> None:
@@ -204,7 +204,7 @@ class PlainGame:
         return None
 
     async def _take_typed(self) -> None:
-        # In the background, so that `quit` works while a move waits for a dead link.
+        # In the background, so that `quit` works while a move waits for a dead connection.
         under_way = Tasks()
         try:
             await self._until(lambda state: True)

@@ -37,7 +37,7 @@ from velha_protocol.requests import BotLevel, Create
 
 T = TypeVar("T")
 
-EXIT_TIMEOUT = 2.0  # For each request on the way out; a dead link must not hold up quitting.
+EXIT_TIMEOUT = 2.0  # For each request on the way out; a dead connection must not hold up quitting.
 
 
 class Controller:
@@ -55,7 +55,7 @@ class Controller:
     ) -> None:
         """Two people at one keyboard have two sessions. With no `invitations`, nobody may come.
 
-        With `keeps_room`, a room shared with a person is kept after a game, to play again in.
+        With `keeps_room`, a room with a friend is kept after a game, to play again in.
         """
         self.notices = notices
         self.place = place
@@ -95,7 +95,7 @@ class Controller:
         return others[0] if len(others) == len(self.seats) == 1 else None
 
     @property
-    def is_shared(self) -> bool:
+    def is_with_friend(self) -> bool:
         """Whether the other seat is an invited person's, and neither of the two has left."""
         is_invited = self._invitations is not None and not self.state.rated
         is_person = self.opponent is not None and not self.opponent.bot
@@ -104,7 +104,7 @@ class Controller:
     @property
     def is_kept(self) -> bool:
         """Whether stopping now keeps a room that `velha again` can return to."""
-        return self._keeps_room and self.is_shared and self.state.status == "over"
+        return self._keeps_room and self.is_with_friend and self.state.status == "over"
 
     @property
     def may_rematch(self) -> bool:
@@ -195,7 +195,7 @@ class Controller:
                     self.seats = _seats(self._sessions)
                 elif event.seq < self._first_seq:
                     continue  # From before the controller was set up.
-                was_waiting = self.awaits_rematch and self.is_shared
+                was_waiting = self.awaits_rematch and self.is_with_friend
                 before, self.state, self._first_seq = self.state, event, 0
                 if was_waiting and self.opponent and self.opponent.left and not self.removal:
                     self.notices.tell(wording.room_given_up(self.opponent.name))
@@ -224,8 +224,8 @@ class Controller:
         await has_changed.wait()
         has_changed.clear()
 
-    def link_news(self, event: Reconnecting | Reconnected) -> str:
-        return wording.link_news(event, self.is_on_the_clock, self.state.status == "over")
+    def connection_news(self, event: Reconnecting | Reconnected) -> str:
+        return wording.connection_news(event, self.is_on_the_clock, self.state.status == "over")
 
     def mention_name_unless(self, asked: str | None) -> None:
         if asked and self.seats and (name := self.state.players[min(self.seats)].name) != asked:
@@ -233,7 +233,7 @@ class Controller:
 
     def save_seat(self) -> None:
         if self.seats:
-            self._keeper.update(self.state, min(self.seats), self.is_shared)
+            self._keeper.update(self.state, min(self.seats), self.is_with_friend)
 
     # Each of these raises Failure, most often Refused; `explain` puts it in words.
 
@@ -297,7 +297,7 @@ class Controller:
         self._decide_to_leave()
 
     def _decide_to_leave(self) -> None:
-        self._untold = self.opponent if self.is_shared else None
+        self._untold = self.opponent if self.is_with_friend else None
         self.is_leaving = True
 
     async def _end_game(self) -> None:
@@ -324,7 +324,7 @@ class Controller:
                 await self._catch_up_with(session)
 
     async def _now_or_never(self, request: Callable[[], Coroutine[Any, Any, T]]) -> T:
-        """Only a move may wait for the link. Anything else could act when nobody expects it."""
+        """Only a move may wait for the connection. Anything else could act unexpectedly."""
 
         async def fail_in_outage() -> T:
             await self._outage_began.wait()

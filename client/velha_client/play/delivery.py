@@ -1,6 +1,6 @@
 """Whether a host's guest has the result. The server stops with the host, who must wait for it.
 
-That the guest is online does not show it, since their link may have died unnoticed.
+That the guest is online does not show it, since their connection may have died unnoticed.
 """
 
 from contextlib import suppress

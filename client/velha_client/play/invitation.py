@@ -71,7 +71,7 @@ def to_host(
     code: str, hosting: Hosting, tunnel: Tunnel | None, relay: RelayAddress | None, is_found: bool
 ) -> Invitation:
     """`is_found` says whether the server announces itself on the local network."""
-    direct, notes = Invite(address := shared_address(hosting), code), []
+    direct, notes = Invite(address := address_for_guests(hosting), code), []
     if is_found:
         notes.append(tr("On this network the code is enough: velha join {code}", code=code))
     for own in own_addresses(hosting.host):
@@ -133,7 +133,7 @@ def tunnel_note(service: TunnelAddress) -> str:
     return tr("It goes through {service}, which can read the game.", service=service.host)
 
 
-def shared_address(hosting: Hosting) -> Address:
+def address_for_guests(hosting: Hosting) -> Address:
     """Return where a friend can dial a hosted server."""
     if hosting.public_url:
         return Address.parse(hosting.public_url)

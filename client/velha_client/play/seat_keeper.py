@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from velha_client.play import lookup
 from velha_client.play.notices import Notices
-from velha_client.storage import seats, shared_rooms
+from velha_client.storage import friend_rooms, seats
 from velha_client.storage.seats import SavedSeat, SeatFile
 from velha_protocol.replies import State
 
@@ -38,10 +38,10 @@ class SeatKeeper:
         with self._notices.warning_on_failure():
             self._own_file().write(self._seat)
 
-    def update(self, state: State, index: int, is_shared: bool) -> None:
+    def update(self, state: State, index: int, is_with_friend: bool) -> None:
         """Save how the game stands. Quick match may even have moved it to another room."""
         if self._seat:
-            seat = replace(self._seat, room=state.room, is_shared=is_shared)
+            seat = replace(self._seat, room=state.room, is_with_friend=is_with_friend)
             self.save(lookup.described(seat, state, index))
 
     def note_link(self, link: str | None) -> None:
@@ -51,7 +51,7 @@ class SeatKeeper:
     def keep_for_next_time(self) -> None:
         if self._seat:
             self.save(replace(self._seat, status=seats.KEPT))
-            shared_rooms.prune()
+            friend_rooms.prune()
 
     def put_last(self) -> None:
         if self._file:

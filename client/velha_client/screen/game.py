@@ -101,7 +101,7 @@ class GamePage(Page):
                 self.tell("")
             else:
                 self._stopped_at = None
-                self.tell(self._controller.link_news(event))
+                self.tell(self._controller.connection_news(event))
             self._draw()
 
     def _announce(self, before: State | None, state: State) -> None:
@@ -162,7 +162,7 @@ class GamePage(Page):
         controller, state = self._controller, self._controller.state
         room = state.room if controller.invitation else ""
         self.heading.show(title(room, wording.describe_room(state)))
-        self.corner.show(status.link(controller))
+        self.corner.show(status.connection(controller))
         self.set_class(controller.is_inviting, "inviting")
         if controller.invitation and controller.is_inviting:
             self._invite.show(controller.invitation)
@@ -310,12 +310,16 @@ class GamePage(Page):
                     await self._controller.move(*cell)
                     self._played, self._played_at = cell, time.monotonic()
 
-        # One move may wait for the link. More would be played on boards that nobody has seen.
+        # One move may wait out an outage. More would be played on boards that nobody has seen.
         if not (self._controller.outage and self._in_order.locked()):
             self._send(move)
             if self._controller.outage:
                 self.tell(
-                    tr("{row} {col} is played when the link is back.", row=cell[0], col=cell[1])
+                    tr(
+                        "{row} {col} is played when the connection is back.",
+                        row=cell[0],
+                        col=cell[1],
+                    )
                 )
 
     def _is_second_tap(self, cell: Cell) -> bool:
@@ -325,7 +329,7 @@ class GamePage(Page):
 
     @work
     async def _send(self, request: Callable[[], Awaitable[None]]) -> None:
-        """Ask in the background, so that keys work while a request waits for a dead link."""
+        """Ask in the background, so that keys work while a request waits out an outage."""
         try:
             await request()
         except Failure as failure:

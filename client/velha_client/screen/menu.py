@@ -19,7 +19,7 @@ from velha_client.screen.keys import Key
 from velha_client.screen.marks import ink
 from velha_client.screen.page import Page
 from velha_client.screen.widgets import Picker, Text
-from velha_client.storage import shared_rooms
+from velha_client.storage import friend_rooms
 from velha_client.text import tables, wording
 from velha_client.text.drawing import needs_ascii
 from velha_client.text.i18n import tr
@@ -118,7 +118,7 @@ class MainMenu(Menu):
         super().__init__(tr("tic-tac-toe between terminals"), defaults, play)
 
     def rows(self) -> Iterator[Row]:
-        rooms = shared_rooms.recent()
+        rooms = friend_rooms.recent()
         names = Counter(seat.opponent for seat in rooms)
         for key, seat in zip(AGAIN_KEYS, rooms, strict=False):
             label = tr("Play {name} again", name=wording.local_name(seat.opponent or "?"))

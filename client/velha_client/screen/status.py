@@ -1,4 +1,4 @@
-"""The lines around the board: the link, whose turn it is, and how the game ended."""
+"""The lines around the board: the connection, whose turn it is, and how the game ended."""
 
 from textual.content import Content
 
@@ -12,7 +12,7 @@ from velha_protocol.replies import Cell
 VERDICT_SECONDS = 2.5  # A server that can be heard has ended the game this long after a deadline.
 
 
-def link(controller: Controller) -> Content:
+def connection(controller: Controller) -> Content:
     if not (outage := controller.outage):
         word = tr("connected") if controller.seats else tr("watching")
         shown = Content.assemble(("● ", "ansi_green"), (word, "dim"))
@@ -40,7 +40,7 @@ def turn(controller: Controller, waited: float, elapsed: float, cursor: Cell | N
     if state.result:
         return Content.styled(wording.verdict(state), ink(state.result.winner))
     if controller.outage:
-        return Content.styled(controller.link_news(controller.outage), WARNING)
+        return Content.styled(controller.connection_news(controller.outage), WARNING)
     if state.remaining_ms is not None and elapsed > state.remaining_ms / 1000 + VERDICT_SECONDS:
         return Content.styled(tr("No word from the server; the game may be paused."), WARNING)
     if state.turn is None:

@@ -1,7 +1,7 @@
 """The player's own files.
 
 home                          the folder, and the player's identity
-seats, shared_rooms           seats to return to; those of them to play again in
+seats, friend_rooms           seats to return to; those of them to play again in
 history, totals               finished games; the score against each opponent
 preferences                   what forms start with
 """

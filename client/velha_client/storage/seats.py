@@ -41,7 +41,8 @@ class SavedSeat(msgspec.Struct, frozen=True, kw_only=True):
     ca_file: str | None = None
     hosting: Hosting | None = None
     link: str | None = None  # The public address that a host's guest was given.
-    is_shared: bool = False  # With an invited person, and so a room to play again in.
+    # With an invited person, and so a room to play again in.
+    is_with_friend: bool = msgspec.field(default=False, name="is_shared")
     # For the list of games to resume, as they were when the seat was last saved.
     saved_at: int | None = None
     opponent: str | None = None

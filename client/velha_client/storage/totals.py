@@ -1,7 +1,7 @@
 """How a player's games against each opponent have gone, without reading every game.
 
 A name does not say who someone is. The computer is known by its level, and anyone else by the room
-that was shared with them.
+that the player has with them.
 
 The index holds what each game's file counts for. An entry is believed only while that file has the
 same size and date, so an index that is missing, damaged or out of date costs only time. That is

@@ -1,4 +1,4 @@
-"""Slips of the hand, missing opponents and dead links, on the full screen."""
+"""Slips of the hand, missing opponents and dead connections, on the full screen."""
 
 import asyncio
 import re
@@ -135,7 +135,7 @@ async def test_keys_are_read_as_other_keyboards_send_them(versus):
             await bia.see(gone="Resign this game?")
 
 
-async def test_with_the_link_down_nothing_but_a_move_is_kept_for_later(
+async def test_with_the_connection_down_nothing_but_a_move_is_kept_for_later(
     versus, server, start_server, connect, monkeypatch
 ):
     monkeypatch.setattr(actions, "CLAIM_AFTER_MS", 0)

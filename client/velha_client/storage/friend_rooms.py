@@ -1,4 +1,4 @@
-"""The rooms that this player shares with other people, and can play again in."""
+"""The rooms that this player has with friends, and can play again in."""
 
 import unicodedata
 from itertools import islice
@@ -20,7 +20,7 @@ class SeveralRooms(Failure):
 
 def recent() -> list[SavedSeat]:
     """Return those that no terminal has open, last used first. A game may be unfinished."""
-    return [seat for seat in seats.free_seats() if seat.is_shared]
+    return [seat for seat in seats.free_seats() if seat.is_with_friend]
 
 
 def find(name: str) -> SavedSeat:
@@ -29,7 +29,7 @@ def find(name: str) -> SavedSeat:
     With no name, return the last room.
     """
     # One that is open in another terminal counts too, or its name would lead to somebody else's.
-    rooms = [seat for seat in seats.all_seats() if seat.is_shared] if name else recent()[:1]
+    rooms = [seat for seat in seats.all_seats() if seat.is_with_friend] if name else recent()[:1]
     if not rooms:
         raise Failure("There is nobody to play again. A room is kept once you have played in it.")
     wanted = _folded(name)
