@@ -369,7 +369,7 @@ class Controller:
             await self._sessions[0].quit()
         if self.place == "host":
             await self._let_guest_save()
-        # A bot leaves when it hears of that. Or a rematch may have begun just before.
+        # A bot leaves when it hears of that, and a rematch changes what is kept.
         self.state = self._sessions[0].state
         self.save_seat()
 
