@@ -12,7 +12,7 @@ from tests.support.wire import PATIENCE
 
 ROOT = Path(__file__).parents[3]
 APP = """
-import sys
+import os, sys
 from textual import events
 from textual.app import App
 from textual.drivers.linux_driver import LinuxDriver
@@ -33,9 +33,10 @@ class Recorder(App):
             await super().on_event(event)
 
     def on_hung_up(self):
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 2)  # Writes fail, as before we had noticed.
         for _ in range(1000):  # More than Textual queues for its writer.
             self.bell()
-        self.exit(return_code=7)
+        os._exit(7)
 
 app = Recorder(driver_class=globals()[sys.argv[1]])
 app.run()
