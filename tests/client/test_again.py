@@ -495,8 +495,11 @@ async def test_a_host_who_leaves_is_told_if_the_guest_cannot_know(connect, is_gu
     assert ("Rui could not be told" in (ana.farewell or "")) != is_guest_there
 
 
-async def test_a_room_is_not_left_unheard_while_the_connection_is_down(lose_to, server):
+async def test_a_room_is_not_left_unheard_while_the_connection_is_down(
+    lose_to, server, monkeypatch
+):
     rui = await lose_to()
+    monkeypatch.setattr("velha_client.play.controller.EXIT_TIMEOUT", 0.01)
     async with playing(again()) as bia:
         await server.stop()
         await bia.until(lambda state: bia.outage)

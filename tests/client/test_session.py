@@ -79,7 +79,8 @@ async def next_event(session, kind):
     return None
 
 
-async def test_every_request_whose_answer_is_lost_counts_once(server, lossy, session):
+async def test_every_request_whose_answer_is_lost_counts_once(server, lossy, session, monkeypatch):
+    monkeypatch.setattr(channel, "LONGEST_DELAY", channel.FIRST_DELAY)
     ana, rui = await session(lossy), await session(server)
     lossy.lose = "create"
     await rui.join((await ana.create()).room)

@@ -15,6 +15,7 @@ from velha_net.serving import capacity
 from velha_net.serving.http_connection import HANDSHAKE_TICKS, HttpConnection
 from velha_net.tunnel.probes import Probe
 from velha_protocol.addresses import Address
+from velha_server.hub.quotas import Quotas
 
 pytestmark = pytest.mark.timeout(60)
 
@@ -208,7 +209,9 @@ async def test_idle_visitors_displace_neither_a_player_nor_the_probe(start, visi
 
 
 async def test_a_strangers_guesses_shut_out_neither_player(start, visitor, session):
-    server = await start(is_hosted=True)
+    # None comes back while the test runs, however long that takes.
+    guesses = Quotas().guesses._replace(per_second=1e-6)
+    server = await start(is_hosted=True, quotas=Quotas(guesses=guesses))
     refusals = set()
     for number in range(11):
         header = {"X-Forwarded-For": f"192.0.2.{number}"}  # Which must not buy more guesses.
