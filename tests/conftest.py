@@ -25,6 +25,7 @@ def home(tmp_path, monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.setenv("VELHA_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("LANGUAGE", "en")
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # Or each command compiles anew.
     # No test may reach a public broker or tunnel, or multicast outside a namespace of its own.
     monkeypatch.setenv("VELHA_DEFAULT_TUNNEL", "127.0.0.1:1")
     monkeypatch.setenv("VELHA_DEFAULT_RELAY", "mqtt://127.0.0.1:1")

@@ -162,10 +162,15 @@ async def test_hosting_needs_no_multicast_and_no_network(lab, lan, velha):
         assert (await ana.kill()).err == ""
 
 
-async def test_a_new_address_on_the_guests_turn_costs_them_no_time(lan, velha):
+async def test_a_new_address_on_the_guests_turn_costs_them_no_time(lan, velha, tmp_path):
     first, second = lan
+    # The guest notices sooner than in 15 s, but still only after the clock would have run out.
+    (tmp_path / "sitecustomize.py").write_text(
+        "from velha_net.dialing import upgrade\nupgrade.PING_INTERVAL, upgrade.PING_TIMEOUT = 1, 6"
+    )
     ana = await velha(first, "host", "--clock", 5)
-    rui = await velha(second, "join", (await ana.expect(r"velha join (\w{6})\n"))[1])
+    code = (await ana.expect(r"velha join (\w{6})\n"))[1]
+    rui = await velha(second, "join", code, PYTHONPATH=str(tmp_path))
     ana.type("0 0\n")
     await rui.expect("played 0 0")
     first.ip("address flush dev eth0")

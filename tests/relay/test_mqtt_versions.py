@@ -92,7 +92,9 @@ async def test_a_property_that_paho_dislikes_cuts_nobody_off(broker, stranger, l
 
 
 @pytest.mark.parametrize("refusal", [UNACCEPTABLE_VERSION, b""], ids=["says so", "hangs up"])
-async def test_a_broker_that_has_only_3_1_1(front, start_host, session, refusal):
+async def test_a_broker_that_has_only_3_1_1(front, start_host, session, refusal, monkeypatch):
+    if not refusal:  # aiomqtt waits all this time for a broker that has hung up.
+        monkeypatch.setattr(mqtt, "TIMEOUT", 0.3)
     front.refusal = refusal
     host = await start_host(front.url)
     assert (await (await session(host.far)).create(bot="easy")).status == "playing"

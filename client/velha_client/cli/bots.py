@@ -119,7 +119,7 @@ async def _narrate(session: Session) -> None:
     async for event in session.events():
         lines = []
         if isinstance(event, Reconnecting | Reconnected):
-            lines.append(wording.link_news(event))
+            lines.append(wording.connection_news(event))
         elif isinstance(event, State):
             lines += wording.presence_news(before, event, [session.seat or 0])
             if session.removal and event is session.state:

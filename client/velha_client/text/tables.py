@@ -34,7 +34,7 @@ def unfinished(seats: Sequence[SavedSeat]) -> list[str]:
     return _saved(seats) if seats else [tr("There is no unfinished game to resume.")]
 
 
-def shared(seats: Sequence[SavedSeat]) -> list[str]:
+def with_friends(seats: Sequence[SavedSeat]) -> list[str]:
     return _saved(seats) if seats else [tr("There is nobody to play again.")]
 
 

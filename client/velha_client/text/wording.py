@@ -29,7 +29,7 @@ def valid_range(rules: Rules) -> str:
     return tr("Type a row and a column, each from 0 to {last}, such as 1 2.", last=rules.size - 1)
 
 
-def link_news(
+def connection_news(
     event: Reconnecting | Reconnected, is_on_the_clock: bool = False, is_over: bool = False
 ) -> str:
     if isinstance(event, Reconnected):

@@ -76,11 +76,7 @@ def _duration(text: str) -> int:
 
 
 _where = options.bundle(
-    "place",
-    _place,
-    "data store",
-    data_folder,
-    setting("--store", metavar="URL", help="A cluster's database."),
+    "place", _place, data_folder, setting("--store", metavar="URL", help="A cluster's database.")
 )
 _yes = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 _limit = click.option("--limit", type=click.IntRange(1, 10**9), default=100, help="Rows.")

@@ -68,7 +68,6 @@ def _listen(
 _listening = options.bundle(
     "listen",
     _listen,
-    "host port tls_cert tls_key allow_origin trusted_proxy",
     net_options.host,
     click.option(
         "--port",
