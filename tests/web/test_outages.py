@@ -30,7 +30,7 @@ async def is_back(page):
     await expect(page.locator("#trouble")).to_be_empty()
 
 
-async def test_under_a_prefix_a_link_that_drops_or_falls_silent_is_mended(
+async def test_under_a_prefix_a_connection_that_drops_or_falls_silent_is_mended(
     server, proxy, connect, visit
 ):
     page, rui = await visit(proxy.home), await connect(server)
@@ -86,7 +86,7 @@ async def test_with_the_server_down_the_clock_is_in_doubt_and_one_move_waits(
     await expect(page.locator("#clock")).not_to_contain_text("?")
 
 
-async def test_with_the_link_down_nothing_that_ends_a_game_is_kept_for_later(
+async def test_with_the_connection_down_nothing_that_ends_a_game_is_kept_for_later(
     server, proxy, connect, against_ana
 ):
     ana, page = await against_ana(proxy.home)
@@ -115,7 +115,7 @@ async def test_with_the_link_down_nothing_that_ends_a_game_is_kept_for_later(
     assert preview["state"]["status"] == "playing"
 
 
-async def test_with_the_link_down_the_home_screen_starts_nothing(server, proxy, visit):
+async def test_with_the_connection_down_the_home_screen_starts_nothing(server, proxy, visit):
     page = await visit(proxy.home)
     await shows(page, home="None right now.")
     proxy.go_down()
@@ -221,7 +221,7 @@ async def test_the_page_dials_at_once_when_the_network_returns(proxy, against_an
     await is_back(page)
 
 
-async def test_a_tab_that_wakes_finds_out_at_once_that_its_link_is_dead(
+async def test_a_tab_that_wakes_finds_out_at_once_that_its_connection_is_dead(
     server, proxy, pair, browser
 ):
     ana, _ = await pair(server)

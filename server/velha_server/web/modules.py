@@ -1,4 +1,4 @@
-"""Joins the page's ES modules into one script, so that a slow link need not fetch each one.
+"""Joins the page's ES modules into one script, so that a phone need not fetch each one.
 
 It knows the only forms that the page uses: `import { a, b } from "./file.js";`, and `export` in
 front of a `const`, `function` or `class`. Imports must not form a cycle. Comments that have their

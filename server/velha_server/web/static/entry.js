@@ -71,7 +71,7 @@ function arrive(joined, unplacedSeat) {
 
   function end(refusal) {
     if (seat) noteRefusal(seat, refusal);
-    // If the link dropped once the leave was stored, the seat is gone because it worked.
+    // If the connection dropped once the leave was stored, the seat is gone because it worked.
     if (mayHaveLeft && refusal.code === "bad_token") goHome();
     else if (refusal.code === "replaced") showReplaced(seat);
     else showRefusal(refusal.code === "no_such_room" ? { code: "bad_token" } : refusal);

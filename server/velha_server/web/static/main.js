@@ -20,9 +20,9 @@ function route() {
   else showUnknownPage(findInvite(typedPath()).code);
 }
 
-for (const link of document.querySelectorAll(".to-home")) {
-  link.href = ROOT;
-  link.onclick = (event) => {
+for (const anchor of document.querySelectorAll(".to-home")) {
+  anchor.href = ROOT;
+  anchor.onclick = (event) => {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
     go(ROOT);

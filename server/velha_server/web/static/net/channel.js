@@ -1,4 +1,4 @@
-// Requests and their answers, over a link that may drop. After a drop it re-enters its room.
+// Requests and their answers, over a connection that may drop. After a drop it re-enters its room.
 //
 // Events: "state", "chat" and "removed" from the server; "status" and "trouble" when those change;
 // "moved", with the new `joined`, when quick match finds an opponent in another room; and "ended",
@@ -6,7 +6,7 @@
 
 import { newToken } from "../storage.js";
 import { pause, withJitter } from "../timers.js";
-import { Link } from "./link.js";
+import { Connection } from "./connection.js";
 
 const SESSION = newToken().slice(0, 8);
 const CLOSE_REPLACED = 4001;
@@ -23,10 +23,10 @@ const waitOut = ({ retry_after }, signal) =>
   pause(withJitter(Math.min(10, retry_after ?? 1) * 1000), signal);
 
 class Channel extends EventTarget {
-  /** "connecting", "up", "down", or "closed" by the host until the link is up again. */
+  /** "connecting", "up", "down", or "closed" by the host until the connection is up again. */
   status = "connecting";
 
-  #link = new Link({
+  #connection = new Connection({
     onOpen: () => this.#reenter(),
     onMessage: (reply) => this.#receive(reply),
     onClose: (close) => this.#closed(close),
@@ -92,8 +92,8 @@ class Channel extends EventTarget {
   exitRoom() {
     const isInside = this.#joined || this.#entering;
     this.#joined = this.#queuedAs = null;
-    if (!isInside || !this.#link.isOpen) return;
-    this.#link.restart();
+    if (!isInside || !this.#connection.isOpen) return;
+    this.#connection.restart();
     this.#lose("connecting");
   }
 
@@ -116,8 +116,8 @@ class Channel extends EventTarget {
     if (isEntry) this.#entering = id;
     const order = isEntry && request.token && { session: SESSION, attempt: id };
     const known = TAKES_VARIANTS.includes(request.type) && { variants: VARIANTS };
-    // A link that is closing sends nothing, and its close then settles the request.
-    if (this.#link.isOpen) this.#link.send({ ...request, id, ...order, ...known });
+    // A connection that is closing sends nothing, and its close then settles the request.
+    if (this.#connection.isOpen) this.#connection.send({ ...request, id, ...order, ...known });
     return new Promise((resolve) => this.#awaited.set(id, resolve));
   }
 

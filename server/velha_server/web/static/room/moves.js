@@ -91,7 +91,7 @@ export class Moves {
       const isAnother = String(this.#pending) !== String(place);
       return isAnother && notify(t("Your last move is still on its way."));
     }
-    // A move may wait for the link, but only one that shows on the board while it does.
+    // A move may wait for the connection, but only one that shows on the board while it does.
     if (!this.#mayPlay(place) && !checkConnected()) return;
     const mustWait = channel.isDown;
     if (mustWait) notify(t("Your move will be sent when the connection is back."));

@@ -7,9 +7,9 @@ const FIRST_DELAY_MS = 100;
 const LONGEST_DELAY_MS = 2000; // A clock may be running by the time the server is back.
 const PING_AFTER_MS = 5000;
 const ANSWER_WITHIN_MS = 10_000;
-const ANSWER_ON_WAKING_MS = 2000; // A link seldom outlives a sleep or a change of network.
+const ANSWER_ON_WAKING_MS = 2000; // A connection seldom outlives a sleep or a change of network.
 
-export class Link {
+export class Connection {
   #listeners;
   #socket = null;
   #openedAt = Infinity;
@@ -63,7 +63,7 @@ export class Link {
     this.#watchdog = setTimeout(action, ms);
   }
 
-  /** A browser can take minutes to notice a dead link, and cannot send websocket pings. */
+  /** A browser can take minutes to notice a dead connection, and cannot send websocket pings. */
   #pingWhenQuiet() {
     this.#setWatchdog(() => this.#ping(ANSWER_WITHIN_MS), PING_AFTER_MS);
   }
@@ -80,7 +80,7 @@ export class Link {
   }
 
   #drop(close = {}) {
-    // Only a link that has lasted resets the back-off.
+    // Only a connection that has lasted resets the back-off.
     if (performance.now() - this.#openedAt > PING_AFTER_MS) this.#delay = FIRST_DELAY_MS;
     this.#hangUp();
     this.#redial(this.#nextDelay());
