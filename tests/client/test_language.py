@@ -1,56 +1,57 @@
 """Every sentence that a player can meet has a Portuguese translation, and no other does."""
 
 import ast
-import json
-from pathlib import Path
+import re
+from collections import Counter
 from string import Formatter
 
 import pytest
+from babel.messages.mofile import read_mo
 
+from tools import translations
+from tools.translations import forms
 from velha_client.plain.commands import help_lines, parse_command
+from velha_client.text import analysis, wording
 from velha_client.text.failures import explain
 from velha_client.text.i18n import tr, use_language
+from velha_net.serving.http import Get
 from velha_protocol.addresses import AddressError
 from velha_protocol.invites import parse_code
+from velha_server import web
 
-ROOT = Path(__file__).parents[2]
-STORE = ROOT / "server/velha_server/store"
-SOURCES = [
-    *(ROOT / "client").rglob("*.py"),
-    *(ROOT / "common").rglob("*.py"),
-    *(ROOT / "net").rglob("*.py"),
-    *(ROOT / "protocol").rglob("*.py"),
-    # A hosted game opens a database, so these failures reach players too.
-    STORE / "sqlite_file.py",
-    STORE / "schema.py",
-]
+UPDATE = "Run: ./run python -m tools.translations"
 
 
 @pytest.fixture(scope="module")
-def catalog():
-    return json.loads((ROOT / "client/velha_client/locale/pt_BR.json").read_bytes())
+def catalogue():
+    return translations.read_catalogue()
 
 
 @pytest.fixture(scope="module")
-def first_arguments():
-    """Where each call of `tr`, or of a kind of Failure, is, and its first argument."""
-    nodes = [(path, node) for path in SOURCES for node in ast.walk(ast.parse(path.read_bytes()))]
-    classes = [node for _, node in nodes if isinstance(node, ast.ClassDef)]
-    takers, known = {"tr", "Failure"}, set()
-    while known != takers:
-        known = set(takers)
-        takers |= {c.name for c in classes if known & set(map(last_name, c.bases))}
-    takers -= {"Refused", "AllFailed"}  # They take a refusal or other failures, for `explain`.
-    return [
-        (f"{path.name}:{node.lineno}", node.args[0])
-        for path, node in nodes
-        if isinstance(node, ast.Call) and last_name(node.func) in takers
-    ]
+def messages(catalogue):
+    """Without the header, which is the entry with no id."""
+    return {message.id: message for message in catalogue if message.id}
 
 
 @pytest.fixture(scope="module")
-def templates(first_arguments):
-    return {first.value for _, first in first_arguments if isinstance(first, ast.Constant)}
+def on_page():
+    return translations.page_sentences()
+
+
+@pytest.fixture(scope="module")
+def in_terminal():
+    return translations.terminal_sentences()
+
+
+@pytest.fixture(scope="module")
+def sentences(in_terminal, on_page):
+    return in_terminal | on_page
+
+
+@pytest.fixture(scope="module")
+def nodes():
+    files = translations.PYTHON_FILES
+    return [(path, node) for path in files for node in ast.walk(ast.parse(path.read_bytes()))]
 
 
 def last_name(node):
@@ -61,25 +62,80 @@ def placeholders(template):
     return {tuple(field) for _, *field in Formatter().parse(template) if field[0] is not None}
 
 
-def test_templates_are_written_in_place(first_arguments):
+def test_babel_is_told_of_every_kind_of_failure(nodes):
+    keywords = translations.PYTHON_KEYWORDS.keys()
+    classes = [node for _, node in nodes if isinstance(node, ast.ClassDef)]
+    kinds = {kind.name for kind in classes if keywords & set(map(last_name, kind.bases))}
+    kinds -= {"Refused", "AllFailed"}  # They take a refusal or other failures, for `explain`.
+    assert kinds - keywords == set(), "Add them to PYTHON_KEYWORDS in tools/translations.py"
+
+
+def test_templates_are_written_in_place_and_babel_finds_them(nodes, sentences):
+    found = {form for sentence in sentences for form in forms(sentence)}
     hidden = [
-        where
-        for where, first in first_arguments
-        if not isinstance(first, ast.Constant) and ast.unparse(first) != "failure.template"
+        f"{path.name}:{node.lineno}"
+        for path, node in nodes
+        if isinstance(node, ast.Call)
+        for position in translations.PYTHON_KEYWORDS.get(last_name(node.func), ())
+        if ast.unparse(template := node.args[position - 1]) != "failure.template"
+        and not (isinstance(template, ast.Constant) and template.value in found)
     ]
     assert hidden == []
+    scripts = "".join(file.read_text("utf-8") for file in translations.PAGE.rglob("*.js"))
+    assert set(re.findall(r'\bt(?:Plural)?\(\s*"([^"]+)"', scripts)) - found == set()
 
 
-def test_no_translation_is_missing(templates, catalog):
-    assert sorted(template for template in templates if not catalog.get(template)) == []
+def test_no_entry_is_missing(sentences, messages):
+    assert sentences - messages.keys() == set(), UPDATE
 
 
-def test_no_translation_is_unused(templates, catalog):
-    assert sorted(catalog.keys() - templates) == []
+def test_no_entry_is_unused(sentences, catalogue, messages):
+    assert [*(messages.keys() - sentences), *catalogue.obsolete] == [], UPDATE
 
 
-def test_translations_keep_their_placeholders(catalog):
-    assert [en for en, pt in catalog.items() if placeholders(en) != placeholders(pt)] == []
+def test_no_translation_is_empty_or_fuzzy(messages):
+    assert [m.id for m in messages.values() if m.fuzzy or not all(forms(m.string))] == []
+
+
+def test_translations_keep_their_placeholders(messages):
+    differing = [
+        (english, portuguese)
+        for message in messages.values()
+        for english, portuguese in zip(forms(message.id), forms(message.string), strict=True)
+        if placeholders(english) != placeholders(portuguese)
+    ]
+    assert differing == []
+
+
+def test_the_compiled_files_are_up_to_date(catalogue, in_terminal, on_page):
+    # Not by its bytes, since its header names Babel's version.
+    with translations.FOR_TERMINAL.open("rb") as file:
+        compiled = read_mo(file)
+    assert compiled.plural_forms == catalogue.plural_forms, UPDATE
+    assert {tuple(forms(m.id)): forms(m.string) for m in compiled if m.id} == {
+        tuple(forms(m.id)): forms(m.string) for m in catalogue if m.id in in_terminal
+    }, UPDATE
+    script = translations.FOR_PAGE.read_text("utf-8")
+    assert script == translations.compile_for_page(catalogue, on_page), UPDATE
+
+
+def test_the_page_is_sent_only_its_own_sentences():
+    document = web.page(Get("/")).body.decode()
+    assert "Deu velha: empate." in document
+    assert "is not a tunnel service" not in document
+
+
+@pytest.mark.parametrize(
+    ("language", "progress", "total"),
+    [
+        ("en", "Analysing: 0 of 1 move.", "Against Rui: 1 won, 2 lost, 0 drawn."),
+        ("pt", "Analisando: 0 de 1 jogada.", "Contra Rui: 1 vitória, 2 derrotas, 0 empates."),
+    ],
+)
+def test_a_count_chooses_its_form(language, progress, total):
+    use_language(language)
+    assert analysis.progress(0, 1) == progress
+    assert wording.describe_total("Rui", Counter(won=1, lost=2)) == total
 
 
 @pytest.mark.parametrize(

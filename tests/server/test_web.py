@@ -1,9 +1,7 @@
-"""What the server sends a browser, and the page's translations."""
+"""What the server sends a browser."""
 
 import gzip
-import json
 import re
-from html.parser import HTMLParser
 from pathlib import Path
 from urllib.parse import urljoin
 
@@ -16,37 +14,6 @@ from velha_server import web
 FOLDER = Path(web.__file__).parent
 FILES = sorted((FOLDER / "static").rglob("*.*"))
 PATHS = {file: file.relative_to(FOLDER).as_posix() for file in FILES}
-VOID_TAGS = {"img", "input", "link", "meta"}
-
-
-class Prose(HTMLParser):
-    """Collects the text that the page translates: in the body, and not under translate="no"."""
-
-    def __init__(self):
-        super().__init__()
-        self.texts = set()
-        self._is_translated = [True]
-
-    def handle_starttag(self, tag, attributes):
-        attributes = dict(attributes)
-        if "aria-label" in attributes:
-            self.texts.add(attributes["aria-label"])
-        if tag not in VOID_TAGS:
-            is_kept = tag == "head" or attributes.get("translate") == "no"
-            self._is_translated.append(self._is_translated[-1] and not is_kept)
-
-    def handle_endtag(self, tag):
-        self._is_translated.pop()
-
-    def handle_data(self, text):
-        if self._is_translated[-1] and re.search("[A-Za-z]", text):
-            self.texts.add(text.strip())
-
-
-@pytest.fixture
-def portuguese():
-    module = (FOLDER / "static/text/pt-BR.js").read_text("utf-8")
-    return json.loads(module.removeprefix("export const portuguese =").rstrip(";\n"))
 
 
 @pytest.mark.parametrize("file", FILES, ids=lambda file: file.name)
@@ -108,15 +75,3 @@ def test_the_policy_allows_only_the_servers_own_files():
     sources = " ".join(sources for name, sources in policy.items() if name.endswith("-src"))
     assert set(re.sub(r"sha256-[^']+", "hash", sources).split()) == {"'none'", "'self'", "'hash'"}
     assert headers["Referrer-Policy"] == "no-referrer"
-
-
-def test_every_text_is_translated_and_every_translation_is_used(portuguese):
-    prose = Prose()
-    prose.feed((FOLDER / "index.html").read_text("utf-8"))
-    scripts = "".join(file.read_text("utf-8") for file in FILES if file.suffix == ".js")
-    assert set(portuguese) == prose.texts | set(re.findall(r'\bt\(\s*"([^"]+)"', scripts))
-
-
-def test_translations_keep_their_placeholders(portuguese):
-    for english, translation in portuguese.items():
-        assert set(re.findall(r"{\w+}", translation)) == set(re.findall(r"{\w+}", english))

@@ -31,6 +31,7 @@ const OPTIONAL_STYLES = [
 ];
 
 export default [
+  { ignores: ["**/pt-BR.js"] }, // Compiled from the catalogue.
   {
     files: ["**/*.css"],
     language: "css/css",
@@ -45,7 +46,7 @@ export default [
       ...js.configs.recommended.rules,
       "support/script": ["error", { oldest, allowed: OWN_NAMES }],
       "eqeqeq": ["error", "always", { null: "ignore" }],
-      "max-len": ["error", { code: 100, ignorePattern: '^  ".*": ".*",?$' }],
+      "max-len": ["error", { code: 100 }],
       "no-shadow": "error",
       "no-var": "error",
       "prefer-const": ["error", { destructuring: "all" }],

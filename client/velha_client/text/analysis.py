@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from velha_client.text.i18n import tr
+from velha_client.text.i18n import tr, tr_plural
 from velha_protocol.replies import Analysis, Mistake
 
 EVEN = 10  # A lead up to this is too small to mention.
@@ -47,7 +47,12 @@ def describe_lead(analysis: Analysis) -> str:
 
 
 def progress(done: int, total: int) -> str:
-    return tr("Analysing: {done} of {total} moves.", done=done, total=total)
+    return tr_plural(
+        "Analysing: {done} of {count} move.",
+        "Analysing: {done} of {count} moves.",
+        total,
+        done=done,
+    )
 
 
 def legend(inks: str) -> str:

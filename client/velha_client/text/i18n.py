@@ -1,21 +1,22 @@
 """English and Brazilian Portuguese. The English sentence is the key to its translation."""
 
-import json
+import gettext
 import locale
 import os
 from importlib import resources
 
 LANGUAGES = ("en", "pt")
 
-_catalog: dict[str, str] = {}
+_translations = gettext.NullTranslations()
 
 
 def use_language(language: str | None = None) -> None:
     """Switch to a language such as `pt` or `pt_BR.UTF-8`; by default, to the locale's."""
-    _catalog.clear()
+    global _translations
+    _translations = gettext.NullTranslations()
     if (language or _system_language()).lower().startswith(("pt", "portuguese")):
-        source = resources.files("velha_client") / "locale" / "pt_BR.json"
-        _catalog.update(json.loads(source.read_bytes()))
+        with (resources.files("velha_common") / "locale" / "pt_BR.mo").open("rb") as file:
+            _translations = gettext.GNUTranslations(file)
 
 
 def _system_language() -> str:
@@ -24,5 +25,10 @@ def _system_language() -> str:
 
 
 def tr(template: str, /, **details: object) -> str:
-    """Translate a sentence, and fill it in. A test reads the templates, so write them in place."""
-    return _catalog.get(template, template).format(**details)
+    """Translate a sentence, and fill it in. Babel reads the templates, so write them in place."""
+    return _translations.gettext(template).format(**details)
+
+
+def tr_plural(singular: str, plural: str, count: int, /, **details: object) -> str:
+    """As `tr`, in the form that suits `count`, which fills `{count}`."""
+    return _translations.ngettext(singular, plural, count).format(count=count, **details)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from datetime import datetime
 
 from velha_client.channel import Reconnected, Reconnecting
-from velha_client.text.i18n import tr
+from velha_client.text.i18n import tr, tr_plural
 from velha_protocol.replies import (
     CLASSIC,
     ULTIMATE,
@@ -370,11 +370,11 @@ def not_told(name: str) -> str:
 
 def describe_total(name: str, total: Counter[str]) -> str:
     return tr(
-        "Against {name}: {won} won, {lost} lost, {drawn} drawn.",
+        "Against {name}: {won}, {lost}, {drawn}.",
         name=local_name(name),
-        won=total["won"],
-        lost=total["lost"],
-        drawn=total["drawn"],
+        won=tr_plural("{count} won", "{count} won", total["won"]),
+        lost=tr_plural("{count} lost", "{count} lost", total["lost"]),
+        drawn=tr_plural("{count} drawn", "{count} drawn", total["drawn"]),
     )
 
 

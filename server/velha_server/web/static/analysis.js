@@ -2,7 +2,7 @@
 
 import { $, element, write } from "./dom.js";
 import { channel } from "./net/channel.js";
-import { t } from "./text/language.js";
+import { t, tPlural } from "./text/language.js";
 import { pause } from "./timers.js";
 
 /** Calls `onVerdict(index, analysis)` for each move, until `signal` aborts. */
@@ -11,7 +11,10 @@ export async function analyse({ summary: { room, game }, steps }, signal, onVerd
   const columns = steps.map(() => element("div", {}));
   $("graph").replaceChildren(...columns);
   for (let done = 0; done < steps.length;) {
-    caption(t("Analysing: {done} of {total} moves.", { done, total: steps.length }));
+    caption(tPlural(
+      "Analysing: {done} of {count} move.", "Analysing: {done} of {count} moves.",
+      steps.length, { done },
+    ));
     const answer = await channel.askQuietly({ type: "analyse", room, game, step: done + 1 });
     if (answer.code === "rate_limited") await pause(1000 * answer.retry_after, signal);
     if (signal.aborted) return;

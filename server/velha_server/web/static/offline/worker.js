@@ -2,19 +2,6 @@
 // to an error from the tunnel's service. This shows a page in its place that waits for the host.
 // It keeps nothing, so it can never show an old version of the real page.
 
-const WORDS = {
-  "en": [
-    "Waiting for the host…",
-    "The game is not open just now. Keep this page open, and it goes on when the host is back.",
-    "If the link has changed, ask them for the new one.",
-  ],
-  "pt-BR": [
-    "Esperando o anfitrião…",
-    "O jogo não está aberto agora. Deixe esta página aberta até o anfitrião voltar.",
-    "Se o link mudou, peça o novo.",
-  ],
-};
-
 /** This runs in the waiting page. */
 function reloadWhenOpen() {
   const reloadIfOpen = ({ ok }) => ok && location.reload();
@@ -23,16 +10,16 @@ function reloadWhenOpen() {
 }
 
 function waitingPage() {
-  const language = navigator.language.startsWith("pt") ? "pt-BR" : "en";
-  const [heading, ...advice] = WORDS[language];
+  const words = new URLSearchParams(location.search); // From install.js.
   const page = `<!doctype html>
-    <html lang="${language}">
+    <html lang="${words.get("language")}">
     <meta name="viewport" content="width=device-width, initial-scale=1">
     <meta name="color-scheme" content="light dark">
     <title>Velha</title>
     <main style="font: 1.1rem/1.5 system-ui; max-width: 26rem; margin: 20vh auto; padding: 1rem">
-      <h1 style="font-size: 1.5rem">${heading}</h1>
-      <p>${advice.join("<p>")}
+      <h1 style="font-size: 1.5rem">${words.get("heading")}</h1>
+      <p>${words.get("wait")}
+      <p>${words.get("ask")}
     </main>
     <script>(${reloadWhenOpen})()</script>`;
   return new Response(page, { headers: { "Content-Type": "text/html; charset=utf-8" } });

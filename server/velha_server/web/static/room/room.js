@@ -7,7 +7,7 @@ import { notify, wordTroubleWith } from "../messages.js";
 import { channel } from "../net/channel.js";
 import { isReviewKept, keepReview, openReview } from "../review.js";
 import { saved } from "../storage.js";
-import { t } from "../text/language.js";
+import { t, tPlural } from "../text/language.js";
 import { boardNews, describeRule } from "../text/ultimate.js";
 import {
   describeOffer, describePause, describeRemoval, describeRules, describeTroubleInRoom, headline,
@@ -108,7 +108,8 @@ export function openRoom({ room, seat, invite, isQuick, name }, signal, leave) {
 
   function drawRemarks() {
     const { rules, rated, practice, watchers } = state;
-    const audience = watchers && t("{count} watching", { count: watchers }).replace(" ", "\xa0");
+    const audience = watchers
+      && tPlural("{count} watching", "{count} watching", watchers).replace(" ", "\xa0");
     const stake = rated ? t("rated") : practice && t("practice");
     const facts = [!isQuick && room, describeRules(rules), stake, audience];
     write($("facts"), facts.filter(Boolean).join(" · "));

@@ -6,9 +6,16 @@ import { portuguese } from "./pt-BR.js";
 
 const isPortuguese = () => document.documentElement.lang === "pt-BR";
 
+const fill = (template, details) => template.replace(/{(\w+)}/g, (_, name) => details[name]);
+
 export function t(english, details = {}) {
-  const template = (isPortuguese() && portuguese[english]) || english;
-  return template.replace(/{(\w+)}/g, (_, name) => details[name]);
+  return fill((isPortuguese() && portuguese[english]) || english, details);
+}
+
+/** As `t`, in the form that suits `count`. Both languages keep the singular for 1 alone. */
+export function tPlural(singular, plural, count, details = {}) {
+  const forms = (isPortuguese() && portuguese[singular]) || [singular, plural];
+  return fill(forms[count === 1 ? 0 : 1], { count, ...details });
 }
 
 function* textsOf(parent) {
