@@ -25,6 +25,11 @@ def find_chromium():
     return program(name, "chromium")
 
 
+def find_quickest_chromium():
+    """The headless shell draws no browser around the page, which more than halves a tab's cost."""
+    return find("chromium-headless-shell") or find_chromium()
+
+
 class ChromiumTab(RemoteTab):
     async def open(self, url):
         await self.command("Page.navigate", url=url)

@@ -7,20 +7,20 @@ import pytest_asyncio
 from playwright.async_api import async_playwright
 
 from tests.support.wire import PATIENCE, play
-from tests.web.chromium import FLAGS, find_chromium
-from tests.web.pages import home_of, shows, take_seat
+from tests.web.chromium import FLAGS, find_quickest_chromium
+from tests.web.pages import home_of, settle, shows, take_seat
 from tests.web.proxy import Proxy
 
 CONTEXT = {"locale": "en-US", "viewport": {"width": 360, "height": 740}, "reduced_motion": "reduce"}
 # Chromium itself reports each attempt that finds the server down, and a page that is a 404.
 BROWSERS_OWN = ("WebSocket connection to", "Failed to load resource")
 
-async_fixture = pytest_asyncio.fixture(loop_scope="module")
+async_fixture = pytest_asyncio.fixture(loop_scope="session")
 
 
-@pytest_asyncio.fixture(scope="module", loop_scope="module")
+@pytest_asyncio.fixture(scope="session", loop_scope="session")
 async def browser():
-    chromium = find_chromium()
+    chromium = find_quickest_chromium()
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=chromium, args=FLAGS)
         yield browser
@@ -67,6 +67,7 @@ async def visit(browser, stack):
         if script:
             await page.add_init_script(script)
         await page.goto(url)
+        await settle(page)
         return page
 
     yield open_tab

@@ -11,8 +11,9 @@ from velha_net.serving.connection import WebSocketConnection
 from velha_net.serving.handler import frame
 from velha_protocol.replies import Closing
 
-# One browser serves a whole module, so its tests and their fixtures share one event loop.
-IN_BROWSER = pytest.mark.asyncio(loop_scope="module")
+# One browser serves every test, so they and their fixtures share one event loop.
+IN_BROWSER = pytest.mark.asyncio(loop_scope="session")
+GUARD_MS = 500  # How long a control that has just appeared or moved ignores taps.
 POLL_MS = 5000  # How often the page asks again for what it lists.
 
 expect.set_options(timeout=PATIENCE * 1000)
@@ -47,8 +48,18 @@ async def shows(page, **texts):
 
 
 async def settle(page):
-    """Wait until every control takes taps and keys."""
-    await expect(page.locator("[data-guarded]")).to_have_count(0)
+    """Skip ahead until every control takes taps and keys."""
+    guarded = page.locator("[data-guarded]")
+    if await guarded.count():
+        await page.clock.run_for(GUARD_MS)
+        await expect(guarded).to_have_count(0)
+
+
+async def click(control):
+    """Playwright's own click would wait out the guard, in real time."""
+    await control.wait_for()
+    await settle(control.page)
+    await control.click()
 
 
 async def stop_time(page):
@@ -78,7 +89,7 @@ async def enter_code(page, text):
 
 async def move(page, row, col):
     await shows(page, status="Your turn.")
-    await cell(page, row, col).click()
+    await click(cell(page, row, col))
     await expect(cell(page, row, col)).to_have_accessible_name(re.compile(": [XO]"))
 
 
@@ -88,7 +99,7 @@ async def say(page, text):
 
 
 async def go_home(page):
-    await page.get_by_role("link", name="Velha").click()
+    await click(page.get_by_role("link", name="Velha"))
 
 
 def close_as_host(server):

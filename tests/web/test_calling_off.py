@@ -7,6 +7,7 @@ from tests.web.conftest import async_fixture
 from tests.web.pages import (
     IN_BROWSER,
     button,
+    click,
     give_name,
     home_of,
     move,
@@ -46,35 +47,35 @@ async def test_after_a_minute_the_game_is_called_off(server, alone):
     await expect(page.locator("#claim")).to_be_disabled()
     await expect(page.locator("#claim")).to_be_in_viewport(ratio=0.5)
     await wait_a_minute(server, page)
-    await button(page, "Call off the game").click()
+    await click(button(page, "Call off the game"))
     await shows(page, status=CALLED_OFF)
     await expect(page.locator("#claim")).to_be_hidden()
     await expect(page.locator(".wins")).to_have_text(["0", "0"])
 
     await page.goto(home_of(server))
     await shows(page, history="called off")
-    await rows(page, "history").get_by_role("button", name="Review").click()
+    await click(rows(page, "history").get_by_role("button", name="Review"))
     await shows(page, review_step=CALLED_OFF)
 
 
 async def test_before_the_minute_is_up_leaving_loses_and_says_so(alone):
     _, page = alone
-    await button(page, "Leave").click()
+    await click(button(page, "Leave"))
     await shows(
         page, question="Leave now, and lose this game? Within a minute you can call it off."
     )
-    await button(page, "Give up").click()
+    await click(button(page, "Give up"))
     await shows(page, history="lost")
 
 
 async def test_after_it_leaving_calls_the_game_off(server, alone):
     _, page = alone
-    await button(page, "Leave").click()
+    await click(button(page, "Leave"))
     await wait_a_minute(server, page)
     await expect(page.get_by_role("dialog")).to_be_hidden()
-    await button(page, "Leave").click()
+    await click(button(page, "Leave"))
     await shows(page, question="Call off this game, with no winner, and give up the room?")
-    await button(page, "Call it off").click()
+    await click(button(page, "Call it off"))
     await shows(page, history="called off")
     assert await stored(page, "seats") == []
 
@@ -83,8 +84,8 @@ async def test_that_never_resigns_if_the_page_counted_too_fast(server, alone):
     ana, page = alone
     await page.clock.fast_forward(60_000)
     await expect(button(page, "Call off the game")).to_be_enabled()
-    await button(page, "Leave").click()
-    await button(page, "Call it off").click()
+    await click(button(page, "Leave"))
+    await click(button(page, "Call it off"))
     await shows(page, notice="You may call the game off in")
     assert (await server.node.store.load(ana.room)).status == "playing"
 
@@ -92,12 +93,12 @@ async def test_that_never_resigns_if_the_page_counted_too_fast(server, alone):
 async def test_the_opponents_return_takes_the_offer_back(server, connect, alone):
     ana, page = alone
     await wait_a_minute(server, page)
-    await button(page, "Leave").click()
+    await click(button(page, "Leave"))
     await shows(page, question="Call off this game")
     await (await connect(server)).do("resume", room=ana.room, token=ana.token)
     await expect(page.get_by_role("dialog")).to_be_hidden()
     await expect(page.locator("#claim")).to_be_hidden()
-    await button(page, "Leave").click()
+    await click(button(page, "Leave"))
     await shows(page, question="Leave, and lose this game?")
 
 
@@ -105,7 +106,7 @@ async def test_a_rated_game_is_called_off_after_a_restart(server, start_server, 
     page, eva = await visit(home_of(server)), await connect(server)
     await eva.do("quick", name="Eva", secret="e" * 22)
     await give_name(page, "Rui")
-    await button(page, "Quick match").click()
+    await click(button(page, "Quick match"))
     await eva.until(status="playing")
     await eva.do("move", row=0, col=0)
     await move(page, 1, 1)
@@ -113,5 +114,5 @@ async def test_a_rated_game_is_called_off_after_a_restart(server, start_server, 
     restarted = await start_server(port=server.port)
     await shows(page, remark="Paused: the server was restarted.")
     await wait_a_minute(restarted, page)
-    await button(page, "Call off the game").click()
+    await click(button(page, "Call off the game"))
     await shows(page, status=CALLED_OFF, remark="Your rating is unchanged.")

@@ -9,6 +9,7 @@ from tests.web.pages import (
     IN_BROWSER,
     POLL_MS,
     button,
+    click,
     close_as_host,
     enter_code,
     go_home,
@@ -81,7 +82,7 @@ async def test_a_tap_takes_the_seat_and_the_token_out_of_the_address(server, awa
     page = await visit(link if way == "opened" else home_of(server), **OTHER_BROWSER)
     if way == "pasted":
         await enter_code(page, link)
-    await button(page, "Return as Rui").click()
+    await click(button(page, "Return as Rui"))
     await ana.do("move", row=0, col=0)
     await move(page, 1, 1)
     assert page.url == invite
@@ -119,14 +120,14 @@ async def test_after_a_game_leave_needs_a_connection(proxy, finished):
     ana, page = finished
     proxy.go_down()
     await shows(page, trouble="Connection lost")
-    await button(page, "Leave").click()
+    await click(button(page, "Leave"))
     await shows(page, notice="There is no connection, so that was not sent.")
     assert len(await stored(page, "seats")) == 1
 
     proxy.is_down = False
     await expect(page.locator("#trouble")).to_be_empty()
-    await button(page, "Leave").click()
-    await button(page, "Give up").click()
+    await click(button(page, "Leave"))
+    await click(button(page, "Give up"))
     await ana.until(lambda state: state["players"][1]["left"])
     await shows(page, history="won")
     assert await stored(page, "seats") == []
@@ -134,16 +135,16 @@ async def test_after_a_game_leave_needs_a_connection(proxy, finished):
 
 async def test_a_leave_that_never_arrives_keeps_the_seat(proxy, finished):
     ana, page = finished
-    await button(page, "Leave").click()
+    await click(button(page, "Leave"))
     await page.evaluate("WebSocket.prototype.send = () => (window.wasSent = true)")
-    await button(page, "Give up").click()
+    await click(button(page, "Give up"))
     await page.wait_for_function("() => window.wasSent")
     proxy.go_down()
     await shows(page, notice="The connection dropped, and that may not have arrived.")
     proxy.is_down = False
     await page.reload()
     await ana.do("rematch")
-    await button(page, "Accept the rematch").click()
+    await click(button(page, "Accept the rematch"))
     await ana.until(game=2)
 
 
@@ -153,7 +154,7 @@ async def test_leaving_a_room_that_its_host_has_closed_keeps_the_seat(server, pr
     proxy.is_down = True
     close_as_host(server)
     await shows(page, trouble="This link brings you back, with the score.")
-    await button(page, "Leave").click()
+    await click(button(page, "Leave"))
     await shows(page, advice="Your seat is kept, with the score.")
 
     proxy.is_down = False
@@ -167,7 +168,7 @@ async def test_later_games_never_erase_a_room_that_a_friend_may_come_back_to(fin
     await go_home(page)
     others = [{"room": "222222", "token": f"{n:022}", "isUnfinished": False} for n in range(20)]
     await store(page, seats=[*others, *await stored(page, "seats")])
-    await button(page, "Start a game").click()
+    await click(button(page, "Start a game"))
     await shows(page, status="Waiting for an opponent")
     await page.goto(invite)
     await shows(page, status="You win!")

@@ -8,6 +8,7 @@ from tests.web.pages import (
     IN_BROWSER,
     POLL_MS,
     button,
+    click,
     give_name,
     go_home,
     home_of,
@@ -28,7 +29,7 @@ async def test_quick_match_asks_for_a_name_shows_no_code_and_ends_with_the_ratin
 ):
     page, eva = await visit(home_of(server)), await connect(server)
     await expect(page.locator("#create").get_by_text("Quick match")).to_have_count(0)
-    await button(page, "Quick match").click()
+    await click(button(page, "Quick match"))
     await page.get_by_role("dialog").get_by_label("Your name").fill("Rui")
     await page.keyboard.press("Enter")
     await shows(page, status="Waiting for an opponent", players="Rui")
@@ -50,7 +51,7 @@ async def test_a_quick_match_that_ends_before_both_have_moved_says_it_is_not_rat
     page, eva = await visit(home_of(server)), await connect(server)
     await eva.do("quick", name="Eva", secret="e" * 22)
     await give_name(page, "Rui")
-    await button(page, "Quick match").click()
+    await click(button(page, "Quick match"))
     await eva.until(status="playing")
     await eva.do("resign")
     await shows(page, remark="Not rated")
@@ -66,7 +67,7 @@ async def test_a_rating_outside_the_top_five_shows_and_lists_grow(server, rated_
 
     for list_id, more, total in [("history", "More games", 6), ("top", "More players", 7)]:
         await expect(rows(page, list_id)).to_have_count(5)
-        await button(page, more).click()
+        await click(button(page, more))
         await expect(rows(page, list_id)).to_have_count(total)
         await expect(button(page, more)).to_be_hidden()
         await expect(rows(page, list_id).nth(5)).to_be_focused()
@@ -119,11 +120,11 @@ async def test_open_games_follow_the_room_until_it_ends(server, connect, visit):
 async def test_the_form_says_what_a_larger_board_changes(server, visit):
     page = await visit(home_of(server))
     await page.get_by_label("Perfect bot").check()
-    await page.get_by_text("Board and clock").click()
+    await click(page.get_by_text("Board and clock"))
     await page.get_by_role("combobox", name="Board").select_option("9")
     await shows(page, adjusted="The perfect bot plays only on 3×3, so you will play the hard bot")
     await page.get_by_label("Diagonals").select_option("main")
-    await button(page, "Start a game").click()
+    await click(button(page, "Start a game"))
     await move(page, 8, 8)
     await shows(page, facts="9×9, 5 in a row, main diagonal only", news="Hard bot played")
 
@@ -131,16 +132,16 @@ async def test_the_form_says_what_a_larger_board_changes(server, visit):
 async def test_in_portuguese_the_servers_own_names_are_translated(server, visit):
     page = await visit(home_of(server), locale="pt-BR")
     await page.get_by_label("Robô médio").check()
-    await button(page, "Começar uma partida").click()
+    await click(button(page, "Começar uma partida"))
     await shows(page, players=re.compile("Jogador 1.*Robô médio", re.S))
     await go_home(page)
     await shows(page, seats="Jogador 1 × Robô médio")
-    await page.get_by_role("button", name="Voltar").click()
-    await button(page, "Sair").click()
-    await button(page.get_by_role("dialog"), "Desistir").click()
+    await click(page.get_by_role("button", name="Voltar"))
+    await click(button(page, "Sair"))
+    await click(button(page.get_by_role("dialog"), "Desistir"))
     await shows(page, history="Jogador 1 × Robô médio")
 
-    await button(page, "English").click()
+    await click(button(page, "English"))
     await shows(page, history="Player 1 × Medium bot")
     await page.reload()
     await expect(button(page, "Start a game")).to_be_visible()
@@ -149,11 +150,11 @@ async def test_in_portuguese_the_servers_own_names_are_translated(server, visit)
 async def test_a_loss_that_was_taken_back_is_listed_as_practice(server, visit):
     page = await visit(home_of(server))
     await page.get_by_label("Perfect bot").check()
-    await button(page, "Start a game").click()
+    await click(button(page, "Start a game"))
     for row, col in [(0, 0), (0, 1), (1, 0)]:  # Each has only one good reply.
         await move(page, row, col)
     await shows(page, status="You lose.")
-    await button(page, "Undo").click()
+    await click(button(page, "Undo"))
     await shows(page, facts="practice")
     await expect(page.locator(".wins")).to_have_text(["0", "0"])
     await page.goto(home_of(server))

@@ -12,6 +12,7 @@ from tests.web.pages import (
     IN_BROWSER,
     POLL_MS,
     button,
+    click,
     enter_code,
     home_of,
     shows,
@@ -36,7 +37,7 @@ def invite(server, connect):
 
 
 async def leads_home(page):
-    await page.get_by_role("link", name="Back to the start").click()
+    await click(page.get_by_role("link", name="Back to the start"))
     await expect(button(page, "Start a game")).to_be_visible()
 
 
@@ -63,7 +64,7 @@ async def test_an_invite_says_who_invites_and_to_what_and_takes_no_seat(
     await take_seat(page, "Eva")
     await shows(page, invited="That room is full", invited_to="Ana × Rui")
     await expect(button(page, "Take the seat")).to_be_hidden()
-    await button(page, "Watch").click()
+    await click(button(page, "Watch"))
     await shows(page, status="Waiting for Ana.")
 
 
@@ -114,7 +115,7 @@ async def test_unknown_pages_lead_home_even_under_a_prefix(invite, proxy, visit)
     assert page.url == proxy.home
 
     await page.goto(proxy.home + ana.room)
-    await button(page, "Join").click()
+    await click(button(page, "Join"))
     await shows(page, invited="Ana invites you")
 
 
@@ -142,14 +143,14 @@ async def test_an_invite_for_another_server_offers_to_go_there(
     page = await visit(home_of(server))
     await enter_code(page, f"{home_of(other)}r/{ana.room}")
     await shows(page, reason="That invite is for another server.")
-    await button(page, "Open it there").click()
+    await click(button(page, "Open it there"))
     await shows(page, invited="Ana invites you")
 
 
 async def test_a_watcher_can_sit_down_but_not_in_a_quick_match(server, invite, connect, visit):
     ana, url = await invite()
     page = await visit(f"{url}?watch")
-    await page.locator("#sit-down").click()
+    await click(page.locator("#sit-down"))
     await take_seat(page, "Rui")
     assert (await ana.until(status="playing", watchers=0))["players"][1]["name"] == "Rui"
 
@@ -183,8 +184,8 @@ async def test_a_refusal_that_the_page_does_not_know_shows_the_servers_words(inv
 async def test_on_plain_http_the_link_is_copied_and_sharing_is_not_offered(server, visit):
     page = await visit(home_of(server))
     assert not await page.evaluate("isSecureContext")
-    await button(page, "Start a game").click()
-    await button(page, "Copy the link").click()
+    await click(button(page, "Start a game"))
+    await click(button(page, "Copy the link"))
     await shows(page, notice="Link copied.")
     await expect(button(page, "Share")).to_be_hidden()
     url = page.url
@@ -199,11 +200,11 @@ async def test_the_servers_public_invite_is_shared_and_a_failed_copy_says_so(sta
     script = """navigator.share = async data => { window.shared = data };
                 document.execCommand = () => false"""
     page = await visit(home_of(server), script)
-    await button(page, "Start a game").click()
-    await button(page, "Share").click()
+    await click(button(page, "Start a game"))
+    await click(button(page, "Share"))
     assert await page.evaluate("shared") == {
         "text": "Play tic-tac-toe with me. It opens in any browser, with nothing to install.",
         "url": f"https://velha.example/play/r/{page.url[-6:]}",
     }
-    await button(page, "Copy the link").click()
+    await click(button(page, "Copy the link"))
     await shows(page, notice="The link is selected")

@@ -3,7 +3,7 @@
 import pytest
 from playwright.async_api import expect
 
-from tests.web.pages import IN_BROWSER, home_of
+from tests.web.pages import IN_BROWSER, click, home_of
 
 pytestmark = IN_BROWSER
 WORD_COUNTS = """async () => {
@@ -32,7 +32,7 @@ async def test_a_count_chooses_its_form(server, visit, locale, expected):
 
 async def test_the_waiting_page_is_in_the_language_that_the_player_chose(proxy, visit):
     page = await visit(f"{proxy.home}r/K7M2QX")
-    await page.get_by_role("button", name="Português").click()
+    await click(page.get_by_role("button", name="Português"))
     await page.evaluate(INSTALL_AS_ON_A_LINK, proxy.home)
     proxy.go_down()
     await page.reload()

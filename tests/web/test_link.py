@@ -18,7 +18,7 @@ from tests.support.programs import program
 from tests.support.wire import PATIENCE
 from tests.web.chromium import FLAGS, find_chromium
 from tests.web.conftest import CONTEXT, async_fixture
-from tests.web.pages import IN_BROWSER, button, move, phone, shows, take_seat
+from tests.web.pages import IN_BROWSER, button, click, move, phone, shows, take_seat
 
 pytestmark = IN_BROWSER
 
@@ -86,6 +86,7 @@ async def open_on_phone(world, browser, stack):
     chromium = await stack.enter_async_context(await world.launch_chromium(browser.browser_type))
     context = await chromium.new_context(**CONTEXT | phone(360, 740))
     context.set_default_timeout(PATIENCE * 1000)
+    await context.clock.install()
     errors = []
     context.on("weberror", lambda failure: errors.append(failure.error))
 
@@ -136,14 +137,14 @@ async def test_a_phone_finishes_a_timed_game_across_restarts_and_plays_again_tom
     await shows(page, status="You lose.")
     await quit_(ana)
     await shows(page, trouble="This link brings you back, with the score.")
-    await button(page, "Review").click()
+    await click(button(page, "Review"))
     await shows(page, review_title="Ana × Rui")
     await page.close()
 
     page = await open_on_phone(link)
     await expect(page.get_by_role("heading")).to_have_text("Waiting for the host…")
     ana = await world.velha("again")
-    await button(page, "Accept the rematch").click()
+    await click(button(page, "Accept the rematch"))
     await ana.expect("Game 2")
     await move(page, 1, 1)
     ana.type("resign\nyes\n")
@@ -167,7 +168,7 @@ async def test_the_fallback_gives_a_new_link_at_each_start_and_the_phone_its_sea
     assert new_link != link
     await shows(await open_on_phone(new_link), invited_to="ask the host for the link")
     page = await open_on_phone(new_link + token)
-    await button(page, "Return as Rui").click()
+    await click(button(page, "Return as Rui"))
     await move(page, 1, 1)
     assert page.url == new_link
     await page.reload()

@@ -43,8 +43,11 @@ FIND_MISFITS = """() => {
     }
     return misfits;
 }"""
-FIND_VIOLATIONS = """async () => (await axe.run()).violations.flatMap(
-    ({ id, nodes }) => nodes.map(({ target }) => `${id}: ${target}`))"""
+FIND_VIOLATIONS = """async () => {
+    // Every rule runs, but axe does not describe each element that passes.
+    const { violations } = await axe.run({ resultTypes: ["violations"] });
+    return violations.flatMap(({ id, nodes }) => nodes.map(({ target }) => `${id}: ${target}`));
+}"""
 
 
 async def click(page, selector, then):

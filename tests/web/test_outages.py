@@ -12,6 +12,7 @@ from tests.web.pages import (
     IN_BROWSER,
     button,
     cell,
+    click,
     close_as_host,
     give_name,
     home_of,
@@ -34,7 +35,7 @@ async def test_under_a_prefix_a_connection_that_drops_or_falls_silent_is_mended(
     server, proxy, connect, visit
 ):
     page, rui = await visit(proxy.home), await connect(server)
-    await button(page, "Start a game").click()
+    await click(button(page, "Start a game"))
     await expect(page).to_have_url(re.compile(f"{proxy.home}r/......$"))
     await expect(page.locator("#invite")).to_have_value(page.url)
     await shows(page, sharing="works on this machine only")
@@ -44,7 +45,7 @@ async def test_under_a_prefix_a_connection_that_drops_or_falls_silent_is_mended(
     await shows(page, status="Your turn.")
 
     proxy.is_deaf = True
-    await cell(page, 0, 0).click()
+    await click(cell(page, 0, 0))
     await rui.until(ply=1)
     await shows(page, trouble="Waiting for the server")
     proxy.cut()
@@ -73,10 +74,10 @@ async def test_with_the_server_down_the_clock_is_in_doubt_and_one_move_waits(
     await page.clock.run_for(40_000)
     await expect(page.locator("#clock")).to_have_text("0:00?")
 
-    await cell(page, 2, 2).click()
+    await click(cell(page, 2, 2))
     await shows(page, notice="Your move will be sent when the connection is back.")
-    await cell(page, 2, 1).click()
-    await cell(page, 2, 0).click()
+    await click(cell(page, 2, 1))
+    await click(cell(page, 2, 0))
     await shows(page, notice="Your last move is still on its way.")
     await expect(page.locator(".pending")).to_have_count(1)
 
@@ -94,12 +95,12 @@ async def test_with_the_connection_down_nothing_that_ends_a_game_is_kept_for_lat
     await shows(page, claim="Claim the win in")
     await pass_time(server, 61)
     await page.clock.fast_forward(61_000)
-    await button(page, "Resign").click()
+    await click(button(page, "Resign"))
     proxy.go_down()
     await expect(page.get_by_role("dialog")).to_be_hidden()
 
     for name in ("Leave", "Resign", "Claim the win"):
-        await button(page, name).click()
+        await click(button(page, name))
         await shows(page, notice=NOT_SENT)
         await page.clock.run_for(6000)
         await expect(page.locator("#notice")).to_be_empty()
@@ -120,11 +121,11 @@ async def test_with_the_connection_down_the_home_screen_starts_nothing(server, p
     await shows(page, home="None right now.")
     proxy.go_down()
     await shows(page, trouble="Connection lost")
-    await button(page, "Start a game").click()
+    await click(button(page, "Start a game"))
     await shows(page, notice=NOT_SENT)
     proxy.is_down = False
     await is_back(page)
-    await button(page, "Quick match").click()
+    await click(button(page, "Quick match"))
     await expect(page.get_by_role("dialog")).to_be_visible()
     assert server.node.rooms == {}
 
@@ -132,8 +133,8 @@ async def test_with_the_connection_down_the_home_screen_starts_nothing(server, p
 async def test_a_leave_whose_answer_is_lost_still_leads_home(proxy, against_ana):
     ana, page = await against_ana(proxy.home)
     proxy.is_deaf = True
-    await button(page, "Leave").click()
-    await button(page, "Give up").click()
+    await click(button(page, "Leave"))
+    await click(button(page, "Give up"))
     await ana.until(status="over")
     proxy.cut()
     await shows(page, history="lost")
@@ -145,7 +146,7 @@ async def test_a_drop_of_ones_own_network_does_not_say_that_the_room_has_closed(
     await shows(page, status="Ana resigned.")
     proxy.go_down()
     await shows(page, trouble="Connection lost")
-    await button(page, "Leave").click()
+    await click(button(page, "Leave"))
     await expect(button(page, "Start a game")).to_be_visible()
 
 
@@ -153,8 +154,8 @@ async def test_leaving_a_hosted_game_ends_on_a_closing_screen(visit, spawn):
     ana = await spawn("velha", "host", "--host", "127.0.0.1", "--port", 0, "--name", "Ana")
     page = await visit((await ana.expect(r"velha join (http\S+)\n"))[1])
     await take_seat(page, "Rui")
-    await button(page, "Leave").click()
-    await button(page, "Give up").click()
+    await click(button(page, "Leave"))
+    await click(button(page, "Give up"))
     await ana.expect("Rui has left")
     await ana.ending("")
     await shows(page, reason="The host has closed the game.", advice="You can close this tab.")
@@ -169,10 +170,10 @@ async def test_a_game_that_its_host_closes_goes_on_when_they_resume(server, prox
     await shows(page, clock="paused")
     await expect(page.locator("#claim")).to_be_hidden()
 
-    await button(page, "Leave").click()
+    await click(button(page, "Leave"))
     await shows(page, reason="The host has closed the game.", advice="Your seat is kept")
     proxy.is_down = False
-    await page.get_by_role("button", name="Return").click()
+    await click(page.get_by_role("button", name="Return"))
     await shows(page, status="Waiting for Ana.")
 
 
@@ -183,7 +184,7 @@ async def test_a_host_who_leaves_closes_the_room_for_good(server, proxy, against
     proxy.is_down = True
     close_as_host(server)
     await shows(page, trouble="The room has closed.")
-    await button(page, "Leave").click()
+    await click(button(page, "Leave"))
     await shows(page, advice="You can close this tab.")
 
 
@@ -198,7 +199,7 @@ async def test_the_review_stays_when_the_host_wins_and_quits(server, proxy, agai
     close_as_host(server)
     await shows(page, trouble="This link brings you back, with the score.")
     await expect(button(page, "Rematch")).to_be_hidden()
-    await button(page, "Review").click()
+    await click(button(page, "Review"))
     await shows(page, review_title="Ana")
 
 
@@ -258,10 +259,10 @@ async def test_a_room_that_an_admin_closes_says_so_and_lets_the_player_go(server
     await page.route_web_socket(re.compile("."), close_every_room)
     await page.goto(home_of(server))
     await page.get_by_label("Easy bot").check()
-    await button(page, "Start a game").click()
+    await click(button(page, "Start a game"))
     await shows(page, status="This room was closed, with no winner.")
     await expect(page.locator("#room button:not(.cell):visible")).to_have_text(["Leave"])
-    await button(page, "Leave").click()
+    await click(button(page, "Leave"))
     await expect(button(page, "Start a game")).to_be_visible()
 
 
@@ -270,7 +271,7 @@ async def test_a_quick_match_that_queued_across_a_cut_finds_the_other(
 ):
     page, eva = await visit(proxy.home), await connect(server)
     await give_name(page, "Rui")
-    await button(page, "Quick match").click()
+    await click(button(page, "Quick match"))
     await page.wait_for_url("**/r/*")
     await eva.do("watch", room=page.url[-6:])
     proxy.go_down()

@@ -9,6 +9,7 @@ from tests.web.pages import (
     IN_BROWSER,
     button,
     cell,
+    click,
     give_name,
     go_home,
     home_of,
@@ -68,21 +69,21 @@ async def test_keyboard_play_then_resign_rematch_and_claim(server, against_ana):
         await page.keyboard.press(key)
     assert (await ana.until(ply=2))["last"] == [1, 2]
 
-    await button(page, "Resign").click()
+    await click(button(page, "Resign"))
     await page.keyboard.press("Escape")
     await ana.do("move", row=0, col=0)
-    await button(page, "Resign").click()
-    await button(page, "Give up").click()
+    await click(button(page, "Resign"))
+    await click(button(page, "Give up"))
     await shows(page, status="You lose: you resigned.")
     await ana.do("rematch")
-    await button(page, "Accept the rematch").click()
+    await click(button(page, "Accept the rematch"))
     await shows(page, status="Your turn.", players=re.compile(r"Ana\s+O\s+Wins:\s+1"))
 
     await ana.close()
     await expect(page.get_by_role("button", name="Claim the win in")).to_be_disabled()
     await pass_time(server, 61)
     await page.clock.fast_forward(61_000)
-    await button(page, "Claim the win").click()
+    await click(button(page, "Claim the win"))
     await shows(page, status="You win! Ana did not come back.")
 
 
@@ -131,9 +132,9 @@ async def test_a_game_is_reviewed_at_its_end_and_from_the_home_screen(against_an
         await ana.do("move", row=ana_plays[0], col=ana_plays[1])
         await move(page, *rui_plays)
     await ana.do("move", row=0, col=2)
-    await button(page, "Review").click()
+    await click(button(page, "Review"))
     await shows(page, review_title="Ana × Rui", review_step="3×3, 3 in a row")
-    await button(page, "Next").click()
+    await click(button(page, "Next"))
     await page.keyboard.press("ArrowRight")
     await shows(page, review_step="That turned a draw into a loss. Row 1, column 1 was better.")
     await shows(page, moves="2. O 1 0 · mistake")
@@ -146,12 +147,12 @@ async def test_a_game_is_reviewed_at_its_end_and_from_the_home_screen(against_an
     await ana.do("rematch")
     await shows(page, review_offer="Ana wants a rematch.")
 
-    await button(page, "Close").click()
-    await button(page, "Leave").click()
+    await click(button(page, "Close"))
+    await click(button(page, "Leave"))
     await shows(page, question="Closing the tab keeps them.")
-    await button(page, "Give up").click()
-    await rows(page, "history").get_by_role("button", name="Review").click()
-    await button(page, "3. X 0 1").click()
+    await click(button(page, "Give up"))
+    await click(rows(page, "history").get_by_role("button", name="Review"))
+    await click(button(page, "3. X 0 1"))
     await shows(page, review_step="Ana played row 0, column 1.")
 
 
@@ -159,8 +160,8 @@ async def test_a_new_game_closes_the_review(against_ana):
     ana, page = await against_ana()
     await ana.do("move", row=0, col=0)
     await ana.do("resign")
-    await button(page, "Rematch").click()
-    await button(page, "Review").click()
+    await click(button(page, "Rematch"))
+    await click(button(page, "Review"))
     await shows(page, review_title="Ana × Rui")
     await ana.do("rematch")
     await expect(page.locator("#review")).to_be_hidden()
@@ -175,7 +176,7 @@ async def test_nothing_of_one_room_shows_in_the_next(against_ana):
     await ana.until(lambda state: not state["players"][1]["online"])
     await give_name(page, "Eva")
     await page.get_by_label("Easy bot").check()
-    await button(page, "Start a game").click()
+    await click(button(page, "Start a game"))
     await move(page, 2, 2)
     await expect(page.get_by_role("gridcell")).to_have_count(9)
     await expect(page.locator("#lines")).to_be_empty()

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 from playwright.async_api import expect
 
 from tests.support.clock import as_if_restarted
-from tests.web.pages import IN_BROWSER, button, shows, stored
+from tests.web.pages import IN_BROWSER, button, click, shows, stored
 from velha_protocol.proofs import digest
 from velha_server.admin import commands
 
@@ -18,7 +18,7 @@ async def test_a_ban_is_told_with_its_end_in_local_time(server, against_ana):
     player = digest(await stored(page, "secret"))
     ban = await commands.ban(server.node.store, player, None, 3600, False)
     await shows(page, reason="The host has banned you from this server until")
-    await page.get_by_role("button", name="Português").click()
+    await click(page.get_by_role("button", name="Português"))
     end = datetime.fromtimestamp(ban.until, ZoneInfo("Asia/Kathmandu"))
     await shows(page, reason="O administrador baniu você deste servidor até")
     await shows(page, reason=f"{end:%H:%M}.")

@@ -11,6 +11,7 @@ from tests.web.pages import (
     button,
     cell,
     centre,
+    click,
     give_name,
     go_home,
     home_of,
@@ -77,7 +78,7 @@ async def test_a_waiting_move_that_is_left_behind_is_reported(proxy, against_ana
     proxy.is_down = True
     proxy.cut()
     await shows(page, trouble="Connection lost")
-    await cell(page, 1, 1).click()
+    await click(cell(page, 1, 1))
     await go_home(page)
     proxy.is_down = False
     await shows(page, seats="Your turn.", notice="Your waiting move was not sent.")
@@ -88,18 +89,18 @@ async def test_a_renamed_player_is_told(server, visit):
     await edits.rename(server.node.store, digest(await stored(page, "secret")), "Eva")
     await server.moderator.check()
     await give_name(page, "Troll")
-    await button(page, "Start a game").click()
+    await click(button(page, "Start a game"))
     await shows(page, notice="Here you are called Eva.")
 
 
 async def test_back_from_a_waiting_room_says_what_became_of_it(server, visit):
     page = await visit(home_of(server))
     await give_name(page, "Rui")
-    await button(page, "Quick match").click()
+    await click(button(page, "Quick match"))
     await shows(page, status="Waiting for an opponent")
     await page.go_back()
     await page.get_by_label("List it in the public rooms").check()
-    await button(page, "Start a game").click()
+    await click(button(page, "Start a game"))
     await shows(page, status="Waiting for an opponent")
     await page.go_back()
     await shows(page, seats="Not in the public rooms until you return.")
@@ -109,7 +110,7 @@ async def test_back_from_a_waiting_room_says_what_became_of_it(server, visit):
 async def test_ones_own_public_game_offers_a_return(against_ana):
     _, page = await against_ana(public=True)
     await go_home(page)
-    await rows(page, "rooms").get_by_role("button", name="Return").click()
+    await click(rows(page, "rooms").get_by_role("button", name="Return"))
     await shows(page, players="you")
 
 
@@ -137,7 +138,7 @@ async def test_back_closes_the_review_and_only_then_leaves_the_room(lost_game):
     _, page = await lost_game()
     entries = await page.evaluate("history.length")
     for close in (page.go_back, lambda: page.keyboard.press("Escape"), page.go_back):
-        await button(page, "Review").click()
+        await click(button(page, "Review"))
         await shows(page, review_title="Ana")
         await close()
         await expect(page.locator("#review")).to_be_hidden()
@@ -153,7 +154,7 @@ async def test_mute_lasts_for_its_room_and_no_other(against_ana):
     await expect(page.get_by_label("Mute")).to_be_checked()
     await go_home(page)
     await page.get_by_role("radio", name="Easy bot").check()
-    await button(page, "Start a game").click()
+    await click(button(page, "Start a game"))
     await shows(page, players="Easy bot")
     await expect(page.get_by_label("Mute")).not_to_be_checked()
 

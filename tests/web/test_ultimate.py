@@ -10,6 +10,7 @@ from tests.web.pages import (
     button,
     cell,
     centre,
+    click,
     home_of,
     move,
     phone,
@@ -46,27 +47,27 @@ async def test_a_game_by_name_with_a_hint_an_undo_a_review_and_another_level(ser
     page = await visit(home_of(server))
     await page.get_by_role("radio", name="Ultimate").check()
     await page.get_by_role("radio", name="Easy bot").check()
-    await button(page, "Start a game").click()
+    await click(button(page, "Start a game"))
     await move(page, 4, 4)
     await shows(page, status="Your turn.")
-    await button(page, "Hint").click()
+    await click(button(page, "Hint"))
     await shows(page, notice="Hint: try row")
     await expect(page.locator("#board .suggested")).to_have_accessible_name(re.compile("playable"))
     await button(page, "Undo").dblclick(delay=100)
     await shows(page, notice="Move taken back.", facts="practice")
     await move(page, 0, 0)
-    await button(page, "Resign").click()
-    await button(page.get_by_role("dialog"), "Give up").click()
+    await click(button(page, "Resign"))
+    await click(button(page.get_by_role("dialog"), "Give up"))
 
-    await button(page, "Review").click()
+    await click(button(page, "Review"))
     await shows(page, graph_caption="Who stood better")
-    await button(page, "Next").click()
+    await click(button(page, "Next"))
     await shows(page, review_step="Estimate: ")
     await page.keyboard.press("Escape")
-    await button(page, "Another game").click()
+    await click(button(page, "Another game"))
     await page.locator("#next-rules").select_option("6×6, 4 in a row")
     await page.locator("#next-level").select_option("medium")
-    await button(page, "Start a game").click()
+    await click(button(page, "Start a game"))
     await shows(page, players="Medium bot")
     await expect(page.locator("#board .cell")).to_have_count(36)
 
@@ -76,14 +77,14 @@ async def test_a_draw_a_proposal_and_a_dead_game(against_ana):
     for ply, (row, col) in enumerate(cells(DEAD_4X4)):
         await (move(page, row, col) if ply % 2 else ana.do("move", row=row, col=col))
     await shows(page, remark="Nobody can complete a line any more.")
-    await button(page, "End in a draw").click()
+    await click(button(page, "End in a draw"))
     await shows(page, status="It is a draw: no line was left.")
 
     await ana.do("rematch", variant="ultimate")
     await shows(page, remark="Ana proposes Ultimate.")
-    await button(page, "Accept the rematch").click()
-    await button(page, "Offer a draw").click()
-    await button(page.get_by_role("dialog"), "Offer it").click()
+    await click(button(page, "Accept the rematch"))
+    await click(button(page, "Offer a draw"))
+    await click(button(page.get_by_role("dialog"), "Offer it"))
     await ana.until(lambda state: state["players"][1].get("draw"))
     await ana.do("draw")
     await shows(page, status="It is a draw, by agreement.")
@@ -92,14 +93,14 @@ async def test_a_draw_a_proposal_and_a_dead_game(against_ana):
 async def test_ultimate_has_its_own_quick_match_and_ratings(server, connect, visit):
     eva, page = await connect(server), await visit(home_of(server))
     await eva.do("quick", variant="ultimate", secret="e" * 22, name="Eva")
-    await button(page, "Quick Ultimate").click()
-    await button(page, "Find an opponent").click()
+    await click(button(page, "Quick Ultimate"))
+    await click(button(page, "Find an opponent"))
     has_first = (await eva.until(status="playing"))["players"][0]["mark"] == "X"
     for ply, (row, col) in enumerate([(4, 4), (3, 3)]):
         await (eva.do("move", row=row, col=col) if has_first != ply % 2 else move(page, row, col))
     await eva.do("resign")
     await shows(page, remark="Your rating is 1516 (+16), rank 1.")
-    await button(page, "Leave").click()
+    await click(button(page, "Leave"))
     await shows(page, ultimate_top="Eva")
     await expect(page.locator("#top")).to_be_hidden()
 
