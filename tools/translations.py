@@ -43,6 +43,7 @@ PYTHON_KEYWORDS = {
     "AddressError": (1,),
     "BotFailure": (1,),
     "ConnectError": (1,),
+    "GameInPlay": (1,),
     "PortTaken": (1,),
     "SeatLost": (1,),
     "SeveralRooms": (1,),

@@ -8,6 +8,7 @@ charset    the encoding of a file or a pipe
 output     bytes to standard output
 columns    rows of text, aligned
 workers    long calculations, in other processes
+locale/    the catalogue of translations, for the terminal and the page
 
 Internal: see `velha_client` for the API.
 """

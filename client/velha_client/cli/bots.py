@@ -25,7 +25,7 @@ from velha_client.session import Session
 from velha_client.storage import history, home
 from velha_client.text import wording
 from velha_client.text.failures import explain
-from velha_client.text.i18n import tr
+from velha_client.text.i18n import tr, tr_plural
 from velha_common import options as common
 from velha_common.errors import Failure
 from velha_common.output import write_bytes
@@ -212,7 +212,12 @@ def arena(
             _run(Arena(sources, rules, clock, seed).play(games, keep))
     finally:  # However it ends, what was played is shown.
         if len(played) < total:
-            stopped = tr("Stopped after {done} of {total} games.", done=len(played), total=total)
+            stopped = tr_plural(
+                "Stopped after {done} of {count} game.",
+                "Stopped after {done} of {count} games.",
+                total,
+                done=len(played),
+            )
             print(stopped, file=sys.stderr)
         played.sort(key=lambda game: game.number)
         if played and (as_json or as_csv):

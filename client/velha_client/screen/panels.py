@@ -15,7 +15,7 @@ from velha_client.screen.board import SIDE_WIDTH
 from velha_client.screen.marks import ink
 from velha_client.screen.widgets import WARNING, Entry, Text, lines
 from velha_client.text import wording
-from velha_client.text.i18n import tr
+from velha_client.text.i18n import tr, tr_plural
 from velha_protocol.limits import MAX_CHAT
 from velha_protocol.replies import Chat, Player, State
 
@@ -41,7 +41,9 @@ class Players(Text):
         """`elapsed` is the seconds that the clocks have run since `state` came."""
         self.border_title = tr("Game {number}", number=state.game)
         self.border_subtitle = (
-            tr("{count} watching", count=state.watchers) if state.watchers else ""
+            tr_plural("{count} watching", "{count} watching", state.watchers)
+            if state.watchers
+            else ""
         )
         left = None if state.remaining_ms is None else seconds_left(state.remaining_ms, elapsed)
         time = "" if left is None else wording.duration(left)

@@ -4,6 +4,7 @@ import re
 from importlib import resources
 
 import pytest
+from babel.messages.mofile import read_mo
 from textual.geometry import Size
 
 from velha_client.play import games, plans
@@ -75,7 +76,8 @@ async def test_the_ascii_fallback_covers_portuguese_too(terminal, monkeypatch):
 
 
 def test_every_character_of_a_translation_has_a_stand_in():
-    catalog = (resources.files("velha_client") / "locale/pt_BR.json").read_text("utf-8")
+    with (resources.files("velha_common") / "locale/pt_BR.mo").open("rb") as file:
+        catalog = "".join(f"{message.id}{message.string}" for message in read_mo(file))
     assert {char for char in catalog if not charset._stand_in(char).isascii()} == set()
 
 
