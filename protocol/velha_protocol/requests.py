@@ -260,7 +260,7 @@ class Shape(BaseRequest, frozen=True):
 
 
 class Ping(BaseRequest, frozen=True):
-    """Do nothing. Browsers cannot send websocket pings, so they test the link with this."""
+    """Do nothing. Browsers cannot send websocket pings, so they test the connection with this."""
 
 
 Action = Move | Resign | Rematch | Draw | Undo | Claim | Quit | Leave

@@ -154,7 +154,7 @@ async def test_a_damaged_seat_is_not_passed_over_in_silence_and_can_be_dropped(r
 
 
 async def test_a_list_of_many_seats_asks_only_for_the_latest(monkeypatch):
-    async def peek(seat):
+    async def peek(seat, seconds):
         asked.append(seat.room)
 
     asked = []

@@ -9,7 +9,7 @@ room_writer, committer    one room's write queue; group commit
 state_encoder, watchers   a room's `state` messages; serving a crowd
 node                      all the rooms of one server, and its heartbeat
 ways                      whether each way in to this node is working
-unconfirmed_chat          chat that may have gone down a dead link
+unconfirmed_chat          chat that may have gone down a dead connection
 moderator                 applying the admin's changes
 computer, timeslice       bots, hints and analysis; light work, a millisecond at a time
 turns                     whose search goes next

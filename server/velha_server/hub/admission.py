@@ -58,6 +58,10 @@ class Lobby:
         code = tidy_code(typed)
         return code if code and self.serves(code) else None
 
+    async def stored_room(self, typed: str) -> Room | None:
+        code = self.served_code(typed)
+        return await self.node.store.load(code) if code else None
+
 
 class Visitor(Protocol):
     connection: WebSocketConnection
@@ -109,8 +113,7 @@ class Admission:
     async def _is_returning(self) -> bool:
         request = self._request
         if isinstance(request, Join):  # It may bring a return token, which only the room knows.
-            code = self._lobby.served_code(request.room)
-            room = await self._node.store.load(code) if code else None
+            room = await self._lobby.stored_room(request.room)
             return room is not None and room.seat_of(self.guest.token) is not None
         return isinstance(request, Resume) or await self.own_room() is not None
 

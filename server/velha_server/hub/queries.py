@@ -97,9 +97,7 @@ async def _replay(
 
 async def _peek(lobby: Lobby, connection: WebSocketConnection, request: Peek) -> Answer:
     node, limiter = lobby.node, lobby.limiter
-    code = lobby.served_code(request.room)
-    room = await node.store.load(code) if code else None
-    if room is None:
+    if (room := await lobby.stored_room(request.room)) is None:
         count = limiter.count_return if request.token else limiter.count_guess
         return count(connection, NO_SUCH_ROOM)
     seat = room.seat_of(digest(request.token)) if request.token else None
@@ -116,12 +114,9 @@ async def _peek(lobby: Lobby, connection: WebSocketConnection, request: Peek) ->
 
 
 async def _prove(lobby: Lobby, connection: WebSocketConnection, request: Prove) -> Answer:
-    node, limiter = lobby.node, lobby.limiter
-    code = lobby.served_code(request.room)
-    room = await node.store.load(code) if code else None
-    if room is None:
-        return limiter.count_return(connection, NO_SUCH_ROOM)
-    if limiter.hides_rooms_from(connection.quota_key):
+    if (room := await lobby.stored_room(request.room)) is None:
+        return lobby.limiter.count_return(connection, NO_SUCH_ROOM)
+    if lobby.limiter.hides_rooms_from(connection.quota_key):
         return NO_SUCH_ROOM
     if (address := connection.entrance.address) is None:
         return Proof([])  # Through a relay or a link, a certificate shows who this is.

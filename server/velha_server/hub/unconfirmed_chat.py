@@ -1,4 +1,4 @@
-"""Chat that was sent to a player, but may have gone down a link that had just died.
+"""Chat that was sent to a player, but may have gone down a connection that had just died.
 
 A line is kept until the player's connection confirms it, and is sent again if they come back first.
 """
@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from velha_net.serving.connection import WebSocketConnection
 
-MAX_LINES = 40  # More than the chat's quota allows in the half minute that a dead link can last.
+# More than the chat's quota allows in the half minute that a dead connection can last.
+MAX_LINES = 40
 
 
 class _Line(NamedTuple):
