@@ -24,15 +24,15 @@ def node_status(name: str, status: str) -> Publication:
 
 @asynccontextmanager
 async def connected(node: Node, address: BrokerAddress, name: str) -> AsyncIterator[MqttClient]:
-    link = _NodeLink(node, address, name)
-    async with link.client.running():
+    connection = _NodeConnection(node, address, name)
+    async with connection.client.running():
         try:
-            yield link.client
+            yield connection.client
         finally:
-            link.leave()
+            connection.leave()
 
 
-class _NodeLink:
+class _NodeConnection:
     def __init__(self, node: Node, address: BrokerAddress, name: str) -> None:
         self._node = node
         self._online, self._offline = node_status(name, "online"), node_status(name, "offline")
