@@ -112,13 +112,12 @@ class Workers:
                 process.stop()
                 cause = str(error) or type(error).__name__
                 outcome = WorkerFailure("A worker process failed ({cause}).", cause=cause)
-        if not job.result.cancelled():
-            finish = (
-                job.result.set_exception
-                if isinstance(outcome, Exception)
-                else job.result.set_result
-            )
-            finish(outcome)
+        if job.result.cancelled():
+            return
+        if isinstance(outcome, Exception):
+            job.result.set_exception(outcome)
+        else:
+            job.result.set_result(outcome)
 
 
 _ENDED = object()  # In place of an outcome.

@@ -205,7 +205,7 @@ async def test_remembered_names_are_bounded(host, session, monkeypatch):
 async def test_a_relayed_guest_gets_no_page_and_no_metrics(host):
     far = guest._Guest(host.relay.address)
     carrying = asyncio.create_task(far.carry())
-    opened, shown = await far.open(guest.HELLO_WAITS)
+    opened, shown = await far.open(on_host_away=None)
     tls = certificate.guest_context(shown)
     reader, writer = await asyncio.open_connection(sock=opened.socket, ssl=tls, server_hostname="")
     writer.write(b"GET /metrics HTTP/1.1\r\nHost: relay\r\n\r\n")

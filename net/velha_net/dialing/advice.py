@@ -45,11 +45,7 @@ def explain(error: Exception, server: Address, proxy: Proxy | None = None) -> Co
             cause = error.__cause__ if type(error) is exceptions.ProxyError else None
             return proxy_failed(proxy, excerpt(str(cause or error) or "timed out", 120))
         case socket.gaierror():
-            return ConnectError(
-                "Cannot find the name {host}. Check its spelling, and that you are online.",
-                step="name",
-                host=server.host,
-            )
+            return unknown_name(server.host)
         case TimeoutError():
             return ConnectError(
                 "Connecting to {where} timed out. A firewall may be in the way, "
@@ -72,6 +68,14 @@ def explain(error: Exception, server: Address, proxy: Proxy | None = None) -> Co
             )
         case _:
             return not_velha(server, excerpt(str(error), 80))
+
+
+def unknown_name(host: str) -> ConnectError:
+    return ConnectError(
+        "Cannot find the name {host}. Check its spelling, and that you are online.",
+        step="name",
+        host=host,
+    )
 
 
 def lacks_authorities() -> bool:

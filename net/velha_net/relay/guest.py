@@ -52,8 +52,7 @@ async def dial(server: RelayAddress, on_host_away: Callable[[], None] | None) ->
 async def _connect(guest: "_Guest", on_host_away: Callable[[], None] | None) -> ClientConnection:
     _carriers.start(guest.carry())
     try:
-        waits = PATIENT_WAITS if on_host_away else HELLO_WAITS
-        stream, host_certificate = await guest.open(waits, on_host_away)
+        stream, host_certificate = await guest.open(on_host_away)
         return await upgrade(
             Address("relay", 443, is_secure=True),
             sock=stream.socket,
@@ -96,9 +95,8 @@ class _Guest:
             if self._stream:
                 await self._stream.run()
 
-    async def open(
-        self, waits: tuple[float, ...], on_silence: Callable[[], None] | None = None
-    ) -> tuple[Stream, bytes]:
+    async def open(self, on_host_away: Callable[[], None] | None) -> tuple[Stream, bytes]:
+        waits = PATIENT_WAITS if on_host_away else HELLO_WAITS
         for tries, seconds in enumerate(waits, 1):
             await self._brokers.wait_connected()
             with suppress(TimeoutError):
@@ -106,8 +104,8 @@ class _Guest:
                     await self._is_decided.wait()
             if self._stream:
                 return self._stream, self._certificate
-            if on_silence and tries >= AWAY_AFTER_TRIES and self._brokers.connected:
-                on_silence()
+            if on_host_away and tries >= AWAY_AFTER_TRIES and self._brokers.connected:
+                on_host_away()
             for connection in self._brokers.connected:
                 self._say_hello(connection)
         if self._has_met_impostor:

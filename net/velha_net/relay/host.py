@@ -75,8 +75,9 @@ class RelayHost:
 
     def broker_lost(self, connection: BrokerConnection) -> None:
         self._on_broker(connection.name, False)
-        for stream, _ in filter(lambda pair: pair[1] is connection, self._streams.values()):
-            stream.abort()
+        for stream, carrier in self._streams.values():
+            if carrier is connection:
+                stream.abort()
 
     def received(self, connection: BrokerConnection, payload: bytes) -> None:
         packet = self._cipher.open(self._cipher.host_topic, payload)

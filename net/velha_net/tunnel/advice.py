@@ -7,6 +7,7 @@ from pathlib import Path
 
 from velha_common.errors import ConnectError
 from velha_common.text import excerpt
+from velha_net.dialing.advice import unknown_name
 from velha_net.tunnel.services import terms_of
 from velha_protocol.addresses import Address, TunnelAddress
 
@@ -27,11 +28,7 @@ def no_ssh(cause: object) -> ConnectError:
 
 def unreachable(service: TunnelAddress, error: OSError) -> ConnectError:
     if isinstance(error, socket.gaierror):
-        return ConnectError(
-            "Cannot find the name {host}. Check its spelling, and that you are online.",
-            step="name",
-            host=service.host,
-        )
+        return unknown_name(service.host)
     if isinstance(error, ConnectionRefusedError):
         return _down(service, "connection refused")
     return ConnectError(

@@ -20,7 +20,7 @@ from velha_net import options as net_options
 from velha_net.aio import run
 from velha_server.admin import commands, opened, reports
 from velha_server.admin.backup import back_up, check_target
-from velha_server.admin.reports import Occupant, PlayerLine
+from velha_server.admin.reports import Occupant, PlayerLine, RoomLine
 from velha_server.admin.restore import restore as restore_store
 from velha_server.cli.options import MAX_DAYS, data_folder, setting
 from velha_server.settings import KEY_NAMES
@@ -55,9 +55,6 @@ class Place(NamedTuple):
         except KeyboardInterrupt:
             print("\nInterrupted. Run the same command again to finish.", end="", file=sys.stderr)
             raise
-
-    def player(self, text: str) -> PlayerLine:
-        return self.do(commands.find_player, text)
 
 
 def _place(data: Path, store: str | None) -> Place:
@@ -155,20 +152,12 @@ def rooms(place: Place, limit: int, as_json: bool) -> None:
     def occupant(player: Occupant) -> str:
         return _who(player) + (" left" if player.left else "" if player.online else " offline")
 
-    _show(
-        place.do(reports.rooms, limit + 1),
-        limit,
-        as_json,
-        "Room Status Kind Game Watching Players",
-        lambda r: (
-            r.room,
-            r.status,
-            r.kind,
-            r.game,
-            r.watchers,
-            ", ".join(map(occupant, r.players)),
-        ),
-    )
+    def cells(line: RoomLine) -> Sequence[object]:
+        seated = ", ".join(map(occupant, line.players))
+        return line.room, line.status, line.kind, line.game, line.watchers, seated
+
+    lines = place.do(reports.rooms, limit + 1)
+    _show(lines, limit, as_json, "Room Status Kind Game Watching Players", cells)
 
 
 @admin.command()
@@ -273,7 +262,7 @@ def ban(
         place.do(commands.refuse_if_a_name, subject)
         subject, network = None, alone
     if subject is not None:
-        found = place.player(subject)
+        found = place.do(commands.find_player, subject)
         where = "their address" if with_address else network
         subject, who = found.id, _who(found) + (f" and everyone at {where}" if where else "")
     elif network:
@@ -308,7 +297,7 @@ def unban(subject: str, place: Place) -> None:
 @_yes
 def erase(player: str, place: Place, yes: bool) -> None:
     """Remove a player's name and identity. Opponents keep their games."""
-    found = place.player(player)
+    found = place.do(commands.find_player, player)
     _confirm(f"Erase {_who(found)} from ratings, rooms and past games, for good?", yes)
     place.do_to_the_end(edits.erase, found.id, "erased a player")
     print(f"Erased {_who(found)}." + (" The ban stays." if found.banned else ""))
