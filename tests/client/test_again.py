@@ -123,7 +123,7 @@ async def test_a_host_whose_guest_never_comes_has_no_result_to_deliver(connect):
         await rui.do("join", room=invite.code)
         await resign(ana)
     async with playing(again()) as ana:
-        assert await ana.unaware_guest() is None
+        assert await ana.delivery.unaware_guest() is None
 
 
 async def test_resume_is_still_for_unfinished_games(lose_to):

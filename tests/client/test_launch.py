@@ -226,7 +226,7 @@ async def test_a_host_knows_whether_a_guest_who_seems_online_has_the_result(
         if is_cut_off:
             rui.socket.transport.pause_reading()
         await host.resign()
-        assert await host.unaware_guest() == ("Rui" if is_cut_off else None)
+        assert await host.delivery.unaware_guest() == ("Rui" if is_cut_off else None)
         await (await connect(hosted)).do("resume", room=rui.room, token=rui.token)
-        await host.wait_for_guest()
-        assert await host.unaware_guest() is None
+        await host.delivery.wait()
+        assert await host.delivery.unaware_guest() is None

@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 
@@ -49,7 +50,7 @@ class Arena:
     def __init__(self, sources: Sequence[Source], rules: Rules, clock: float, seed: int) -> None:
         self._rules = rules
         self._seed = seed
-        self._clock = clock
+        self._time_up = partial(running_for, clock)
         bots = (BotProcess(source, runs_only_in_turn=True) for source in sources)
         self._bots = dict(zip(unique_names(sources), bots, strict=True))
         self._load_failures: dict[str, str] = {}
@@ -109,9 +110,6 @@ class Arena:
             except BotFailure as failure:
                 self._load_failures[name] = explain(failure)
         return self._load_failures.get(name)
-
-    async def _time_up(self) -> None:
-        await running_for(self._clock)
 
 
 def schedule(names: Sequence[str], games: int) -> Iterator[tuple[str, str]]:

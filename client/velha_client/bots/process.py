@@ -79,7 +79,7 @@ class BotProcess:
             self._spawn()
             if (await self._reports.get()).kind != "ready":
                 raise self._not_started(f"Python ended with status {self.stop()}")
-            await self._ask(Question(seed or _any_seed()), lambda: running_for(LOAD_SECONDS))
+            await self._ask(Question(seed), lambda: running_for(LOAD_SECONDS))
         except BaseException:
             self.stop()
             raise
@@ -87,7 +87,7 @@ class BotProcess:
     async def choose(self, position: Position, until: Deadline, seed: str | None = None) -> Cell:
         """Return a legal move."""
         check_can_play(self.source, position.rules)
-        report = await self._ask(Question(seed or _any_seed(), position), until)
+        report = await self._ask(Question(seed, position), until)
         place, move = self._place(report), report.move
         after = move and position.play(*move)
         if move and isinstance(after, Position):
@@ -221,10 +221,6 @@ def _kill_group_when_we_end(group: int) -> "subprocess.Popen[bytes]":
         stderr=subprocess.DEVNULL,
         start_new_session=True,
     )
-
-
-def _any_seed() -> str:
-    return os.urandom(8).hex()
 
 
 def _forward(

@@ -40,7 +40,7 @@ _PACKAGES = ("velha_client", "velha_common", "velha_game", "velha_net", "velha_p
 class Question(msgspec.Struct):
     """Asks for a move; or, with no position, to load the bot."""
 
-    seed: str
+    seed: str | None  # With none, `random` takes one from the system.
     position: Position | None = None
 
 

@@ -24,7 +24,7 @@ from velha_client.play.plans import Nearby, Profile, Quick
 from velha_client.session import Session
 from velha_client.storage import history, home
 from velha_client.text import wording
-from velha_client.text.failures import explain
+from velha_client.text.failures import print_failure
 from velha_client.text.i18n import tr, tr_plural
 from velha_common import options as common
 from velha_common.errors import Failure
@@ -49,10 +49,6 @@ def _run(work: Coroutine[Any, Any, T]) -> T:
         raise click.exceptions.Exit(await until_stopped())
 
     return run(first_of(until_terminated(), work))
-
-
-def _warn(failure: Failure) -> None:
-    print(f"velha: {explain(failure)}", file=sys.stderr)
 
 
 @click.command("bot", epilog="Example: velha bot mine.py K7M2QX")
@@ -107,7 +103,7 @@ async def _play_room(bot: BotProcess, name: str, where: Invite | Quick, profile:
                 check_can_play(bot.source, (await session.peek(where.code)).state.rules)
                 await session.join(where.code)
             seconds = QUICK_REMATCH_SECONDS if isinstance(where, Quick) else None
-            await first_of(OnlineBot(session, bot, _warn).play(seconds), _narrate(session))
+            await first_of(OnlineBot(session, bot, print_failure).play(seconds), _narrate(session))
         finally:
             with suppress(Failure, TimeoutError):
                 async with asyncio.timeout(EXIT_TIMEOUT):
@@ -202,7 +198,7 @@ def arena(
             if is_saved:
                 history.save_in_arena(game.review(), is_first=len(played) == 1)
         except Failure as failure:
-            _warn(failure)
+            print_failure(failure)
             is_saved = False
 
     try:

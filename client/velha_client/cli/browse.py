@@ -20,7 +20,7 @@ from velha_client.play.plans import Profile
 from velha_client.session import Session
 from velha_client.storage import history, totals
 from velha_client.text import tables
-from velha_client.text.failures import explain
+from velha_client.text.failures import explain, print_failure
 from velha_client.text.i18n import tr
 from velha_common import options as common
 from velha_common.errors import ConnectError, Failure
@@ -150,7 +150,7 @@ def _analysed(review: Review) -> list[Analysis]:
         try:
             return run(analysis.analyse(review, lambda analyses: bar.update(1)))
         except Failure as failure:
-            print(f"velha: {explain(failure)}", file=sys.stderr)
+            print_failure(failure)
             return []
 
 

@@ -15,7 +15,7 @@ from velha_client.play import forgetting, lookup, plans
 from velha_client.play.plans import Plan, Profile
 from velha_client.storage import friend_rooms, preferences, seats
 from velha_client.text import tables, wording
-from velha_client.text.failures import explain
+from velha_client.text.failures import print_failure
 from velha_client.text.i18n import tr
 from velha_common.errors import Failure
 from velha_net import options as net_options
@@ -211,7 +211,7 @@ def resume(
         return 0
     server, room = options.parse_room(invite) if invite else (None, None)
     for failure in seats.unreadable() if is_listing else ():
-        print(f"velha: {explain(failure)}", file=sys.stderr)
+        print_failure(failure)
     if is_listing and sys.stdout.isatty():
         print("\n".join(tables.unfinished(run(lookup.unfinished_games()))))
     elif is_listing:

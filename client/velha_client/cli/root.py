@@ -7,7 +7,7 @@ import sys
 import click
 
 from velha_client.cli import bots, browse, play
-from velha_client.text.failures import explain
+from velha_client.text.failures import explain, print_failure
 from velha_client.text.i18n import use_language
 from velha_common.errors import Failure
 
@@ -27,7 +27,7 @@ def run_command() -> int:
         _translated(error).show()
         return error.exit_code
     except Failure as failure:
-        print(f"velha: {explain(failure)}", file=sys.stderr)
+        print_failure(failure)
         return 1
     except click.Abort:
         return 130

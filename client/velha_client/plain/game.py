@@ -83,9 +83,10 @@ class PlainGame:
             self._absence.note(is_opponent_away=False)
 
     async def wait_for_guest(self) -> None:
-        if name := await self._controller.unaware_guest():
+        delivery = self._controller.delivery
+        if delivery and (name := await delivery.unaware_guest()):
             self._console.say(wording.waiting_for_guest(name, GUEST_SECONDS))
-            await first_of(self._controller.wait_for_guest(), self._until_skipped())
+            await first_of(delivery.wait(), self._until_skipped())
 
     async def _until_skipped(self) -> None:
         if self._console.is_interactive:

@@ -16,7 +16,7 @@ MOST_COLUMNS = 72  # Of the graph.
 _INKS = "#:-|"
 
 
-def board_lines(rows: Sequence[str], winning: Collection[Cell] | None = None) -> list[str]:
+def _board_lines(rows: Sequence[str], winning: Collection[Cell] | None) -> list[str]:
     numbers = range(len(rows))
     heading = "    " + "".join(f" {col} " for col in numbers)
     body = [
@@ -34,7 +34,7 @@ def _ultimate_lines(
     rows: Sequence[str],
     boards: Sequence[str],
     winning: Collection[Cell] | None,
-    legal: Collection[Cell] = (),
+    legal: Collection[Cell],
 ) -> Iterator[str]:
     """A small board that is won is filled with its winner's mark. A star is a legal move."""
 
@@ -56,7 +56,7 @@ def _ultimate_lines(
 def _diagram(shown: State | Step, result: Result | None) -> Iterable[str]:
     winning = result.line if result else None
     if not shown.boards:
-        return board_lines(shown.board, winning)
+        return _board_lines(shown.board, winning)
     legal = shown.legal if isinstance(shown, State) else None
     return _ultimate_lines(shown.board, shown.boards, winning, legal or ())
 
@@ -126,7 +126,7 @@ def how_to_answer(before: State | None, controller: Controller) -> Iterator[str]
         yield tr("Type rematch to accept.")
 
 
-def review_pages(review: Review, analyses: Sequence[Analysis] = ()) -> Iterator[list[str]]:
+def review_pages(review: Review, analyses: Sequence[Analysis]) -> Iterator[list[str]]:
     """Yield the lines of each move in turn."""
     game, count = review.summary, len(review.steps)
     x, o = (wording.name_of(game.players, mark) for mark in "XO")

@@ -58,6 +58,7 @@ class Controller:
         With `keeps_room`, a room with a friend is kept after a game, to play again in.
         """
         self.notices = notices
+        self.delivery = delivery  # Only a host has one, to ask before they quit.
         self.place = place
         self.is_muted = is_muted
         self.seats = _seats(sessions)
@@ -72,7 +73,6 @@ class Controller:
         self._knows_ultimate = preferences.load().knows_ultimate
         self._outage_began = asyncio.Event()
         self._first_seq = self.state.seq
-        self._delivery = delivery
         self._reviews = Reviews(sessions[0], notices)
         self._reviews.catch_up(self.state, self.mark)
         self._untold: Player | None = None  # A friend who has not heard that we are leaving.
@@ -163,10 +163,6 @@ class Controller:
         return any(self.state.players[seat].mark == self.state.turn for seat in self.seats)
 
     @property
-    def is_on_the_clock(self) -> bool:
-        return bool(self.seats) and self.state.remaining_ms is not None
-
-    @property
     def has_player_left(self) -> bool:
         """Whether a player has gone for good, so that nothing more can happen."""
         return any(player.left for player in self.state.players)
@@ -203,8 +199,8 @@ class Controller:
                     self.save_seat()
                 if before.result and event.practice and event.game == before.game + 1:
                     self._reviews.mark_as_practice(before, self._mark_in(before))
-                if self._delivery:
-                    self._delivery.follow(event)
+                if self.delivery:
+                    self.delivery.follow(event)
                 if event.status == "over" and self.seats and len(event.players) == 2:
                     self._reviews.fetch(event, self.mark)
                     self._note_experience(event)
@@ -225,7 +221,8 @@ class Controller:
         has_changed.clear()
 
     def connection_news(self, event: Reconnecting | Reconnected) -> str:
-        return wording.connection_news(event, self.is_on_the_clock, self.state.status == "over")
+        is_on_the_clock = bool(self.seats) and self.state.remaining_ms is not None
+        return wording.connection_news(event, is_on_the_clock, self.state.status == "over")
 
     def mention_name_unless(self, asked: str | None) -> None:
         if asked and self.seats and (name := self.state.players[min(self.seats)].name) != asked:
@@ -331,7 +328,9 @@ class Controller:
             raise _unanswered()
 
         if self.outage:
-            raise _not_sent()
+            raise Failure(
+                "There is no connection, so that was not sent. Try again when it is back."
+            )
         return await first_of(request(), fail_in_outage())
 
     async def review(self) -> Review:
@@ -339,14 +338,6 @@ class Controller:
         if self.state.status != "over":
             raise Failure("The review opens when the game is over.")
         return await asyncio.shield(self._reviews.fetch(self.state, self.mark))
-
-    async def unaware_guest(self) -> str | None:
-        """Before a host quits: name the guest, if they have yet to get the result."""
-        return await self._delivery.unaware_guest() if self._delivery else None
-
-    async def wait_for_guest(self) -> None:
-        if self._delivery:
-            await self._delivery.wait()
 
     async def finish(self) -> None:
         """Save what was played, and give up a seat that has nothing to come back to."""
@@ -409,10 +400,6 @@ class Controller:
 
     def _mark_in(self, state: State) -> str | None:
         return state.players[min(self.seats)].mark if len(self.seats) == 1 else None
-
-
-def _not_sent() -> Failure:
-    return Failure("There is no connection, so that was not sent. Try again when it is back.")
 
 
 def _unanswered() -> Failure:

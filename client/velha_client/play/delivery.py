@@ -20,6 +20,7 @@ class ResultDelivery:
         """With `is_again`, a game that is already over is from another day."""
         self._hosted = hosted
         self._own = own
+        self._guest_seat = 1 - (own.seat or 0)
         self._game = own.state.game if is_again and own.state.result else 0
         self._tasks = Tasks()
 
@@ -42,10 +43,6 @@ class ResultDelivery:
     async def close(self) -> None:
         await self._tasks.cancel()
 
-    @property
-    def _guest_seat(self) -> int:
-        return 1 - (self._own.seat or 0)
-
     async def _confirm(self, over: State) -> None:
         seat = self._guest_seat
 
@@ -55,4 +52,4 @@ class ResultDelivery:
                     lambda now: now.game != over.game or now.players[seat].left
                 )
 
-        await first_of(self._hosted.until_received(over.room, seat), until_needless())
+        await first_of(self._hosted.server.until_received(over.room, seat), until_needless())

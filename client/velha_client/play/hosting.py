@@ -28,10 +28,10 @@ if TYPE_CHECKING:
 
 class HostedServer:
     def __init__(self, server: "Server", wanted: Hosting, notices: Notices) -> None:
+        self.server = server
         self.address = server.open_way_for_host()  # For this process's own sessions.
         self.hosting = replace(wanted, port=server.listener.address.port)  # To start it again.
         self.ways_changed = asyncio.Event()  # So there may be a new invitation.
-        self._server = server
         self._notices = notices
         self._relay: RelayAddress | None = None  # Once it has been seen to work.
         self._tasks = Tasks()
@@ -65,15 +65,11 @@ class HostedServer:
 
     @property
     def link(self) -> Address | None:
-        return self._server.public.address
-
-    @property
-    def link_in_use(self) -> Address | None:
-        return self._server.public.address_in_use
+        return self.server.public.address
 
     async def wait_for_ways_in(self) -> None:
         """Raise AllFailed if none from afar can be opened yet. Any other news becomes a notice."""
-        relay, public = self._server.relay, self._server.public
+        relay, public = self.server.relay, self.server.public
         openings = [self._open_relay(relay)] if relay else []
         openings += [self._open_link(public.opener)] if public.opener else []
         failures = list(filter(None, await asyncio.gather(*map(_failure_of, openings))))
@@ -85,17 +81,11 @@ class HostedServer:
 
     def expect_search(self) -> None:
         """Get ready for a guest who has only the code of the room that was just opened."""
-        if self._server.announcer:
-            self._server.announcer.prepare()
-
-    async def until_received(self, code: str, seat: int) -> None:
-        await self._server.until_received(code, seat)
-
-    async def give_return_token(self, code: str, seat: int, token: str) -> None:
-        await self._server.give_return_token(code, seat, token)
+        if self.server.announcer:
+            self.server.announcer.prepare()
 
     def invitation(self, code: str) -> invitation.Invitation:
-        announcer, opener = self._server.announcer, self._server.public.opener
+        announcer, opener = self.server.announcer, self.server.public.opener
         tunnel = invitation.Tunnel(self.link, opener.service) if opener and self.link else None
         is_found = announcer is not None and announcer.has_address
         return invitation.to_host(code, self.hosting, tunnel, self._relay, is_found)
@@ -107,7 +97,7 @@ class HostedServer:
     async def _report_link(self, first: Address | None) -> None:
         has_failed = first is None and self.hosting.tunnels is not None
         last = first
-        async for address in self._server.public.link.changes(first):
+        async for address in self.server.public.link.changes(first):
             self.ways_changed.set()
             if address is None:
                 self._notices.warn(tr("The link has stopped working; waiting for it to return."))

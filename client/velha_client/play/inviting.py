@@ -44,6 +44,7 @@ class HostInvitations(Invitations):
         super().__init__(hosted.invitation(own.state.room))
         self._hosted = hosted
         self._own = own
+        self._guest_seat = 1 - (own.seat or 0)
         self._keeper = keeper
         self._notices = notices
         self._guests_link = self._announced_link = earlier_link
@@ -66,7 +67,7 @@ class HostInvitations(Invitations):
         self._guest = guest
         # Not whenever they are online: they still seem so, just after the link has changed.
         has_arrived = guest and guest.online and not (before and before.online)
-        if has_arrived and (way_in := self._hosted.link_in_use):
+        if has_arrived and (way_in := self._hosted.server.public.address_in_use):
             self._guests_link = str(way_in)
         elif link and (guest is None or self._guests_link is None):
             self._guests_link = str(link)
@@ -86,12 +87,8 @@ class HostInvitations(Invitations):
         # Derived, so that it is the same after `velha resume`, with nothing more to save.
         secret, code = (self._own.token or "").encode(), self._own.state.room
         token = hmac.digest(secret, str(link).encode(), "sha256").hex()[:RETURN_TOKEN_LENGTH]
-        await self._hosted.give_return_token(code, self._guest_seat, token)
+        await self._hosted.server.give_return_token(code, self._guest_seat, token)
         return invitation.way_back(Invite(link, code), token, wording.local_name(guest.name))
-
-    @property
-    def _guest_seat(self) -> int:
-        return 1 - (self._own.seat or 0)
 
     def _guest_in(self, state: State) -> Player | None:
         is_seated = len(state.players) == 2 and not state.players[self._guest_seat].left

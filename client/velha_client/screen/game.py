@@ -178,11 +178,7 @@ class GamePage(Page):
             state.freeing or (),
         )
         self._side.players.show_state(
-            state,
-            controller.seats,
-            self._elapsed,
-            controller.outage if state.status == "playing" else None,
-            is_compact=self.has_class("compact"),
+            controller, self._elapsed, is_compact=self.has_class("compact")
         )
         waited = time.monotonic() - self._opened_at
         self.status.show(status.turn(controller, waited, self._elapsed, cursor))
@@ -431,8 +427,9 @@ class GamePage(Page):
         self._send(leave)
 
     async def _quit(self) -> None:
-        if name := await self._controller.unaware_guest():
+        delivery = self._controller.delivery
+        if delivery and (name := await delivery.unaware_guest()):
             self._awaited_guest, self._quitting_at = name, time.monotonic()
             self.tell("")
-            await self._controller.wait_for_guest()
+            await delivery.wait()
         self._stop()

@@ -78,7 +78,7 @@ class Menu(Page):
     def on_screen_resume(self) -> None:
         self._fill()
 
-    def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
+    def on_option_list_option_highlighted(self) -> None:
         self.status.show(self._rows[self._list.highlighted or 0].about)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:

@@ -2,14 +2,13 @@
 
 import math
 from collections import deque
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 from textual import events
 from textual.app import ComposeResult
 from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
 
-from velha_client.channel import Reconnecting
 from velha_client.play.controller import Controller
 from velha_client.screen.board import SIDE_WIDTH
 from velha_client.screen.marks import ink
@@ -29,16 +28,10 @@ def seconds_left(milliseconds: int, elapsed: float) -> int:
 
 
 class Players(Text):
-    def show_state(
-        self,
-        state: State,
-        seats: Collection[int],
-        elapsed: float,
-        outage: Reconnecting | None,
-        *,
-        is_compact: bool,
-    ) -> None:
-        """`elapsed` is the seconds that the clocks have run since `state` came."""
+    def show_state(self, controller: Controller, elapsed: float, *, is_compact: bool) -> None:
+        """`elapsed` is the seconds that the clocks have run since the last state."""
+        state = controller.state
+        outage = controller.outage if state.status == "playing" else None
         self.border_title = tr("Game {number}", number=state.game)
         self.border_subtitle = (
             tr_plural("{count} watching", "{count} watching", state.watchers)
@@ -58,7 +51,7 @@ class Players(Text):
             rows = []
             for seat, player in enumerate(state.players):
                 presence = "" if outage else _presence(player, elapsed)
-                rows += _player(player, state.turn, list(seats) == [seat], presence)
+                rows += _player(player, state.turn, controller.seats == {seat}, presence)
             if state.rules.clock and left is not None:
                 rows.append(_clock(left, state.rules.clock, f" {time}", is_stopped))
         self.show(lines(rows))

@@ -1,6 +1,7 @@
 """What went wrong, in the player's language and time zone."""
 
 import math
+import sys
 
 from velha_client.channel import Refused, SeatLost
 from velha_client.text import ultimate, wording
@@ -17,6 +18,10 @@ def explain(failure: Failure, state: State | None = None) -> str:
     if isinstance(refused, Refused):
         return _refusal(refused, state) or str(refused)  # What is new to us, the server words.
     return tr(failure.template, **failure.details)
+
+
+def print_failure(failure: Failure) -> None:
+    print(f"velha: {explain(failure)}", file=sys.stderr)
 
 
 def _refusal(refused: Refused, state: State | None) -> str | None:
