@@ -47,7 +47,8 @@ def values(read: Callable[[int], bytes]) -> Iterator[str]:
     while not is_complete:
         if len(data) > MAX_INPUT_BYTES:
             raise Failure("The input is over 64 KiB, and still has no whole figure.")
-        chunk = read(4096)
+        # Little at first, so that what follows the figure has no say in its encoding.
+        chunk = read(1 + len(data) // 16)
         data += chunk
         is_complete = not chunk
         lines = re.split(r"[\r\n]", data.decode(encoding_of(data), "replace"))

@@ -44,7 +44,7 @@ def plain(monkeypatch, stack):
     def start(plan, *lines, is_interactive=False):
         player = Player(is_interactive)
         monkeypatch.setattr(game, "Console", lambda: player)
-        monkeypatch.setattr(console, "_raw_lines", lambda: iter(player.input.get, None))
+        monkeypatch.setattr(console, "_raw_lines", lambda _: iter(player.input.get, None))
         player.type(*lines)
         player.done = asyncio.create_task(game.play(plan, plans.Profile("Bia")))
         stack.callback(player.type, None)

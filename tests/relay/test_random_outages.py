@@ -91,8 +91,8 @@ async def test_no_timeout_or_claim_stands_that_the_rule_forbids(start_host, stac
         now, clock = time.monotonic(), server.node.clock.now()
         for before, after in ((change.before, change.after) for change in changes):
             guest = after.seats[0]
-            if after.paused and not (before and before.paused):
-                pauses[after.paused] += 1
+            if after.hold_cause and not (before and before.hold_cause):
+                pauses[after.hold_cause] += 1
             if after.game.result and after.game.result.winner == "O" and not before.game.result:
                 is_timeout = after.game.result.reason == "timeout"
                 began = before.deadline - 1000 if is_timeout else guest.offline_since

@@ -34,6 +34,11 @@ def test_files_as_people_save_them(text, encoding, at_a_time):
     assert read(text.encode(encoding), at_a_time) == ("R", "é", (4, 3))
 
 
+@pytest.mark.parametrize("data", [b"Q\r\n\xe9\r\n3\r\n\x1a", b"Q\n\xc3\xa9\n3\nfim \xe7\n"])
+def test_what_follows_a_figure_does_not_change_its_encoding(data):
+    assert read(data, 4096) == ("Q", "é", (3,))
+
+
 @pytest.mark.parametrize(
     ("text", "error"),
     [
