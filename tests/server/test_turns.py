@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import subprocess
 import sys
 from collections import Counter
 
@@ -140,3 +141,13 @@ async def test_only_a_shared_server_searches_in_spare_time(start_server, monkeyp
     server = await start_server(**kind)
     policy = await server.node.computer.workers.run(os.sched_getscheduler, 0)
     assert policy == (os.sched_getscheduler(0) if kind else os.SCHED_IDLE)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs CPU affinity")
+def test_a_server_that_is_kept_to_one_core_has_one_worker():
+    program = (
+        "import os; os.sched_setaffinity(0, [min(os.sched_getaffinity(0))]); "
+        "from velha_server.settings import Settings; "
+        "print(Settings('data').workers, Settings('data').unlimited().workers)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program]).split() == [b"1", b"1"]
