@@ -5,7 +5,7 @@ killed parent, and one worker's death fails every job that waits. A worker here 
 from a pipe, and so ends when its parent does.
 
 On Linux, a worker can use only *spare time*, so that it delays nothing else. A busy machine has
-none, and a process may not raise its priority again. So a job that is late in spare time is done
+none, and a process may not raise its priority again. So a job that gets too little of it is done
 again in a new process, at the usual priority.
 """
 
@@ -19,6 +19,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 
 from velha_common.errors import Failure
@@ -27,8 +28,9 @@ T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 
 MAX_ATTEMPTS = 3  # At one job, each in a new process.
-SPARE_SECONDS = 2.0  # For a job in spare time. The longest takes about one, with a new process.
-BUSY_SECONDS = 60  # After a job was late, until spare time is tried again.
+SPARE_SECONDS = 2.0  # A job in spare time is starved if, in this long...
+LEAST_SHARE = 1 / 3  # ...it gets less of a core than this. Being slow is not enough.
+BUSY_SECONDS = 60  # After a job was starved, until spare time is tried again.
 STUCK_SECONDS = 30  # No job takes near so long, so the process has been stopped.
 IDLE_SECONDS = 300
 EXIT_SECONDS = 0.5  # Even a killed process needs the CPU to exit, and may not get it for long.
@@ -102,8 +104,7 @@ class Workers:
                 process.start()
                 if self._prefers_spare_time and time.monotonic() >= self._busy_until:
                     process.use_spare_time()
-                seconds = SPARE_SECONDS if process.uses_spare_time else STUCK_SECONDS
-                async with asyncio.timeout(seconds):
+                async with asyncio.timeout(STUCK_SECONDS):
                     outcome = await process.call(job.call)
                 break
             except (OSError, EOFError, RuntimeError) as error:  # The last is for too many threads.
@@ -130,7 +131,7 @@ class _Process:
     """
 
     def __init__(self) -> None:
-        self.uses_spare_time = False
+        self._uses_spare_time = False
         self._child: subprocess.Popen[bytes] | None = None
         self._outcomes: asyncio.Queue[Any]
         self._reader: threading.Thread
@@ -147,7 +148,7 @@ class _Process:
             # Out of reach of Ctrl-C. Not a session, which Linux gives its own share of the CPU.
             process_group=None if sys.platform == "win32" else 0,
         )
-        self.uses_spare_time, self._outcomes = False, asyncio.Queue()
+        self._uses_spare_time, self._outcomes = False, asyncio.Queue()
         arguments = (self._child, asyncio.get_running_loop(), self._outcomes)
         self._reader = threading.Thread(target=_read_then_reap, args=arguments, daemon=True)
         self._reader.start()
@@ -156,16 +157,26 @@ class _Process:
         if sys.platform == "linux" and self._child:
             with suppress(OSError):  # A sandbox may forbid it.
                 os.sched_setscheduler(self._child.pid, os.SCHED_IDLE, os.sched_param(0))
-                self.uses_spare_time = True
+                self._uses_spare_time = True
 
     async def call(self, call: bytes) -> Any:
         """The pipe is empty and a call is far smaller than it, so writing does not block."""
         assert self._child and self._child.stdin
         self._child.stdin.write(call)
         self._child.stdin.flush()
-        if (outcome := await self._outcomes.get()) is _ENDED:
+        if (outcome := await self._outcome_unless_starved(self._child.pid)) is _ENDED:
             raise EOFError
         return outcome
+
+    async def _outcome_unless_starved(self, pid: int) -> Any:
+        while self._uses_spare_time:
+            before = _cpu_seconds(pid)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(SPARE_SECONDS):
+                    return await self._outcomes.get()
+            if _cpu_seconds(pid) - before <= SPARE_SECONDS * LEAST_SHARE:
+                raise TimeoutError
+        return await self._outcomes.get()
 
     def stop(self) -> threading.Thread | None:
         """Kill it, if it runs. The thread that is returned ends once the process has."""
@@ -177,6 +188,12 @@ class _Process:
         with suppress(OSError):
             child.stdin.close()
         return self._reader
+
+
+def _cpu_seconds(pid: int) -> float:
+    """Return a process's time in user mode: the 14th field in proc(5), after a name in brackets."""
+    fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
+    return int(fields[11]) / os.sysconf("SC_CLK_TCK")
 
 
 def _read_then_reap(

@@ -19,7 +19,7 @@ KEY_NAMES = (RELAY_KEY_NAME, TUNNEL_KEY_NAME)
 KNOWN_HOSTS_NAME = "known_hosts"
 
 LIMIT_NAMES = ["connections", "address-connections", "uplink", "workers", *QUOTA_NAMES]
-# Those that this process may use. Workers that share a core are late, as on a busy machine.
+# Those that this process may use. Workers that share a core starve each other.
 _CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 _COUNT = r"[1-9][0-9]{0,8}"

@@ -1,6 +1,7 @@
 """Worker processes: when they start, at what priority, and what a death costs."""
 
 import asyncio
+import itertools
 import operator
 import os
 import signal
@@ -68,6 +69,18 @@ async def test_a_job_that_gets_no_spare_time_is_done_at_the_usual_priority(stack
     assert await policy(PATIENCE) == os.sched_getscheduler(0)  # The next does not wait again...
     workers._busy_until -= module.BUSY_SECONDS
     assert await policy(PATIENCE) == os.SCHED_IDLE  # ...until the machine may have calmed down.
+
+
+@ON_LINUX
+async def test_a_job_that_is_slow_but_gets_the_cpu_stays_in_spare_time(stack, monkeypatch):
+    assert os.times().user <= module._cpu_seconds(os.getpid()) <= os.times().user
+    readings = itertools.count()
+    monkeypatch.setattr(module, "_cpu_seconds", lambda pid: next(readings))
+    monkeypatch.setattr(module, "SPARE_SECONDS", 0.001)
+    workers = Workers(1, prefers_spare_time=True)
+    stack.push_async_callback(workers.close)
+    assert await workers.run(os.sched_getscheduler, 0) == os.SCHED_IDLE
+    assert next(readings) > 2  # It outlasted SPARE_SECONDS.
 
 
 async def test_nothing_waits_for_a_killed_worker_that_is_slow_to_exit(workers, monkeypatch):
