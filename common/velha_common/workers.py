@@ -27,6 +27,8 @@ from velha_common.errors import Failure
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 
+# Those that this process may use, which in a container may be fewer than the machine has.
+CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 MAX_ATTEMPTS = 3  # At one job, each in a new process.
 SPARE_SECONDS = 2.0  # A job in spare time is starved if, in this long...
 LEAST_SHARE = 1 / 3  # ...it gets less of a core than this. Being slow is not enough.

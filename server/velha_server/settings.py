@@ -1,12 +1,12 @@
 """What a server is started with."""
 
-import os
 import re
 import sys
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from velha_common.text import excerpt
+from velha_common.workers import CORES
 from velha_net.serving.listener import ListenOptions
 from velha_protocol.addresses import Address, BrokerAddress, TunnelAddress
 from velha_server.hub.hosted_game import HostedGame
@@ -19,8 +19,6 @@ KEY_NAMES = (RELAY_KEY_NAME, TUNNEL_KEY_NAME)
 KNOWN_HOSTS_NAME = "known_hosts"
 
 LIMIT_NAMES = ["connections", "address-connections", "uplink", "workers", *QUOTA_NAMES]
-# Those that this process may use. Workers that share a core starve each other.
-_CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 _COUNT = r"[1-9][0-9]{0,8}"
 _RATE = re.compile(rf"({_COUNT})(?:/([0-9]{{1,9}}(?:\.[0-9]{{1,6}})?))?")
@@ -31,7 +29,7 @@ class Settings:
     data: Path
     listen: ListenOptions = field(default_factory=ListenOptions)
     quotas: Quotas = field(default_factory=Quotas)
-    workers: int = min(4, max(1, _CORES // 2))  # Processes that search, at 30 MB each.
+    workers: int = min(4, max(1, CORES // 2))  # Processes that search, at 30 MB each.
     public_url: Address | None = None
     store_url: str | None = field(default=None, repr=False)
     mqtt_url: str | None = field(default=None, repr=False)
@@ -59,7 +57,7 @@ class Settings:
         if not re.fullmatch(f"{_COUNT}|off", value):
             raise ValueError(f"write {name}=COUNT or {name}=off")
         if name == "workers":
-            return replace(self, workers=_CORES if value == "off" else int(value))
+            return replace(self, workers=CORES if value == "off" else int(value))
         most = sys.maxsize if value == "off" else int(value)
         if name == "connections":
             return replace(self, listen=replace(self.listen, max_connections=most))

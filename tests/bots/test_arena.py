@@ -83,7 +83,7 @@ async def test_the_seed_alone_decides_the_tournament(write, monkeypatch):
     bots = [write("a.py", source), write("b.py", source), "easy", "medium"]
 
     async def moves(seed, cores):
-        monkeypatch.setattr(arena, "_count_cores", lambda: cores)
+        monkeypatch.setattr(arena, "CORES", cores)
         monkeypatch.setenv("PYTHONHASHSEED", str(cores))
         return [game.moves for game in await played(Arena(bots, make_rules(4, 3), 60, seed), 4)]
 

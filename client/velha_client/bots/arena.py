@@ -1,7 +1,6 @@
 """A round robin on this machine, with no server."""
 
 import asyncio
-import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from velha_client.storage.history import ARENA
 from velha_client.text.failures import explain
 from velha_common.errors import Failure
 from velha_common.text import printable
+from velha_common.workers import CORES
 from velha_game.analysis import review
 from velha_game.position import Position
 from velha_game.slicing import complete
@@ -59,7 +59,7 @@ class Arena:
         """Call `on_game` as each ends. A Failure is Velha's own, and counts against no bot."""
         raise_file_limit()
         # One game for each core, and one bot running in each game, so that its time is its own.
-        cores = asyncio.Semaphore(_count_cores())
+        cores = asyncio.Semaphore(CORES)
         lined_up = asyncio.Semaphore(len(self._bots))  # Enough to keep the cores busy.
         latest: dict[str, asyncio.Task[None]] = {}
 
@@ -141,9 +141,3 @@ def unique_names(sources: Sequence[Source]) -> list[str]:
             name = f"{wanted} ({copies})"
         names.append(name)
     return names
-
-
-def _count_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1

@@ -1,6 +1,6 @@
 """A thread that runs blocking calls for an event loop, one at a time and in order.
 
-`run_in_executor` would do, but its locks and its second future are a sixth of a lone move's CPU.
+`run_in_executor` would do, but its locks and its second future show in a lone move's CPU.
 """
 
 import asyncio
