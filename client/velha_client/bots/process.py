@@ -88,10 +88,11 @@ class BotProcess:
         """Return a legal move."""
         check_can_play(self.source, position.rules)
         report = await self._ask(Question(seed, position), until)
-        place, move = self._place(report), report.move
+        move = report.move
         after = move and position.play(*move)
         if move and isinstance(after, Position):
             return move
+        place = self._place(report)
         if isinstance(after, IllegalMove) and after.objection == Objection.WRONG_BOARD:
             raise BotFailure(
                 "{place}: {move} is in the wrong small board; pick from game.legal_moves.",

@@ -12,6 +12,7 @@ import threading
 import traceback
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import cache, partial
 from importlib.util import decode_source
 from pathlib import Path
 from queue import SimpleQueue
@@ -73,6 +74,7 @@ class Worker:
     def __init__(self, source: str) -> None:
         """`source` is a built-in level, or a file's absolute path."""
         self._source = source
+        self._own_file = partial(_own_file, source)
         self._choose: Callable[[Game], object]
         self._frame: FrameType | None = None
         self._questions: SimpleQueue[bytes] = SimpleQueue()
@@ -168,15 +170,17 @@ class Worker:
         files = ((self._own_file(frame.f_code.co_filename), n) for frame, n in innermost_first)
         return next(((file, line) for file, line in files if file), None)
 
-    def _own_file(self, name: str) -> str | None:
-        """Return its path from the bot's folder, which may hold Velha's and Python's files too."""
-        path, folder = Path(name), Path(self._source).parent
-        if not path.is_relative_to(folder):
-            return None
-        inside = path.relative_to(folder)
-        is_library = any(part == "site-packages" or part in _PACKAGES for part in inside.parts)
-        is_pythons = path.is_relative_to(sysconfig.get_path("stdlib"))
-        return None if is_library or is_pythons else printable(str(inside))
+
+@cache  # Every move asks.
+def _own_file(source: str, name: str) -> str | None:
+    """Return a file's path from the bot's folder, which may hold Velha's and Python's files too."""
+    path, folder = Path(name), Path(source).parent
+    if not path.is_relative_to(folder):
+        return None
+    inside = path.relative_to(folder)
+    is_library = any(part == "site-packages" or part in _PACKAGES for part in inside.parts)
+    is_pythons = path.is_relative_to(sysconfig.get_path("stdlib"))
+    return None if is_library or is_pythons else printable(str(inside))
 
 
 def _pair(value: Any) -> Cell | None:
