@@ -70,7 +70,11 @@ def start_node(database, mosquitto, start_server, subscribe):
 
 @pytest.fixture
 async def nodes(start_node):
-    return await asyncio.gather(start_node(), start_node())
+    both = await asyncio.gather(start_node(), start_node())
+    # Of two that start together, one may take the other for dead until each has beaten again.
+    for server in [*both, *both]:
+        await server.node.beat()
+    return both
 
 
 @pytest.fixture
