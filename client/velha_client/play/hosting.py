@@ -16,7 +16,6 @@ from velha_client.text.i18n import tr
 from velha_common.errors import AllFailed, Failure
 from velha_common.files import user_folder
 from velha_net.aio import Tasks
-from velha_net.serving.listener import ListenOptions
 from velha_net.serving.sockets import PortTaken
 from velha_protocol.addresses import Address, BrokerAddress, RelayAddress, parse_tunnels
 
@@ -143,7 +142,9 @@ async def _failure_of(work: Awaitable[None]) -> Failure | None:
 async def _start(
     stack: AsyncExitStack, hosting: Hosting, data: Path, room: str | None, ca_file: Path | None
 ) -> "Server":
-    from velha_server.app import HostedGame, Settings, serve  # Here: joining loads no server.
+    # Here, so that joining loads no server.
+    from velha_net.serving.listener import ListenOptions
+    from velha_server.app import HostedGame, Settings, serve
 
     settings = Settings(
         data,
