@@ -24,8 +24,9 @@ def save(review: Review, bot: str | None = None) -> None:
     fields = msgspec.to_builtins(msgspec.structs.replace(review, id=None)) | {"bot": bot}
     home.write_private(home.folder("games") / name, encode(fields))
     # After a server is restored, a game may end a second time. That ending is the one that counts.
+    ending = _name_ending(game.room, game.game)
     for file in files():
-        if file.name != name and file.name.endswith(_name_ending(game.room, game.game)):
+        if file.name != name and file.name.endswith(ending):
             with suppress(OSError):
                 Path(file).unlink()
 
