@@ -20,7 +20,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar, TypeVarTuple
+from typing import Any, TypeVar, TypeVarTuple, cast
 
 from velha_common.errors import Failure
 
@@ -42,85 +42,62 @@ class WorkerFailure(Failure):
     pass
 
 
-class _Job(NamedTuple):
-    call: bytes
-    result: "asyncio.Future[Any]"
-
-
 class Workers:
     def __init__(self, count: int, *, prefers_spare_time: bool = False) -> None:
         self.count = count
         self._prefers_spare_time = prefers_spare_time
         self._busy_until = 0.0
-        self._jobs: asyncio.Queue[_Job] = asyncio.Queue()
-        self._unfinished = 0
+        self._processes = [_Process() for _ in range(count)]
+        self._free = list(self._processes)  # The last was used last, so it may still be running.
+        self._turns = asyncio.Semaphore(count)
+        self._jobs: set[asyncio.Task[Any]] = set()
         self._is_closed = False
-        self._loops: set[asyncio.Task[None]] = set()
 
     async def run(self, function: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
         """Jobs start in the order that they came. Raise WorkerFailure if no process can work."""
+        call = pickle.dumps((function, arguments))
+        await self._turns.acquire()
+        job = asyncio.create_task(self._do(call))
+        self._jobs.add(job)
+        job.add_done_callback(self._finished)
         if self._is_closed:
-            raise asyncio.CancelledError
-        result: asyncio.Future[T] = asyncio.get_running_loop().create_future()
-        self._jobs.put_nowait(_Job(pickle.dumps((function, arguments)), result))
-        self._unfinished += 1
-        self._loops = {loop for loop in self._loops if not loop.done()}
-        if len(self._loops) < min(self.count, self._unfinished):
-            self._loops.add(asyncio.create_task(self._work()))
-        return await result
+            job.cancel()
+        # A job that has begun goes on without its caller: stopping it would cost a new process.
+        if isinstance(outcome := await asyncio.shield(job), Exception):
+            raise outcome
+        return cast(T, outcome)
 
     async def close(self) -> None:
         """Cancel every job, and any that comes later."""
         self._is_closed = True
-        for loop in self._loops:
-            loop.cancel()
-        await asyncio.gather(*self._loops, return_exceptions=True)
-        while not self._jobs.empty():
-            self._jobs.get_nowait().result.cancel()
+        for job in self._jobs:
+            job.cancel()
+        readers = filter(None, [process.stop() for process in self._processes])
+        await asyncio.gather(*(asyncio.to_thread(each.join, EXIT_SECONDS) for each in readers))
 
-    async def _work(self) -> None:
-        process, job = _Process(), None
+    def _finished(self, job: asyncio.Task[Any]) -> None:
+        self._jobs.discard(job)
+        self._turns.release()
+
+    async def _do(self, call: bytes) -> Any:
+        """Return the call's result, or its exception."""
+        process = self._free.pop()
         try:
-            while job := await self._next_job():
-                if not job.result.cancelled():
-                    await self._do(job, process)
-                self._unfinished -= 1
-        except asyncio.CancelledError:
-            if reader := process.stop():
-                await asyncio.to_thread(reader.join, EXIT_SECONDS)
-            raise
+            for _ in range(MAX_ATTEMPTS):
+                try:
+                    process.start()
+                    if self._prefers_spare_time and time.monotonic() >= self._busy_until:
+                        process.use_spare_time()
+                    async with asyncio.timeout(STUCK_SECONDS):
+                        return await process.call(call)
+                except (OSError, EOFError, RuntimeError) as error:  # The last: too many threads.
+                    if isinstance(error, TimeoutError):
+                        self._busy_until = time.monotonic() + BUSY_SECONDS
+                    process.stop()
+                    cause = str(error) or type(error).__name__
+            return WorkerFailure("A worker process failed ({cause}).", cause=cause)
         finally:
-            if job:
-                job.result.cancel()
-            process.stop()
-
-    async def _next_job(self) -> _Job | None:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(IDLE_SECONDS):
-                return await self._jobs.get()
-        return None if self._jobs.empty() else self._jobs.get_nowait()
-
-    async def _do(self, job: _Job, process: "_Process") -> None:
-        for _ in range(MAX_ATTEMPTS):
-            try:
-                process.start()
-                if self._prefers_spare_time and time.monotonic() >= self._busy_until:
-                    process.use_spare_time()
-                async with asyncio.timeout(STUCK_SECONDS):
-                    outcome = await process.call(job.call)
-                break
-            except (OSError, EOFError, RuntimeError) as error:  # The last is for too many threads.
-                if isinstance(error, TimeoutError):
-                    self._busy_until = time.monotonic() + BUSY_SECONDS
-                process.stop()
-                cause = str(error) or type(error).__name__
-                outcome = WorkerFailure("A worker process failed ({cause}).", cause=cause)
-        if job.result.cancelled():
-            return
-        if isinstance(outcome, Exception):
-            job.result.set_exception(outcome)
-        else:
-            job.result.set_result(outcome)
+            self._free.append(process)
 
 
 _ENDED = object()  # In place of an outcome.
@@ -137,8 +114,13 @@ class _Process:
         self._child: subprocess.Popen[bytes] | None = None
         self._outcomes: asyncio.Queue[Any]
         self._reader: threading.Thread
+        self._idle_timer: asyncio.TimerHandle | None = None
 
     def start(self) -> None:
+        """Have it run until it has had no job for IDLE_SECONDS."""
+        if self._idle_timer:
+            self._idle_timer.cancel()
+        self._idle_timer = asyncio.get_running_loop().call_later(IDLE_SECONDS, self.stop)
         if self._child and self._child.returncode is None:
             return
         self.stop()  # Its number may be another process's by now.
