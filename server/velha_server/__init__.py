@@ -6,7 +6,7 @@ admin/                    what `velha admin` does
 public_link               the public address, as a way in
 settings, web/            a server's options; the web page
 cluster/                  MQTT, for other nodes and the public feed
-logs, activity, metrics   the log's format; what it says of games and limits; Prometheus
+logs, activity, metrics   the log's format; counts of games and limits; those for Prometheus
 hub/                      connections, rooms in memory, and the way to the store
 store/                    all the SQL
 rooms/                    a room, and all that can happen to it

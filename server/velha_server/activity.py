@@ -1,9 +1,12 @@
-"""Logs what a host wants to know, in a few lines a minute however much happens."""
+"""Counts what a host wants to know, and logs it in a few lines a minute however much happens."""
 
 import logging
 from collections import Counter
+from collections.abc import Sequence
 
 from velha_common.text import excerpt
+from velha_protocol.replies import Refusal
+from velha_server.store.base import Change
 
 PERIOD_SECONDS = 60
 
@@ -15,10 +18,29 @@ class Activity:
     """The first event of a kind is logged at once. Later ones are counted until `summarize`."""
 
     def __init__(self) -> None:
+        self.games = self.moves = self.changes = self.commits = self.store_bytes = 0
+        self.refusals = Counter[str]()  # By code.
+        self.limits_hit = Counter[str]()  # By name.
         self._repeats: Counter[str] = Counter()
         self._games_logged = 0
 
+    def committed(self, changes: Sequence[Change]) -> None:
+        self.commits += 1
+        self.changes += len(changes)
+        for change in changes:
+            before, game = change.before, change.after.game
+            if before is not None:
+                self.moves += len(game.moves) > len(before.game.moves)
+                if game.result is not None and before.status == "playing":
+                    self.games += 1
+
+    def refused(self, refusal: Refusal) -> None:
+        self.refusals[refusal.code] += 1
+        if refusal.limit:
+            self.limit_hit(refusal.limit)
+
     def limit_hit(self, name: str) -> None:
+        self.limits_hit[name] += 1
         self._note(f"the limit `{name}` was hit")
 
     def wrong_origin(self, origin: str, host: str) -> None:
@@ -29,11 +51,10 @@ class Activity:
             "or set --public-url or --allow-origin",
         )
 
-    def summarize(self, games: int) -> None:
-        """`games` is how many have finished since the start."""
-        if games > self._games_logged:
-            log.info("games finished: %d", games - self._games_logged)
-        self._games_logged = games
+    def summarize(self) -> None:
+        if self.games > self._games_logged:
+            log.info("games finished: %d", self.games - self._games_logged)
+        self._games_logged = self.games
         for event, count in list(self._repeats.items()):
             if count:
                 log.warning("%s %d more times", event, count)

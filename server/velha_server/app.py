@@ -24,8 +24,9 @@ from velha_net.serving.handler import frame
 from velha_net.serving.listener import Listener
 from velha_protocol.addresses import Address, BrokerAddress
 from velha_protocol.proofs import digest
-from velha_protocol.replies import Closing, PauseCause, Refusal
-from velha_server import activity, metrics, web
+from velha_protocol.replies import Closing, PauseCause
+from velha_server import web
+from velha_server.activity import PERIOD_SECONDS, Activity
 from velha_server.hub.admission import Lobby
 from velha_server.hub.hosted_game import HostedGame
 from velha_server.hub.matchmaker import Matchmaker
@@ -54,16 +55,16 @@ log = logging.getLogger("velha.server")
 
 class Server:
     def __init__(self, store: Store, heartbeat: Heartbeat, settings: Settings) -> None:
-        commit_seconds = metrics.commit_histogram()
         self._hosted_game = hosted_game = settings.hosted_game
         # Where a server runs for many, games between people come before any search.
         workers = Workers(settings.workers, prefers_spare_time=not hosted_game)
         stop_cause = PauseCause.HOST_STOPPED if hosted_game else PauseCause.SERVER_STOPPED
-        self.node = node = Node(store, heartbeat, commit_seconds.observe, stop_cause, workers)
+        self.node = node = Node(store, heartbeat, stop_cause, workers)
         self.moderator = Moderator(node)
         self.matchmaker = Matchmaker(node)
         self._settings = settings
-        self._activity = activity.Activity()
+        self.activity = activity = Activity()
+        node.on_change.append(activity.committed)
         limiter, shapes = Limiter(settings.quotas), ShapeService()
         lobby = Lobby(
             node,
@@ -71,7 +72,7 @@ class Server:
             self.moderator,
             self.matchmaker,
             lambda: self.public.address,
-            self._refused,
+            activity.refused,
             lambda ping_id: self.public.link.pinged(ping_id),
             hosted_game,
         )
@@ -82,14 +83,18 @@ class Server:
             listen,
             lambda connection: Peer(connection, lobby, shapes),
             self._route,
-            self._limit_hit,
-            self._activity.wrong_origin,
+            activity.limit_hit,
+            activity.wrong_origin,
         )
         self.public: PublicLink = PublicLink(settings, self.listener, node.ways)
         self.relay = self._new_relay()
         # It needs the port, so it comes once that is bound.
         self.announcer: Announcer | None = None
-        self._metrics = metrics.Metrics(node, self.listener.connections, commit_seconds)
+        self._metrics = None
+        if not hosted_game:
+            from velha_server.metrics import Metrics  # Its library would delay a player's start.
+
+            self._metrics = Metrics(node, self.listener.connections, activity)
 
     async def until_received(self, code: str, seat: int) -> None:
         """Wait until a seat's player has all that was sent to them, if need be after a return."""
@@ -134,20 +139,11 @@ class Server:
         try:
             while True:
                 with suppress(StoreError):  # The heartbeat reports it.
-                    self._metrics.store_bytes = await self.node.store.size()
-                await asyncio.sleep(activity.PERIOD_SECONDS)
-                self._activity.summarize(self._metrics.games)
+                    self.activity.store_bytes = await self.node.store.size()
+                await asyncio.sleep(PERIOD_SECONDS)
+                self.activity.summarize()
         finally:
-            self._activity.summarize(self._metrics.games)
-
-    def _refused(self, refusal: Refusal) -> None:
-        self._metrics.refusals[refusal.code] += 1
-        if refusal.limit:
-            self._limit_hit(refusal.limit)
-
-    def _limit_hit(self, name: str) -> None:
-        self._metrics.limits_hit[name] += 1
-        self._activity.limit_hit(name)
+            self.activity.summarize()
 
     def _route(self, get: http.Get) -> Response | None:
         match get.path:
@@ -155,8 +151,8 @@ class Server:
                 return http.respond(200, "ok\n")
             case "/healthz":
                 return http.respond(503, "unavailable: the store is failing; see the log\n")
-            case "/metrics" if not (get.is_public or self._hosted_game):
-                return http.respond(200, self._metrics.render(), metrics.CONTENT_TYPE)
+            case "/metrics" if self._metrics and not get.is_public:
+                return self._metrics.response()
             case _:
                 tags = not get.is_public and self.announcer and self.announcer.answer(get.path)
                 return tags or web.page(get, is_for_one_game=self._hosted_game is not None)

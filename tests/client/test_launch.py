@@ -191,7 +191,7 @@ async def test_a_guest_waits_while_the_host_plays_another_game_on_that_port(
         await own.stop()
         other = await start_server(port=own.port, data=tmp_path / "other", is_hosted=True)
         async with asyncio.timeout(20):
-            while other._metrics.refusals["no_such_room"] < 2:
+            while other.activity.refusals["no_such_room"] < 2:
                 await other.node.beat()
         await other.stop()
         await start_server(port=own.port, is_hosted=True)

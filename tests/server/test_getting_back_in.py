@@ -41,7 +41,7 @@ async def test_the_oldest_idle_visitors_give_way(server, pair, connect, stack, k
     await ana.do("move", row=0, col=0)
     assert not any([await end() for end in ends[:13]])
     assert len(server.listener.connections) <= LIMIT + SPARE
-    assert server._metrics.limits_hit[server.limit] >= 13
+    assert server.activity.limits_hit[server.limit] >= 13
 
 
 async def test_watchers_are_limited_and_keep_out_no_player(server, connect):

@@ -115,7 +115,7 @@ def test_an_event_is_news_again_after_a_quiet_period(caplog):
     activity = Activity()
     for _ in range(2):
         activity.limit_hit("rooms")
-        activity.summarize(games=0)
+        activity.summarize()
     assert caplog.messages == ["the limit `rooms` was hit"] * 2
 
 

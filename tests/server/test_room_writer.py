@@ -57,7 +57,7 @@ class Owner:
 class Rig:
     def __init__(self):
         self.store, self.owner, self.tasks = MemoryStore(), Owner(), Tasks()
-        self.committer = Committer(self.store, self.tasks, lambda seconds: None)
+        self.committer = Committer(self.store, self.tasks)
         clock = Clock(Heartbeat(0, None))
         self.writer = RoomWriter(
             FIRST.code, self.owner, self.store, self.committer, clock, self.tasks

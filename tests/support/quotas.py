@@ -10,5 +10,5 @@ NO_QUOTAS = Quotas._make(None for _ in Quotas._fields)
 
 async def until_hit(server, limit):
     async with asyncio.timeout(PATIENCE):
-        while not server._metrics.limits_hit[limit]:
+        while not server.activity.limits_hit[limit]:
             await server.node.beat()

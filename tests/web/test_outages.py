@@ -295,7 +295,7 @@ async def test_a_seat_outlasts_another_game_of_its_hosts(start_server, connect, 
     await own.stop()
     other = await start_server(port=own.port, data=tmp_path / "other", is_hosted=True)
     async with asyncio.timeout(20):
-        while not other._metrics.refusals["no_such_room"]:
+        while not other.activity.refusals["no_such_room"]:
             await other.node.beat()
     await shows(page, trouble="It goes on when they resume.", status="Waiting for Ana.")
     await page.reload()

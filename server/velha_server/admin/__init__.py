@@ -14,27 +14,7 @@ from pathlib import Path
 from velha_common.errors import Failure
 from velha_server.store import open_store
 from velha_server.store.base import Store, StoreError
-from velha_server.store.sqlite_file import FILE_NAME, check_restored
-
-
-def database_in(folder: Path) -> Path:
-    path = folder / FILE_NAME
-    try:
-        check_restored(folder)
-        path.stat()
-    except (FileNotFoundError, NotADirectoryError):
-        raise Failure(
-            "There is no {name} in {folder}. Give the server's --data or --store.",
-            name=FILE_NAME,
-            folder=folder,
-        ) from None
-    except OSError as error:
-        raise Failure(
-            "Cannot read {path} ({cause}). Run this as the server's user.",
-            path=path,
-            cause=error.strerror,
-        ) from error
-    return path
+from velha_server.store.sqlite_file import database_in
 
 
 @asynccontextmanager

@@ -3,13 +3,12 @@
 from pathlib import Path
 
 from velha_common.errors import Failure
-from velha_server.admin import database_in
 from velha_server.admin.scratch import scratch_in
 from velha_server.settings import KEY_NAMES
 from velha_server.store import durable
 from velha_server.store.base import StoreError
 from velha_server.store.sqlite_copy import copy_database
-from velha_server.store.sqlite_file import FILE_NAME, LOCK_NAME
+from velha_server.store.sqlite_file import FILE_NAME, LOCK_NAME, database_in
 
 
 def check_target(folder: Path, target: Path) -> None:
@@ -28,11 +27,10 @@ def check_target(folder: Path, target: Path) -> None:
 def back_up(folder: Path, target: Path) -> int:
     """Return the copy's size. `target` is replaced only by a whole copy; no format is changed."""
     check_target(folder, target)
-    source = database_in(folder)
     try:
         with scratch_in(target.parent) as scratch:
             copy = scratch / FILE_NAME
-            copy_database(source, copy)
+            copy_database(folder / FILE_NAME, copy)
             durable.move(copy, target)
     except (OSError, StoreError) as error:
         cause = error.strerror if isinstance(error, OSError) else error

@@ -26,10 +26,9 @@ OnOutcome = Callable[[Change, Outcome], None]  # It must not raise.
 
 
 class Committer:
-    def __init__(self, store: Store, tasks: Tasks, on_duration: Callable[[float], None]) -> None:
-        """`on_duration` is given the seconds that each commit took."""
+    def __init__(self, store: Store, tasks: Tasks) -> None:
         self.on_change: list[Callable[[Sequence[Change]], None]] = []  # Given what a commit stored.
-        self._on_duration = on_duration
+        self.on_duration: Callable[[float], None] = lambda seconds: None  # After each commit.
         self._store = store
         self._tasks = tasks
         self._pending: list[tuple[Change, OnOutcome]] = []
@@ -65,7 +64,7 @@ class Committer:
         except Exception as error:
             self._store.health.failed(error)
         else:
-            self._on_duration(perf_counter() - began)
+            self.on_duration(perf_counter() - began)
             self._store.health.recovered()
             return dict.fromkeys(conflicts, CONFLICT)
         return {change.after.code: UNKNOWN for change in changes}

@@ -20,7 +20,6 @@ from velha_server.hub.room_writer import Verdict
 from velha_server.rooms import actions, seating
 from velha_server.rooms.room import Room, Seat
 from velha_server.rooms.seating import Guest
-from velha_server.store.base import StoreError
 
 CLOCK_SECONDS = 30
 
@@ -85,11 +84,7 @@ class Matchmaker:
 
     async def sweep(self) -> None:
         """Two who came back at the same instant may each have found the queue empty."""
-        try:
-            queues = [await self._node.store.queue(variant) for variant in VARIANTS]
-        except StoreError as error:
-            self._node.store.health.failed(error)
-            return
+        queues = [await self._node.store.queue(variant) for variant in VARIANTS]
         for queue in filter(lambda queue: len(queue) == 2, queues):
             first = self._node.room(queue[0])
             waiting = await first.writer.run(first.reconciled)

@@ -26,18 +26,13 @@ STOP_SECONDS = 2.0  # For pending writes; the whole stop must fit in five.
 
 class Node:
     def __init__(
-        self,
-        store: Store,
-        heartbeat: Heartbeat,
-        on_commit_time: Callable[[float], None],
-        stop_cause: PauseCause,
-        workers: Workers,
+        self, store: Store, heartbeat: Heartbeat, stop_cause: PauseCause, workers: Workers
     ) -> None:
         self.store = store
         self.clock = Clock(heartbeat)
         self.tasks = Tasks()
         self.computer = Computer(workers)
-        self.committer = Committer(store, self.tasks, on_commit_time)
+        self.committer = Committer(store, self.tasks)
         self.ways = Ways(self.clock, self.tasks, self._way_changed, stop_cause)
         self.services = Services(
             store, self.committer, self.clock, self.tasks, self.computer, self.ways, self._forget
@@ -116,15 +111,12 @@ class Node:
 
     async def sweep(self) -> None:
         """End the games and remove the rooms whose time has come, in memory or not."""
-        try:
-            due = map(self.room, await self.store.due(self.clock.now(), SWEEP_BATCH))
-            jobs = [live.writer.run(live.reconciled) for live in due]
-            # A room whose row is locked must not hold up the others.
-            for job in (await asyncio.wait(jobs, timeout=SWEEP_SECONDS))[0] if jobs else ():
-                if isinstance(room := job.result(), Room) and self.clock.now() >= room.expires_at:
-                    await self.store.delete(room)
-        except StoreError as error:
-            self.store.health.failed(error)
+        due = map(self.room, await self.store.due(self.clock.now(), SWEEP_BATCH))
+        jobs = [live.writer.run(live.reconciled) for live in due]
+        # A room whose row is locked must not hold up the others.
+        for job in (await asyncio.wait(jobs, timeout=SWEEP_SECONDS))[0] if jobs else ():
+            if isinstance(room := job.result(), Room) and self.clock.now() >= room.expires_at:
+                await self.store.delete(room)
 
     async def check_ways(self) -> None:
         self.ways.check(self._ways_depended_on)
@@ -178,8 +170,10 @@ class Node:
         elif stored:
             live.offer(stored)
 
-    @staticmethod
-    async def _repeat(chore: Callable[[], Awaitable[None]]) -> None:
+    async def _repeat(self, chore: Callable[[], Awaitable[None]]) -> None:
         while True:
             await asyncio.sleep(BEAT_SECONDS)
-            await chore()
+            try:
+                await chore()
+            except StoreError as error:
+                self.store.health.failed(error)

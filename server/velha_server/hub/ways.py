@@ -98,22 +98,18 @@ class Ways:
         if way and way in self._asked:
             await asyncio.wait([self._asked[way]])
 
-    async def _probe(self, way: str) -> None:
-        if probe := self._probes.get(way):
-            sent_at = self._clock.now()
+    async def _probe(self, way: str, probe: Probe) -> None:
+        sent_at = self._clock.now()
+        try:
             self.note(way, is_working := await probe())
-            if is_working and (status := self._statuses.get(way)) and sent_at > status.proved_at:
-                self._statuses[way] = replace(status, proved_at=sent_at)
+        finally:
+            del self._asked[way]
+        if is_working and (status := self._statuses.get(way)) and sent_at > status.proved_at:
+            self._statuses[way] = replace(status, proved_at=sent_at)
 
     def prove_soon(self, way: str | None) -> None:
-        async def prove(way: str) -> None:
-            try:
-                await self._probe(way)
-            finally:
-                del self._asked[way]
-
         if way and way in self._probes and way not in self._asked:
-            self._asked[way] = self._tasks.start(prove(way))
+            self._asked[way] = self._tasks.start(self._probe(way, self._probes[way]))
 
     def check(self, depended_on: Callable[[], Collection[str | None]]) -> None:
         """Call this once a second. A way that works, and that no game needs, is left alone."""

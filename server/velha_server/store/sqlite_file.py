@@ -79,6 +79,25 @@ def check_restored(folder: Path) -> None:
         )
 
 
+def database_in(folder: Path) -> Path:
+    """For a command that needs a store to be there already."""
+    path = folder / FILE_NAME
+    try:
+        check_restored(folder)
+        path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        raise Failure(
+            "There is no {name} in {folder}. Check --data.", name=FILE_NAME, folder=folder
+        ) from None
+    except OSError as error:
+        raise Failure(
+            "Cannot read {path} ({cause}). Run this as the server's user.",
+            path=path,
+            cause=error.strerror,
+        ) from error
+    return path
+
+
 def check_backup(path: Path) -> None:
     """Read every page, and refuse a file that a server would."""
     try:

@@ -9,7 +9,7 @@ from velha_common.errors import Failure
 from velha_server.store import open_postgres
 from velha_server.store.base import StoreError
 from velha_server.store.schema import RATING_TABLES
-from velha_server.store.sqlite_file import FILE_NAME, check_restored, connected_to_export
+from velha_server.store.sqlite_file import connected_to_export, database_in
 
 if TYPE_CHECKING:
     from velha_server.store.postgres import Connection
@@ -29,11 +29,7 @@ _COLUMNS = {
 
 async def copy_to_postgres(folder: Path, url: str) -> dict[str, int]:
     """Return how many rooms, games and ratings were copied. The source keeps its format."""
-    check_restored(folder)
-    if not (folder / FILE_NAME).exists():
-        raise Failure(
-            "There is no {name} in {folder}. Check --data.", name=FILE_NAME, folder=folder
-        )
+    database_in(folder)
     async with AsyncExitStack() as stack:
         try:
             source = stack.enter_context(connected_to_export(folder))
