@@ -127,7 +127,7 @@ def forms(text: Any) -> list[str]:
 
 
 def is_finished(message: Message) -> bool:
-    return all(forms(message.string)) and not message.fuzzy
+    return all(forms(message.string or "")) and not message.fuzzy
 
 
 def compile_for_terminal(catalogue: Catalog, sentences: Collection[Sentence]) -> bytes:

@@ -31,7 +31,7 @@ class Session:
 
     `server` is a server's address and `room` a code; an invite will do for either. `secret` (22 to
     128 URL-safe characters) is the identity that history and ratings go by. `ca_file` is a
-    certificate authority to trust.
+    certificate authority to trust. With `automated`, rooms and ratings show the player as a bot.
     """
 
     def __init__(
@@ -41,8 +41,9 @@ class Session:
         name: str | None = None,
         secret: str | None = None,
         ca_file: str | Path | None = None,
+        automated: bool = False,
     ) -> None:
-        self._name = name
+        self._player = {"name": name, "secret": secret, "automated": automated}
         self._secret = secret
         self._channel = Channel(
             server_in(server), Path(ca_file) if ca_file else None, self._on_event
@@ -265,6 +266,10 @@ class Session:
         """Fetch a finished game, by default the room's latest."""
         return await self._ask(replies.Review, requests.Replay, room=_code(room), game=game)
 
+    async def whoami(self) -> replies.You:
+        """Ask whether the host has banned this player, or fixed their name."""
+        return await self._ask(replies.You, requests.WhoAmI, secret=self._secret)
+
     async def erase(self) -> None:
         """Have the server forget this `secret`'s name, rating, history and seats, for good."""
         await self._ask(Ok, requests.Erase, secret=self._secret)
@@ -278,8 +283,7 @@ class Session:
     async def _take_seat(
         self, kind: type[requests.Entry], token: str | None = None, /, **fields: object
     ) -> State:
-        token = token or new_token()
-        return await self._enter(kind, name=self._name, secret=self._secret, token=token, **fields)
+        return await self._enter(kind, token=token or new_token(), **self._player, **fields)
 
     async def _enter(self, kind: type[requests.Entry], **fields: object) -> State:
         joined = await self._ask(Joined, kind, **fields)

@@ -58,8 +58,9 @@ def make_rules(
 class Result(Value, frozen=True):
     """How a game ended.
 
-    A win is by `line`, `resign`, `timeout` or `abandoned`, and a draw by `full`, `agreed` or
-    `dead`. A game with no outcome was `called_off` by a player, or `abandoned` with its room.
+    A win is by `line`, `resign`, `timeout`, `abandoned` or `banned`, and a draw by `full`, `agreed`
+    or `dead`. A game with no outcome was `called_off` by a player, `abandoned` with its room, or
+    ended because both were `banned`.
     """
 
     winner: str | None

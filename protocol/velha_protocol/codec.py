@@ -114,12 +114,13 @@ def _is_coherent(reply: Reply) -> bool:
     match reply:
         case Joined(seat=seat):
             return seat in (0, 1, None)
-        case State(board=board, rules=rules, players=players, turn=turn):
+        case State(board=board, rules=rules, players=players, turn=turn, events=events):
             is_paired = sorted(player.mark for player in players) == ["O", "X"]
             is_alone = len(players) == 1 and turn is None
             return (
                 (is_paired or is_alone)
                 and turn in ("X", "O", None)
+                and all(event.seat in range(len(players)) for event in events)
                 and _is_game(rules, reply.result, [reply.last, *(reply.legal or ())])
                 and _is_board(board, rules.size)
                 and _are_boards(reply.boards, rules)

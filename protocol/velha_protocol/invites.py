@@ -20,6 +20,8 @@ _ROOM_PATH = re.compile(r"/r/((?:[a-z0-9](?:%20|[ \u2010-\u2015-])?){5}[a-z0-9])
 _RETURN_TOKEN = re.compile(rf"/r/\w+/?#([0-9a-f]{{{RETURN_TOKEN_LENGTH}}})(?![0-9a-z])", re.I)
 _SCHEME = re.compile(r"(?:https?|wss?|velha)://", re.I)
 _COMMAND = re.compile(r"^\W*(?:\./run )?velha (?:join|watch|resume) ", re.I)
+_LABEL = re.compile(r"^[^/]*\b(?:code|c[oó]digo)(?: is| é)?[\s:]+", re.I)
+_SPELLING = re.compile(r"[,;]|\.(?=\s)")  # Between the letters, as dictation writes them.
 
 
 def tidy_code(text: str) -> str | None:
@@ -29,7 +31,7 @@ def tidy_code(text: str) -> str | None:
 
 
 def parse_code(text: str) -> str:
-    bare = _COMMAND.sub("", _visible(text))
+    bare = _SPELLING.sub("", _LABEL.sub("", _COMMAND.sub("", _visible(text))))
     if code := tidy_code(re.sub(r"^[\W_]+|(?<![\W_])[\W_]+$", "", bare)):
         return code
     raise AddressError(

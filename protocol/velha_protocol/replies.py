@@ -1,5 +1,6 @@
 """What a server may say. Codes, reasons and statuses are plain strings, so that new ones decode."""
 
+from collections.abc import Sequence
 from enum import StrEnum, auto
 
 # The game's values are part of the messages, so whoever reads a message may take them from here.
@@ -77,10 +78,26 @@ class PauseCause(StrEnum):
     LINK_LOST = auto()
 
 
-class Player(Value, frozen=True):
-    """Who is in a seat. `claim_in_ms` counts down to when the opponent may `claim`.
+class EventKind(StrEnum):
+    TAKEN_BACK = auto()
+    DRAW_DECLINED = auto()
+    RENAMED = auto()
 
-    In a paused game, `call_off_in_ms` does instead: `claim` or `leave` then calls the game off.
+
+class RoomEvent(Value, frozen=True):
+    """What a seat's player did, or had done to them. `seq` and `ply` are of the state it led to."""
+
+    kind: str
+    seat: int
+    seq: int
+    ply: int
+
+
+class Player(Value, frozen=True):
+    """Who is in a seat, and the requests other than a move that they `can` make just now.
+
+    `claim_in_ms` counts down to when the opponent may `claim`. In a paused game, `call_off_in_ms`
+    does instead: `claim` or `leave` then calls the game off.
 
     A player who has `quit` is done for now, and keeps the seat for another day. With `rematch`,
     `proposal` is the game that they ask for, if it is not the same again.
@@ -98,6 +115,9 @@ class Player(Value, frozen=True):
     proposal: Rules | None = None
     draw: bool = False  # They offer one.
     call_off_in_ms: int | None = None
+    removed: str | None = None  # A RemovalCause, if they have `left` because the seat was taken.
+    automated: bool = False  # Their client has said that it is a bot.
+    can: Sequence[str] = ()  # A state always has it, as a list; a list of rooms never does.
 
 
 class RoomSummary(Value, frozen=True):
@@ -117,6 +137,7 @@ class GamePlayer(Value, frozen=True):
     mark: str
     rating: int | None = None
     rating_change: int | None = None
+    automated: bool = False
 
 
 class GameSummary(Value, frozen=True):
@@ -140,6 +161,7 @@ class Standing(Value, frozen=True):
     rating: int
     games: int
     you: bool = False
+    automated: bool = False
 
 
 class Message(Value, frozen=True, tag=str.lower, tag_field="type"):
@@ -170,6 +192,8 @@ class State(Message, frozen=True):
     paused: str | None = None
     practice: bool = False  # A move was taken back, so this game is left out of the score.
     dead: bool = False  # Nobody can complete a line, so `draw` ends the game. Never on 3×3.
+    quick: bool = False  # A quick match: nobody joins it by its code, and it keeps its game.
+    events: tuple[RoomEvent, ...] = ()  # Since the last rematch: each seat's latest of each kind.
     boards: tuple[str, ...] | None = None
     legal: list[Cell] | None = None
     freeing: list[Cell] | None = None
@@ -282,6 +306,14 @@ class Analysis(BaseAnswer, frozen=True):
     mistake: Mistake | None = None
 
 
+class You(BaseAnswer, frozen=True):
+    """A ban ends at `until`, in Unix seconds. `name` is one that the host has fixed."""
+
+    banned: bool
+    until: int | None = None
+    name: str | None = None
+
+
 class Proof(BaseAnswer, frozen=True):
     """One for each seat that has a token, as `proofs.seat_proof` makes it."""
 
@@ -305,6 +337,7 @@ Answer = (
     | Review
     | Advice
     | Analysis
+    | You
     | Proof
     | Drawing
 )

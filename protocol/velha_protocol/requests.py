@@ -46,6 +46,7 @@ class SeatRequest(OrderedRequest, frozen=True, kw_only=True):
     name: Name | None = None
     token: Secret | None = None
     secret: Secret | None = None
+    automated: bool = False  # A program chooses this player's moves.
 
     def __post_init__(self) -> None:
         if self.name is not None:
@@ -236,6 +237,12 @@ class Peek(BaseRequest, frozen=True):
     token: str | None = None
 
 
+class WhoAmI(BaseRequest, frozen=True):
+    """Ask whether the host has banned this player or their address, or fixed their name."""
+
+    secret: Secret | None = None
+
+
 class Prove(BaseRequest, frozen=True):
     """Have a newly found server prove that it holds a seat, before that seat's token is sent."""
 
@@ -265,5 +272,5 @@ class Ping(BaseRequest, frozen=True):
 
 Action = Move | Resign | Rematch | Draw | Undo | Claim | Quit | Leave
 Entry = Create | Join | Quick | Resume | Watch
-Query = List | History | Top | Replay | Analyse | Peek | Prove
+Query = List | History | Top | Replay | Analyse | Peek | Prove | WhoAmI
 Request = Action | Entry | Query | Hint | Erase | Say | Shape | Ping

@@ -21,6 +21,7 @@ async def test_a_bot_joins_by_invite_takes_a_rematch_and_ends_when_left(write, s
         await ana.move(row, 2)
     await ana.rematch()
     assert (await anext(ana.turns())).board == ("X..", "...", "...")
+    assert [player.automated for player in ana.state.players] == [False, True]
     await ana.leave()
     ending = await bot.ending()
     assert ending.status == 0

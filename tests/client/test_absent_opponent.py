@@ -13,7 +13,7 @@ from velha_common.errors import Failure
 from velha_protocol.addresses import Address
 from velha_protocol.invites import Invite
 from velha_protocol.requests import Create
-from velha_server.rooms import actions
+from velha_server.rooms import objections
 
 
 class Player(console.Console):
@@ -120,11 +120,11 @@ async def test_the_turn_is_told_again_when_a_pause_ends(plain, rui, server, conn
 
 @pytest.mark.parametrize("lines", [["claim"], ["leave", "yes"]])
 async def test_someone_who_types_may_call_a_paused_game_off(plain, rui, server, monkeypatch, lines):
-    monkeypatch.setattr(actions, "CLAIM_AFTER_MS", 0)
+    monkeypatch.setattr(objections, "CLAIM_AFTER_MS", 0)
     await rui.close()
     while server.node.rooms:
         await server.node.beat()
     bia = plain(plans.Join(rui.invite), is_interactive=True)
-    await bia.expect("type claim to call the game off")
+    await bia.expect("Type claim to call the game off")
     bia.type(*lines)
     await bia.expect("The game was called off, with no winner.")

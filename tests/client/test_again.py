@@ -39,7 +39,7 @@ async def playing(plan, name="Bia", on_wait=lambda news: None, **profile):
             has_changed.set()
 
     async def until(condition):
-        while not condition(controller.state):
+        while not condition(controller.now.state):
             has_changed.clear()
             await has_changed.wait()
 
@@ -51,7 +51,7 @@ async def playing(plan, name="Bia", on_wait=lambda news: None, **profile):
 
 async def resign(controller):
     await controller.until(lambda state: state.status == "playing")
-    await controller.resign()
+    await controller.requests.resign()
     await controller.until(lambda state: state.status == "over")
 
 
@@ -70,7 +70,7 @@ def lose_to(server, connect):
         async with playing(rui.plan, **profile) as bia:
             await resign(bia)
             if leaves:
-                await bia.leave()
+                await bia.departure.leave()
         await rui.until(status="over")
         return rui
 
@@ -86,7 +86,7 @@ async def test_the_next_game_is_in_the_same_room_with_the_score(lose_to, way):
         assert "quit" not in state["players"][1]
         await rui.do("rematch")
         await bia.until(lambda state: state.game == 2)
-        assert [player.wins for player in bia.state.players] == [1, 0]
+        assert [player.wins for player in bia.now.state.players] == [1, 0]
 
 
 @pytest.mark.parametrize("first", ["host", "guest"])
@@ -99,13 +99,15 @@ async def test_whoever_comes_first_waits_for_the_other(first, tmp_path, monkeypa
         await ana.until(lambda state: state.players[1].quit)
     # Both seats are in one folder here, where the host's comes first.
     files = {bool(seat.hosting): file for file, seat in seats.free_files()}
-    plan = plans.Resume(ana.state.room, is_again=True)
+    plan = plans.Resume(ana.now.state.room, is_again=True)
 
     async def play_again():
         async with playing(plan, on_wait=lambda news: is_waiting.set()) as controller:
             is_waiting.set()
             await controller.until(lambda state: state.game == 2)
-            return controller.place, [player.wins for player in controller.state.players]
+            return controller.departure.place, [
+                player.wins for player in controller.now.state.players
+            ]
 
     if first == "guest":
         assert files[True].try_lock()
@@ -148,7 +150,7 @@ async def test_a_game_against_the_computer_is_not_kept():
 async def test_a_room_whose_opponent_has_left_is_dropped_on_the_next_visit(lose_to):
     await (await lose_to()).do("leave")
     async with playing(again()) as bia:
-        assert bia.has_player_left
+        assert bia.now.has_player_left
     assert seats.free_seats() == []
 
 
@@ -184,7 +186,7 @@ async def test_quitting_just_as_a_rematch_begins_keeps_that_game(server, connect
     await rui.do("create")
     async with playing(plans.Join(Invite(server.listener.address, rui.room))) as bia:
         await resign(bia)
-        await bia.rematch()
+        await bia.requests.rematch()
     assert [seat.status for seat in seats.free_seats()] == ["your_turn"]
 
 
@@ -363,7 +365,7 @@ async def test_a_missed_result_is_saved_after_an_automatic_reconnect(server, con
         await rui.do("rematch")
         network.misbehave(None)
         await bia.until(lambda state: state.result and state.players[1].online)
-    assert (bia.state.game, results()) == (1, [(1, True)])
+    assert (bia.now.state.game, results()) == (1, [(1, True)])
 
 
 async def test_a_kept_room_may_have_had_another_game_since(lose_to, server, connect, run):
@@ -491,20 +493,20 @@ async def test_a_host_who_leaves_is_told_if_the_guest_cannot_know(connect, is_gu
         if not is_guest_there:
             await rui.close()
             await ana.until(lambda state: not state.players[1].online)
-        await ana.leave()
-    assert ("Rui could not be told" in (ana.farewell or "")) != is_guest_there
+        await ana.departure.leave()
+    assert ("Rui could not be told" in (ana.departure.farewell or "")) != is_guest_there
 
 
 async def test_a_room_is_not_left_unheard_while_the_connection_is_down(
     lose_to, server, monkeypatch
 ):
     rui = await lose_to()
-    monkeypatch.setattr("velha_client.play.controller.EXIT_TIMEOUT", 0.01)
+    monkeypatch.setattr("velha_client.play.departure.EXIT_TIMEOUT", 0.01)
     async with playing(again()) as bia:
         await server.stop()
-        await bia.until(lambda state: bia.outage)
+        await bia.until(lambda state: bia.now.outage)
         with pytest.raises(Failure, match="not sent"):
-            await bia.leave()
+            await bia.departure.leave()
     assert saved_rooms() == {rui.room}
 
 
@@ -521,15 +523,15 @@ async def test_a_host_does_not_wait_for_their_own_room(home):
 @pytest.mark.parametrize("is_heard", [True, False])
 async def test_an_ending_that_was_taken_back_is_practice(server, connect, is_heard):
     async with playing(plans.New(server.listener.address, Create(bot="perfect"))) as bia:
-        while not bia.state.result:
-            ply = bia.state.ply
-            await bia.move(*divmod("".join(bia.state.board).index("."), 3))
+        while not bia.now.state.result:
+            ply = bia.now.state.ply
+            await bia.requests.move(*divmod("".join(bia.now.state.board).index("."), 3))
             await bia.until(lambda state, ply=ply: state.ply == ply + 2)
         await bia.review()
         assert totals.against_opponents_in(history.page(1, 9).games)[0].counts == {"lost": 1}
         (path,) = (user_folder() / "games").iterdir()
         as_lost = path.read_bytes()
-        await bia.undo()
+        await bia.requests.undo()
         await bia.until(lambda state: state.practice)
     if not is_heard:  # As if the terminal had stopped before the server's answer.
         path.write_bytes(as_lost)

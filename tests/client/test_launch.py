@@ -29,7 +29,7 @@ async def join_and_quit(server, connect):
 
 async def resumed(*arguments):
     async with launch(plans.Resume(*arguments), Profile()) as controller:
-        return controller.state.room
+        return controller.now.state.room
 
 
 async def test_a_join_whose_answer_never_came_can_be_resumed(server, connect, monkeypatch):
@@ -98,21 +98,21 @@ async def test_two_who_queued_across_an_outage_play_each_other(start_server, con
         await rui.do("quick")
         has_queued.set()
         async for _ in controller.events():
-            if controller.state.status == "playing":
+            if controller.now.state.status == "playing":
                 break
-        assert (controller.state.room, controller.seats) == (rui.room, {1})
+        assert (controller.now.state.room, controller.now.seats) == (rui.room, {1})
     assert await resumed() == rui.room
 
 
 async def test_leaving_is_refused_on_a_dead_connection_and_the_seat_is_kept(
     server, connect, monkeypatch
 ):
-    monkeypatch.setattr("velha_client.play.controller.EXIT_TIMEOUT", 0.01)
+    monkeypatch.setattr("velha_client.play.departure.EXIT_TIMEOUT", 0.01)
     await join_and_quit(server, connect)
     async with launch(plans.Resume(), Profile()) as controller:
         await server.stop()
         with pytest.raises(Failure, match="will not be sent again"):
-            await controller.leave()
+            await controller.departure.leave()
     assert len(seats.free_seats()) == 1
 
 
@@ -125,12 +125,12 @@ async def test_a_resumed_host_waits_for_a_guest(connect, went_first):
         if went_first:
             await rui.close()
         async for _ in host.events():
-            if [player.online for player in host.state.players] == [True, not went_first]:
+            if [player.online for player in host.now.state.players] == [True, not went_first]:
                 break
-        await host.move(0, 0)
+        await host.requests.move(0, 0)
     async with launch(plans.Resume(), Profile()) as host:
-        assert (host.state.remaining_ms, host.state.players[1].claim_in_ms) == (None, None)
-        assert host.state.paused == "host_stopped"
+        assert (host.now.state.remaining_ms, host.now.state.players[1].claim_in_ms) == (None, None)
+        assert host.now.state.paused == "host_stopped"
 
 
 async def test_joining_again_after_a_crash_returns_to_the_seat(server, connect):
@@ -139,7 +139,7 @@ async def test_joining_again_after_a_crash_returns_to_the_seat(server, connect):
     # The last has to prove that it is the same server.
     for host in ("localhost", "localhost", "127.0.0.1"):
         async with launch(plans.Join(Invite(Address(host, server.port), room)), Profile()) as again:
-            assert (again.seats, again.state.status) == ({1}, "playing")
+            assert (again.now.seats, again.now.state.status) == ({1}, "playing")
     assert [seat.room for seat in seats.free_seats()] == [room]
 
 
@@ -147,9 +147,9 @@ async def test_two_terminals_that_share_a_folder_take_a_seat_each(server):
     async with launch(plans.New(server.listener.address), Profile()) as first:
         invite = Invite.parse(first.invitation.line)
     async with launch(plans.Join(invite), Profile()) as second:
-        assert second.seats == {1}
+        assert second.now.seats == {1}
         async with launch(plans.Join(invite), Profile()) as first:
-            assert first.seats == {0}
+            assert first.now.seats == {0}
             with pytest.raises(Refused, match="no free seat"):
                 await launch(plans.Join(invite), Profile()).__aenter__()
 
@@ -210,7 +210,7 @@ async def test_with_both_seats_in_one_folder_the_hosts_is_resumed_first():
         launch(plans.Resume(), Profile()) as first,
         launch(plans.Resume(), Profile()) as second,
     ):
-        assert (first.place, second.place) == ("host", "guest")
+        assert (first.departure.place, second.departure.place) == ("host", "guest")
 
 
 @pytest.mark.parametrize("is_cut_off", [False, True])
@@ -225,7 +225,7 @@ async def test_a_host_knows_whether_a_guest_who_seems_online_has_the_result(
         await rui.do("join", room=invite.code, name="Rui")
         if is_cut_off:
             rui.socket.transport.pause_reading()
-        await host.resign()
+        await host.requests.resign()
         assert await host.delivery.unaware_guest() == ("Rui" if is_cut_off else None)
         await (await connect(hosted)).do("resume", room=rui.room, token=rui.token)
         await host.delivery.wait()

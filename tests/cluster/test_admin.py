@@ -421,7 +421,7 @@ async def test_a_rename_that_was_interrupted_shows_at_once_and_runs_again_by_nam
 
 async def test_equal_ratings_share_a_rank_across_pages(server, connect):
     for number, rating in enumerate([1600, 1500, 1500, 1500, 1400]):
-        sql = "INSERT INTO classic_ratings VALUES ($1, 'Ana', $2, 1)"
+        sql = "INSERT INTO classic_ratings VALUES ($1, 'Ana', $2, 1, 0)"
         await server.store.query(sql, digest(str(number) * 22), rating)
     wire = await connect(server)
     pages = [await wire.do("top", page=page, limit=2, secret="3" * 22) for page in (1, 2, 3)]

@@ -64,7 +64,7 @@ async def test_it_copies_in_batches_and_only_into_an_empty_database(folder, data
 
 async def test_a_refusal_at_the_last_table_undoes_the_first(folder, database):
     store = await open_store(database, None)
-    await store.query("INSERT INTO classic_ratings VALUES ('ana', 'Ana', 1500, 1)")
+    await store.query("INSERT INTO classic_ratings VALUES ('ana', 'Ana', 1500, 1, 0)")
     await store.close()
     with pytest.raises(Failure, match="already has classic_ratings"):
         await copy_to_postgres(folder, database)

@@ -229,11 +229,13 @@ async def test_a_signal_in_the_middle_of_a_write_hangs_nothing(velha, rui, tmp_p
     assert (await ana.ending())[0] == 130
 
 
-@pytest.mark.parametrize("command", ["resign", "leave"])
-async def test_plain_mode_asks_before_resigning(velha, rui, command):
+@pytest.mark.parametrize(
+    ("command", "if_not"), [("resign", "did not resign"), ("leave", "is kept")]
+)
+async def test_plain_mode_asks_before_resigning(velha, rui, command, if_not):
     ana = await velha("join", rui.invite, "--plain")
     await ana.expect("Type help")
-    for answer, reply in (("yes please no", "did not resign"), ("yes", "resigned")):
+    for answer, reply in (("yes please no", if_not), ("yes", "resigned")):
         ana.type(f"{command}\r")
         await ana.expect("Resign this game")
         ana.type(f"{answer}\r")

@@ -13,7 +13,7 @@ from velha_client import Failure, Refused, Session, channel
 from velha_net.relay import brokers, probes
 from velha_protocol.addresses import RelayAddress
 from velha_server.hub import node, ways
-from velha_server.rooms import actions
+from velha_server.rooms import objections
 
 SEED = int(os.getenv("VELHA_TEST_SEED", "1"))
 CUTS = int(os.getenv("VELHA_TEST_CUTS", "4"))  # Of each way.
@@ -78,7 +78,7 @@ async def test_no_timeout_or_claim_stands_that_the_rule_forbids(start_host, stac
     chance, has_address = Random(SEED), [True]
     monkeypatch.setattr(node, "BEAT_SECONDS", 0.1)
     monkeypatch.setattr(probes, "PROBE_SECONDS", 0.3)
-    monkeypatch.setattr(actions, "CLAIM_AFTER_MS", 1000)
+    monkeypatch.setattr(objections, "CLAIM_AFTER_MS", 1000)
     monkeypatch.setattr(brokers, "RETRY_SECONDS", (0.1,))
     monkeypatch.setattr(channel, "LONGEST_DELAY", 0.2)
     monkeypatch.setattr(ways, "reach", lambda host: "network")

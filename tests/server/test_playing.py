@@ -16,6 +16,7 @@ async def test_a_state_has_the_documented_shape(server, pair):
     ana, rui = await pair(server)
     state = await play(ana, rui, [(0, 0), (1, 1)])
     player = {"online": True, "left": False, "wins": 0, "rematch": False}
+    player["can"] = ["resign", "draw", "chat", "leave"]
     assert state == {
         "type": "state",
         "room": ana.room,

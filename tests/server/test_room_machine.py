@@ -28,6 +28,9 @@ from velha_server.store import rows
 seats = st.integers(0, 1)
 coordinates = st.sampled_from([-1, 0, 1, 2, 3, 4, 8, 9])
 variants = st.sampled_from(list(GAMES))
+REQUESTS = {
+    kind.__name__.lower(): kind() for kind in (Resign, Draw, Claim, Undo, Rematch, Quit, Leave)
+}
 
 
 def all_work(way):
@@ -193,6 +196,22 @@ class RoomMachine(RuleBasedStateMachine):
         assert room.game.result.winner in (None, self.model.mark(seat))
 
     @invariant()
+    def can_lists_what_the_rules_and_the_model_take(self):
+        for seat, player in enumerate(view.state(self.room, self.now).players):
+            if self.connections[seat]:
+                taken = {n for n, request in REQUESTS.items() if self.is_taken(seat, request)}
+                assert taken == {name for name in REQUESTS if self.model.takes(seat, name)}
+                has_hint = self.model.has_bot and self.model.status == "playing"
+                taken |= {"chat", "hint"} if has_hint and self.model.mover == seat else {"chat"}
+                assert sorted(player.can) == sorted(taken)
+                self.seen.update(f"can {name}" for name in taken)
+            elif seat in self.model.left:
+                assert player.can == []
+
+    def is_taken(self, seat, request):
+        return not isinstance(actions.apply(self.room, seat, request, self.now), Refusal)
+
+    @invariant()
     def the_encoder_keeps_nothing_that_has_changed(self):
         assert self.encoder.frame(self.room) == frame(view.state(self.room, self.now))
 
@@ -226,6 +245,8 @@ class RoomMachine(RuleBasedStateMachine):
         assert [(p.claim_in_ms, p.call_off_in_ms) for p in state.players] == [
             (model.claim_in(s), model.call_off_in(s)) for s in range(model.players)
         ]
+        assert {(e.kind, e.seat): e.ply for e in state.events} == model.events
+        self.seen.update(event.kind for event in state.events)
         self.seen.update([state.paused, state.result and state.result.reason])
         self.seen["practice"] += state.practice
         self.seen["quit"] += any(player.quit for player in state.players)
@@ -240,3 +261,4 @@ def test_a_room_does_what_the_model_does():
     # Or the test could pass by never getting anywhere.
     endings = {"line", "ultimate line", "resign", "timeout", "abandoned", "agreed", "called_off"}
     assert endings | {"player_away", "server_stopped", "practice", "quit"} <= set(+seen)
+    assert {"taken_back", "draw_declined", *(f"can {name}" for name in REQUESTS)} <= set(+seen)

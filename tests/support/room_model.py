@@ -3,6 +3,8 @@
 Each request returns the code of its refusal, or None. Times are in milliseconds.
 """
 
+from copy import deepcopy
+
 LINES = ["012", "345", "678", "036", "147", "258", "048", "246"]
 MINUTE = 60_000
 
@@ -117,6 +119,7 @@ class RoomModel:
         self.game, self.ending, self.taken_back = GAMES[self.variant](), None, 0
         self.asked, self.has_quit = {}, set()
         self.offering, self.offered_at = set(), {}
+        self.events = {}  # The ply of the latest, by its kind and seat.
         self.begin()
 
     def begin(self):
@@ -207,6 +210,9 @@ class RoomModel:
 
     # Requests.
 
+    def takes(self, seat, request):
+        return getattr(deepcopy(self), request)(seat) is None
+
     def move(self, seat, cell):
         if self.status != "playing":
             return "not_playing"
@@ -215,12 +221,14 @@ class RoomModel:
         if refusal := self.game.refusal(cell):
             return refusal
         self.game.moves.append(cell)
-        self.offering.discard(1 - seat)
         self.turn_began = self.now
         if self.game.has_last_mover_won():
             self.end(seat, "line")
         elif not self.game.legal():
             self.end(None, "full")
+        elif 1 - seat in self.offering:
+            self.offering.remove(1 - seat)
+            self.events["draw_declined", seat] = self.ply
         return None
 
     def resign(self, seat):
@@ -255,10 +263,11 @@ class RoomModel:
             self.number, self.ending, self.has_quit = self.number + 1, None, set()
         del self.game.moves[-count:]
         self.taken_back += count
+        self.events["taken_back", seat] = self.ply
         self.turn_began = self.now
         return None
 
-    def rematch(self, seat, variant):
+    def rematch(self, seat, variant=None):
         if not self.ending or self.left:
             return "not_allowed"
         self.asked[seat] = variant or self.variant

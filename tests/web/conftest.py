@@ -8,7 +8,7 @@ from playwright.async_api import async_playwright
 
 from tests.support.wire import PATIENCE, play
 from tests.web.chromium import FLAGS, find_quickest_chromium
-from tests.web.pages import home_of, settle, shows, take_seat
+from tests.web.pages import home_of, read_rules, settle, shows, take_seat
 from tests.web.proxy import Proxy
 
 CONTEXT = {"locale": "en-US", "viewport": {"width": 360, "height": 740}, "reduced_motion": "reduce"}
@@ -85,6 +85,8 @@ def against_ana(server, connect, visit):
         await ana.do("create", **{"name": "Ana", **room})
         page = await visit(f"{home or home_of(server)}r/{ana.room}", **(device or {}))
         await take_seat(page, "Rui")
+        if room.get("variant") == "ultimate":
+            await read_rules(page)
         await ana.until(status="playing")
         await shows(page, players="Rui")
         return ana, page

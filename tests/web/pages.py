@@ -82,6 +82,11 @@ async def take_seat(page, name):
     await page.keyboard.press("Enter")
 
 
+async def read_rules(page):
+    """They open once, on the way into a first game of Ultimate."""
+    await click(page.locator("#rules button"))
+
+
 async def enter_code(page, text):
     await page.get_by_role("textbox", name="Have a code or a link?").fill(text)
     await page.keyboard.press("Enter")

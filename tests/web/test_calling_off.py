@@ -80,13 +80,15 @@ async def test_after_it_leaving_calls_the_game_off(server, alone):
     assert await stored(page, "seats") == []
 
 
-async def test_that_never_resigns_if_the_page_counted_too_fast(server, alone):
+async def test_only_the_server_says_when_the_minute_is_up(server, alone):
     ana, page = alone
     await page.clock.fast_forward(60_000)
-    await expect(button(page, "Call off the game")).to_be_enabled()
+    await expect(button(page, "Call off the game in 1 s")).to_be_disabled()
     await click(button(page, "Leave"))
-    await click(button(page, "Call it off"))
-    await shows(page, notice="You may call the game off in")
+    await shows(page, question="Leave now, and lose this game?")
+    await pass_time(server, 60)
+    await expect(page.get_by_role("dialog")).to_be_hidden()
+    await expect(button(page, "Call off the game")).to_be_enabled()
     assert (await server.node.store.load(ana.room)).status == "playing"
 
 

@@ -127,7 +127,7 @@ async def test_after_a_game_leave_needs_a_connection(proxy, finished):
     proxy.is_down = False
     await expect(page.locator("#trouble")).to_be_empty()
     await click(button(page, "Leave"))
-    await click(button(page, "Give up"))
+    await click(button(page, "Leave for good"))
     await ana.until(lambda state: state["players"][1]["left"])
     await shows(page, history="won")
     assert await stored(page, "seats") == []
@@ -137,7 +137,7 @@ async def test_a_leave_that_never_arrives_keeps_the_seat(proxy, finished):
     ana, page = finished
     await click(button(page, "Leave"))
     await page.evaluate("WebSocket.prototype.send = () => (window.wasSent = true)")
-    await click(button(page, "Give up"))
+    await click(button(page, "Leave for good"))
     await page.wait_for_function("() => window.wasSent")
     proxy.go_down()
     await shows(page, notice="The connection dropped, and that may not have arrived.")

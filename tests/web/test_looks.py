@@ -99,13 +99,13 @@ def tour(server, proxy, connect, rated_game, visit):
         yield "confirm", page
         await click(page, "#confirm [value=yes]", then="#rematch")
         await ana.do("rematch")
-        await shows(page, remark="Ana")
+        await shows(page, offer="Ana")
         yield "over", page
         await click(page, "#open-review", then="#review")
         await page.keyboard.press("End")
         yield "review", page
         await page.keyboard.press("Escape")
-        await click(page, "#rematch", then="#resign")
+        await click(page, "#accept", then="#resign")
         proxy.is_down = True
         close_as_host(server)
         await page.locator("#clock.paused").wait_for()
@@ -124,7 +124,9 @@ def ultimate_tour(server, connect, visit):
         page = await visit(f"{home_of(server)}r/{ana.room}", **device)
         await shows(page, invited="Ana")
         yield "ultimate-invitation", page
-        await click(page, "#take-seat", then="#board .cell")
+        await click(page, "#take-seat", then="#rules")
+        yield "ultimate-rules", page
+        await click(page, "#rules button", then="#board .cell")
         for ply, (row, col) in enumerate(moves):
             await ana.until(ply=ply)
             if ply % 2 == 0:
@@ -140,7 +142,7 @@ def ultimate_tour(server, connect, visit):
             await cell.click()
             await page.locator("#guide:empty").wait_for(state="attached")
         await ana.do("rematch", size=6)
-        await shows(page, remark="Ana")
+        await shows(page, offer="Ana")
         yield "ultimate-over", page
         await click(page, "#other-game", then="#next-game")
         yield "next-game", page

@@ -1,7 +1,6 @@
 """What the page says and does when the network or the server goes away."""
 
 import asyncio
-import json
 import re
 
 from playwright.async_api import expect
@@ -22,6 +21,7 @@ from tests.web.pages import (
     stop_time,
     take_seat,
 )
+from velha_server.admin import commands
 
 pytestmark = IN_BROWSER
 NOT_SENT = "There is no connection, so that was not sent."
@@ -158,7 +158,9 @@ async def test_leaving_a_hosted_game_ends_on_a_closing_screen(visit, spawn):
     await click(button(page, "Give up"))
     await ana.expect("Rui has left")
     await ana.ending("")
-    await shows(page, reason="The host has closed the game.", advice="You can close this tab.")
+    await shows(
+        page, reason="The host has closed the game.", advice="You can close this tab, or wait here"
+    )
     await expect(page.locator("#trouble")).to_be_empty()
 
 
@@ -185,7 +187,7 @@ async def test_a_host_who_leaves_closes_the_room_for_good(server, proxy, against
     close_as_host(server)
     await shows(page, trouble="The room has closed.")
     await click(button(page, "Leave"))
-    await shows(page, advice="You can close this tab.")
+    await shows(page, advice="You can close this tab, or wait here")
 
 
 async def test_the_review_stays_when_the_host_wins_and_quits(server, proxy, against_ana):
@@ -244,22 +246,11 @@ async def test_a_tab_that_wakes_finds_out_at_once_that_its_connection_is_dead(
 
 
 async def test_a_room_that_an_admin_closes_says_so_and_lets_the_player_go(server, visit):
-    page = await visit("about:blank")
-
-    def close_every_room(route):
-        def rewrite(text):
-            if (reply := json.loads(text))["type"] == "state":
-                result = {"winner": None, "reason": "abandoned", "line": None}
-                players = [{**side, "left": True, "online": False} for side in reply["players"]]
-                reply |= {"status": "over", "turn": None, "result": result, "players": players}
-            route.send(json.dumps(reply))
-
-        route.connect_to_server().on_message(rewrite)
-
-    await page.route_web_socket(re.compile("."), close_every_room)
-    await page.goto(home_of(server))
+    page = await visit(home_of(server))
     await page.get_by_label("Easy bot").check()
     await click(button(page, "Start a game"))
+    await shows(page, status="Your turn.")
+    await commands.close(server.node.store, page.url[-6:])
     await shows(page, status="This room was closed, with no winner.")
     await expect(page.locator("#room button:not(.cell):visible")).to_have_text(["Leave"])
     await click(button(page, "Leave"))

@@ -44,7 +44,9 @@ async def test_a_browser_plays_a_terminal_reloads_and_finishes(visit, spawn):
 async def test_a_watcher_follows_the_clock_to_its_end(server, pair, visit):
     ana, _ = await pair(server, clock=300)
     page = await visit(f"{home_of(server)}r/{ana.room}?watch")
-    await shows(page, facts=re.compile(r"300 s a move · 1\swatching"), clock=re.compile("5:00|4:"))
+    await shows(
+        page, facts=re.compile(r"1\swatching · .*300 s a move"), clock=re.compile("5:00|4:")
+    )
     await page.clock.fast_forward("02:30")
     await shows(page, clock="2:")
 
@@ -150,7 +152,7 @@ async def test_a_game_is_reviewed_at_its_end_and_from_the_home_screen(against_an
     await click(button(page, "Close"))
     await click(button(page, "Leave"))
     await shows(page, question="Closing the tab keeps them.")
-    await click(button(page, "Give up"))
+    await click(button(page, "Leave for good"))
     await click(rows(page, "history").get_by_role("button", name="Review"))
     await click(button(page, "3. X 0 1"))
     await shows(page, review_step="Ana played row 0, column 1.")

@@ -17,6 +17,7 @@ from tests.web.pages import (
     home_of,
     move,
     phone,
+    read_rules,
     rows,
     settle,
     shows,
@@ -90,7 +91,7 @@ async def test_a_renamed_player_is_told(server, visit):
     await server.moderator.check()
     await give_name(page, "Troll")
     await click(button(page, "Start a game"))
-    await shows(page, notice="Here you are called Eva.")
+    await shows(page, notice="The server's host has named you Eva.")
 
 
 async def test_back_from_a_waiting_room_says_what_became_of_it(server, visit):
@@ -164,6 +165,7 @@ async def test_a_hint_leaves_the_chosen_cell_chosen(server, visit):
     await page.get_by_role("radio", name="Ultimate").check()
     await page.get_by_role("radio", name="Easy bot").check()
     await button(page, "Start a game").tap()
+    await read_rules(page)
     await cell(page, 0, 1).tap()
     await button(page, "Hint").tap()
     await shows(page, notice="Hint: try row", guide="Tap it again to play.")

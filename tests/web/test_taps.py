@@ -177,3 +177,23 @@ async def test_while_chatting_the_turn_the_clock_and_the_result_stay_in_view(aga
     await ana.do("resign")
     await shows(page, status="You win!")
     await expect(page.locator("#status")).to_be_in_viewport(ratio=0.9)
+
+
+async def test_a_double_tap_with_a_wide_finger_does_not_choose_the_next_cell(against_ana):
+    ana, page = await against_ana(size=9, device=phone(320, 568))
+    await ana.do("move", row=0, col=0)
+    await shows(page, status="Your turn.")
+    await settle(page)
+    await stop_time(page)
+    x, y = await centre(cell(page, 4, 4))
+    finger = {"x": x + 6, "y": y, "radiusX": 20, "radiusY": 20}
+    browser = await page.context.new_cdp_session(page)
+    for _ in range(2):
+        await browser.send(
+            "Input.dispatchTouchEvent", {"type": "touchStart", "touchPoints": [finger]}
+        )
+        await browser.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        await shows(page, guide="Tap it again to play.")
+    await page.clock.resume()
+    assert await marks(page) == 1
+    await expect(page.locator(".chosen")).to_have_accessible_name("Row 4, column 4: empty")

@@ -14,6 +14,7 @@ from tests.web.pages import (
     home_of,
     move,
     phone,
+    read_rules,
     settle,
     shows,
     stop_time,
@@ -25,7 +26,7 @@ pytestmark = IN_BROWSER
 async def test_a_thumb_chooses_first_and_only_a_later_tap_plays(against_ana):
     ana, page = await against_ana(variant="ultimate", device=phone(320, 568))
     await ana.do("move", row=0, col=2)
-    await shows(page, guide="Play in the top right board.", rule="three small boards in a row")
+    await shows(page, guide="Play in the top right board.")
     await expect(cell(page, 1, 7)).to_have_accessible_name(re.compile("playable. It sends them"))
     await settle(page)  # Or Playwright scrolls the page, in search of a way to tap.
     await cell(page, 8, 8).tap()
@@ -48,6 +49,7 @@ async def test_a_game_by_name_with_a_hint_an_undo_a_review_and_another_level(ser
     await page.get_by_role("radio", name="Ultimate").check()
     await page.get_by_role("radio", name="Easy bot").check()
     await click(button(page, "Start a game"))
+    await read_rules(page)
     await move(page, 4, 4)
     await shows(page, status="Your turn.")
     await click(button(page, "Hint"))
@@ -76,13 +78,14 @@ async def test_a_draw_a_proposal_and_a_dead_game(against_ana):
     ana, page = await against_ana(size=4)
     for ply, (row, col) in enumerate(cells(DEAD_4X4)):
         await (move(page, row, col) if ply % 2 else ana.do("move", row=row, col=col))
-    await shows(page, remark="Nobody can complete a line any more.")
+    await shows(page, offer="Nobody can complete a line any more.")
     await click(button(page, "End in a draw"))
     await shows(page, status="It is a draw: no line was left.")
 
     await ana.do("rematch", variant="ultimate")
-    await shows(page, remark="Ana proposes Ultimate.")
+    await shows(page, offer="Ana proposes Ultimate.")
     await click(button(page, "Accept the rematch"))
+    await read_rules(page)
     await click(button(page, "Offer a draw"))
     await click(button(page.get_by_role("dialog"), "Offer it"))
     await ana.until(lambda state: state["players"][1].get("draw"))
@@ -94,7 +97,9 @@ async def test_ultimate_has_its_own_quick_match_and_ratings(server, connect, vis
     eva, page = await connect(server), await visit(home_of(server))
     await eva.do("quick", variant="ultimate", secret="e" * 22, name="Eva")
     await click(button(page, "Quick Ultimate"))
+    await page.locator("#rated-name").fill("Rui")
     await click(button(page, "Find an opponent"))
+    await read_rules(page)
     has_first = (await eva.until(status="playing"))["players"][0]["mark"] == "X"
     for ply, (row, col) in enumerate([(4, 4), (3, 3)]):
         await (eva.do("move", row=row, col=col) if has_first != ply % 2 else move(page, row, col))
@@ -105,15 +110,16 @@ async def test_ultimate_has_its_own_quick_match_and_ratings(server, connect, vis
     await expect(page.locator("#top")).to_be_hidden()
 
 
-async def test_9x9_takes_two_taps_too_and_an_offer_is_answered_from_the_bar(against_ana):
+async def test_9x9_takes_two_taps_too_and_an_offer_is_answered_without_scrolling(against_ana):
     ana, page = await against_ana(size=9, device=phone(320, 568))
     await ana.do("move", row=0, col=0)
     await shows(page, status="Your turn.")
     await cell(page, 3, 3).tap()
     await shows(page, guide="Tap it again to play.")
     await ana.do("draw")
-    await expect(page.locator("#take-draw")).to_be_in_viewport()
-    await page.locator("#take-draw").tap()
+    await shows(page, guide="Tap it again", offer="Ana offers a draw. A move declines it.")
+    await expect(button(page, "Accept the draw")).to_be_in_viewport(ratio=1)
+    await button(page, "Accept the draw").tap()
     await button(page.get_by_role("dialog"), "Draw").tap()
     assert (await ana.until(status="over"))["ply"] == 1
     await ana.do("rematch")

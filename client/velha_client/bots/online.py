@@ -13,7 +13,7 @@ from velha_common.errors import Failure
 from velha_net.aio import first_of
 from velha_protocol.replies import Player, State
 
-CLAIM_EVERY = 1.0  # The server says when a claim is due: its clock stops while it is down.
+RETRY_SECONDS = 1.0  # After a claim that was refused.
 RETURN_SECONDS = 60.0  # For an opponent who goes offline between games.
 _ABSENCES = ("abandoned", "called_off")
 
@@ -63,15 +63,13 @@ class OnlineBot:
         await moved_on()
 
     async def _claim(self) -> None:
-        def is_awaited(state: State) -> bool:
-            opponent = self._opponent(state)
-            return opponent.claim_in_ms is not None or opponent.call_off_in_ms is not None
-
+        seat = self._session.seat or 0
         while True:
-            await self._session.wait_for(is_awaited)
-            with suppress(Refused):
+            await self._session.wait_for(lambda state: "claim" in state.players[seat].can)
+            try:
                 await self._session.claim()
-            await asyncio.sleep(CLAIM_EVERY)
+            except Refused:
+                await asyncio.sleep(RETRY_SECONDS)
 
     async def _take_rematches(self, seconds: float | None) -> None:
         while True:

@@ -18,9 +18,12 @@ from velha_client.bots.process import BotProcess, Source, check_can_play, name_o
 from velha_client.channel import Reconnected, Reconnecting
 from velha_client.cli import options
 from velha_client.play import lookup
-from velha_client.play.controller import EXIT_TIMEOUT
+from velha_client.play.departure import EXIT_TIMEOUT
+from velha_client.play.follower import Follower
 from velha_client.play.games import BY_VARIANT, rules_of
 from velha_client.play.plans import Nearby, Profile, Quick
+from velha_client.play.situation import Situation
+from velha_client.presenter import news
 from velha_client.session import Session
 from velha_client.storage import history, home
 from velha_client.text import wording
@@ -94,7 +97,10 @@ async def _play_room(bot: BotProcess, name: str, where: Invite | Quick, profile:
     await bot.start()  # First, so that a file that cannot load takes nobody's seat.
     # Each bot has a rating of its own, apart from its author's.
     secret = hmac.new(home.secret_for(server).encode(), name.encode(), "sha256").hexdigest()
-    async with Session(str(server), name=name, secret=secret, ca_file=profile.ca_file) as session:
+    session = Session(
+        str(server), name=name, secret=secret, ca_file=profile.ca_file, automated=True
+    )
+    async with session:
         try:
             if isinstance(where, Quick):
                 check_can_play(bot.source, BY_VARIANT[where.variant])
@@ -111,18 +117,17 @@ async def _play_room(bot: BotProcess, name: str, where: Invite | Quick, profile:
 
 
 async def _narrate(session: Session) -> None:
-    before: State | None = None
-    async for event in session.events():
-        lines = []
+    follower = Follower([session])
+    before: Situation | None = None
+    async for event in follower.events():
+        now, lines = follower.now, []
         if isinstance(event, Reconnecting | Reconnected):
-            lines.append(wording.connection_news(event))
+            lines.append(news.of_connection(event, now))
         elif isinstance(event, State):
-            lines += wording.presence_news(before, event, [session.seat or 0])
-            if session.removal and event is session.state:
-                lines.append(wording.removal_news(session.removal.cause))
-            if before is None or (before.game, before.status) != (event.game, event.status):
+            lines += news.News(before, now).of_people()
+            if not before or (before.state.game, before.state.status) != (event.game, event.status):
                 lines.append(_status(event))
-            before = event
+            before = now
         for line in lines:
             print(line, flush=True)
 

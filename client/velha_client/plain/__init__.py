@@ -1,6 +1,6 @@
 """Plain mode: lines in, lines out. It suits pipes, screen readers and the simplest terminals.
 
-game               the loop
+game, narrator     acting on each line that is read; printing what happens
 commands, render   what is typed, and what is printed
 absence            when a piped game stops waiting
 console            reading and writing lines

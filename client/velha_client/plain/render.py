@@ -4,8 +4,11 @@ import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import zip_longest
 
-from velha_client.play.controller import Controller, progress
+from velha_client.play.controller import Controller
 from velha_client.play.invitation import Invitation
+from velha_client.play.situation import Situation
+from velha_client.presenter import prompts
+from velha_client.presenter.news import News
 from velha_client.text import ultimate, wording
 from velha_client.text.analysis import describe_lead, describe_mistake, graph, legend
 from velha_client.text.drawing import needs_ascii, qr_rows
@@ -61,39 +64,30 @@ def _diagram(shown: State | Step, result: Result | None) -> Iterable[str]:
     return _ultimate_lines(shown.board, shown.boards, winning, legal or ())
 
 
-def news(before: State | None, controller: Controller) -> Iterator[str]:
-    """Tell what changed between `before` and the controller's state."""
-    state = controller.state
-    yield from wording.rollback_news(before, state)
-    yield from wording.presence_news(before, state, controller.seats)
-    if (removal := controller.removal) and not controller.is_banned:
-        yield wording.removal_news(removal.cause)
-    if state.paused and not (before and before.paused):
+def changes(before: Situation | None, controller: Controller) -> Iterator[str]:
+    """Tell what has happened since `before`."""
+    now, state, last = controller.now, controller.now.state, before and before.state
+    news = News(before, now)
+    yield from (*news.of_restore(), *news.of_people())
+    if state.paused and not (last and last.paused):
         yield wording.pause_news(state.paused)
         yield tr("No clock or claim runs until both players are here.")
-    if before is None or progress(before) != progress(state):
-        is_new_game = before is None or before.game != state.game or before.status == "waiting"
-        taken_back = wording.undo_news(before, state)
-        if is_new_game and len(state.players) == 2 and not taken_back:
-            yield _line_up(state)
+    if news.has_moved_on:
+        if news.is_new_game and len(state.players) == 2:
+            yield _heading(state.game, state.players, wording.describe_room(state))
             yield from ultimate.rule_lines() if controller.is_new_to_ultimate else ()
-        if taken_back:
-            yield taken_back
-        elif state.last and (is_new_game or (before and before.ply != state.ply)):
-            mark = "X" if state.ply % 2 else "O"
-            yield wording.describe_move(wording.name_of(state.players, mark), mark, state.last)
-        yield from position(controller)
-        if state.dead and not (before and before.dead):
+        yield from (*news.of_moves(), *position(now))
+        if state.dead and not (last and last.dead):
             yield tr("Nobody can complete a line any more.")
-    elif before.paused and not state.paused:
+    elif last and last.paused and not state.paused:
         yield tr("The game goes on.")
-        yield _turn(controller)
-    if state.watchers != (before.watchers if before else 0) and state.watchers is not None:
+        yield _turn(now)
+    if state.watchers != (last.watchers if last else 0) and state.watchers is not None:
         yield tr("Watching: {count}.", count=state.watchers)
 
 
-def position(controller: Controller) -> Iterator[str]:
-    state = controller.state
+def position(now: Situation) -> Iterator[str]:
+    state = now.state
     if state.status == "waiting":
         yield tr("Waiting for an opponent.")
         return
@@ -101,7 +95,7 @@ def position(controller: Controller) -> Iterator[str]:
         return  # The room closed before its game began.
     yield from _diagram(state, state.result)
     if state.result:
-        yield from filter(None, [wording.headline(state.result, controller.mark)])
+        yield from filter(None, [wording.headline(state.result, now.mark)])
         yield wording.verdict(state)
         score = ", ".join(
             f"{wording.local_name(player.name)} ({player.mark}) {player.wins}"
@@ -109,28 +103,35 @@ def position(controller: Controller) -> Iterator[str]:
         )
         yield tr("Score: {score}.", score=score)
     else:
-        yield _turn(controller)
-        if state.legal and controller.is_my_turn:
+        yield _turn(now)
+        if state.legal and now.is_my_turn:
             yield " ".join(filter(None, [ultimate.where_to_play(state), ultimate.bounds(state)]))
 
 
-def how_to_answer(before: State | None, controller: Controller) -> Iterator[str]:
-    """Tell someone who types what they can do about a new offer, or a dead game."""
-    state, opponent = controller.state, controller.opponent
-    was = before.players if before else []
-    if state.dead and not (before and before.dead):
-        yield tr("Type draw to end the game now.")
-    elif opponent and opponent.draw and not any(player.draw for player in was):
-        yield tr("Type draw to accept, or play on.")
-    elif opponent and opponent.proposal and all(p.proposal != opponent.proposal for p in was):
-        yield tr("Type rematch to accept.")
+def what_to_type(before: Situation | None, now: Situation) -> Iterator[str]:
+    """For someone who types, and has just been told of the changes since `before`."""
+    if before is None:
+        yield tr("Type help for the commands.")
+        if now.is_queued:
+            yield tr("Type computer to play the computer instead.")
+    if now.can("rematch") and not (now.awaits_rematch or (before and before.state.result)):
+        yield tr("Type rematch, review or quit.")
+    prompt = prompts.prompt(now, _how_to)
+    if prompt and prompt != (before and prompts.prompt(before, _how_to)):
+        yield prompt.advice
+
+
+def _how_to(request: str) -> str:
+    return {"claim": tr("Type claim"), "draw": tr("Type draw"), "rematch": tr("Type rematch")}[
+        request
+    ]
 
 
 def review_pages(review: Review, analyses: Sequence[Analysis]) -> Iterator[list[str]]:
     """Yield the lines of each move in turn."""
     game, count = review.summary, len(review.steps)
     x, o = (wording.name_of(game.players, mark) for mark in "XO")
-    yield [_heading(game.game, x, o, wording.describe_rules(game.rules))]
+    yield [_heading(game.game, game.players, wording.describe_rules(game.rules))]
     for number, (step, analysis) in enumerate(zip_longest(review.steps, analyses), 1):
         move = wording.describe_move(x if step.mark == "X" else o, step.mark, step.cell)
         page = [f"{number}. {move}", *_diagram(step, game.result if number == count else None)]
@@ -149,15 +150,11 @@ def _graph(analyses: Sequence[Analysis]) -> Iterator[str]:
         yield from (f"  {row}".rstrip() for row in graph(analyses, len(analyses), width, _INKS))
 
 
-def _heading(number: int, x: str, o: str, rules: str) -> str:
+def _heading(number: int, players: wording.Players, rules: str) -> str:
+    x, o = wording.line_up(players)
     return tr(
         "Game {number}: {x} (X) against {o} (O); {rules}.", number=number, x=x, o=o, rules=rules
     )
-
-
-def _line_up(state: State) -> str:
-    x, o = (wording.name_of(state.players, mark) for mark in "XO")
-    return _heading(state.game, x, o, wording.describe_room(state))
 
 
 def invitation_lines(invitation: Invitation) -> Iterator[str]:
@@ -167,10 +164,10 @@ def invitation_lines(invitation: Invitation) -> Iterator[str]:
     yield from invitation.notes
 
 
-def _turn(controller: Controller) -> str:
-    state = controller.state
+def _turn(now: Situation) -> str:
+    state = now.state
     name, mark = wording.name_of(state.players, state.turn), state.turn
-    if not controller.is_my_turn:
+    if not now.is_my_turn:
         return tr("Waiting for {name} ({mark}).", name=name, mark=mark)
     if state.remaining_ms is None:
         return tr("Your turn, {name} ({mark}): type a row and a column.", name=name, mark=mark)

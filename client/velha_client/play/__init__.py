@@ -9,7 +9,10 @@ resources                    what they open on the way
 hosting, local_bot           a server, and a bot from a file, that run beside the player
 delivery                     whether a host's guest has the result
 seat_keeper                  the file that `velha resume` and `velha again` need
-controller, notices          acting in the room; news from outside it
+controller                   what a view holds on to
+situation, follower          the room as this terminal sees it; keeping that current
+requests, departure          acting in the room; keeping or giving up the seat
+notices                      news from outside the room
 invitation, inviting         the line to send; keeping a host's current
 reviews, analysis            keeping a finished game; judging its moves
 lookup                       questions that need no seat

@@ -31,6 +31,10 @@ class Invitations:
         self.is_guest_stranded = False  # Their link leads nowhere, and `current` is the way back.
         self.has_changed = asyncio.Event()
 
+    async def next_change(self) -> None:
+        await self.has_changed.wait()
+        self.has_changed.clear()
+
 
 class HostInvitations(Invitations):
     def __init__(

@@ -44,7 +44,7 @@ async def watch(resources: Resources, plan: plans.Watch) -> Arrival:
 async def quick(resources: Resources, plan: plans.Quick) -> Arrival:
     session = await resources.connect(plan.server)
     await session.quick(variant=plan.variant)
-    return Arrival(plan.server, [session], is_quick=True)
+    return Arrival(plan.server, [session])
 
 
 def _saved_seat(invite: Invite) -> SavedSeat | None:

@@ -9,6 +9,8 @@ from velha_client.channel import SeatLost
 from velha_client.play import invitation, joining, opening, plans, resuming
 from velha_client.play.controller import Controller
 from velha_client.play.delivery import ResultDelivery
+from velha_client.play.departure import Departure
+from velha_client.play.follower import Follower
 from velha_client.play.inviting import HostInvitations, Invitations
 from velha_client.play.plans import Plan, Profile
 from velha_client.play.resources import Arrival, Resources
@@ -37,19 +39,19 @@ async def launch(
             delivery = ResultDelivery(hosted, arrival.sessions[0], arrival.is_again)
             stack.push_async_callback(delivery.close)
         following = Tasks()
-        controller = Controller(
-            arrival.sessions,
-            await _invitations(resources, arrival, following),
-            resources.notices,
+        invitations = await _invitations(resources, arrival, following)
+        follower = Follower(arrival.sessions)
+        departure = Departure(
+            follower,
             resources.keeper,
-            delivery,
             place="guest" if not hosted else "host" if delivery else "local",
-            is_muted=profile.is_muted,
+            is_by_invite=invitations is not None,
             keeps_room=arrival.is_again or not profile.is_piped,
         )
-        controller.save_seat()
-        if not isinstance(plan, plans.Resume):
-            controller.mention_name_unless(profile.name)
+        departure.save_seat()
+        controller = Controller(
+            follower, departure, invitations, resources.notices, delivery, is_muted=profile.is_muted
+        )
         is_seat_lost = False
         try:
             yield controller
@@ -59,8 +61,8 @@ async def launch(
         finally:
             await following.cancel()
             await controller.finish()
-            if controller.farewell and not is_seat_lost:
-                on_farewell(controller.farewell)
+            if departure.farewell and not is_seat_lost:
+                on_farewell(departure.farewell)
             # Before our own session closes, or the guest would be invited to claim the game.
             await resources.stop_hosting()
 
@@ -95,7 +97,7 @@ def _save_seat(resources: Resources, arrival: Arrival) -> None:
 
 async def _invitations(resources: Resources, arrival: Arrival, tasks: Tasks) -> Invitations | None:
     hosted, first = resources.hosted, arrival.sessions[0]
-    if arrival.is_quick or (hosted and hosted.hosting.is_local):
+    if first.state.quick or (hosted and hosted.hosting.is_local):
         return None
     if not hosted:
         # Parsed, because the player will tell a friend to paste it into a shell.

@@ -49,7 +49,7 @@ async def against_bot(resources: Resources, plan: plans.LocalBot) -> Arrival:
     bot = await local_bot.load(resources, plan.file)
     server = (await resources.host(_LOCAL)).address
     own = await resources.connect(server)
-    other = await resources.connect_as(server, plan.name or name_of(plan.file))
+    other = await resources.connect_as(server, plan.name or name_of(plan.file), automated=True)
     x, o = (own, other) if plan.mark == "X" else (other, own)
     await o.join(await _create(x, plan.room))
     with resources.notices.warning_on_failure():

@@ -21,7 +21,6 @@ class Arrival(NamedTuple):
 
     server: ServerAddress
     sessions: list[Session]
-    is_quick: bool = False
     is_again: bool = False  # It came back to play on with the same person.
     earlier_link: str | None = None  # What a host's guest was given, before this run.
 
@@ -68,9 +67,15 @@ class Resources:
         return await self.connect_as(server, self.profile.name, secret)
 
     async def connect_as(
-        self, server: ServerAddress, name: str | None, secret: str | None = None
+        self,
+        server: ServerAddress,
+        name: str | None,
+        secret: str | None = None,
+        automated: bool = False,
     ) -> Session:
-        session = Session(str(server), name=name, secret=secret, ca_file=self.ca_file)
+        session = Session(
+            str(server), name=name, secret=secret, ca_file=self.ca_file, automated=automated
+        )
         return await self.stack.enter_async_context(session)
 
     def seat(self, server: ServerAddress, room: str, *tokens: str) -> SavedSeat:

@@ -116,14 +116,7 @@ async def _resume_at(resources: Resources, server: ServerAddress, seat: SavedSea
             sessions.append(await attempt.enter_async_context(session))
             await session.resume(seat.room, token)
         resources.stack.push_async_exit(attempt.pop_all())
-    return Arrival(server, sessions, await _is_queued(sessions[0]))
-
-
-async def _is_queued(session: Session) -> bool:
-    """Only the server knows whether a waiting room is a quick match."""
-    if session.state.status != "waiting":
-        return False
-    return not (await session.peek(session.state.room, token=session.token)).joinable
+    return Arrival(server, sessions)
 
 
 def _not_resumed(resources: Resources, seat: SavedSeat, failure: Failure) -> Failure:

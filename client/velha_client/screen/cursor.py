@@ -25,7 +25,7 @@ class Cursor:
         self._move = move
         self._tell = tell
         self._typed_row: int | None = None
-        self._prose = prose
+        self.prose = prose
         self._last_key = self._refused_key = ""
         self._key_at = 0.0
         self.start_game(size)
@@ -76,11 +76,11 @@ class Cursor:
         self._last_key, self._key_at = key, time.monotonic()
         if is_repeat:
             self._tell(tr("That looked like a double tap. Wait a moment, and press it again."))
-        elif not self._prose.is_in_word:
+        elif not self.prose.is_in_word:
             self.play(self.cell)
 
     def _type(self, digit: int) -> None:
-        if self._prose.is_in_sentence:
+        if self.prose.is_in_sentence:
             return
         if self._typed_row is not None:
             self.play((self._typed_row, digit))

@@ -61,9 +61,10 @@ def _inside(
     top = (len(lines) - owners.height) // 2
     cover = [""] * top + owners.lines[owner] + [""] * top
     style = WINNING if is_winning else ink(owner)
+    # The last move stays in sight, since it decides where the next one goes.
     return [
         [
-            dot if dot.char in "[]┏┓┗┛" else Dot(char, style, dot.cell)
+            dot if dot.cell == diagram.last or dot.char in "[]┏┓┗┛" else Dot(char, style, dot.cell)
             for dot, char in zip(line, text.center(len(line)), strict=True)
         ]
         for line, text in zip(lines, cover, strict=True)

@@ -1,6 +1,6 @@
 """What every page shares: a title, a line for messages, and a footer that lists its keys."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 
 from textual import events
 from textual.app import ComposeResult
@@ -13,6 +13,9 @@ from velha_client.screen.dialogs import Help
 from velha_client.screen.keys import Key, Keyed, hints
 from velha_client.screen.widgets import WARNING, Text
 from velha_client.text.i18n import tr
+
+# Makes a request in the background, and shows why if it fails.
+Send = Callable[[Callable[[], Awaitable[None]]], object]
 
 
 class Page(Keyed):

@@ -9,14 +9,15 @@ from textual.app import ComposeResult
 from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
 
-from velha_client.play.controller import Controller
+from velha_client.play.situation import Situation
+from velha_client.presenter.news import News, of_delivery
 from velha_client.screen.board import SIDE_WIDTH
 from velha_client.screen.marks import ink
 from velha_client.screen.widgets import WARNING, Entry, Text, lines
 from velha_client.text import wording
 from velha_client.text.i18n import tr, tr_plural
 from velha_protocol.limits import MAX_CHAT
-from velha_protocol.replies import Chat, Player, State
+from velha_protocol.replies import Chat, Player
 
 WIDTH = SIDE_WIDTH - 4  # Inside the border and the padding.
 HURRY_SECONDS = 5
@@ -28,10 +29,10 @@ def seconds_left(milliseconds: int, elapsed: float) -> int:
 
 
 class Players(Text):
-    def show_state(self, controller: Controller, elapsed: float, *, is_compact: bool) -> None:
+    def show_state(self, now: Situation, elapsed: float, *, is_compact: bool) -> None:
         """`elapsed` is the seconds that the clocks have run since the last state."""
-        state = controller.state
-        outage = controller.outage if state.status == "playing" else None
+        state = now.state
+        outage = now.outage if state.status == "playing" else None
         self.border_title = tr("Game {number}", number=state.game)
         self.border_subtitle = (
             tr_plural("{count} watching", "{count} watching", state.watchers)
@@ -51,7 +52,7 @@ class Players(Text):
             rows = []
             for seat, player in enumerate(state.players):
                 presence = "" if outage else _presence(player, elapsed)
-                rows += _player(player, state.turn, controller.seats == {seat}, presence)
+                rows += _player(player, state.turn, now.seats == {seat}, presence)
             if state.rules.clock and left is not None:
                 rows.append(_clock(left, state.rules.clock, f" {time}", is_stopped))
         self.show(lines(rows))
@@ -72,7 +73,9 @@ def _player(player: Player, turn: str | None, is_you: bool, presence: str) -> It
         name.truncate(WIDTH - 4 - len(wins), ellipsis=True, pad=True),
         (wins, "bold"),
     )
-    note = ", ".join(filter(None, [tr("you") if is_you else "", presence]))
+    note = ", ".join(
+        filter(None, [tr("you") if is_you else tr("bot") if player.automated else "", presence])
+    )
     yield Content.styled(f"    {note}", "dim" if player.online else WARNING)
 
 
@@ -146,40 +149,40 @@ class ChatLog(Log):
         self.set_class(is_typing, "typing")
         self.border_title = tr("Typing: Esc to stop") if is_typing else tr("Chat")
         self.entry.placeholder = tr("Type; Esc to stop") if is_typing else tr("Press t to chat")
+        if self.is_attached:
+            self.screen.set_focus(self.entry if is_typing else None)
+
+    def close_entry(self) -> None:
+        self.set_typing(False)
+        self.may_chat = self.entry.display = False
 
     def quote(self, name: str, mark: str | None, text: str) -> None:
         self.add(Content.assemble((f"{wording.local_name(name)}: ", ink(mark)), text))
 
 
 class Side(Vertical):
-    def __init__(self, controller: Controller) -> None:
-        has_bot = any(player.bot for player in controller.state.players)
-        has_remote_opponent = len(controller.seats) == 1 and not has_bot
+    def __init__(self, first: Situation) -> None:
+        has_remote_opponent = len(first.seats) == 1 and not any(p.bot for p in first.others)
         self.players = Players()
         self.chat = ChatLog(may_chat=has_remote_opponent)
-        self.chat.display = has_remote_opponent or not controller.seats
+        self.chat.display = has_remote_opponent or not first.seats
         self._moves = Log(tr("Moves"), "moves")
-        self._controller = controller
+        self._game = first.state.game
         super().__init__(self.players, self._moves, self.chat, id="side")
 
-    def announce(self, before: State | None, state: State) -> None:
-        taken_back = wording.undo_news(before, state)
-        if before and before.game != state.game and not taken_back:
-            self._moves.note(tr("Game {number}", number=state.game), "bold")
-        if taken_back:
-            self._moves.note(taken_back)
-        elif state.last and (before is None or before.board != state.board):
-            mark = state.board[state.last[0]][state.last[1]]
-            name = wording.name_of(state.players, mark)
-            self._moves.note(wording.describe_move(name, mark, state.last))
-        for news in wording.rollback_news(before, state):  # Last, as the panel may be short.
-            self._moves.note(news, WARNING)
-        for news in wording.presence_news(before, state, self._controller.seats):
-            (self.chat if self.chat.display else self._moves).note(news)
+    def announce(self, news: News, game: int) -> None:
+        if news.is_new_game and game != self._game:
+            self._moves.note(tr("Game {number}", number=game), "bold")
+        self._game = game
+        for line in news.of_moves():
+            self._moves.note(line)
+        for line in news.of_restore():  # Last, as the panel may be short.
+            self._moves.note(line, WARNING)
+        for line in news.of_people():
+            (self.chat if self.chat.display else self._moves).note(line)
 
-    def show_chat(self, chat: Chat) -> None:
-        state = self._controller.state
-        marks = {seat: player.mark for seat, player in enumerate(state.players)}
+    def show_chat(self, chat: Chat, now: Situation) -> None:
+        marks = {seat: player.mark for seat, player in enumerate(now.state.players)}
         self.chat.quote(chat.name, None if chat.seat is None else marks.get(chat.seat), chat.text)
-        if warning := wording.undelivered(chat, state, self._controller.seats):
+        for warning in of_delivery(chat, now):
             self.chat.note(warning, WARNING)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from velha_client.screen.marks import Marks, ink
-from velha_protocol.replies import Cell
+from velha_protocol.replies import Cell, State
 
 WINNING = "bold ansi_green"
 
@@ -19,6 +19,12 @@ class Diagram(NamedTuple):
     boards: Sequence[str] | None = None
     legal: Collection[Cell] = ()
     freeing: Collection[Cell] = ()
+
+    @classmethod
+    def of(cls, state: State, cursor: Cell | None) -> "Diagram":
+        winning = state.result.line if state.result else None
+        legal, freeing = state.legal or (), state.freeing or ()
+        return cls(state.board, state.last, winning, cursor, state.boards, legal, freeing)
 
 
 class Dot(NamedTuple):

@@ -3,6 +3,8 @@
 from textual.content import Content
 
 from velha_client.play.controller import Controller
+from velha_client.play.situation import Situation
+from velha_client.presenter import news, prompts
 from velha_client.screen.marks import ink
 from velha_client.screen.widgets import WARNING, lines
 from velha_client.text import ultimate, wording
@@ -10,14 +12,16 @@ from velha_client.text.i18n import tr
 from velha_protocol.replies import Cell
 
 VERDICT_SECONDS = 2.5  # A server that can be heard has ended the game this long after a deadline.
+_KEYS = {"claim": "w", "draw": "d", "rematch": "r"}
 
 
 def connection(controller: Controller) -> Content:
-    if not (outage := controller.outage):
-        word = tr("connected") if controller.seats else tr("watching")
+    now = controller.now
+    if not (outage := now.outage):
+        word = tr("connected") if now.seats else tr("watching")
         shown = Content.assemble(("● ", "ansi_green"), (word, "dim"))
-        return Content() if controller.place == "local" else shown
-    if controller.has_player_left or (outage.is_closed_by_host and controller.state.result):
+        return Content() if controller.departure.place == "local" else shown
+    if now.has_player_left or (outage.is_closed_by_host and now.state.result):
         return Content.styled(f"○ {tr('room closed')}", "dim")
     if outage.is_closed_by_host or outage.is_host_away:
         return Content.styled(f"○ {tr('paused')}", WARNING)
@@ -26,30 +30,28 @@ def connection(controller: Controller) -> Content:
 
 def turn(controller: Controller, waited: float, elapsed: float, cursor: Cell | None) -> Content:
     """These are the seconds since the page opened, and since the last state."""
-    state = controller.state
-    if controller.awaits_rematch and controller.opponent:
-        name = wording.local_name(controller.opponent.name)
-        if controller.offer:
-            game = wording.describe_rules(
-                state.players[min(controller.seats)].proposal or state.rules
-            )
+    now, state = controller.now, controller.now.state
+    if now.awaits_rematch and now.opponent:
+        if now.next_game:
+            game = wording.describe_rules(now.own[0].proposal or state.rules)
             return Content(
                 tr("You asked for {game}. One of you must accept the other's.", game=game)
             )
+        name = wording.local_name(now.opponent.name)
         return Content(tr("Waiting for {name} to accept the next game.", name=name))
     if state.result:
         return Content.styled(wording.verdict(state), ink(state.result.winner))
-    if controller.outage:
-        return Content.styled(controller.connection_news(controller.outage), WARNING)
+    if now.outage:
+        return Content.styled(news.of_connection(now.outage, now), WARNING)
     if state.remaining_ms is not None and elapsed > state.remaining_ms / 1000 + VERDICT_SECONDS:
         return Content.styled(tr("No word from the server; the game may be paused."), WARNING)
     if state.turn is None:
-        time = f" {wording.duration(waited)}" if controller.is_queued else ""
+        time = f" {wording.duration(waited)}" if now.is_queued else ""
         return Content(tr("Waiting for an opponent.") + time)
     name, mark = wording.name_of(state.players, state.turn), state.turn
     if controller.is_inviting:
         return Content()
-    if controller.is_my_turn:
+    if now.is_my_turn:
         call = Content.styled(tr("Your turn, {name} ({mark}).", name=name, mark=mark), ink(mark))
         if not state.legal:
             return call
@@ -59,36 +61,20 @@ def turn(controller: Controller, waited: float, elapsed: float, cursor: Cell | N
     return Content(tr("Waiting for {name} ({mark}).", name=name, mark=mark))
 
 
-def banner(controller: Controller, may_call_off: bool) -> Content:
-    """Return what goes above the board: how the game ended, an offer, or the rule."""
-    state, mark, opponent = controller.state, controller.mark, controller.opponent
-    if may_call_off:
-        return _offer(tr("Still paused: w calls the game off"))
-    if controller.is_inviting:
+def banner(controller: Controller) -> Content:
+    """Return what goes above the board: how the game ended, a prompt, or the rule."""
+    now, result = controller.now, controller.now.state.result
+    if result and not now.awaits_rematch and (headline := wording.headline(result, now.mark)):
+        style = "bold reverse ansi_green" if result.winner == now.mark else "bold reverse"
+        return Content("  ").join(
+            filter(None, [Content.styled(f"  {headline}  ", style), prompt(now)])
+        )
+    if controller.is_inviting and not now.can("claim"):
         return Content()
-    if state.dead and controller.seats:
-        return _offer(tr("Nobody can complete a line: press d for a draw"))
-    if opponent and opponent.draw:
-        return _offer(tr("{name} offers a draw: press d", name=wording.local_name(opponent.name)))
-    if controller.is_new_to_ultimate:
-        return lines(ultimate.rule_lines())
-    if not state.result or not controller.seats:
-        return Content()
-    headline = None if controller.awaits_rematch else wording.headline(state.result, mark)
-    style = "bold reverse ansi_green" if state.result.winner == mark else "bold reverse"
-    won = Content.styled(f"  {headline}  ", style) if headline else Content()
-    return Content("  ").join(filter(None, [won, rematch_offer(controller)]))
+    return prompt(now) or lines(ultimate.rule_lines()[:2] if controller.is_new_to_ultimate else [])
 
 
-def rematch_offer(controller: Controller) -> Content:
-    if not (opponent := controller.opponent) or not opponent.rematch:
-        return Content()
-    name = wording.local_name(opponent.name)
-    if opponent.proposal:
-        game = wording.describe_rules(opponent.proposal)
-        return _offer(tr("{name} proposes {game}: press r", name=name, game=game))
-    return _offer(tr("{name} wants a rematch: press r", name=name))
-
-
-def _offer(text: str) -> Content:
-    return Content.styled(f" {text} ", "bold reverse ansi_yellow")
+def prompt(now: Situation) -> Content:
+    found = prompts.prompt(now, lambda request: tr("Press {key}", key=_KEYS[request]))
+    text = " ".join(filter(None, found or ()))
+    return Content.styled(f" {text} ", "bold reverse ansi_yellow") if text else Content()

@@ -26,7 +26,7 @@ def rooms(page: Rooms) -> list[str]:
 
 
 def _presence(player: Player) -> str:
-    name = wording.local_name(player.name)
+    name = wording.label_of(player)
     return name if player.online else tr("{name} (offline)", name=name)
 
 
@@ -98,7 +98,7 @@ def ranking(page: Ranking) -> list[str]:
     rows = [
         (
             line.rank,
-            wording.local_name(line.name),
+            wording.label_of(line),
             line.rating,
             line.games,
             tr("you") if line.you else "",

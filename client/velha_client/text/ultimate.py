@@ -24,9 +24,12 @@ def board_name(board: Cell) -> str:
 
 
 def rule_lines() -> list[str]:
+    """The first two are enough to start with."""
     return [
         tr("Three in a row wins a small board, and three small boards in a row win."),
         tr("The cell that you pick sends your opponent to the matching small board."),
+        tr("A small board that is won or full is closed."),
+        tr("Whoever is sent to a closed board may play in any open one."),
     ]
 
 

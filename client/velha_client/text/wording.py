@@ -1,17 +1,14 @@
 """States and finished games in the player's language. Both views use these sentences."""
 
-import math
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from datetime import datetime
 
-from velha_client.channel import Reconnected, Reconnecting
 from velha_client.text.i18n import tr, tr_plural
 from velha_protocol.replies import (
     CLASSIC,
     ULTIMATE,
     Cell,
-    Chat,
     GamePlayer,
     GameSummary,
     PauseCause,
@@ -19,6 +16,7 @@ from velha_protocol.replies import (
     RemovalCause,
     Result,
     Rules,
+    Standing,
     State,
 )
 
@@ -27,26 +25,6 @@ Players = Collection[Player] | Collection[GamePlayer]
 
 def valid_range(rules: Rules) -> str:
     return tr("Type a row and a column, each from 0 to {last}, such as 1 2.", last=rules.size - 1)
-
-
-def connection_news(
-    event: Reconnecting | Reconnected, is_on_the_clock: bool = False, is_over: bool = False
-) -> str:
-    if isinstance(event, Reconnected):
-        return tr("Reconnected.")
-    if event.needs_invite:
-        return unproved_server()
-    if event.is_closed_by_host and is_over:
-        return tr("The host has closed the room for now.")
-    if event.is_closed_by_host:
-        return tr("The host has closed the game. It goes on when they resume it.")
-    if event.is_host_away:
-        return tr("The host is away. The game goes on when they are back.")
-    if event.cause == "server":
-        return tr("The server cannot save right now; trying again.")
-    if is_on_the_clock:
-        return tr("Connection lost; reconnecting. Your time may be running.")
-    return tr("Connection lost; reconnecting.")
 
 
 def unproved_server() -> str:
@@ -99,12 +77,19 @@ def local_name(name: str) -> str:
     }.get(name, name)
 
 
-def other_name(name: str) -> str:
-    return tr("Here you are called {name}. A server's host may choose that.", name=local_name(name))
+def label_of(player: Player | GamePlayer | Standing) -> str:
+    """A name as a list shows it, which tells a bot from a person."""
+    name = local_name(player.name)
+    return tr("{name} [bot]", name=name) if player.automated else name
 
 
 def name_of(players: Players, mark: str | None) -> str:
     return next((local_name(player.name) for player in players if player.mark == mark), mark or "?")
+
+
+def line_up(players: Players) -> list[str]:
+    """Return the labels of X and of O."""
+    return [next((label_of(p) for p in players if p.mark == mark), mark) for mark in "XO"]
 
 
 def verdict(game: State | GameSummary) -> str:
@@ -115,6 +100,7 @@ def verdict(game: State | GameSummary) -> str:
             "agreed": tr("It is a draw, by agreement."),
             "dead": tr("It is a draw: nobody could complete a line."),
             "called_off": tr("The game was called off, with no winner."),
+            "banned": tr("The game has no winner: both players were banned."),
         }.get(result.reason if result else "", tr("The game has no winner."))
     winner = f"{name_of(players, result.winner)} ({result.winner})"
     loser = name_of(players, "O" if result.winner == "X" else "X")
@@ -133,6 +119,8 @@ def verdict(game: State | GameSummary) -> str:
             return tr("{winner} wins: {loser} forfeited.", winner=winner, loser=loser)
         case "abandoned":
             return tr("{winner} wins: {loser} did not come back.", winner=winner, loser=loser)
+        case "banned":
+            return tr("{winner} wins: {loser} was banned.", winner=winner, loser=loser)
         case _:
             return tr("{winner} wins.", winner=winner)
 
@@ -161,33 +149,8 @@ def rating_news(game: GameSummary) -> str | None:
     return None
 
 
-def undelivered(chat: Chat, state: State, seats: Collection[int]) -> str | None:
-    """Tell the sender of a line if the opponent was not there to get it."""
-    away = [player for player in state.players if not player.online]
-    if chat.seat in seats and away:
-        return tr("Not delivered: {name} is offline.", name=local_name(away[0].name))
-    if chat.seat in seats and len(state.players) < 2:
-        return tr("Not delivered: nobody has joined yet.")
-    return None
-
-
 def duration(seconds: float) -> str:
     return f"{int(seconds) // 60}:{int(seconds) % 60:02}"
-
-
-def rollback_news(before: State | None, state: State) -> Iterator[str]:
-    if before and before.room == state.room and (state.game, state.ply) < (before.game, before.ply):
-        yield tr("The server was restored, and the game went back.")
-
-
-def undo_news(before: State | None, state: State) -> str | None:
-    if before and state.practice and _count_free(state) > _count_free(before):
-        return tr("Move taken back. This game is left out of the score.")
-    return None
-
-
-def _count_free(state: State) -> int:
-    return "".join(state.board).count(".")
 
 
 def describe_hint(cell: Cell) -> str:
@@ -213,73 +176,6 @@ def removal_news(cause: str) -> str:
         RemovalCause.ERASED: tr("Your name, rating and seats were erased from this server."),
     }
     return known.get(cause, tr("The server's host has closed this room, or taken your seat away."))
-
-
-def presence_news(before: State | None, state: State, seats: Collection[int]) -> Iterator[str]:
-    """Say who came, went or made an offer. `seats` are the ones at this terminal."""
-    if any(state.players[seat].left for seat in seats):
-        return  # `removal_news` says why.
-    for seat, player in enumerate(state.players):
-        was = before.players[seat] if before and seat < len(before.players) else None
-        name = local_name(player.name)
-        if len(seats) < 2:
-            yield from _offers(was, player, is_own=seat in seats)
-        if seat in seats:
-            continue
-        if player.left:
-            if not (was and was.left):
-                yield tr("{name} has left.", name=name)
-        elif player.quit:
-            if not (was and was.quit):
-                yield _quitting(name, is_news=was is not None)
-        elif not player.online and (was is None or was.online or _is_newly_awaited(was, player)):
-            yield _absence(player, is_opponent=bool(seats))
-        elif player.online and was and not was.online:
-            yield tr("{name} is back.", name=name)
-        elif before and was is None:
-            yield tr("{name} joined.", name=name)
-        if seats and before is None and state.result and not (player.online or player.left):
-            yield _may_have_given_up(name)  # The server may have been closed when they did.
-
-
-def _offers(was: Player | None, player: Player, is_own: bool) -> Iterator[str]:
-    name = local_name(player.name)
-    if player.draw and not (was and was.draw):
-        yield tr("You offered a draw.") if is_own else tr("{name} offers a draw.", name=name)
-    if not player.rematch or (was and was.rematch and was.proposal == player.proposal):
-        return
-    if not player.proposal:
-        yield tr("You asked for a rematch.") if is_own else tr("{name} wants a rematch.", name=name)
-    elif is_own:
-        yield tr("You proposed {game}.", game=describe_rules(player.proposal))
-    else:
-        yield tr("{name} proposes {game}.", name=name, game=describe_rules(player.proposal))
-
-
-def _quitting(name: str, is_news: bool) -> str:
-    if is_news:
-        return tr("{name} has quit for now.", name=name)
-    return tr("{name} is not back yet.", name=name)
-
-
-def _is_newly_awaited(was: Player, player: Player) -> bool:
-    return was.call_off_in_ms is None and player.call_off_in_ms is not None
-
-
-def _absence(player: Player, is_opponent: bool) -> str:
-    if player.call_off_in_ms and is_opponent:
-        return tr(
-            "{name} is away; you may call the game off in {seconds} s.",
-            name=local_name(player.name),
-            seconds=math.ceil(player.call_off_in_ms / 1000),
-        )
-    if player.claim_in_ms is None or not is_opponent:
-        return tr("{name} is offline.", name=local_name(player.name))
-    return tr(
-        "{name} is offline; you may claim the game in {seconds} s.",
-        name=local_name(player.name),
-        seconds=math.ceil(player.claim_in_ms / 1000),
-    )
 
 
 def describe_move(name: str, mark: str, cell: tuple[int, int]) -> str:
@@ -348,10 +244,10 @@ def waiting_for_room(name: str, server: str, room: str, has_other_game: bool) ->
         name=name,
         server=server,
     )
-    return f"{waiting} {_may_have_given_up(name)}"
+    return f"{waiting} {may_have_given_up(name)}"
 
 
-def _may_have_given_up(name: str) -> str:
+def may_have_given_up(name: str) -> str:
     return tr("If {name} has given this room up, you need a new one.", name=name)
 
 

@@ -89,8 +89,6 @@ class Admission:
             return refusal
         if self._lobby.hosted_game and isinstance(request, Quick):
             return _NO_NEW_ROOMS
-        if name := self._lobby.moderator.names.get(self.guest.player or ""):
-            self.guest = replace(self.guest, name=name)
         if isinstance(request, Create):
             outcome = await _keep_trying(partial(self._create, request))
         elif isinstance(request, Quick):
@@ -212,16 +210,20 @@ class Admission:
             is_quick=is_quick,
         )
         live = self._node.room(code)
+        room = self._lobby.moderator.with_fixed_names(room, now)
         return await live.writer.create(room, partial(self._arrive, live))
 
     async def take_seat(
         self, code: str, step: Callable[[Room, Guest, int], Room | Refusal]
     ) -> Room | Refusal:
+        def seated(room: Room, now: int) -> Room | Refusal:
+            outcome = self.objection_in(room) or step(room, self.guest, now)
+            if isinstance(outcome, Refusal):
+                return outcome
+            return self._lobby.moderator.with_fixed_names(outcome, now)
+
         live = self._node.room(code)
-        return await live.writer.run(
-            lambda room, now: self.objection_in(room) or step(room, self.guest, now),
-            partial(self._arrive, live),
-        )
+        return await live.writer.run(seated, partial(self._arrive, live))
 
     def _arrive(self, live: LiveRoom, room: Room) -> None:
         seat, public_url = room.seat_of(self.guest.token), self._lobby.public_url()
@@ -258,4 +260,5 @@ def _guest(request: Entry, token: str, node: int, way: str | None) -> Guest:
         request.rejoin,
         way,
         variants,
+        not isinstance(request, Resume) and request.automated,
     )

@@ -25,7 +25,7 @@ from velha_server.hub.state_encoder import StateEncoder
 from velha_server.hub.unconfirmed_chat import UnconfirmedChat
 from velha_server.hub.watchers import Watchers
 from velha_server.hub.ways import Ways
-from velha_server.rooms import actions, moderation, reconcile
+from velha_server.rooms import actions, moderation, objections, reconcile
 from velha_server.rooms.room import Removal, Room, Seat
 from velha_server.store.base import Clock, Store
 
@@ -67,6 +67,7 @@ class SeatHolder(Protocol):
 class LiveRoom:
     __slots__ = (
         "_bot_move",
+        "_claim_at",
         "_players",
         "_reconcile_at",
         "_recounts",
@@ -94,6 +95,7 @@ class LiveRoom:
         self._unconfirmed: UnconfirmedChat | None = None
         self._timer: asyncio.TimerHandle | None = None
         self._reconcile_at: int | None = None
+        self._claim_at: int | None = None  # When the last state's `can` comes to lack a claim.
         self._bot_move: asyncio.Task[None] | None = None  # Until it has been judged.
 
     def play(self, player: SeatHolder, seat: int, action: Action) -> None:
@@ -124,11 +126,11 @@ class LiveRoom:
 
     def on_commit(self, room: Room) -> None:
         """Send the new state to everyone who still has a place in the room."""
-        frame = self.states.frame(room)
         if room.seats is not self._seats:
-            self._drop_unseated(room, frame)
+            self._expect_claim(room)
+            self._drop_unseated(room)
             self._drop_unless_they_know(room.game.rules.variant)
-        self._broadcast(frame, True)
+        self._broadcast(self.states.frame(room), True)
 
     def send_chat(self, chat: Chat) -> None:
         self._broadcast(frame := reply_frame(chat), False)
@@ -148,12 +150,12 @@ class LiveRoom:
         if self._watchers is not None:
             self._watchers.send(frame, is_state)
 
-    def _drop_unseated(self, room: Room, frame: bytes) -> None:
+    def _drop_unseated(self, room: Room) -> None:
         for index, seat in enumerate(room.seats):
             player = self._players[index]
             if player and (seat.has_left or seat.connection != player.connection_number):
                 if seat.removal:
-                    self._tell_removed(player.connection, seat.removal, frame)
+                    self._tell_removed(player.connection, seat.removal, room)
                 self._players[index] = None
                 player.unseated(has_left=seat.connection == player.connection_number)
                 if seat.former_node:
@@ -169,10 +171,9 @@ class LiveRoom:
         for connection in unaware:
             connection.close(CloseCode.SERVICE_RESTART, "the room has changed its game")
 
-    def _tell_removed(self, connection: WebSocketConnection, removal: Removal, last: bytes) -> None:
-        """`last` is the last state that the player gets."""
+    def _tell_removed(self, connection: WebSocketConnection, removal: Removal, room: Room) -> None:
         connection.send(reply_frame(Removed(self.code, removal.cause, removal.until)))
-        connection.send(last)
+        connection.send(self.states.frame(room))
         if removal.cause == RemovalCause.BANNED:
             connection.send(reply_frame(moderation.ban_refusal(removal.until)))
 
@@ -258,15 +259,26 @@ class LiveRoom:
             self.cancel_timer()
         if services.is_stopping:
             return
+        if room and self._claim_at and services.clock.now() >= self._claim_at:
+            self._expect_claim(room)
+            self._broadcast(self.states.frame(room), True)
         if room and room.has_bot and self._keep_bot_playing(room):
             return
         if room and self.writer.phase is STALE:
             self._reconcile_in(RETRY_SECONDS)
         elif not (any(self._players) or self.watchers):
             services.on_empty(self)
-        elif room and (room.deadline or self._reconcile_at):
-            soonest = min(filter(None, (room.deadline, self._reconcile_at)))
+        elif room and (room.deadline or self._reconcile_at or self._claim_at):
+            soonest = min(filter(None, (room.deadline, self._reconcile_at, self._claim_at)))
             self._reconcile_in(max(SOON_SECONDS, (soonest - services.clock.now()) / 1000))
+
+    def _expect_claim(self, room: Room) -> None:
+        """A claim falls due with no change to the room, so its state is then sent again."""
+        self._claim_at = None
+        for index, seat in enumerate(room.seats):
+            due = None if seat.is_present else objections.claimable_from(room, index)
+            if due and self._services.clock.now() < due <= (self._claim_at or due):
+                self._claim_at = due
 
     def cancel_timer(self) -> None:
         if self._timer:

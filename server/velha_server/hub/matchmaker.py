@@ -71,7 +71,9 @@ class Matchmaker:
 
         if isinstance(await self._node.room(code).writer.run(leave), Room) and seat:
             name = None if seat.name == seating.default_name(0) else seat.name
-            applicant.guest = replace(applicant.guest, name=name, player=seat.player)
+            applicant.guest = replace(
+                applicant.guest, name=name, player=seat.player, is_automated=seat.is_automated
+            )
             return variant
         return None
 

@@ -5,7 +5,6 @@ import logging
 import time
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from functools import partial
 from ipaddress import ip_network
 
 from websockets.frames import CloseCode
@@ -13,7 +12,7 @@ from websockets.frames import CloseCode
 from velha_net.serving.connection import WebSocketConnection
 from velha_net.serving.handler import frame
 from velha_net.serving.http import Network
-from velha_protocol.replies import Refusal, RemovalCause, Removed
+from velha_protocol.replies import Refusal, RemovalCause, Removed, You
 from velha_server.hub.live_room import LiveRoom
 from velha_server.hub.node import Node
 from velha_server.hub.room_writer import Job, Verdict
@@ -31,7 +30,7 @@ log = logging.getLogger("velha.admin")
 
 class Moderator:
     def __init__(self, node: Node) -> None:
-        self.names: dict[str, str] = {}  # Those that the host has fixed, by player.
+        self._names: dict[str, str] = {}  # Those that the host has fixed, by player.
         self._node = node
         self._bans: dict[str, Ban] = {}
         self._networks: list[tuple[Network, Ban]] = []
@@ -80,9 +79,19 @@ class Moderator:
             ban = next((ban for network, ban in self._networks if network.overlaps(own)), None)
         return moderation.ban_refusal(ban.until) if ban else None
 
+    def standing_of(self, player: str | None, connection: WebSocketConnection) -> You:
+        ban = self.refusal(player, connection)
+        return You(ban is not None, ban.until if ban else None, self._names.get(player or ""))
+
+    def with_fixed_names(self, room: Room, now: int) -> Room:
+        for seat in room.seats:
+            if seat.player and (name := self._names.get(seat.player)):
+                room = moderation.rename(room, seat.player, name, now)
+        return room
+
     async def _load(self) -> None:
         bans = await sanctions.bans(self._node.store)
-        self.names = await sanctions.fixed_names(self._node.store)
+        self._names = await sanctions.fixed_names(self._node.store)
         self._bans = {ban.subject: ban for ban in bans}
         self._node.services.bans = {ban.subject: ban.until for ban in bans}
         self._networks = [(ip_network(ban.address), ban) for ban in bans if ban.address]
@@ -117,9 +126,8 @@ class Moderator:
             _expel(live, ends, refusals.values())
         elif any(seat.player in self._bans for seat in seats):
             live.reconcile()  # It applies the ban of one who is away.
-        for seat in seats:
-            if seat.player and self.names.get(seat.player, seat.name) != seat.name:
-                live.writer.submit(Job(partial(self._renamed, seat.player)))
+        if any(self._names.get(seat.player or "", seat.name) != seat.name for seat in seats):
+            live.writer.submit(Job(self.with_fixed_names))
 
     def _drop_watchers(self, live: LiveRoom) -> None:
         for connection in live.watchers:
@@ -127,10 +135,6 @@ class Moderator:
                 connection.send(frame(Removed(live.code, RemovalCause.BANNED, refusal.until)))
                 connection.send(frame(refusal))
                 connection.close(CloseCode.POLICY_VIOLATION, refusal.code)
-
-    def _renamed(self, player: str, room: Room, now: int) -> Room:
-        name = self.names.get(player)
-        return moderation.rename(room, player, name, now) if name else room
 
     async def _add_address(self, player: str, quota_key: str) -> None:
         store = self._node.store

@@ -33,7 +33,7 @@ from velha_server.hub import queries
 from velha_server.hub.admission import Admission, Lobby
 from velha_server.hub.computer import Asker
 from velha_server.hub.live_room import NOT_SEATED, LiveRoom
-from velha_server.rooms.actions import objection_to_hint
+from velha_server.rooms import objections
 from velha_server.rooms.room import Room
 from velha_server.store.base import StoreError
 from velha_shapes.service import ShapeService
@@ -161,13 +161,16 @@ class Peer(RequestHandler):
 
     def _hint(self, live: LiveRoom, seat: int, request: Hint) -> None:
         room, owner = live.writer.room, self.connection.quota_key
+        node, searches = self._lobby.node, self._lobby.limiter.searches
         if room is None:
             self.answer(request.id, NOT_SEATED)
-        elif refusal := objection_to_hint(room, seat) or self._lobby.limiter.searches.take(owner):
+        elif refusal := (
+            objections.to_request(room, seat, request, node.clock.now()) or searches.take(owner)
+        ):
             self.answer(request.id, refusal)
         else:  # Aside, or a busy worker would hold back the player's move while their clock runs.
             asker = Asker(owner, room.seats[seat].player)
-            self.answer_aside(request, self._lobby.node.computer.hint(room.game, asker))
+            self.answer_aside(request, node.computer.hint(room.game, asker))
 
     def _say(self, live: LiveRoom, seat: int, request: Say) -> None:
         if refusal := self._chat and self._chat.take():

@@ -1,4 +1,4 @@
-"""Questions that the store answers: list, history, top, replay, analyse, peek and prove."""
+"""Questions that need no seat: list, history, top, replay, analyse, peek, prove and whoami."""
 
 from velha_game.analysis import review
 from velha_net.serving.connection import WebSocketConnection
@@ -16,7 +16,7 @@ from velha_protocol.replies import (
     Rooms,
     Standing,
 )
-from velha_protocol.requests import Analyse, History, List, Peek, Prove, Query, Replay, Top
+from velha_protocol.requests import Analyse, History, List, Peek, Prove, Query, Replay, Top, WhoAmI
 from velha_server.hub.admission import Lobby
 from velha_server.rooms import view
 from velha_server.rooms.seating import NO_SUCH_ROOM
@@ -33,6 +33,8 @@ async def look_up(lobby: Lobby, connection: WebSocketConnection, request: Query)
         return await _replay(lobby, connection, request)
     if isinstance(request, Peek):
         return await _peek(lobby, connection, request)
+    if isinstance(request, WhoAmI):
+        return lobby.moderator.standing_of(request.secret and digest(request.secret), connection)
     store, limit = node.store, request.limit
     offset = (request.page - 1) * limit
     # One row more than the page holds tells whether there is a next page.
@@ -69,6 +71,7 @@ async def _ranking(store: Store, request: Top, offset: int) -> Ranking:
             line.rating,
             line.games,
             line.player == me,
+            bool(line.is_automated),
         )
         for place, line in enumerate(ratings[: request.limit], offset + 1)
     ]

@@ -4,7 +4,8 @@ Time and randomness come in as arguments. A refusal is a value, and changes noth
 that has nothing to change returns the very object it was given.
 
 room           two seats and their games; start here
-actions        what a player may do
+objections     what a player may do just now
+actions        what comes of it
 move_clock     the time allowed for a move
 rematch        agreeing on the next game
 refusals       those that several rules give

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
-from velha_protocol.replies import Code, Refusal, RemovalCause
+from velha_protocol.replies import Code, EventKind, Refusal, RemovalCause
 from velha_server.rooms.actions import leave
 from velha_server.rooms.record import Record
 from velha_server.rooms.room import Removal, Room
@@ -29,15 +29,16 @@ def remove(room: Room, removals: Mapping[int, Removal], now: int) -> Room:
     for index in taken:
         removal = replace(removals[index], token=room.seats[index].token)
         room = room.with_seat(index, removal=removal)
+    is_by_ban = all(removals[index].cause == RemovalCause.BANNED for index in taken)
     match taken:
         case []:
             return room
         case [index]:
-            return leave(room, index, now)
+            return leave(room, index, now, "banned" if is_by_ban else "resign")
     empty = room.vacated(0).vacated(1)
     if room.game.result:
         return empty.changed(now)
-    return empty.with_game(room.game.ended(None, "abandoned"), now)
+    return empty.with_game(room.game.ended(None, "banned" if is_by_ban else "abandoned"), now)
 
 
 def apply_bans(room: Room, bans: Mapping[str, int | None], now: int) -> Room:
@@ -46,6 +47,8 @@ def apply_bans(room: Room, bans: Mapping[str, int | None], now: int) -> Room:
     They lose their invite, their request for a rematch, or a game that is paused. A game whose
     time is running is left for the opponent to claim.
     """
+    if not bans:
+        return room
     absent = {
         index: Removal(RemovalCause.BANNED, bans[seat.player])
         for index, seat in enumerate(room.seats)
@@ -60,8 +63,11 @@ def apply_bans(room: Room, bans: Mapping[str, int | None], now: int) -> Room:
 
 
 def rename(room: Room, player: str, name: str, now: int) -> Room:
-    seats = tuple(replace(s, name=name) if s.player == player else s for s in room.seats)
-    return room if seats == room.seats else room.changed(now, seats=seats)
+    for index, seat in enumerate(room.seats):
+        if seat.player == player and seat.name != name:
+            room = room.with_seat(index, name=name).changed(now)
+            room = room.with_event(EventKind.RENAMED, index)
+    return room
 
 
 def erase(room: Room, player: str, now: int) -> Room:

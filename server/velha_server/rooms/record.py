@@ -57,7 +57,10 @@ def finished_game(before: Room, after: Room, unix_time: int) -> Record | None:
     if game.result is None or before.status != "playing":
         return None
     x, o = after.seats if after.marks[0] == "X" else reversed(after.seats)
-    players = (GamePlayer(x.name, "X"), GamePlayer(o.name, "O"))
+    players = (
+        GamePlayer(x.name, "X", automated=x.is_automated),
+        GamePlayer(o.name, "O", automated=o.is_automated),
+    )
     has_outcome = game.result.winner is not None or game.result.is_draw
     return Record(
         after.code,

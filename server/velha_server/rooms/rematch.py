@@ -12,10 +12,6 @@ from velha_server.rooms.seating import bot_seat
 
 
 def ask_rematch(room: Room, seat: int, request: Rematch, now: int) -> Room | Refusal:
-    if room.status != "over":
-        return not_allowed(Reason.GAME_NOT_OVER, "A rematch comes after a game has ended.")
-    if len(room.seats) < 2 or room.seats[1 - seat].has_left:
-        return not_allowed(Reason.OPPONENT_LEFT, "Your opponent has left.")
     player, opponent = room.seats[seat], room.seats[1 - seat]
     rules = _rules_asked(room.game.rules, request)
     proposal = None if rules == room.game.rules else rules
@@ -58,5 +54,5 @@ def _next_game(room: Room, rules: Rules, now: int) -> Room:
         replace(seat, wants_rematch=False, proposal=None, has_quit=False, next_offer_ply=0)
         for seat in room.seats
     )
-    agreed = replace(room, seats=seats, number=room.number + 1, taken_back=0)
+    agreed = replace(room, seats=seats, number=room.number + 1, taken_back=0, events=())
     return agreed.with_new_game(Position.start(rules), now)

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from velha_game.engine import needs_search
 from velha_game.position import Position
-from velha_protocol.replies import PauseCause, Rules, Value
+from velha_protocol.replies import PauseCause, RoomEvent, Rules, Value
 from velha_server.rooms import move_clock
 
 CLAIM_AFTER_MS = 60_000  # Also the wait before a paused game may be called off.
@@ -54,6 +54,7 @@ class Seat(Value, frozen=True):
     # The node that the connection was taken from while a clock ran. It may have crashed, so no
     # timeout stands until it has cleared this, and its death pauses the game.
     former_node: int | None = None
+    is_automated: bool = False  # Its client has said that it is a bot.
 
     @property
     def is_online(self) -> bool:
@@ -79,6 +80,7 @@ class Room(Value, frozen=True):
     hold_cause: str | None = None
     first_seat: int = 0  # The one that is X in odd games.
     taken_back: int = 0  # Moves of this game. If there are any, it is left out of the score.
+    events: tuple[RoomEvent, ...] = ()  # Since the last rematch: each seat's latest of each kind.
 
     @property
     def status(self) -> str:
@@ -179,6 +181,11 @@ class Room(Value, frozen=True):
         seats = list(self.seats)
         seats[index] = replace(seats[index], **fields)
         return replace(self, seats=tuple(seats))
+
+    def with_event(self, kind: str, seat: int) -> "Room":
+        """Say what led to this version."""
+        others = (event for event in self.events if (event.kind, event.seat) != (kind, seat))
+        return replace(self, events=(*others, RoomEvent(kind, seat, self.seq, self.ply)))
 
     def vacated(self, index: int) -> "Room":
         return self.with_seat(

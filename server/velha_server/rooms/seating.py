@@ -32,10 +32,13 @@ class Guest(Value, frozen=True):
     is_rejoining: bool = False  # The client reconnected by itself; its user did not ask.
     way: str | None = None
     variants: frozenset[str] = frozenset([CLASSIC])  # Those that their client can play.
+    is_automated: bool = False
 
     def seat(self, index: int) -> Seat:
         name = self.name or default_name(index)
-        return self.connected_to(Seat(name, self.token, self.player))
+        return self.connected_to(
+            Seat(name, self.token, self.player, is_automated=self.is_automated)
+        )
 
     def connected_to(self, seat: Seat) -> Seat:
         return replace(

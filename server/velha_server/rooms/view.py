@@ -1,11 +1,12 @@
 """What everyone may see of a room: no tokens, no identities, no nodes."""
 
+from collections.abc import Sequence
+
 from msgspec.structs import replace
 
 from velha_game.position import Position
 from velha_protocol.replies import CLASSIC, Player, RoomSummary, State
-from velha_server.rooms import move_clock
-from velha_server.rooms.actions import call_off_in, claim_in
+from velha_server.rooms import move_clock, objections
 from velha_server.rooms.room import Room
 
 
@@ -38,6 +39,8 @@ def state_with(room: Room, players: list[Player], remaining: int | None) -> Stat
         room.hold_cause,
         room.taken_back > 0,
         not rules.is_solved and game.is_dead,
+        room.is_quick,
+        room.events,
     )
     return shown if rules.variant == CLASSIC else _with_variant(shown, game)
 
@@ -52,7 +55,8 @@ def _with_variant(shown: State, game: Position) -> State:
 
 
 def summary(room: Room, now: int) -> RoomSummary:
-    return RoomSummary(room.code, room.status, room.game.rules, players(room, now), _watchers(room))
+    seated = [_player(room, index, now, ()) for index in range(len(room.seats))]
+    return RoomSummary(room.code, room.status, room.game.rules, seated, _watchers(room))
 
 
 def remaining(room: Room, now: int) -> int | None:
@@ -60,13 +64,15 @@ def remaining(room: Room, now: int) -> int | None:
 
 
 def players(room: Room, now: int) -> list[Player]:
-    first = _player(room, 0, now)
-    return [first, _player(room, 1, now)] if len(room.seats) == 2 else [first]
+    first = _player(room, 0, now, objections.can(room, 0, now))
+    if len(room.seats) == 1:
+        return [first]
+    return [first, _player(room, 1, now, objections.can(room, 1, now))]
 
 
-def _player(room: Room, index: int, now: int) -> Player:
+def _player(room: Room, index: int, now: int, can: Sequence[str]) -> Player:
     seat, mark = room.seats[index], room.marks[index]
-    claim = None if seat.offline_since is None else claim_in(room, index, now)
+    wait, is_paused = objections.claim_in(room, index, now), room.hold_cause is not None
     return Player(
         seat.name,
         mark,
@@ -75,11 +81,14 @@ def _player(room: Room, index: int, now: int) -> Player:
         seat.wins,
         seat.wants_rematch,
         seat.bot,
-        claim,
+        None if is_paused else wait,
         seat.has_quit,
         seat.proposal,
         seat.offers_draw,
-        call_off_in(room, index, now) if room.hold_cause else None,
+        wait if is_paused else None,
+        seat.removal.cause if seat.removal else None,
+        seat.is_automated,
+        can,
     )
 
 

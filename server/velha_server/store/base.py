@@ -84,6 +84,7 @@ class Rating(NamedTuple):
     name: str
     rating: int
     games: int
+    is_automated: int
 
 
 class Store(ABC):
@@ -217,7 +218,7 @@ class Store(ABC):
 
     async def ranking(self, offset: int, limit: int, variant: str = CLASSIC) -> list[Rating]:
         sql = f"""
-            SELECT player, name, rating, games FROM {schema.RATING_TABLES[variant]}
+            SELECT player, name, rating, games, automated FROM {schema.RATING_TABLES[variant]}
             ORDER BY rating DESC, player LIMIT $1 OFFSET $2
         """
         return [Rating(*row) for row in await self.query(sql, limit, offset)]
@@ -225,11 +226,12 @@ class Store(ABC):
     async def standing(self, player: str, variant: str = CLASSIC) -> Standing | None:
         table = schema.RATING_TABLES[variant]
         sql = f"""
-            SELECT 1 + (SELECT count(*) FROM {table} WHERE rating > own.rating), name, rating, games
+            SELECT 1 + (SELECT count(*) FROM {table} WHERE rating > own.rating),
+                name, rating, games, automated
             FROM {table} AS own WHERE player = $1
         """
-        for rank, name, rating, games in await self.query(sql, player):
-            return Standing(rank, name, rating, games, you=True)
+        for rank, name, rating, games, automated in await self.query(sql, player):
+            return Standing(rank, name, rating, games, you=True, automated=bool(automated))
         return None
 
     @property

@@ -118,7 +118,7 @@ def archive(records: Iterable[Record], ratings: dict[str, dict[str | None, int]]
             record = record.rated(ratings[variant])
             for player, side in zip(record.identities, record.players, strict=True):
                 ratings[variant][player] = cast(int, side.rating)
-                found.ratings[variant].append((player, side.name, side.rating))
+                found.ratings[variant].append((player, side.name, side.rating, int(side.automated)))
         found.games.append(game_row(record))
     return found
 

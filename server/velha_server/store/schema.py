@@ -82,7 +82,11 @@ MIGRATIONS = [
     """,
     # Nodes of earlier formats never look at the format again. But each session of theirs starts by
     # preparing a write to `ratings`, so this also keeps out one that was cut off meanwhile.
-    "ALTER TABLE ratings RENAME TO classic_ratings;",
+    """
+    ALTER TABLE ratings RENAME TO classic_ratings;
+    ALTER TABLE classic_ratings ADD COLUMN automated INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE ultimate_ratings ADD COLUMN automated INTEGER NOT NULL DEFAULT 0;
+    """,
 ]
 FORMAT = len(MIGRATIONS)
 
@@ -102,8 +106,9 @@ SELECT_RECORD = "SELECT record FROM games WHERE room = $1 AND number = $2"
 UPDATE_RECORD = "UPDATE games SET record = $3 WHERE room = $1 AND number = $2"
 SAVE_RATING = {
     variant: f"""
-        INSERT INTO {table} VALUES ($1, $2, $3, 1) ON CONFLICT (player)
-        DO UPDATE SET name = excluded.name, rating = excluded.rating, games = {table}.games + 1
+        INSERT INTO {table} VALUES ($1, $2, $3, 1, $4) ON CONFLICT (player) DO UPDATE SET
+        name = excluded.name, rating = excluded.rating, games = {table}.games + 1,
+        automated = excluded.automated
     """
     for variant, table in RATING_TABLES.items()
 }

@@ -18,7 +18,10 @@ BATCH = 5000
 _COLUMNS = {
     "rooms": ["code", "seq", "state", "due", "listed", "queued", "token0", "token1", "variant"],
     "games": ["room", "number", "x", "o", "record"],
-    **{table: ["player", "name", "rating", "games"] for table in RATING_TABLES.values()},
+    **{
+        table: ["player", "name", "rating", "games", "automated"]
+        for table in RATING_TABLES.values()
+    },
     "retired_codes": ["code"],
     "damaged_rooms": ["code", "state"],
     "names": ["player", "name"],

@@ -10,7 +10,7 @@ from textual import events
 from tests.support.wire import X_WINS
 from velha_client.play import plans
 from velha_client.play.launch import launch
-from velha_client.screen import cursor, game
+from velha_client.screen import cursor, moves
 from velha_client.storage import seats
 from velha_client.text.i18n import use_language
 from velha_net.serving.ratelimit import Rate
@@ -18,7 +18,7 @@ from velha_protocol.addresses import Address
 from velha_protocol.invites import Invite
 from velha_protocol.requests import Create
 from velha_server.hub.quotas import Quotas
-from velha_server.rooms import actions
+from velha_server.rooms import objections
 
 WORDS = [
     "good",
@@ -69,7 +69,7 @@ async def test_no_prose_after_chat_was_opened_ever_moves_resigns_or_leaves(
     versus, server, connect, start_server, monkeypatch, seed
 ):
     chance = Random(seed)
-    monkeypatch.setattr(actions, "CLAIM_AFTER_MS", 0)
+    monkeypatch.setattr(objections, "CLAIM_AFTER_MS", 0)
 
     async def type_on(expected):
         """Type around whatever has just happened, and check that only chat came of it."""
@@ -138,13 +138,13 @@ async def test_keys_are_read_as_other_keyboards_send_them(versus):
 async def test_with_the_connection_down_nothing_but_a_move_is_kept_for_later(
     versus, server, start_server, connect, monkeypatch
 ):
-    monkeypatch.setattr(actions, "CLAIM_AFTER_MS", 0)
+    monkeypatch.setattr(objections, "CLAIM_AFTER_MS", 0)
     async with versus(clock=600) as (bia, rui):
         await rui.close()
         await bia.see("w claim")
         await server.stop()
         await bia.see("Your time may be running", gone="w claim")
-        for keys in (["w"], ["g", "down", "enter"], ["q", "down", "enter"]):
+        for keys in (["w"], ["g"], ["q", "down", "enter"]):
             bia.press("m")
             await bia.see("Chat is", gone="not sent")
             bia.press(*keys)
@@ -185,7 +185,7 @@ async def test_a_win_shows_the_rating_and_an_offer_is_seen_in_review(terminal, s
         for number in range(20):
             await rui.do("chat", text=f"line {number}")
         await rui.do("rematch")
-        await bia.see("Start", "Rui wants a rematch: press r")
+        await bia.see("Start", "Rui wants a rematch. Press r to accept.")
         bia.press("r")
         await bia.see("Game 2", "line 19")
 
@@ -267,7 +267,7 @@ async def test_a_crash_does_not_end_in_success(terminal):
 
 @pytest.mark.parametrize("word", ["wow", "now", "my", "damn"])
 async def test_a_letter_of_a_word_neither_claims_nor_mutes(versus, monkeypatch, word):
-    monkeypatch.setattr(actions, "CLAIM_AFTER_MS", 0)
+    monkeypatch.setattr(objections, "CLAIM_AFTER_MS", 0)
     async with versus() as (bia, rui):
         await rui.close()
         await bia.see("w claim")
@@ -291,7 +291,7 @@ async def test_a_second_tap_does_not_play_the_suggested_cell(versus, monkeypatch
 
 
 async def test_a_second_tap_on_the_cell_just_played_is_not_sent(versus, monkeypatch):
-    monkeypatch.setattr(game, "DOUBLE_TAP_SECONDS", 3600)
+    monkeypatch.setattr(moves, "DOUBLE_TAP_SECONDS", 3600)
     async with versus() as (bia, rui):
         await rui.do("move", row=0, col=0)
         await bia.see("Your turn")

@@ -8,7 +8,7 @@ from tests.support.clock import pass_time
 from velha_client.play import plans
 from velha_protocol.addresses import Address
 from velha_protocol.invites import Invite
-from velha_server.rooms import actions
+from velha_server.rooms import objections
 
 
 @pytest.fixture
@@ -41,12 +41,15 @@ async def test_the_wait_is_shown_and_then_w_calls_the_game_off(alone, server):
         bia.press("w")
         await bia.see("Not yet: you may call the game off in")
         await pass_time(server, 60)
+        await bia.see("w call off")
         bia.press("w")
+        await bia.see("Call this game off, with no winner?")
+        bia.press("down", "enter")
         await bia.see("The game was called off, with no winner.")
 
 
 async def test_a_slowly_typed_w_calls_nothing_off(alone, server, monkeypatch):
-    monkeypatch.setattr(actions, "CLAIM_AFTER_MS", 0)
+    monkeypatch.setattr(objections, "CLAIM_AFTER_MS", 0)
     async with alone() as (bia, rui):
         bia.press("w")
         await bia.see("Call this game off, with no winner?")
@@ -56,9 +59,9 @@ async def test_a_slowly_typed_w_calls_nothing_off(alone, server, monkeypatch):
 
 
 async def test_quitting_for_good_calls_the_game_off(alone, server, monkeypatch):
-    monkeypatch.setattr(actions, "CLAIM_AFTER_MS", 0)
+    monkeypatch.setattr(objections, "CLAIM_AFTER_MS", 0)
     async with alone() as (bia, rui):
-        await bia.see("Still paused: w calls the game off", "w call off")
+        await bia.see("Rui is still away. Press w to call the game off", "w call off")
         bia.press("q")
         await bia.see("Quit, and call the game off")
         bia.press("down", "enter")
@@ -69,7 +72,7 @@ async def test_quitting_for_good_calls_the_game_off(alone, server, monkeypatch):
 async def test_that_is_no_resignation_if_the_opponent_has_just_come(
     alone, server, connect, monkeypatch
 ):
-    monkeypatch.setattr(actions, "CLAIM_AFTER_MS", 0)
+    monkeypatch.setattr(objections, "CLAIM_AFTER_MS", 0)
     async with alone() as (bia, rui):
         bia.press("q")
         await bia.see("Quit, and call the game off")

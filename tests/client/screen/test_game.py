@@ -9,14 +9,14 @@ from tests.support.clock import as_if_restarted
 from tests.support.wire import X_WINS, play
 from velha_client.channel import SeatLost
 from velha_client.play import plans
-from velha_client.screen import game, status
+from velha_client.screen import game, quitting, status
 from velha_client.storage import history, seats
 from velha_client.text.drawing import qr_rows
 from velha_protocol.addresses import Address
 from velha_protocol.invites import Invite
 from velha_protocol.requests import Create
 from velha_server.admin import commands
-from velha_server.rooms import actions
+from velha_server.rooms import objections
 
 
 async def test_a_game_by_cursor_digits_and_mouse_then_a_review_and_a_rematch(versus):
@@ -99,7 +99,7 @@ async def test_a_claim_is_offered_once_it_is_open(versus, monkeypatch):
         await rui.close()
         await bia.see("offline, claim in")
         assert "w claim" not in bia.text
-        monkeypatch.setattr(actions, "CLAIM_AFTER_MS", 0)
+        monkeypatch.setattr(objections, "CLAIM_AFTER_MS", 0)
         bia.press("w")
         await bia.see("Bia (O) wins: Rui did not come back.")
 
@@ -226,7 +226,7 @@ async def test_a_removal_says_its_cause(versus, server):
 async def test_a_host_who_quits_waits_for_a_guest_who_has_not_seen_the_result(
     terminal, connect, monkeypatch, ending
 ):
-    monkeypatch.setattr(game, "DOUBLE_TAP_SECONDS", 0)
+    monkeypatch.setattr(quitting, "DOUBLE_TAP_SECONDS", 0)
     async with terminal(plans.Host(Create(), "127.0.0.1", 0)) as bia:
         await bia.see("velha join")
         invite = Invite.parse(bia.text)

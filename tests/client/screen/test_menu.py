@@ -201,7 +201,7 @@ async def test_a_result_that_came_while_away_is_shown_before_the_next_game(
         await rui.do("resign")
         await rui.do("rematch")
         bia.press("a")
-        await bia.see("You win!", "Rui resigned", "Rui wants a rematch: press r")
+        await bia.see("You win!", "Rui resigned", "Rui wants a rematch. Press r to accept.")
         bia.press("r")
         await bia.see("Game 2")
 

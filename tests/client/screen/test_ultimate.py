@@ -41,7 +41,7 @@ async def test_a_whole_game_then_its_review_and_another_kind_of_game(versus):
         bia.press("right")
         await bia.see("Estimate: ")
         await rui.do("rematch", size=6)
-        await bia.see("Rui proposes 6x6, 4 in a row: press r")
+        await bia.see("Rui proposes 6x6, 4 in a row. Press r to accept.")
         bia.press("r")
         await bia.see("Game 2", "Your turn, Bia (X).", gone="╔")
         bia.press("enter")
@@ -85,7 +85,7 @@ async def test_a_hint_an_undo_and_another_level(terminal):
 async def test_a_draw_is_offered_and_accepted_only_on_purpose(versus):
     async with versus(size=6) as (bia, rui):
         await rui.do("draw")
-        await bia.see("Rui offers a draw: press d")
+        await bia.see("Rui offers a draw. Press d to accept, or move to decline.")
         bia.press("d")
         await bia.see("End this game in a draw?")
         bia.press("down", "enter")
@@ -95,6 +95,6 @@ async def test_a_draw_is_offered_and_accepted_only_on_purpose(versus):
 async def test_a_dead_game_says_so(versus):
     async with versus(size=4) as (bia, rui):
         await play_out(bia, rui, cells(DEAD_4X4))
-        await bia.see("Nobody can complete a line: press d for a draw")
+        await bia.see("Nobody can complete a line any more. Press d to end the game now.")
         bia.press("d")
         await bia.see("It is a draw: nobody could complete a line.")

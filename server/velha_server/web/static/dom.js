@@ -22,6 +22,12 @@ export function onSubmit(form, handle) {
   };
 }
 
+/** Whether a node is on the screen, and not under the bar. */
+export function isInView(node) {
+  const { top, bottom } = node.getBoundingClientRect();
+  return bottom <= innerHeight && (top + bottom) / 2 >= $("bar").getBoundingClientRect().bottom;
+}
+
 /** Resolves to whether the dialog was closed by its "yes" button. */
 export function isAccepted(dialog) {
   dialog.returnValue = "";

@@ -9,7 +9,7 @@ import { screenSignal, show } from "./screens.js";
 import { forget, hold, noteEnded, noteRefusal, release, seatDetails } from "./seats.js";
 import { newToken, saved } from "./storage.js";
 import { t } from "./text/language.js";
-import { explain } from "./text/wording.js";
+import { explain, tidyText } from "./text/wording.js";
 
 let enteringFrom = null; // The signal of the screen whose request is on its way.
 
@@ -17,7 +17,7 @@ let enteringFrom = null; // The signal of the screen whose request is on its way
 export function enter(request) {
   if (request.type === "watch") return send(request, null);
   // With our own token, a request that is repeated after a drop returns the same seat.
-  const [token, name] = [newToken(), saved.name || null];
+  const [token, name] = [newToken(), tidyText(saved.name ?? "") || null];
   const isQuick = request.type === "quick";
   const seat = { room: request.room, token, name, isQuick, isUnfinished: true };
   if (request.public) seat.isPublic = true;
@@ -41,7 +41,9 @@ async function send(request, seat) {
   if (request.type === "join" && ["bad_message", "room_full"].includes(answer.code)) forget(seat);
   else if (seat) noteRefusal(seat, answer);
   const isNewSeat = seat && request.type !== "resume";
-  if (isNewSeat && ["bad_message", "rate_limited"].includes(answer.code)) notify(explain(answer));
+  if (isNewSeat && answer.code === "bad_message") {
+    notify(t("That name has nothing in it that shows. Type another."));
+  } else if (isNewSeat && answer.code === "rate_limited") notify(explain(answer));
   else if (request.type === "join" && ["room_full", "no_such_room"].includes(answer.code)) {
     go(roomUrl(request.room)); // Another look at the room tells what has become of it.
   } else showRefusal(answer);
@@ -86,13 +88,13 @@ function arrive(joined, unplacedSeat) {
   }, signal);
   channel.listen("removed", ({ cause, until }) => {
     if (cause !== "banned") return; // The room stays on screen, and says what happened.
-    // With the seat, a reload is told of the ban again. Without, it would read of a resignation.
+    // With the seat, a reload is told of the ban again.
     if (seat) noteEnded(seat);
     showRefusal({ code: "banned", until });
   }, signal);
   channel.listen("moved", (elsewhere) => arrive(elsewhere, seat), signal);
   channel.listen("ended", end, signal);
-  openRoom({ ...joined, isQuick: seat?.isQuick, name: seat?.name }, signal, leave);
+  openRoom(joined, signal, leave);
 }
 
 async function showReplaced(seat) {

@@ -85,5 +85,5 @@ function whatIsKept() {
   }
   return seats().some((seat) => seat.mayBeAsked)
     ? t("Your seat is kept, with the score. You can close this tab.")
-    : t("Thanks for playing. You can close this tab.");
+    : t("You can close this tab, or wait here for them to open it again.");
 }

@@ -10,6 +10,7 @@ const CONTROLS = "button, a, summary, label, input, select";
 
 const timers = new WeakMap();
 let known = new Map();
+let isTouchAtGuarded = false;
 
 export function guard(control) {
   clearTimeout(timers.get(control));
@@ -23,9 +24,10 @@ export function guardAll() {
   guardChanged();
 }
 
+const reachable = () => document.querySelector("dialog[open]") ?? document;
+
 function guardChanged() {
-  const reachable = document.querySelector("dialog[open]") ?? document;
-  const shown = [...reachable.querySelectorAll(CONTROLS)].filter((control) => control.offsetWidth);
+  const shown = [...reachable().querySelectorAll(CONTROLS)].filter((each) => each.offsetWidth);
   const before = known;
   known = new Map(shown.map((control) => [control, describe(control)]));
   for (const [control, now] of known) if (!isSame(before.get(control), now)) guard(control);
@@ -59,6 +61,18 @@ new MutationObserver(guardChanged).observe(document.body, {
   attributeFilter: ["hidden", "open", "disabled", "data-purpose"],
 });
 addEventListener("resize", guardChanged);
+
+// A browser gives a touch that hits the background to whichever control is within a finger's width.
+addEventListener("touchstart", ({ changedTouches: [{ clientX: x, clientY: y }] }) => {
+  isTouchAtGuarded = [...document.querySelectorAll("[data-guarded]")].some((control) => {
+    const { left, right, top, bottom } = control.getBoundingClientRect();
+    return left <= x && x <= right && top <= y && y <= bottom && reachable().contains(control);
+  });
+}, { passive: true });
+addEventListener("pointerdown", () => (isTouchAtGuarded = false), true); // It comes first.
+for (const type of ["mousedown", "click"]) {
+  addEventListener(type, (event) => isTouchAtGuarded && event.detail > 0 && stop(event), true);
+}
 
 // A held Enter repeats, on whatever has the focus by then.
 addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && stop(event), true);

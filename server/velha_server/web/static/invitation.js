@@ -7,12 +7,13 @@ import { enter, isEntering, resume } from "./entry.js";
 import { showExplanation, showOtherGame, showOtherServer, showRefusal } from "./explanation.js";
 import { returnTokenIn } from "./invites.js";
 import { checkConnected } from "./messages.js";
+import { checkStanding } from "./name.js";
 import { channel } from "./net/channel.js";
+import { explainOnce } from "./rules.js";
 import { drawInEachLanguage, show } from "./screens.js";
 import { forget, noteRefusal, seatToResume, seats } from "./seats.js";
 import { t } from "./text/language.js";
-import { describeRule } from "./text/ultimate.js";
-import { describeRules, localName, verdict, versus } from "./text/wording.js";
+import { describeRules, labelOf, localName, verdict, versus } from "./text/wording.js";
 import { repeat } from "./timers.js";
 
 const REFRESH_MS = 5000;
@@ -26,7 +27,10 @@ export async function openInvitation(room, { isWatching }) {
   // The token stays in the address until it is used, for a reload or a move to another browser.
   const returnToken = returnTokenIn(location.href);
   history.replaceState(history.state, "", roomUrl(room, { isWatching, returnToken }));
-  onSubmit($("invitation"), () => checkConnected() && enter({ type: "join", room }));
+  onSubmit($("invitation"), async () => {
+    const isReady = checkConnected() && (await explainOnce(preview?.state.rules.variant));
+    if (isReady && checkConnected()) enter({ type: "join", room });
+  });
   $("watch").onclick = () => checkConnected() && enter({ type: "watch", room });
   $("own-seats").replaceChildren();
   drawInEachLanguage(signal, () => draw(room, preview));
@@ -43,6 +47,7 @@ export async function openInvitation(room, { isWatching }) {
   if (!first.code && isWatching) return enter({ type: "watch", room });
   if (!first.code && !first.returning && seatToResume(room)) return resume(seatToResume(room));
   accept(first);
+  checkStanding();
   // On a phone, the keyboard would cover the invitation.
   if (!signal.aborted && matchMedia("(pointer: fine)").matches) {
     ($("own-seats").firstElementChild ?? $("guest-name")).focus();
@@ -126,7 +131,7 @@ function heading(preview, hasSeat) {
   }
   if (hasSeat) return t("You have a seat in this room.");
   if (!preview.joinable) return t("That room is full, but you can watch.");
-  return t("{name} invites you to play", { name: localName(preview.state.players[0].name) });
+  return t("{name} invites you to play", { name: labelOf(preview.state.players[0]) });
 }
 
 function details({ joinable, returning, state: { players, rules } }, hasSeat) {
@@ -135,8 +140,7 @@ function details({ joinable, returning, state: { players, rules } }, hasSeat) {
   const mayBeTheirs = !joinable && !hasSeat && players.some((player) => !player.online);
   const wayBack = mayBeTheirs && document.body.dataset.games === "one"
     && t("If a seat here is yours, ask the host for the link that gives it back.");
-  const rule = joinable && rules.variant === "ultimate" && describeRule();
   const warning = returning && t("Go on only if that is you: the seat moves to this browser.");
-  const game = [!joinable && versus(players), describeRules(rules), rule];
+  const game = [!joinable && versus(players), describeRules(rules)];
   return [...game, absence, wayBack, warning].filter(Boolean).join("\n");
 }

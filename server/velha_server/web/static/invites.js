@@ -7,6 +7,8 @@ const ROOM_PATH = /\/r\/((?:[a-z\d](?:%20|[ \p{Pd}])?){5}[a-z\d])(?![a-z\d])/giu
 const RETURN_TOKEN = /\/r\/\w+\/?#([\da-f]{24})(?![\da-z])/i;
 const SCHEME = /(?:https?|wss?|velha):\/\//gi;
 const COMMAND = /^[^\p{L}\p{N}]*(?:\.\/run )?velha (?:join|watch|resume) /iu;
+const LABEL = /^[^/]*\b(?:code|c[oó]digo)(?: is| é)?[\s:]+/iu;
+const SPELLING = /[,;]|\.(?=\s)/g; // Between the letters, as dictation writes them.
 const TICKET = /^[a-z2-7]{26}$/i;
 const BROKER = /^(mqtts?|wss?):[\w.+-]+:\d+(:[\w.:+-]*)?$/;
 const MAX_BROKERS = 8;
@@ -35,8 +37,9 @@ function tidyCode(text) {
 }
 
 function codeAlone(text) {
-  const [bare = ""] = text.replace(COMMAND, "").match(/[\p{L}\p{N}](?:.*[\p{L}\p{N}])?/su) ?? [];
-  return tidyCode(bare);
+  const rest = text.replace(COMMAND, "").replace(LABEL, "");
+  const [bare = ""] = rest.match(/[\p{L}\p{N}](?:.*[\p{L}\p{N}])?/su) ?? [];
+  return tidyCode(bare.replace(SPELLING, ""));
 }
 
 /** In a sentence, only capitals tell a code from a word. */

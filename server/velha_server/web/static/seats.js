@@ -41,14 +41,14 @@ export function seatToResume(room) {
 
 /** What a room's state says about the seat with this index. */
 export function seatDetails({ status, players }, index) {
-  const mayRestart = players[index].rematch && !players.some((player) => player.left);
+  const mayPlayAgain = players[index].can.includes("rematch");
   return {
     index,
     name: players[index].name,
     title: players.map((player) => player.name).join(" × "),
     isWaiting: status === "waiting",
-    mayBeAsked: status === "over" && !players.some((player) => player.left || player.bot),
-    isUnfinished: status !== "over" || mayRestart,
+    mayBeAsked: mayPlayAgain && !players.some((player) => player.bot),
+    isUnfinished: status !== "over" || (mayPlayAgain && players[index].rematch),
     missingSince: null,
   };
 }

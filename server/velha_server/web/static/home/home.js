@@ -5,6 +5,7 @@ import { $, onSubmit } from "../dom.js";
 import { enter } from "../entry.js";
 import { checkConnected } from "../messages.js";
 import { offerName } from "../name.js";
+import { explainOnce } from "../rules.js";
 import { show } from "../screens.js";
 import { isSaving } from "../storage.js";
 import { openLists } from "./lists.js";
@@ -13,7 +14,7 @@ import { chosenOptions, openOptions } from "./options.js";
 export function openHome() {
   const signal = show("home");
   $("unsaved").hidden = isSaving();
-  onSubmit($("create"), () => checkConnected() && enter({ type: "create", ...chosenOptions() }));
+  onSubmit($("create"), () => start({ type: "create", ...chosenOptions() }));
   $("quick").onclick = () => findOpponent("classic");
   $("quick-ultimate").onclick = () => findOpponent("ultimate");
   openOptions(signal);
@@ -22,6 +23,9 @@ export function openHome() {
 }
 
 async function findOpponent(variant) {
-  if (!checkConnected() || !(await offerName())) return;
-  if (checkConnected()) enter({ type: "quick", variant });
+  if (checkConnected() && (await offerName())) start({ type: "quick", variant });
+}
+
+async function start(request) {
+  if (checkConnected() && (await explainOnce(request.variant)) && checkConnected()) enter(request);
 }

@@ -2,6 +2,7 @@
 
 import { go, roomUrl } from "../address.js";
 import { $, write } from "../dom.js";
+import { checkStanding } from "../name.js";
 import { channel } from "../net/channel.js";
 import { openReview } from "../review.js";
 import { drawInEachLanguage } from "../screens.js";
@@ -9,7 +10,7 @@ import { hasSeatIn } from "../seats.js";
 import { saved } from "../storage.js";
 import { t } from "../text/language.js";
 import {
-  describeDate, describeRules, describeStanding, localName, outcome, versus,
+  describeDate, describeRules, describeStanding, labelOf, outcome, versus,
 } from "../text/wording.js";
 import { repeat } from "../timers.js";
 import { openOpenGames } from "./open-games.js";
@@ -42,7 +43,7 @@ export function openLists(signal) {
     openRatings("ultimate", "ultimate-top", $("own-ultimate-rating"), signal),
   ];
   const seats = openOpenGames(signal, () => refresh(games, ...ratings));
-  const all = [seats, rooms, games, ...ratings];
+  const all = [{ refresh: checkStanding, redraw() {} }, seats, rooms, games, ...ratings];
 
   const refresh = (...lists) => Promise.all(lists.map((list) => list.refresh()));
   const redraw = (...lists) => lists.forEach((list) => list.redraw());
@@ -57,6 +58,12 @@ export function openLists(signal) {
   channel.listen("status", () => {
     if (wasDown && !channel.isDown) refresh(...all);
     wasDown = channel.isDown;
+    if (wasDown) {
+      // Who waits in a room, and whose clock runs, is soon untrue. Games and ratings stay true.
+      hasAnswer = false;
+      rooms.clear();
+      seats.clear();
+    }
     drawNoRooms();
   }, signal);
   const refreshIfSeen = () => document.hidden || refresh(...all);
@@ -102,7 +109,8 @@ function gameItem(game) {
   };
 }
 
-function standingItem({ rank, name, rating, you }, index) {
-  const title = `${rank}. ${localName(name)}`;
+function standingItem(standing, index) {
+  const { rank, rating, you } = standing;
+  const title = `${rank}. ${labelOf(standing)}`;
   return { key: index, title, detail: you ? t("you") : "", value: String(rating) };
 }

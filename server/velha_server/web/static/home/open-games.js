@@ -9,23 +9,28 @@ import {
   updateSeat,
 } from "../seats.js";
 import { t } from "../text/language.js";
-import { describeOffer, explain, headline, localName, versus } from "../text/wording.js";
+import { describeOffers, explain, headline, localName, versus } from "../text/wording.js";
 import { RowList } from "./row-list.js";
 
-/** Returns `refresh()`, which calls `onEnded` if a game has ended, and `redraw()`. */
+/** Returns `refresh()`, which calls `onEnded` if a game has ended; `redraw()`; and `clear()`,
+ *  which drops what the server last said. */
 export function openOpenGames(signal, onEnded) {
   const list = new RowList($("seats"));
   const previews = new Map(); // By token.
+  const removed = new Map(); // Seats that were taken away. Their rows stay, to say why.
   let isFirst = true;
 
   function items() {
     const shown = [...openSeats(), ...seatsForRematch()]
       .filter((seat) => needsPlayer(seat, previews.get(seat.token)));
-    return shown.map((seat) => toItem(seat, previews.get(seat.token)));
+    return [
+      ...shown.map((seat) => toItem(seat, previews.get(seat.token))),
+      ...[...removed.values()].map(([seat, reason]) => toItem(seat, { code: "bad_token", reason })),
+    ];
   }
 
   async function refresh() {
-    const before = items().length;
+    const before = items().length - removed.size;
     const missing = isFirst ? recentlyMissingSeats() : [];
     for (const seat of [...openSeats(), ...seatsForRematch(), ...missing]) {
       const answer = await channel.askQuietly({ type: "peek", room: seat.room, token: seat.token });
@@ -36,8 +41,10 @@ export function openOpenGames(signal, onEnded) {
         if (signal.aborted) return;
         if (asStranger.state?.result) noteEnded(seat);
       } else if (answer.code) noteRefusal(seat, answer);
-      else if (answer.seat === null || hasLeftQueue(seat, answer)) forget(seat);
-      else {
+      else if (answer.seat === null || hasLeftQueue(seat, answer)) {
+        if (answer.removed) removed.set(seat.token, [seat, answer.removed]);
+        forget(seat);
+      } else {
         announceEnd(seat, answer);
         previews.set(seat.token, answer);
         updateSeat(seat, seatDetails(answer.state, answer.seat));
@@ -45,11 +52,16 @@ export function openOpenGames(signal, onEnded) {
     }
     list.update(items(), { isAsked: isFirst });
     isFirst = false;
-    if (items().length < before) onEnded();
+    if (items().length - removed.size < before) onEnded();
   }
 
   list.update(items(), { isAsked: true });
-  return { refresh, redraw: () => list.update(items()) };
+  const redraw = () => list.update(items());
+  function clear() {
+    for (const [token, { state }] of previews) if (state && !state.result) previews.delete(token);
+    redraw();
+  }
+  return { refresh, redraw, clear };
 }
 
 /** Its row goes, which would otherwise be the only sign of a game lost on time. */
@@ -72,14 +84,13 @@ function needsPlayer(seat, preview) {
 function progress(seat, preview) {
   if (preview.code) return explain(preview);
   const { state, state: { players } } = preview;
-  const [me, opponent] = [players[preview.seat], players[1 - preview.seat]];
-  if (state.result) return describeOffer(opponent, me);
+  const [me, offers] = [players[preview.seat], describeOffers(state, preview.seat)];
+  if (state.result) return offers;
   if (seat.isPublic && seat.isWaiting && !me.online) {
     return t("Not in the public rooms until you return.");
   }
   const clock = state.remaining_ms !== null && t("The clock is running.");
-  const offer = opponent && describeOffer(opponent, me);
-  return [headline(state, me.mark), clock, offer].filter(Boolean).join(" ");
+  return [headline(state, me.mark), clock, offers].filter(Boolean).join(" ");
 }
 
 function toItem(seat, preview) {

@@ -10,11 +10,18 @@ const isUltimate = () => fields.game.value === "ultimate";
 
 export function openOptions(signal) {
   $("create").onchange = ({ target }) => {
-    if (target.name === "game") fields.size.value = isUltimate() ? "9" : target.value;
-    else if (target.name === "size") {
-      for (const game of fields.game) game.checked = game.value === target.value;
+    if (target.name === "game") {
+      fields.size.value = isUltimate() ? "9" : target.value;
+      [fields.line.value, fields.diagonals.value] = ["", "both"];
     }
     adjust();
+    // A tile is lit only while the form would start the game that it names.
+    if (!["size", "line", "diagonals"].includes(target.name)) return;
+    const { size, line, diagonals } = fields;
+    for (const game of fields.game) {
+      const hasLine = ["", game.dataset.line].includes(line.value);
+      game.checked = game.value === size.value && hasLine && diagonals.value === "both";
+    }
   };
   drawInEachLanguage(signal, adjust);
 }

@@ -9,7 +9,7 @@ const MORE_ROWS = 10;
 const MAX_PAGE_SIZE = 200;
 
 /** Fills the list `id` with the first `count` entries in the `field` of the answers to `request`.
- *  Returns `refresh()`, which asks again, and `redraw()`. */
+ *  Returns `refresh()`, which asks again, `redraw()` and `clear()`. */
 export function openPagedList(id, signal, options) {
   const { request, field, toItem, onAnswer, isAlwaysShown } = options;
   const list = new RowList($(id), { isAlwaysShown });
@@ -40,5 +40,11 @@ export function openPagedList(id, signal, options) {
     count = entries.length + MORE_ROWS;
     refresh({ isAsked: true });
   };
-  return { refresh, redraw: () => entries && list.update(entries.map(toItem)) };
+  const redraw = () => entries && list.update(entries.map(toItem));
+  function clear() {
+    entries = null;
+    button.hidden = true;
+    list.update([], { isAsked: true });
+  }
+  return { refresh, redraw, clear };
 }

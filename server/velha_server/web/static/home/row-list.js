@@ -73,7 +73,7 @@ export class RowList {
 }
 
 function newRow() {
-  const text = element("div", {}, element("bdi", {}), element("small", {}));
+  const text = element("div", {}, element("bdi", { dir: "ltr" }), element("small", {}));
   return element("li", { tabIndex: -1 }, text, element("span", {}), element("button", {}));
 }
 

@@ -1,13 +1,13 @@
 // The room's chat, and the count of lines that arrived while it was out of view.
 
-import { $, element, onSubmit, write } from "../dom.js";
+import { $, element, isInView, onSubmit, write } from "../dom.js";
 import { guardAll } from "../guard.js";
 import { notify } from "../messages.js";
 import { channel } from "../net/channel.js";
 import { drawInEachLanguage } from "../screens.js";
 import { tab } from "../storage.js";
 import { t } from "../text/language.js";
-import { explain, localName } from "../text/wording.js";
+import { explain, localName, tidyText } from "../text/wording.js";
 
 const MAX_LINES = 200;
 const LONG_TAIL = /^(.{48}).+/u; // So that the line fits the bar.
@@ -18,7 +18,7 @@ export function openChat(room, mySeat, opponent, signal) {
   let unread = 0;
 
   function drawUnread() {
-    if (unread && isInView(lines)) unread = 0;
+    if (unread && isInView(lines.lastElementChild)) unread = 0;
     $("unread").toggleAttribute("hidden", !unread);
     write($("unread"), String(unread));
     $("unread").setAttribute("aria-label", t("Unread messages: {count}", { count: unread }));
@@ -35,14 +35,14 @@ export function openChat(room, mySeat, opponent, signal) {
     lines.append(line);
     if (lines.childElementCount > MAX_LINES) lines.firstElementChild.remove();
     lines.scrollTop = lines.scrollHeight;
-    if (isMine || isInView(lines)) return;
+    if (isMine || isInView(line)) return;
     unread++;
     drawUnread();
     notify(`${localName(name)}: ${text}`.replace(LONG_TAIL, "$1…"));
   }
 
   onSubmit($("say"), async () => {
-    const text = input.value.replace(/\s+/g, " ").trim();
+    const text = tidyText(input.value);
     if (!text) return;
     input.value = "";
     const answer = await channel.ask({ type: "chat", text });
@@ -62,12 +62,6 @@ export function openChat(room, mySeat, opponent, signal) {
   channel.listen("chat", receive, signal);
   for (const type of ["scroll", "resize"]) addEventListener(type, drawUnread, { signal });
   drawInEachLanguage(signal, drawUnread);
-}
-
-/** Whether the newest line can be seen. On a phone, the chat is below the board. */
-function isInView(lines) {
-  const { top, bottom } = lines.lastElementChild.getBoundingClientRect();
-  return bottom <= innerHeight && (top + bottom) / 2 >= $("bar").getBoundingClientRect().bottom;
 }
 
 function whyUndelivered(opponent) {

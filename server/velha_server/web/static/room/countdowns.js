@@ -31,12 +31,6 @@ export class Countdowns {
     this.#draw();
   }
 
-  /** "no", "soon" or "now": whether this player may call the game off. */
-  get callOff() {
-    const seconds = this.#secondsOf(this.#opponent?.call_off_in_ms);
-    return seconds === null ? "no" : seconds ? "soon" : "now";
-  }
-
   get #opponent() {
     return this.#seat === null ? null : this.#state.players[1 - this.#seat];
   }
@@ -62,18 +56,16 @@ export class Countdowns {
   }
 
   #drawClaim() {
-    const { callOff } = this;
-    const wait = this.#opponent?.call_off_in_ms ?? this.#opponent?.claim_in_ms;
-    const seconds = channel.status === "closed" ? null : this.#secondsOf(wait);
-    $("claim").toggleAttribute("hidden", seconds === null);
-    $("claim").toggleAttribute("disabled", seconds > 0);
-    write($("claim"), {
-      no: seconds ? t("Claim the win in {seconds} s", { seconds }) : t("Claim the win"),
-      soon: t("Call off the game in {seconds} s", { seconds }),
-      now: t("Call off the game"),
-    }[callOff]);
-    if ($("claim").dataset.purpose === callOff) return;
-    $("claim").dataset.purpose = callOff;
-    $("confirm").close(); // What it said of leaving is no longer true.
+    const { call_off_in_ms: callOff, claim_in_ms: claim } = this.#opponent ?? {};
+    const wait = channel.status === "closed" ? null : this.#secondsOf(callOff ?? claim);
+    const isDue = this.#state.players[this.#seat]?.can.includes("claim");
+    const details = { seconds: Math.max(1, wait) }; // Only the server says when the wait is over.
+    const labels = callOff == null
+      ? [t("Claim the win in {seconds} s", details), t("Claim the win")]
+      : [t("Call off the game in {seconds} s", details), t("Call off the game")];
+    $("claim").toggleAttribute("hidden", wait === null);
+    $("claim").toggleAttribute("disabled", !isDue);
+    write($("claim"), labels[Number(Boolean(isDue))]);
+    if ($("claim").dataset.purpose !== labels[1]) $("claim").dataset.purpose = labels[1];
   }
 }

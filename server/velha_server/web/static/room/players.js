@@ -6,7 +6,8 @@ import { localName, presence } from "../text/wording.js";
 
 export function drawPlayers({ players, turn }, mySeat) {
   $("players").replaceChildren(...players.map((player, seat) => {
-    const note = presence(player) || (seat === mySeat ? t("you") : "");
+    const who = seat === mySeat ? t("you") : player.automated && t("bot");
+    const note = presence(player) || who || "";
     const card = element("li", { className: "player" },
       newMark(),
       element("bdi", { className: "name" }, localName(player.name)),

@@ -1,103 +1,143 @@
-// The buttons under the board that ask the server for something: when each shows, and what it does.
+// The buttons that ask the server for something. Each shows while the server says that it `can`.
 
-import { $, isAccepted, write } from "../dom.js";
+import { $, write } from "../dom.js";
 import { guard } from "../guard.js";
 import { checkConnected, notify } from "../messages.js";
 import { channel } from "../net/channel.js";
-import { isSolved } from "../rules.js";
+import { explainOnce } from "../rules.js";
 import { t } from "../text/language.js";
 import { explain } from "../text/wording.js";
+import { closeIfUntrue, isConfirmed } from "./confirm.js";
 import { askNextGame, gameOf } from "./next-game.js";
+import { drawOffer } from "./offer.js";
 
 export class Requests {
   #seat;
   #signal;
   #state;
+  #isThinking = false;
 
   /** `onHint(place)` shows a hint on the board. */
   constructor(seat, signal, onHint) {
     [this.#seat, this.#signal] = [seat, signal];
-    $("claim").onclick = () => this.claim();
+    $("claim").onclick = () => this.#act("claim");
     $("undo").onclick = () => {
       guard($("undo"));
       this.#act("undo", { ply: this.#state.ply });
     };
     $("hint").onclick = () => this.#askForHint(onHint);
-    $("draw").onclick = $("take-draw").onclick = () => this.#askForDraw();
+    $("draw").onclick = () => this.#askForDraw();
     $("resign").onclick = async () => {
-      if (await isConfirmed(t("Resign this game?"))) this.#act("resign");
+      if (await isConfirmed(() => givingUp(t("Resign this game?")))) this.#act("resign");
     };
-    $("rematch").onclick = () => {
+    $("rematch").onclick = () => this.#act("rematch");
+    $("accept").onclick = () => {
       const { proposal } = this.#opponent;
-      this.#act("rematch", proposal && gameOf(proposal));
+      if (this.#answer === "draw") this.#askForDraw();
+      else this.#askForRematch(proposal && gameOf(proposal));
     };
     $("other-game").onclick = async () => {
       const game = checkConnected() && (await askNextGame(this.#state.rules, this.#opponent.bot));
-      if (game) this.#act("rematch", game);
+      if (game) this.#askForRematch(game);
     };
+  }
+
+  draw(state) {
+    this.#state = state;
+    const [me, answer] = [state.players[this.#seat], this.#answer];
+    $("resign").hidden = !this.#can("resign");
+    // These come and go with the turn, so they keep their places.
+    $("hint").hidden = !(this.#opponent?.bot && this.#can("resign"));
+    $("hint").disabled = !this.#can("hint") || this.#isThinking;
+    write($("hint"), this.#isThinking ? t("Thinking...") : t("Hint"));
+    $("undo").hidden = $("hint").hidden && !this.#can("undo");
+    $("undo").disabled = !this.#can("undo");
+
+    $("draw").hidden = !this.#can("draw") || Boolean(answer);
+    $("draw").disabled = Boolean(me?.draw);
+    write($("draw"), me?.draw ? t("Draw offered") : t("Offer a draw"));
+    $("rematch").hidden = !this.#can("rematch") || Boolean(answer);
+    $("rematch").disabled = Boolean(me?.rematch);
+    write($("rematch"), me?.rematch ? t("Rematch asked") : t("Rematch"));
+    $("other-game").hidden = !this.#can("rematch") || Boolean(state.quick);
+    drawOffer(state, this.#seat, answer);
+    closeIfUntrue();
+  }
+
+  /** Tells the player what leaving will do. Resolves to whether to go on with it. */
+  async prepareToLeave() {
+    const callsOff = this.#mayCallOff;
+    if (!(await isConfirmed(() => this.#leaving()))) return false;
+    // A `leave` alone would resign if the opponent had just come back.
+    return !callsOff || !(await this.#act("claim")).code;
+  }
+
+  #leaving() {
+    if (this.#mayCallOff) {
+      const question = t("Call off this game, with no winner, and give up the room?");
+      return { question, no: t("Keep waiting"), yes: t("Call it off") };
+    }
+    if (this.#can("resign")) {
+      return givingUp(this.#opponent.call_off_in_ms == null
+        ? t("Leave, and lose this game?")
+        : t("Leave now, and lose this game? Within a minute you can call it off."));
+    }
+    if (!this.#can("rematch") || this.#state.quick || this.#opponent.bot) return null;
+    const question = t("Give up this room and its score? Closing the tab keeps them.");
+    return { question, no: t("Stay"), yes: t("Leave for good") };
+  }
+
+  /** A server that its host has closed takes nothing. */
+  #can(request) {
+    const me = this.#state.players[this.#seat];
+    return Boolean(me?.can.includes(request)) && channel.status !== "closed";
   }
 
   get #opponent() {
     return this.#seat === null ? undefined : this.#state.players[1 - this.#seat];
   }
 
-  get mayPlayAgain() {
-    const { status, players } = this.#state;
-    return status === "over" && Boolean(this.#opponent) && !players.some(({ left }) => left);
+  get #mayCallOff() {
+    return Boolean(this.#state.paused) && this.#can("claim");
   }
 
-  /** Wins the game, or calls it off if it is paused. Resolves to whether that worked. */
-  async claim() {
-    return !(await this.#act("claim")).code;
-  }
-
-  draw(state) {
-    this.#state = state;
-    const [me, opponent] = [state.players[this.#seat], this.#opponent];
-    const isPlaying = state.status === "playing" && Boolean(me);
-    const isOnBoard = ["line", "full"].includes(state.result?.reason) && !me?.left;
-    $("resign").hidden = !isPlaying;
-    $("hint").hidden = !(isPlaying && opponent.bot);
-    $("undo").hidden = !(opponent?.bot && (isPlaying || isOnBoard));
-    this.#drawDraw(isPlaying, me, opponent);
-
-    $("rematch").hidden = !this.mayPlayAgain || channel.status === "closed";
-    $("other-game").hidden = $("rematch").hidden || Boolean(state.rated);
-    $("rematch").disabled = Boolean(me?.rematch) && !opponent.rematch;
-    // A tap that was aimed at one offer must not accept another.
-    $("rematch").dataset.purpose = JSON.stringify(opponent?.proposal);
-    const offer = opponent?.rematch ? t("Accept the rematch") : t("Rematch");
-    write($("rematch"), $("rematch").disabled ? t("Rematch asked") : offer);
-  }
-
-  #drawDraw(isPlaying, me, opponent) {
-    const { dead, rules } = this.#state;
-    const isDue = Boolean(dead || opponent?.draw);
-    $("draw").hidden = !isPlaying || !(isDue || (!isSolved(rules) && !opponent.bot));
-    $("draw").disabled = Boolean(me?.draw) && !isDue;
-    $("draw").classList.toggle("primary", isDue);
-    // It may be below the fold, so the bar has a copy.
-    $("take-draw").hidden = !isPlaying || !isDue;
-    const offer = me?.draw ? t("Draw offered") : t("Offer a draw");
-    write($("draw"), dead ? t("End in a draw") : isDue ? t("Accept the draw") : offer);
+  get #answer() {
+    if (this.#can("draw") && (this.#state.dead || this.#opponent.draw)) return "draw";
+    return this.#can("rematch") && this.#opponent.rematch ? "rematch" : null;
   }
 
   async #askForDraw() {
-    const isOffered = this.#opponent.draw;
-    write($("draw-question"), isOffered ? t("End this game in a draw?") : t("Offer a draw?"));
-    write($("draw-answer"), isOffered ? t("Draw") : t("Offer it"));
-    if (this.#state.dead || (checkConnected() && (await isAccepted($("confirm-draw"))))) {
-      this.#act("draw");
-    }
+    const words = () => {
+      if (this.#state.dead) return null; // Nothing can be lost.
+      return this.#opponent.draw
+        ? { question: t("End this game in a draw?"), no: t("Keep playing"), yes: t("Draw") }
+        : { question: t("Offer a draw?"), no: t("Keep playing"), yes: t("Offer it") };
+    };
+    if (await isConfirmed(words)) this.#act("draw");
+  }
+
+  async #askForRematch(game) {
+    if (await explainOnce(game?.variant)) this.#act("rematch", game);
   }
 
   async #askForHint(onHint) {
+    if (!checkConnected()) return;
     const { game, ply } = this.#state;
-    const { cell } = await this.#act("hint");
+    this.#setThinking(true);
+    // Quietly, since a search that takes a while is no trouble with the connection.
+    const answer = await channel.askQuietly({ type: "hint" });
+    if (this.#signal.aborted) return;
+    this.#setThinking(false);
     const now = this.#state;
-    if (!cell || this.#signal.aborted || now.game !== game || now.ply !== ply || now.result) return;
-    onHint(cell);
-    notify(t("Hint: try row {row}, column {col}.", { row: cell[0], col: cell[1] }));
+    if (now.game !== game || now.ply !== ply || now.result) return;
+    if (answer.code) return notify(explain(answer));
+    onHint(answer.cell);
+    notify(t("Hint: try row {row}, column {col}.", { row: answer.cell[0], col: answer.cell[1] }));
+  }
+
+  #setThinking(isThinking) {
+    this.#isThinking = isThinking;
+    this.draw(this.#state);
   }
 
   async #act(type, fields) {
@@ -107,8 +147,4 @@ export class Requests {
   }
 }
 
-export function isConfirmed(question, answer = t("Give up")) {
-  write($("question"), question);
-  write($("answer"), answer);
-  return checkConnected() && isAccepted($("confirm"));
-}
+const givingUp = (question) => ({ question, no: t("Keep playing"), yes: t("Give up") });

@@ -13,11 +13,6 @@ export const boardName = (number) => [
   t("bottom left"), t("bottom middle"), t("bottom right"),
 ][number];
 
-export const describeRule = () => [
-  t("Three in a row wins a small board, and three small boards in a row win."),
-  t("The cell that you pick sends your opponent to the matching small board."),
-].join("\n");
-
 export function whereToPlay({ legal }) {
   const [first, ...others] = new Set(legal.map(boardOf));
   if (others.length) return t("Play in any open board.");

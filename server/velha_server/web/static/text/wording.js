@@ -2,6 +2,10 @@
 
 import { t } from "./language.js";
 
+// The blocks that Unicode keeps for such scripts, and the mark that stands for one.
+const RIGHT_TO_LEFT =
+  /[\u0590-\u08ff\u200f\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
+
 /** A code that the page does not know gets the server's own message. */
 export function explain(refusal) {
   const { code, message, reason, until, suggestion: [row, col] = [], retry_after } = refusal;
@@ -57,6 +61,16 @@ export function describeRemoval(cause) {
   }[cause] ?? t("That room, or your seat in it, is no longer on the server.");
 }
 
+/** Why this player's seat was taken away, or the room closed. */
+export function describeRemovalIn({ players, result }, mySeat) {
+  const isClosed = players.some(({ removed }) => removed === "closed");
+  if (isClosed) return describeRemoval("closed");
+  const { removed } = players[mySeat] ?? {};
+  if (removed) return describeRemoval(removed);
+  const banned = result?.reason !== "banned" && players.find((each) => each.removed === "banned");
+  return banned ? t("{name} was banned.", { name: localName(banned.name) }) : "";
+}
+
 export function describePause({ paused, rules }) {
   if (!paused) return "";
   const why = {
@@ -76,10 +90,10 @@ export function describeTroubleInRoom(cause, { players, remaining_ms, status }, 
   }
   if (cause !== "closed") return describeTrouble(cause);
   if (players.some((player) => player.left)) return t("The room has closed.");
-  if (status === "over" && isPlayer) {
-    return t("The host has closed the room for now. This link brings you back, with the score.");
-  }
-  return t("The host has closed the game. It goes on when they resume.");
+  if (status !== "over") return t("The host has closed the game. It goes on when they resume.");
+  return isPlayer
+    ? t("The host has closed the room for now. This link brings you back, with the score.")
+    : t("The host has closed the room for now.");
 }
 
 export function describeTrouble(cause) {
@@ -111,10 +125,20 @@ export function localName(name) {
   const number = name.match(/^Player ([12])$/)?.[1];
   if (number) return t("Player {number}", { number });
   if (name === "(erased)") return t("(erased)");
-  return /^(Easy|Medium|Hard|Perfect) bot$/.test(name) ? t(name) : name;
+  if (/^(Easy|Medium|Hard|Perfect) bot$/.test(name)) return t(name);
+  // Isolated, or it would reorder the numbers and names beside it.
+  return RIGHT_TO_LEFT.test(name) ? `\u2068${name}\u2069` : name;
 }
 
-export const versus = (players) => players.map(({ name }) => localName(name)).join(" × ");
+/** A name as a list shows it, which tells a bot from a person. */
+export const labelOf = ({ name, automated }) =>
+  (automated ? t("{name} [bot]", { name: localName(name) }) : localName(name));
+
+export const versus = (players) => players.map(labelOf).join(" × ");
+
+/** Drops what a server refuses in a name or a chat line, and what only a paste brings along. */
+export const tidyText = (text) =>
+  text.replace(/\s+/g, " ").replace(/[\p{Bidi_Control}\p{Cc}]/gu, "").trim();
 
 const nameOfMark = (players, mark) => localName(players.find((side) => side.mark === mark).name);
 
@@ -131,6 +155,7 @@ export function verdict({ winner, reason }, players, myMark) {
     return {
       abandoned: t("This room was closed, with no winner."),
       agreed: t("It is a draw, by agreement."),
+      banned: t("The game has no winner: both players were banned."),
       called_off: t("The game was called off, with no winner."),
       dead: t("It is a draw: no line was left."),
       full: t("It is a draw."),
@@ -141,6 +166,7 @@ export function verdict({ winner, reason }, players, myMark) {
       resign: t("You lose: you resigned."),
       timeout: t("You lose: you ran out of time."),
       abandoned: t("You lose: you did not come back."),
+      banned: t("You lose: you were banned."),
     }[reason] ?? t("You lose.");
   }
   const loser = { name: nameOfMark(players, winner === "X" ? "O" : "X") };
@@ -148,6 +174,7 @@ export function verdict({ winner, reason }, players, myMark) {
     resign: t("{name} resigned.", loser),
     timeout: t("{name} ran out of time.", loser),
     abandoned: t("{name} did not come back.", loser),
+    banned: t("{name} was banned.", loser),
   }[reason];
   const name = nameOfMark(players, winner);
   return [winner === myMark ? t("You win!") : t("{name} wins.", { name }), why].join(" ").trim();
@@ -160,22 +187,22 @@ export function lastMove({ last, board, players }) {
   return t("{name} played row {row}, column {col}.", { name, row, col });
 }
 
-export function presence({ left, quit, online, rematch }) {
+export function presence({ left, quit, online }) {
   if (left) return t("has left");
   if (quit) return t("has quit for now");
-  if (!online) return t("is offline");
-  return rematch ? t("wants a rematch") : "";
+  return online ? "" : t("is offline");
 }
 
-/** What the opponent asks for, and what this player has proposed. */
-export function describeOffer({ name, draw, rematch, proposal }, me) {
-  const details = { name: localName(name), game: proposal && describeRules(proposal) };
-  if (draw) return t("{name} offers a draw.", details);
-  const theirs = proposal
-    ? t("{name} proposes {game}.", details)
-    : rematch && t("{name} wants a rematch.", details);
-  const own = me.proposal && t("You proposed {game}.", { game: describeRules(me.proposal) });
-  return [own, theirs].filter(Boolean).join(" ");
+/** What the players ask of each other. A button shows one's own offer of a draw or a rematch. */
+export function describeOffers({ players }, mySeat) {
+  const sentences = players.map(({ name, draw, rematch, proposal }, seat) => {
+    const details = { name: localName(name), game: proposal && describeRules(proposal) };
+    if (seat === mySeat) return proposal && t("You proposed {game}.", details);
+    if (draw) return t("{name} offers a draw.", details);
+    if (proposal) return t("{name} proposes {game}.", details);
+    return rematch && t("{name} wants a rematch.", details);
+  });
+  return sentences.filter(Boolean).join(" ");
 }
 
 const withChange = (text, change) =>

@@ -1,0 +1,6 @@
+"""Turns what the server says into sentences and actions, for both views.
+
+news      what has happened since the last state
+prompts   what waits for the player's answer
+actions   what the player may do, and what to ask them first
+"""
