@@ -47,7 +47,7 @@ class _Search:
         self._tasks = Tasks()
         self._loop = asyncio.get_running_loop()
         self._found: asyncio.Future[Address] = self._loop.create_future()
-        self._deadline = self._loop.time() + SEARCH_SECONDS
+        self._deadline = 0.0
         self._last_deadline = self._loop.time() + LONGEST_SECONDS
 
     async def run(self, ips: list[str]) -> Address:
@@ -62,6 +62,7 @@ class _Search:
 
             try:
                 async with AsyncServiceBrowser(zeroconf.zeroconf, mdns.SERVICE, handlers=[heard]):
+                    self._allow(SEARCH_SECONDS)  # From now: a busy machine is slow to get here.
                     while (left := self._deadline - self._loop.time()) > 0:
                         if (await asyncio.wait([self._found], timeout=left))[0]:
                             return self._found.result()
