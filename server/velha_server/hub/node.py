@@ -78,8 +78,8 @@ class Node:
 
     def as_it_stands(self, stored: Room) -> Room:
         """Show a room that may not be in memory as someone who entered it now would find it."""
-        room = without_dead_nodes(stored, self.clock.membership)
-        return apply_bans(room, self.services.bans, self.clock.now())
+        room, bans = without_dead_nodes(stored, self.clock.membership), self.services.bans
+        return apply_bans(room, bans, self.clock.now()) if bans else room
 
     def deliver_chat(self, code: str, chat: Chat) -> None:
         if live := self.rooms.get(code):

@@ -42,9 +42,8 @@ async def look_up(lobby: Lobby, connection: WebSocketConnection, request: Query)
         case List():
             await node.unlist_deserted()
             rooms = await store.public_rooms(offset, limit + 1, {CLASSIC, *request.variants})
-            clock = node.clock
-            shown = map(node.as_it_stands, rooms[:limit])
-            summaries = [view.summary(room, clock.now()) for room in shown if room.is_listed]
+            shown, now = map(node.as_it_stands, rooms[:limit]), node.clock.now()
+            summaries = [view.summary(room, now) for room in shown if room.is_listed]
             return Rooms(summaries, len(rooms) > limit)
         case History():
             asker = digest(request.secret)

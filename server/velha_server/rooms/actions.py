@@ -68,8 +68,8 @@ def _called_off(room: Room, now: int) -> Room:
 def _move(room: Room, seat: int, move: Move, now: int) -> Room | Refusal:
     if move.ply is not None and (move.ply != room.ply or move.game != room.number):
         return room if move.game == room.number and _is_stored(room, seat, move) else _STALE
-    if refusal := objections.to_move(room, seat):
-        return refusal
+    if seat != room.seat_to_move:
+        return objections.out_of_turn(room)
     game = room.game.play(move.row, move.col)
     if not isinstance(game, Position):
         return Refusal(game.objection, game.message, game.suggestion)

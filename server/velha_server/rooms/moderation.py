@@ -47,8 +47,6 @@ def apply_bans(room: Room, bans: Mapping[str, int | None], now: int) -> Room:
     They lose their invite, their request for a rematch, or a game that is paused. A game whose
     time is running is left for the opponent to claim.
     """
-    if not bans:
-        return room
     absent = {
         index: Removal(RemovalCause.BANNED, bans[seat.player])
         for index, seat in enumerate(room.seats)

@@ -31,7 +31,10 @@ def can(room: Room, seat: int, now: int) -> list[str]:
     """Name the requests, other than a move, that a seat's player may make."""
     if room.seats[seat].has_left or room.seats[seat].bot:
         return []
-    allowed = [name for name, objection in _BY_NAME if not objection(room, seat, now)]
+    allowed = []
+    for name, objection in _AFTER_GAME if room.game.result else _BEFORE_RESULT:
+        if objection(room, seat, now) is None:
+            allowed.append(name)
     return [*allowed, "chat", "leave"]
 
 
@@ -64,9 +67,7 @@ def moves_to_undo(room: Room, seat: int) -> int:
     return 2 if room.game.turn == room.marks[seat] else 1
 
 
-def to_move(room: Room, seat: int) -> Refusal | None:
-    if seat == room.seat_to_move:
-        return None
+def out_of_turn(room: Room) -> Refusal:
     return _NOT_YOUR_TURN if room.status == "playing" else NOT_PLAYING
 
 
@@ -101,7 +102,9 @@ def _to_claim(room: Room, seat: int, now: int) -> Refusal | None:
 
 
 def _to_hint(room: Room, seat: int, now: int) -> Refusal | None:
-    return to_move(room, seat) if room.has_bot else COMPUTER_ONLY
+    if not room.has_bot:
+        return COMPUTER_ONLY
+    return None if seat == room.seat_to_move else out_of_turn(room)
 
 
 def _to_undo(room: Room, seat: int, now: int) -> Refusal | None:
@@ -132,4 +135,8 @@ _BY_REQUEST: dict[type, Callable[[Room, int, int], Refusal | None]] = {
     Rematch: _to_rematch,
     Quit: _to_quit,
 }
-_BY_NAME = [(kind.__name__.lower(), objection) for kind, objection in _BY_REQUEST.items()]
+# Those that are worth asking about. Asking about all shows in the cost of a short game.
+_BEFORE_RESULT, _AFTER_GAME = (
+    [(kind.__name__.lower(), _BY_REQUEST[kind]) for kind in kinds]
+    for kinds in ((Resign, Draw, Claim, Hint, Undo), (Undo, Rematch, Quit))
+)

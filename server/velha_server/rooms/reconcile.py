@@ -59,9 +59,11 @@ def reconcile(
 
 def without_dead_nodes(room: Room, membership: Membership) -> Room:
     """Show a room that nobody has read since its players' node stopped."""
-    seats = tuple(_unless_dead(seat, membership) for seat in room.seats)
-    watchers = tuple(count for count in room.watchers if not membership.is_dead(count[0]))
-    shown = replace(room, seats=seats, watchers=watchers)
+    shown, is_dead = room, membership.is_dead
+    if room.watchers or is_dead(room.seats[0].node) or is_dead(room.seats[-1].node):
+        seats = tuple(_unless_dead(seat, membership) for seat in room.seats)
+        watchers = tuple(count for count in room.watchers if not is_dead(count[0]))
+        shown = replace(room, seats=seats, watchers=watchers)
     return shown.on_hold(PauseCause.SERVER_STOPPED) if _was_interrupted(room, membership) else shown
 
 
@@ -69,12 +71,12 @@ def _was_interrupted(room: Room, membership: Membership) -> bool:
     """Whether a player's node, or the whole server, has stopped since the game was last paused."""
     if room.status != "playing" or room.is_on_hold:
         return False
-    return any(
-        membership.is_dead(seat.node)
-        or membership.is_dead(seat.former_node)
-        or outages.counted_since(room, seat) < membership.restarted_at
-        for seat in room.seats
-    )
+    for seat in room.seats:
+        if membership.is_dead(seat.node) or membership.is_dead(seat.former_node):
+            return True
+        if outages.counted_since(room, seat) < membership.restarted_at:
+            return True
+    return False
 
 
 def _presence(seat: Seat, connection: int | None, now: int, membership: Membership) -> Seat:

@@ -124,7 +124,7 @@ class Room(Value, frozen=True):
     def is_listed(self) -> bool:
         """Whether `list` shows it: it is public, not over, and a person is in a seat."""
         is_open = self.is_public and self.game.result is None
-        return is_open and any(seat.node is not None for seat in self.seats)
+        return is_open and (self.seats[0].node, self.seats[-1].node) != (None, None)
 
     @property
     def is_rated(self) -> bool:

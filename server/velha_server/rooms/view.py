@@ -34,7 +34,7 @@ def state_with(room: Room, players: list[Player], remaining: int | None) -> Stat
         last,
         game.result,
         players,
-        _watchers(room) if room.watchers else 0,
+        _watchers(room),
         room.is_quick and room.is_rated,
         room.hold_cause,
         room.taken_back > 0,
@@ -72,11 +72,12 @@ def players(room: Room, now: int) -> list[Player]:
 
 def _player(room: Room, index: int, now: int, can: Sequence[str]) -> Player:
     seat, mark = room.seats[index], room.marks[index]
-    wait, is_paused = objections.claim_in(room, index, now), room.hold_cause is not None
+    is_present, is_paused = seat.is_present, room.hold_cause is not None
+    wait = None if is_present else objections.claim_in(room, index, now)
     return Player(
         seat.name,
         mark,
-        seat.is_present,
+        is_present,
         seat.has_left,
         seat.wins,
         seat.wants_rematch,
@@ -93,4 +94,4 @@ def _player(room: Room, index: int, now: int, can: Sequence[str]) -> Player:
 
 
 def _watchers(room: Room) -> int:
-    return sum(count for _, count in room.watchers)
+    return sum(count for _, count in room.watchers) if room.watchers else 0
