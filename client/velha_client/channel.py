@@ -6,6 +6,7 @@ import itertools
 import random
 import secrets
 import time
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -23,7 +24,7 @@ from velha_net.discovery.search import find
 from velha_net.interfaces import reach
 from velha_protocol.addresses import Address, ServerAddress
 from velha_protocol.codec import BadMessage, check_request, decode_reply, encode
-from velha_protocol.limits import CLOSE_REPLACED
+from velha_protocol.limits import CLOSE_REPLACED, MAX_KEPT_CHAT
 from velha_protocol.replies import (
     VARIANTS,
     Answer,
@@ -97,6 +98,7 @@ class SeatLost(Failure):
     """The session is over: its seat went to another connection, or its room is gone."""
 
     refused: Refused | None = None  # What the server said, if it took the seat away.
+    is_replaced = False
 
 
 def room_missing() -> SeatLost:
@@ -107,7 +109,9 @@ def room_missing() -> SeatLost:
 
 
 def _replaced() -> SeatLost:
-    return SeatLost("This seat was opened somewhere else, and continues there.")
+    lost = SeatLost("This seat was opened somewhere else, and continues there.")
+    lost.is_replaced = True
+    return lost
 
 
 def _taken_away(refusal: Refusal) -> SeatLost:
@@ -169,6 +173,7 @@ class Channel:
         self._phase_changed = asyncio.Event()
         self._session = secrets.token_urlsafe(6)
         self._queued_as: Quick | None = None
+        self._kept_chat: deque[tuple[int, str]] = deque(maxlen=MAX_KEPT_CHAT)
         self._latest: Request | None = None
         self._ids = itertools.count(1)
         self._turn = asyncio.Lock()
@@ -213,6 +218,7 @@ class Channel:
                         self._become(Phase.UP)
                     if is_leaving and isinstance(answer, Ok):
                         self.joined = None
+                        self._kept_chat.clear()
                     return answer, is_repeat
                 is_repeat = True
 
@@ -351,7 +357,11 @@ class Channel:
             case Removed():
                 self.removal = reply
                 return
+            case Chat() if (reply.seq, reply.text) in self._kept_chat:
+                return  # The room sends what it keeps at each return.
             case State() | Chat():
+                if isinstance(reply, Chat) and reply.seq is not None:
+                    self._kept_chat.append((reply.seq, reply.text))
                 if isinstance(reply, State) and reply.status != "waiting":
                     self._queued_as = None
                 self._on_event(reply)

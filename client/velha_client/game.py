@@ -7,6 +7,7 @@ from typing import Any, SupportsIndex
 import msgspec
 
 from velha_game import grid
+from velha_game.clock import Clock
 from velha_game.position import Position
 from velha_game.values import CLASSIC, VARIANTS, Cell, IllegalMove, make_rules
 from velha_game.variant import FREE
@@ -19,8 +20,9 @@ class Game:
     """An immutable position. Two are equal if play goes on alike, whatever moves led to them."""
 
     __module__ = "velha_client"  # So that a pickle has its public name.
-    __slots__ = ("_listed", "_position")
+    __slots__ = ("_clock", "_listed", "_position")
     _listed: Sequence[int]  # The legal moves, once they have been asked for.
+    _clock: Clock | None  # Unset in the games of a search, which has no time to spare for it.
 
     def __init__(
         self,
@@ -45,7 +47,7 @@ class Game:
 
     @staticmethod
     def from_state(state: State) -> "Game":
-        return game_at(position_in(state))
+        return timed_game(position_in(state), clock_in(state))
 
     @property
     def variant(self) -> str:
@@ -91,6 +93,18 @@ class Game:
         result = self._position.result
         return result.winner if result else None
 
+    @property
+    def time_left(self) -> float | None:
+        """The seconds that the mover had when this position was given; None with no clock."""
+        clock = getattr(self, "_clock", None)
+        return clock.times[-2] / 1000 if clock else None
+
+    @property
+    def increment(self) -> float | None:
+        """The seconds that a move adds, if `time_left` is for the rest of the game."""
+        clock = getattr(self, "_clock", None)
+        return None if clock is None or clock.increment is None else clock.increment / 1000
+
     def after(self, row: SupportsIndex, col: SupportsIndex) -> "Game":
         """Return the position after this move. An illegal one raises ValueError."""
         row, col, size = operator.index(row), operator.index(col), self._position.rules.size
@@ -119,7 +133,7 @@ class Game:
         """A pickle holds the position as plain data, in the form that a server stores."""
         state: Any = super().__getstate__()
         attributes, slots = state  # A subclass may have its own.
-        del slots["_listed"]
+        slots = {name: value for name, value in slots.items() if name not in Game.__slots__}
         return attributes, {**slots, "_position": msgspec.to_builtins(self._position)}
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
@@ -139,6 +153,21 @@ def game_at(position: Position) -> Game:
     game = object.__new__(Game)
     game._position, game._listed = position, ()
     return game
+
+
+def timed_game(position: Position, clock: Clock | None) -> Game:
+    game = game_at(position)
+    game._clock = clock
+    return game
+
+
+def clock_in(state: State) -> Clock | None:
+    """Return the clock as the player to move finds it."""
+    if not (state.turn and (clock := Clock.of(state.rules))):
+        return None
+    mover = next(player for player in state.players if player.mark == state.turn)
+    known = (ms for ms in (state.remaining_ms, mover.time_ms) if ms is not None)
+    return Clock((next(known, clock.times[-2]), clock.times[-1]), clock.increment)
 
 
 def position_in(state: State) -> Position:

@@ -11,13 +11,14 @@ from typing import Self, SupportsIndex, TypeVar
 
 from velha_client.channel import Channel, Event, Refused
 from velha_common.errors import Failure
+from velha_game.clock import TimeControl
 from velha_protocol import replies, requests
 from velha_protocol.invites import Invite, has_invite, parse_code, server_in
 from velha_protocol.limits import DEFAULT_PAGE_SIZE
 from velha_protocol.replies import VARIANTS, Cell, Code, Joined, Ok, Refusal, State
 
 A = TypeVar("A", bound=replies.Answer)
-R = TypeVar("R", bound=requests.Request)
+T = TypeVar("T")
 
 MAX_UNREAD_EVENTS = 1000  # Past this the oldest are dropped; a program may never read them.
 
@@ -111,12 +112,24 @@ class Session:
         size: int = 3,
         line: int | None = None,
         diagonals: requests.Diagonals = "both",
-        clock: int | None = None,
+        clock: int | str | None = None,
+        time: int | None = None,
+        increment: int = 0,
         bot: requests.BotLevel | None = None,
         mark: requests.Mark = "X",
         variant: requests.VariantName = "classic",
     ) -> State:
-        """Open a room and take a seat. Against a `bot`, `mark="O"` lets it start."""
+        """Open a room and take a seat. Against a `bot`, `mark="O"` lets it start.
+
+        `clock` is seconds for each move, or any form that `--clock` takes, such as "3+2" or "2d".
+        """
+        if isinstance(clock, str):
+            written = _build(TimeControl.parse, text=clock)
+            clock, time, increment = (
+                written.clock,
+                written.time or time,
+                written.increment or increment,
+            )
         return await self._take_seat(
             requests.Create,
             public=public,
@@ -124,6 +137,8 @@ class Session:
             line=line,
             diagonals=diagonals,
             clock=clock,
+            time=time,
+            increment=increment,
             bot=bot,
             mark=mark,
             variant=variant,
@@ -341,7 +356,7 @@ async def ask_rematch(
     await session.rematch(bot=bot, **{field: getattr(rules, field) for field in fields})
 
 
-def _build(kind: Callable[..., R], **fields: object) -> R:
+def _build(kind: Callable[..., T], **fields: object) -> T:
     try:
         return kind(**fields)
     except ValueError as error:

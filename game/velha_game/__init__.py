@@ -2,6 +2,7 @@
 
 values     rules, results and the rest of what messages and stored rooms hold
 position   one game, as far as it has been played; start here
+clock      each player's time
 variant    what a variant must offer
 line       n in a row, of which classic tic-tac-toe is the smallest
 ultimate   nine small boards in a large one

@@ -1,10 +1,9 @@
 """Long work as a generator that yields often, so that its caller can do other things in between."""
 
-from collections.abc import Callable, Generator
-from typing import TypeVar, TypeVarTuple
+from collections.abc import Generator
+from typing import TypeVar
 
 T = TypeVar("T")
-Arguments = TypeVarTuple("Arguments")
 Sliceable = Generator[None, None, T]
 
 
@@ -16,8 +15,3 @@ def complete(work: Sliceable[T]) -> T:
     except StopIteration as end:
         result: T = end.value
         return result
-
-
-def call(function: Callable[[*Arguments], Sliceable[T]], *arguments: *Arguments) -> T:
-    """Start the work and complete it. Unlike a generator, this can be sent to another process."""
-    return complete(function(*arguments))

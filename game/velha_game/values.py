@@ -28,13 +28,23 @@ class Value(Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 class Rules(Value, frozen=True):
-    """The board's side, the marks in a row that win, and the seconds allowed for a move."""
+    """The board's side, the marks in a row that win, and any limit on time, in seconds.
+
+    That is a `clock` for each move; or a `time` for each player, to which a move adds `increment`.
+    """
 
     size: int
     line: int
     diagonals: str
     clock: int | None
     variant: str = CLASSIC
+    time: int | None = None
+    increment: int = 0
+
+    @property
+    def is_correspondence(self) -> bool:
+        """Whether a move may take so long that the players are not expected to stay."""
+        return self.clock is not None and self.clock >= 60 * 60
 
     @property
     def is_solved(self) -> bool:

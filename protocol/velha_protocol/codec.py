@@ -147,6 +147,7 @@ def _is_game(rules: Rules, result: Result | None, cells: Sequence[Cell | None]) 
     return (
         limits.MIN_SIZE <= rules.size <= limits.MAX_SIZE
         and (rules.clock is None or 1 <= rules.clock <= limits.MAX_CLOCK)
+        and (rules.time is None or 1 <= rules.time <= limits.MAX_TIME)
         and all(0 <= number < rules.size for cell in (*cells, *line) if cell for number in cell)
     )
 

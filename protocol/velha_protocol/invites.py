@@ -17,7 +17,10 @@ _SEPARATORS = re.compile(r"[\s\u2010-\u2015-]")
 _CODE = re.compile(f"[{CODE_ALPHABET}]{{{CODE_LENGTH}}}")
 # The code may be split, as people write a long number.
 _ROOM_PATH = re.compile(r"/r/((?:[a-z0-9](?:%20|[ \u2010-\u2015-])?){5}[a-z0-9])(?![a-z0-9])", re.I)
-_RETURN_TOKEN = re.compile(rf"/r/\w+/?#([0-9a-f]{{{RETURN_TOKEN_LENGTH}}})(?![0-9a-z])", re.I)
+# A return token or the page's own, in hex; or the terminal's own, which is 16 bytes in base64.
+_TOKEN = re.compile(
+    r"/[rR]/\w+/?#(?:([\da-fA-F]{32}|[\da-fA-F]{24})|([\w-]{21}[AQgw]))(?![\da-zA-Z])", re.ASCII
+)
 _SCHEME = re.compile(r"(?:https?|wss?|velha)://", re.I)
 _COMMAND = re.compile(r"^\W*(?:\./run )?velha (?:join|watch|resume) ", re.I)
 _LABEL = re.compile(r"^[^/]*\b(?:code|c[oó]digo)(?: is| é)?[\s:]+", re.I)
@@ -91,9 +94,9 @@ def room_in(text: str) -> tuple[ServerAddress | None, str]:
 
 
 def return_token_in(text: str) -> str | None:
-    """A host can put a token after an invite and a `#`, which gives their guest's seat back."""
-    match = _RETURN_TOKEN.search(_visible(text))
-    return match[1].lower() if match else None
+    """A token after an invite and a `#` gives a player their seat back, or on another device."""
+    match = _TOKEN.search(_visible(text))
+    return match and (match[2] or match[1].lower())
 
 
 def server_in(text: str) -> ServerAddress:

@@ -11,9 +11,13 @@ MAX_REPLY_BYTES = 1024 * 1024  # The largest drawing.
 
 MAX_NAME = 32
 MAX_CHAT = 500
+MAX_KEPT_CHAT = 20  # Lines, in a correspondence room.
 MIN_SIZE = 3
 MAX_SIZE = 9  # Rows and columns stay one digit each.
-MAX_CLOCK = 24 * 60 * 60
+MAX_CLOCK = 14 * 24 * 60 * 60
+MAX_TIME = 3 * 60 * 60
+MAX_INCREMENT = 3 * 60
+MAX_QR_TEXT = 300
 
 DEFAULT_PAGE_SIZE = 100
 MAX_PAGE_SIZE = 200

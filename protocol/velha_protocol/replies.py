@@ -60,6 +60,7 @@ class Reason(StrEnum):
     NOTHING_TO_UNDO = auto()
     ALREADY_OFFERED = auto()
     DECLINED = auto()
+    CORRESPONDENCE = auto()
     OTHER_GAME = auto()
 
 
@@ -118,6 +119,7 @@ class Player(Value, frozen=True):
     removed: str | None = None  # A RemovalCause, if they have `left` because the seat was taken.
     automated: bool = False  # Their client has said that it is a bot.
     can: Sequence[str] = ()  # A state always has it, as a list; a list of rooms never does.
+    time_ms: int | None = None  # What is left of their total.
 
 
 class RoomSummary(Value, frozen=True):
@@ -200,11 +202,12 @@ class State(Message, frozen=True):
 
 
 class Chat(Message, frozen=True):
-    """A line from a player."""
+    """A line from a player. One that the room keeps has a `seq`, and is sent at each return."""
 
     name: str
     text: str
     seat: int | None = None
+    seq: int | None = None
 
 
 class Removed(Message, frozen=True):
@@ -326,6 +329,12 @@ class Drawing(BaseAnswer, frozen=True):
     text: str
 
 
+class QrCode(BaseAnswer, frozen=True, tag="qr"):
+    """Its modules, with `1` for a dark one, and no border."""
+
+    rows: list[str]
+
+
 Answer = (
     Ok
     | Refusal
@@ -340,5 +349,6 @@ Answer = (
     | You
     | Proof
     | Drawing
+    | QrCode
 )
 Reply = Answer | State | Chat | Removed | Closing

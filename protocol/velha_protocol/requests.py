@@ -7,9 +7,10 @@ one runs only its `__post_init__`. The game's rules are the server's to check.
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from velha_common.text import check_text
-from velha_game.values import make_rules
+from velha_game.values import Rules, make_rules
 from velha_protocol import limits
 
 Diagonals = Literal["both", "main"]
@@ -79,13 +80,24 @@ class Create(SeatRequest, frozen=True, kw_only=True):
     bot: BotLevel | None = None
     mark: Mark = "X"
     variant: VariantName = "classic"
+    time: Annotated[int, Meta(ge=1, le=limits.MAX_TIME)] | None = None
+    increment: Annotated[int, Meta(ge=0, le=limits.MAX_INCREMENT)] = 0
+
+    @property
+    def rules(self) -> Rules:
+        rules = make_rules(self.size, self.line, self.diagonals, self.clock, self.variant)
+        return replace(rules, time=self.time, increment=self.increment)
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.time and self.clock:
+            raise ValueError("give a `clock` for each move, or a `time` for the game, not both")
+        if self.increment and not self.time:
+            raise ValueError("an `increment` needs a `time`")
         check_game(self.variant, self.size, self.line, self.diagonals)
         if self.mark == "O" and not self.bot:
             raise ValueError("`mark` can be O only against a `bot`")
-        if self.bot == "perfect" and not make_rules(self.size, variant=self.variant).is_solved:
+        if self.bot == "perfect" and not self.rules.is_solved:
             raise ValueError(PERFECT_ON_3_ONLY)
 
 
@@ -266,6 +278,12 @@ class Shape(BaseRequest, frozen=True):
     height: int | None = None
 
 
+class Qr(BaseRequest, frozen=True):
+    """Draw a QR code."""
+
+    text: Annotated[str, Meta(min_length=1, max_length=limits.MAX_QR_TEXT)]
+
+
 class Ping(BaseRequest, frozen=True):
     """Do nothing. Browsers cannot send websocket pings, so they test the connection with this."""
 
@@ -273,4 +291,4 @@ class Ping(BaseRequest, frozen=True):
 Action = Move | Resign | Rematch | Draw | Undo | Claim | Quit | Leave
 Entry = Create | Join | Quick | Resume | Watch
 Query = List | History | Top | Replay | Analyse | Peek | Prove | WhoAmI
-Request = Action | Entry | Query | Hint | Erase | Say | Shape | Ping
+Request = Action | Entry | Query | Hint | Erase | Say | Shape | Qr | Ping

@@ -5,6 +5,7 @@ import queue
 
 import pytest
 
+from tests.support.clock import pass_time
 from tests.support.wire import PATIENCE
 from velha_client.plain import absence, console, game
 from velha_client.play import plans
@@ -128,3 +129,19 @@ async def test_someone_who_types_may_call_a_paused_game_off(plain, rui, server, 
     await bia.expect("Type claim to call the game off")
     bia.type(*lines)
     await bia.expect("The game was called off, with no winner.")
+
+
+async def test_plain_mode_shows_both_totals_and_warns_once(plain, server, connect):
+    rui = await connect(server)
+    await rui.do("create", name="Rui", time=600, size=4)
+    bia = plain(plans.Join(Invite(Address.parse(server.url), rui.room)), is_interactive=True)
+    await bia.expect("Bia (O) 10:00.")
+    said = []
+    for ply, col in ((0, 0), (2, 1), (4, 2)):
+        await rui.until(ply=ply)
+        await rui.do("move", row=0, col=col)
+        await pass_time(server, 0 if ply else 545)
+        bia.type(f"3 {col}")
+    while "played 3 2" not in "".join(said):
+        said.append(await asyncio.wait_for(bia.said.get(), PATIENCE))
+    assert "".join(said).count("Low on time, Bia: 0:") == 1

@@ -56,13 +56,37 @@ async def lose_games(near, far, chance):
     while True:
         with suppress(Failure, TimeoutError):
             async with asyncio.timeout(2.5), Session(near) as opponent, Session(far) as guest:
-                await chance.choice([stall, go_away])(guest, opponent)
+                await chance.choice([stall, spend_total, go_away])(guest, opponent)
         await asyncio.sleep(chance.uniform(0, 0.3))
 
 
 async def stall(guest, opponent):
     await opponent.join((await guest.create(clock=1)).room)
     await opponent.wait_for(lambda state: state.result)
+
+
+async def spend_total(guest, opponent):
+    """Each makes two moves, and then the guest's time runs out."""
+    await opponent.join((await guest.create(time=1, increment=0)).room)
+    for col in range(2):
+        for row, session in enumerate((guest, opponent)):
+            await session.wait_for(lambda state, mark=session.mark: state.turn == mark)
+            await asyncio.sleep(2 * STEP_SECONDS)
+            await session.move(row, col)
+    await opponent.wait_for(lambda state: state.result)
+
+
+def time_unaccounted_for(before, after):
+    """Return what a change has given to either total, or taken from it, beyond the rule."""
+    now = after.changed_at
+    expected = dict(zip("XO"[:: -1 if before.ply % 2 else 1], before.clock.times[-2:], strict=True))
+    is_spent = after.ply > before.ply or after.game.result
+    if is_spent and before.deadline is not None:  # Otherwise it is a pause, or no time has run.
+        expected[before.game.turn] = max(0, min(expected[before.game.turn], before.deadline - now))
+    actual = dict(zip("XO"[:: -1 if after.ply % 2 else 1], after.clock.times[-2:], strict=True))
+    is_same_turn = None not in (before.deadline, after.deadline) and not is_spent
+    restart = after.deadline - before.deadline if is_same_turn else 0
+    return sum(abs(actual[mark] - expected[mark]) for mark in "XO") + abs(restart)
 
 
 async def go_away(guest, opponent):
@@ -85,7 +109,7 @@ async def test_no_timeout_or_claim_stands_that_the_rule_forbids(start_host, stac
     monkeypatch.setattr(ways, "has_address", lambda ip: has_address[-1])
     mosquittos = [stack.enter_context(OpenBroker()) for _ in range(2)]
     server = await start_host(*(each.url for each in mosquittos), quotas=NO_QUOTAS)
-    cuts, losses, pauses = Cuts(chance), [], Counter()
+    cuts, losses, errors, pauses = Cuts(chance), [], [], Counter()
 
     def note(changes):
         now, clock = time.monotonic(), server.node.clock.now()
@@ -93,11 +117,15 @@ async def test_no_timeout_or_claim_stands_that_the_rule_forbids(start_host, stac
             guest = after.seats[0]
             if after.hold_cause and not (before and before.hold_cause):
                 pauses[after.hold_cause] += 1
+                pauses["of a total that was partly spent"] += bool(after.ply and before.deadline)
+            if before and after.game.rules.time:
+                errors.append(time_unaccounted_for(before, after))
             if after.game.result and after.game.result.winner == "O" and not before.game.result:
                 is_timeout = after.game.result.reason == "timeout"
-                began = before.deadline - 1000 if is_timeout else guest.offline_since
+                began = before.clock.started_at if is_timeout else guest.offline_since
+                seconds = before.clock.times[-2] / 1000 if is_timeout else 1
                 began, judged = (now - (clock - ms) / 1000 for ms in (began, after.changed_at))
-                losses.append((after.game.result.reason, guest.way, began, began + 1, judged))
+                losses.append((after.game.result.reason, guest.way, began, began + seconds, judged))
 
     server.node.on_change.append(note)
     ticket, addresses = server.relay.address.ticket, server.relay.address.brokers
@@ -106,7 +134,7 @@ async def test_no_timeout_or_claim_stands_that_the_rule_forbids(start_host, stac
     async with asyncio.TaskGroup() as group:
         games = [
             group.create_task(lose_games(server.url, where, Random(chance.random())))
-            for where in far * 8
+            for where in far * 10
         ]
         await asyncio.gather(
             *(
@@ -124,4 +152,5 @@ async def test_no_timeout_or_claim_stands_that_the_rule_forbids(start_host, stac
 
     print(f"seed {SEED}: {len(losses)} losses, pauses {dict(pauses)}")
     assert pauses["relay_lost"] and pauses["address_lost"]
+    assert pauses["of a total that was partly spent"] and set(errors) == {0}
     assert [loss for loss in losses if cuts.forbids(*loss[1:])] == []

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from types import SimpleNamespace
+from unittest.mock import ANY
 
 import msgspec
 from hypothesis import settings
@@ -16,6 +17,7 @@ from hypothesis.stateful import (
 )
 
 from tests.support.room_model import GAMES, MINUTE, RoomModel
+from velha_game.clock import TimeControl
 from velha_game.values import make_rules
 from velha_net.serving.handler import frame
 from velha_protocol.replies import Refusal
@@ -28,6 +30,7 @@ from velha_server.store import rows
 seats = st.integers(0, 1)
 coordinates = st.sampled_from([-1, 0, 1, 2, 3, 4, 8, 9])
 variants = st.sampled_from(list(GAMES))
+CONTROLS = [TimeControl(), *map(TimeControl.parse, ["100", "3+2", "1h"])]
 REQUESTS = {
     kind.__name__.lower(): kind() for kind in (Resign, Draw, Claim, Undo, Rematch, Quit, Leave)
 }
@@ -44,13 +47,14 @@ class RoomMachine(RuleBasedStateMachine):
 
     @initialize(
         variant=variants,
-        clock=st.sampled_from([None, 100]),
+        control=st.sampled_from(CONTROLS),
         bot=st.sampled_from([None, None, "easy"]),
     )
-    def create(self, variant, clock, bot):
+    def create(self, variant, control, bot):
         self.node, self.restarted_at = 1, NEVER
-        self.model = RoomModel(variant, clock, has_bot=bool(bot))
-        rules = make_rules(clock=clock, variant=variant)
+        increment = control.increment if control.time else None
+        self.model = RoomModel(variant, control.clock or control.time, bool(bot), increment)
+        rules = control.applied_to(make_rules(variant=variant))
         self.room = seating.open_room("K7M2QX", self.guest(0), rules, 0, bot=bot)
         self.connections = [1, None]
         self.sent = []
@@ -155,7 +159,7 @@ class RoomMachine(RuleBasedStateMachine):
             self.model.drop(seat)
             self.reconcile()
 
-    @rule(seconds=st.sampled_from([1, 39, 59, 60, 100]))
+    @rule(seconds=st.sampled_from([1, 39, 59, 60, 100, 3600]))
     def wait(self, seconds):
         self.model.wait(seconds * 1000)
         self.reconcile()
@@ -178,7 +182,7 @@ class RoomMachine(RuleBasedStateMachine):
 
     @invariant()
     def a_player_who_is_present_can_end_the_game(self):
-        """By resigning, at once. If the opponent stays away, within a minute and with no loss."""
+        """By resigning, at once; or with no loss, by waiting for an opponent who stays away."""
         for seat in (0, 1):
             if self.connections[seat] and self.room.status == "playing":
                 assert actions.apply(self.room, seat, Resign(), self.now).status == "over"
@@ -186,7 +190,7 @@ class RoomMachine(RuleBasedStateMachine):
                     self.check_waiting_it_out(seat)
 
     def check_waiting_it_out(self, seat):
-        room, later = self.room, self.now + MINUTE
+        room, later = self.room, self.now + (60 * MINUTE if self.model.is_slow else MINUTE)
         if room.seat_to_move == seat:  # Or their own clock might run out.
             move = Move(*self.model.game.legal()[0])
             room = actions.apply(room, seat, move, self.now)
@@ -225,7 +229,10 @@ class RoomMachine(RuleBasedStateMachine):
         assert (state.ply, state.practice) == (model.ply, model.taken_back > 0)
         assert (state.result and (state.result.winner, state.result.reason)) == model.ending
         assert state.paused == model.paused
-        assert state.remaining_ms == (model.remaining and max(0, model.remaining))
+        assert state.remaining_ms == model.remaining
+        assert [p.time_ms for p in state.players] == [
+            model.time_of(s) for s in range(model.players)
+        ]
         if model.variant == "ultimate" and model.status == "playing":
             assert sorted(state.legal) == model.game.legal()
         assert [
@@ -248,6 +255,8 @@ class RoomMachine(RuleBasedStateMachine):
         assert {(e.kind, e.seat): e.ply for e in state.events} == model.events
         self.seen.update(event.kind for event in state.events)
         self.seen.update([state.paused, state.result and state.result.reason])
+        self.seen["total lost"] += bool(model.increment and model.ending == (ANY, "timeout"))
+        self.seen["never seen"] += bool(model.is_slow and model.ending == (None, "called_off"))
         self.seen["practice"] += state.practice
         self.seen["quit"] += any(player.quit for player in state.players)
         self.seen["ultimate line"] += bool(state.boards and state.result and state.result.line)
@@ -261,4 +270,5 @@ def test_a_room_does_what_the_model_does():
     # Or the test could pass by never getting anywhere.
     endings = {"line", "ultimate line", "resign", "timeout", "abandoned", "agreed", "called_off"}
     assert endings | {"player_away", "server_stopped", "practice", "quit"} <= set(+seen)
+    assert {"total lost", "never seen"} <= set(+seen)
     assert {"taken_back", "draw_declined", *(f"can {name}" for name in REQUESTS)} <= set(+seen)

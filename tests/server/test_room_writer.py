@@ -10,7 +10,7 @@ from velha_protocol.replies import Refusal
 from velha_server.hub.committer import Committer
 from velha_server.hub.room_writer import Job, Phase, RoomWriter
 from velha_server.rooms import seating
-from velha_server.store.base import UNAVAILABLE, Clock, Health, Heartbeat, StoreError
+from velha_server.store.base import UNAVAILABLE, Health, Heartbeat, StoreClock, StoreError
 
 FIRST = seating.open_room("K7M2QX", seating.Guest("token", node=1), make_rules(), now=0)
 NO = Refusal("not_allowed", "No.")
@@ -58,7 +58,7 @@ class Rig:
     def __init__(self):
         self.store, self.owner, self.tasks = MemoryStore(), Owner(), Tasks()
         self.committer = Committer(self.store, self.tasks)
-        clock = Clock(Heartbeat(0, None))
+        clock = StoreClock(Heartbeat(0, None))
         self.writer = RoomWriter(
             FIRST.code, self.owner, self.store, self.committer, clock, self.tasks
         )

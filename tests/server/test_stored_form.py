@@ -11,9 +11,12 @@ from velha_server.rooms.room import Room
 
 STORED = {
     "Room": "code: str, seq: int, changed_at: int, seats: [Seat], game: Position, number: int = 1, "
-    "deadline: int|none = None, is_public: bool = False, is_quick: bool = False, "
+    "clock: Clock|none = None, is_public: bool = False, is_quick: bool = False, "
     "watchers: [(int int)] = (), hold_cause: str|none = None, "
-    "first_seat: int = 0, taken_back: int = 0, events: [RoomEvent] = ()",
+    "first_seat: int = 0, taken_back: int = 0, events: [RoomEvent] = (), "
+    "chat: [ChatLine] = ()",
+    "Clock": "times: [int], increment: int|none = None, deadline: int|none = None",
+    "ChatLine": "seat: int, text: str, seq: int",
     "RoomEvent": "kind: str, seat: int, seq: int, ply: int",
     "Seat": "name: str, token: str|none = None, player: str|none = None, bot: str|none = None, "
     "wins: int = 0, wants_rematch: bool = False, has_left: bool = False, connection: int = 0, "
@@ -22,10 +25,11 @@ STORED = {
     "removal: Removal|none = None, has_quit: bool = False, "
     "return_token: str|none = None, proposal: Rules|none = None, offers_draw: bool = False, "
     "next_offer_ply: int = 0, alone_since: int|none = None, "
-    "former_node: int|none = None, is_automated: bool = False",
+    "former_node: int|none = None, is_automated: bool = False, is_unaware: bool = False",
     "Removal": "cause: str, until: int|none = None, token: str|none = None",
     "Position": "rules: Rules, board: str, moves: [int] = (), result: Result|none = None",
-    "Rules": "size: int, line: int, diagonals: str, clock: int|none, variant: str = classic",
+    "Rules": "size: int, line: int, diagonals: str, clock: int|none, variant: str = classic, "
+    "time: int|none = None, increment: int = 0",
     "Result": "winner: str|none, reason: str, line: [(int int)]|none",
     "Record": "room: str, number: int, ended_at: int, rules: Rules, moves: [int], result: Result, "
     "players: [GamePlayer], identities: [str|none], is_rated: bool = False, "

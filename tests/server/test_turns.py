@@ -35,7 +35,11 @@ async def order_of(*searches):
     async def ask(search):
         address, player, kind = search.split()
         asker = Asker(address, player)
-        await (computer.hint(START, asker) if kind == "hint" else computer.move(kind, START, asker))
+        await (
+            computer.hint(START, asker)
+            if kind == "hint"
+            else computer.move(kind, START, None, asker)
+        )
         done.append(search)
 
     await asyncio.gather(*map(ask, searches))

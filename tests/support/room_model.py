@@ -103,8 +103,11 @@ GAMES = {"classic": Classic, "ultimate": Ultimate}
 
 
 class RoomModel:
-    def __init__(self, variant, clock, has_bot):
+    def __init__(self, variant, clock, has_bot, increment=None):
+        """With an `increment`, `clock` is each player's total. Those two are in seconds."""
         self.variant, self.clock, self.has_bot = variant, clock, has_bot
+        self.increment = increment
+        self.is_slow = increment is None and (clock or 0) >= 3600
         self.now = 0
         self.players = 2 if has_bot else 1
         self.present = {0, 1} if has_bot else {0}
@@ -119,11 +122,13 @@ class RoomModel:
         self.game, self.ending, self.taken_back = GAMES[self.variant](), None, 0
         self.asked, self.has_quit = {}, set()
         self.offering, self.offered_at = set(), {}
+        self.totals = [[(self.clock or 0) * 1000] * 2]  # By seat, as each turn began.
         self.events = {}  # The ply of the latest, by its kind and seat.
         self.begin()
 
     def begin(self):
         self.paused, self.alone_since, self.turn_began = None, {}, self.now
+        self.unaware = {0, 1} - self.present if self.is_slow else set()
         if self.players == 2 and len(self.present) < 2:
             self.pause("player_away")
 
@@ -142,7 +147,15 @@ class RoomModel:
     @property
     def remaining(self):
         is_ticking = self.clock and self.status == "playing" and not self.paused
-        return self.clock * 1000 - (self.now - self.turn_began) if is_ticking else None
+        if not is_ticking or self.is_bot(self.mover):
+            return None
+        return max(0, self.totals[-1][self.mover] - (self.now - self.turn_began))
+
+    def time_of(self, seat):
+        if self.increment is None:
+            return None
+        is_running = seat == self.mover and self.remaining is not None
+        return self.remaining if is_running else self.totals[-1][seat]
 
     def mark(self, seat):
         return "X" if seat == self.x else "O"
@@ -151,7 +164,7 @@ class RoomModel:
         return self.has_bot and seat == 1
 
     def claim_in(self, absent):
-        is_counting = self.status == "playing" and not self.paused
+        is_counting = self.status == "playing" and not (self.paused or self.is_slow)
         return self._rest_of_minute(self.offline_since.get(absent)) if is_counting else None
 
     def call_off_in(self, absent):
@@ -162,6 +175,8 @@ class RoomModel:
         return None if since is None else max(0, since + MINUTE - self.now)
 
     def end(self, winner, reason):
+        if self.increment is not None:
+            self.totals[-1][self.mover] = self.time_of(self.mover)
         self.ending = (None if winner is None else self.mark(winner), reason)
         self.paused, self.alone_since, self.offering = None, {}, set()
         if winner is not None and not self.taken_back:
@@ -174,6 +189,7 @@ class RoomModel:
             return "room_full" if self.players == 2 else "no_such_room"
         self.present.add(seat)
         self.has_quit.discard(seat)
+        self.unaware.discard(seat)
         away = self.now - self.offline_since.pop(seat, self.now)
         if seat in self.alone_since:
             self.alone_since[seat] += away
@@ -191,6 +207,8 @@ class RoomModel:
         self.offline_since[seat] = self.now
 
     def pause(self, cause):
+        if self.is_slow:
+            return
         self.paused = self.paused or cause
         for seat in self.present:
             self.alone_since.pop(1 - seat, None)
@@ -205,7 +223,9 @@ class RoomModel:
 
     def wait(self, milliseconds):
         self.now += milliseconds
-        if self.remaining is not None and self.remaining <= 0 and not self.is_bot(self.mover):
+        if self.remaining == 0 and self.mover in self.unaware:
+            self.end(None, "called_off")
+        elif self.remaining == 0:
             self.end(1 - self.mover, "timeout")
 
     # Requests.
@@ -220,6 +240,9 @@ class RoomModel:
             return "not_your_turn"
         if refusal := self.game.refusal(cell):
             return refusal
+        self.totals.append(list(self.totals[-1]))
+        if self.increment is not None:
+            self.totals[-1][seat] = self.time_of(seat) + self.increment * 1000
         self.game.moves.append(cell)
         self.turn_began = self.now
         if self.game.has_last_mover_won():
@@ -261,7 +284,7 @@ class RoomModel:
             if self.ending[0] and not self.taken_back:
                 self.wins[1 - self.mover] -= 1
             self.number, self.ending, self.has_quit = self.number + 1, None, set()
-        del self.game.moves[-count:]
+        del self.game.moves[-count:], self.totals[-count:]
         self.taken_back += count
         self.events["taken_back", seat] = self.ply
         self.turn_began = self.now

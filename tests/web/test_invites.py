@@ -58,7 +58,7 @@ async def test_an_invite_says_who_invites_and_to_what_and_takes_no_seat(
 ):
     ana, url = await invite(size=5, clock=60)
     page = await visit(url)
-    await shows(page, invited="Ana invites you", invited_to="5×5, 4 in a row, 60 s a move")
+    await shows(page, invited="Ana invites you", invited_to="5×5, 4 in a row, 1 min a move")
     await (await connect(server)).do("join", name="Rui", room=ana.room)
 
     await take_seat(page, "Eva")

@@ -47,9 +47,10 @@ MEASURE = """needed => {
 def states(server, proxy, connect, visit):
     """Take a room through its states. Each comes with the ids that the player then needs to see."""
 
-    async def go_through(device, text_px):
+    async def go_through(device, text_px, limit):
+        clock = "totals" if "time" in limit else "clock"
         ana = await connect(server)
-        await ana.do("create", name=NAME, secret=SECRET, variant="ultimate", clock=600)
+        await ana.do("create", name=NAME, secret=SECRET, variant="ultimate", **limit)
         page = await visit(home_of(server), **device)
         browser = await page.context.new_cdp_session(page)
         await browser.send("Page.setFontSizes", {"fontSizes": {"standard": text_px}})
@@ -68,36 +69,36 @@ def states(server, proxy, connect, visit):
 
         await has("#board .cell >> nth=0")
         assert await page.evaluate("getComputedStyle(document.body).fontSize") == f"{text_px}px"
-        yield "their-turn", page, ["clock"]
+        yield "their-turn", page, [clock]
         await ana.do("move", row=2, col=0)
         await has("#guide:not(:empty)")
-        yield "own-turn", page, ["clock", "guide"]
+        yield "own-turn", page, [clock, "guide"]
         await tap(0, 0)
         await has("#notice:not(:empty)")
-        yield "refused", page, ["clock", "guide", "notice"]
+        yield "refused", page, [clock, "guide", "notice"]
         await tap(8, 0)
         await has(".chosen")
-        yield "chosen", page, ["clock", "guide"]
+        yield "chosen", page, [clock, "guide"]
         await ana.do("draw")
         await ana.do("chat", text="Boa sorte, e que vença quem jogar melhor esta partida!")
         await (await connect(server)).do("watch", room=ana.room, variants=["ultimate"])
         await has("#accept", "#unread")
-        yield "all-at-once", page, ["clock", "guide", "notice"]
+        yield "all-at-once", page, [clock, "guide", "notice"]
         await page.clock.run_for(6000)
-        yield "draw-offered", page, ["clock", "guide", "accept"]
+        yield "draw-offered", page, [clock, "guide", "accept"]
         await tap(8, 0)
         await has("#notice:not(:empty)")
-        yield "declined", page, ["clock", "notice"]
+        yield "declined", page, [clock, "notice"]
         await edits.rename(server.node.store, digest(SECRET), "Maria")
         await has("#players >> text=/^Maria$/")
-        yield "renamed", page, ["clock", "notice"]
+        yield "renamed", page, [clock, "notice"]
 
         await ana.close()
         await has("#claim")
-        yield "absent", page, ["clock"]
+        yield "absent", page, [clock]
         await pass_time(server, 60)
         await has("#claim:enabled")
-        yield "claim", page, ["clock", "claim"]
+        yield "claim", page, [clock, "claim"]
         await as_if_restarted(server, ana.room)
         await has("#remark:not(:empty)")
         yield "paused", page, []
@@ -122,26 +123,32 @@ def states(server, proxy, connect, visit):
         yield "proposal-alone", page, ["offer"]
         await click(page.locator("#accept"))
         await has("#resign")
-        yield "next-game", page, ["clock"]
+        yield "next-game", page, [clock]
         proxy.is_down = True
         close_as_host(server)
-        await has("#clock.paused")
-        yield "closed", page, ["clock", "trouble"]
+        await has("#trouble:not(:empty)")
+        yield "closed", page, [clock, "trouble"]
 
     return go_through
 
 
-@pytest.mark.parametrize("locale", ["en-US", "pt-BR"])
+@pytest.mark.parametrize(
+    ("locale", "limit"),
+    [("en-US", {"clock": 600}), ("pt-BR", {"clock": 600}), ("pt-BR", {"time": 600})],
+    ids=["en", "pt", "pt-totals"],
+)
 @pytest.mark.parametrize("text_px", [16, 21], ids=["100", "130"])
 @pytest.mark.parametrize("size", [(320, 568), (568, 320)], ids=["upright", "sideways"])
-async def test_the_board_never_moves_and_the_turn_is_readable(states, size, text_px, locale):
+async def test_the_board_never_moves_and_the_turn_is_readable(states, size, text_px, locale, limit):
     faults, places = [], set()
-    async for name, page, needed in states({**phone(*size), "locale": locale}, text_px):
+    async for name, page, needed in states({**phone(*size), "locale": locale}, text_px, limit):
         await page.evaluate("scrollTo(0, 0)")
         found = await page.evaluate(MEASURE, needed)
         faults += [f"{name}: {fault}" for fault in found["faults"]]
         places.add(tuple(found["board"]))
         if folder := os.environ.get("VELHA_TEST_SCREENSHOTS"):
-            await page.screenshot(path=Path(folder, f"{size[0]}-{text_px}-{locale}-{name}.png"))
+            await page.screenshot(
+                path=Path(folder, f"{size[0]}-{text_px}-{locale}-{min(limit)}-{name}.png")
+            )
     assert not faults, faults
     assert len(places) == 1

@@ -95,6 +95,9 @@ def tour(server, proxy, connect, rated_game, visit):
         await ana.do("chat", text="De nada")
         await shows(page, lines="De nada")
         yield "playing", page
+        await click(page, "#open-device", then="#device")
+        yield "device", page
+        await page.keyboard.press("Escape")
         await click(page, "#resign", then="#confirm")
         yield "confirm", page
         await click(page, "#confirm [value=yes]", then="#rematch")

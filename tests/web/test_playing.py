@@ -45,7 +45,7 @@ async def test_a_watcher_follows_the_clock_to_its_end(server, pair, visit):
     ana, _ = await pair(server, clock=300)
     page = await visit(f"{home_of(server)}r/{ana.room}?watch")
     await shows(
-        page, facts=re.compile(r"1\swatching · .*300 s a move"), clock=re.compile("5:00|4:")
+        page, facts=re.compile(r"1\swatching · .*5 min a move"), clock=re.compile("5:00|4:")
     )
     await page.clock.fast_forward("02:30")
     await shows(page, clock="2:")

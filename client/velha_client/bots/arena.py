@@ -15,6 +15,7 @@ from velha_common.errors import Failure
 from velha_common.text import printable
 from velha_common.workers import CORES
 from velha_game.analysis import review
+from velha_game.clock import Clock
 from velha_game.position import Position
 from velha_game.slicing import complete
 from velha_game.variant import MARKS
@@ -51,6 +52,7 @@ class Arena:
         self._rules = rules
         self._seed = seed
         self._time_up = partial(running_for, clock)
+        self._clock = Clock((round(clock * 1000),) * 2)
         bots = (BotProcess(source, runs_only_in_turn=True) for source in sources)
         self._bots = dict(zip(unique_names(sources), bots, strict=True))
         self._load_failures: dict[str, str] = {}
@@ -93,7 +95,7 @@ class Arena:
             ply = len(game.moves)
             name, seed = names[ply % 2], f"{self._seed} {number} {ply}"
             try:
-                row, col = await self._bots[name].choose(game, self._time_up, seed)
+                row, col = await self._bots[name].choose(game, self._time_up, seed, self._clock)
             except BotFailure as failure:
                 failures[name] = explain(failure)
                 reason = "timeout" if isinstance(failure, TooSlow) else "forfeit"

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from velha_client.bots.process import BotFailure, BotProcess, check_can_play
 from velha_client.channel import Refused
-from velha_client.game import position_in
+from velha_client.game import clock_in, position_in
 from velha_client.session import Session, ask_rematch
 from velha_client.text.failures import explain
 from velha_common.errors import Failure
@@ -52,7 +52,7 @@ class OnlineBot:
                 await self._bot.start()
                 if has_moved_on(self._session.state):
                     return
-                move = await self._bot.choose(position_in(state), moved_on)
+                move = await self._bot.choose(position_in(state), moved_on, clock=clock_in(state))
             except BotFailure as failure:
                 self._on_failure(failure)
                 self._bot.stop()  # The next game reads the file again, as it may have been fixed.

@@ -19,6 +19,7 @@ from velha_client.bots.worker import Question, Report
 from velha_client.text.i18n import tr
 from velha_common.errors import Failure
 from velha_common.text import is_visible, printable
+from velha_game.clock import Clock
 from velha_game.position import Position
 from velha_game.values import Cell, IllegalMove, Objection, Rules
 from velha_net.aio import first_of
@@ -84,10 +85,16 @@ class BotProcess:
             self.stop()
             raise
 
-    async def choose(self, position: Position, until: Deadline, seed: str | None = None) -> Cell:
+    async def choose(
+        self,
+        position: Position,
+        until: Deadline,
+        seed: str | None = None,
+        clock: Clock | None = None,
+    ) -> Cell:
         """Return a legal move."""
         check_can_play(self.source, position.rules)
-        report = await self._ask(Question(seed, position), until)
+        report = await self._ask(Question(seed, position, clock), until)
         move = report.move
         after = move and position.play(*move)
         if move and isinstance(after, Position):

@@ -1,5 +1,6 @@
 """The program that runs one bot. It answers each line of JSON from its parent with another."""
 
+import math
 import operator
 import os
 import random
@@ -21,9 +22,10 @@ from typing import Any, Literal, get_args
 
 import msgspec
 
-from velha_client.game import Game, game_at
+from velha_client.game import Game, timed_game
 from velha_common.text import excerpt, printable
 from velha_game import engine
+from velha_game.clock import Clock
 from velha_game.position import Position
 from velha_game.slicing import complete
 from velha_protocol.replies import Cell
@@ -43,6 +45,7 @@ class Question(msgspec.Struct):
 
     seed: str | None  # With none, `random` takes one from the system.
     position: Position | None = None
+    clock: Clock | None = None
 
 
 class Report(msgspec.Struct):
@@ -89,11 +92,12 @@ class Worker:
         self._send(Report("ready"))
         while True:
             question = msgspec.json.decode(self._questions.get(), type=Question)
+            position = question.position
             try:
                 random.seed(question.seed)
                 if numpy := sys.modules.get("numpy"):
                     numpy.random.seed(random.getrandbits(32))
-                self._send(self._move(question.position) if question.position else self._load())
+                self._send(self._move(position, question.clock) if position else self._load())
             except BaseException as error:  # `sys.exit` too.
                 self._send(self._describe(error))
 
@@ -135,14 +139,15 @@ class Worker:
         self._choose = module.choose
         return Report("ok")
 
-    def _move(self, position: Position) -> Report:
+    def _move(self, position: Position, clock: Clock | None) -> Report:
         if self._source in get_args(BotLevel):
-            cell = complete(engine.play(self._source, position, random.random()))
+            seconds = clock.thinking_seconds if clock else math.inf
+            cell = complete(engine.play(self._source, position, random.random(), seconds))
             return Report("ok", move=divmod(cell, position.rules.size))
         self._frame = None
         sys.setprofile(self._keep_frame)
         try:
-            value = self._choose(game_at(position))
+            value = self._choose(timed_game(position, clock))
         finally:
             sys.setprofile(None)
         place = self._own_place([(self._frame, self._frame.f_lineno)] if self._frame else [])

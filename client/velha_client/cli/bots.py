@@ -20,7 +20,7 @@ from velha_client.cli import options
 from velha_client.play import lookup
 from velha_client.play.departure import EXIT_TIMEOUT
 from velha_client.play.follower import Follower
-from velha_client.play.games import BY_VARIANT, rules_of
+from velha_client.play.games import BY_VARIANT
 from velha_client.play.plans import Nearby, Profile, Quick
 from velha_client.play.situation import Situation
 from velha_client.presenter import news
@@ -187,7 +187,7 @@ def arena(
     if math.isnan(clock):
         raise click.UsageError("--clock must be a number of seconds.")
     level: BotLevel | None = "perfect" if "perfect" in sources else None
-    rules = rules_of(options.make_room(size, line, "both", None, variant, bot=level))
+    rules = options.make_room(size, line, "both", None, variant, bot=level).rules
     seed = secrets.randbelow(1_000_000) if seed is None else seed
 
     total = math.comb(len(sources), 2) * games

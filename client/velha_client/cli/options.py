@@ -12,11 +12,13 @@ from typing import Any, get_args
 import click
 from click.shell_completion import CompletionItem
 
+from velha_client.play.games import NO_CLOCK
 from velha_client.play.plans import Nearby, Profile, Resume
 from velha_client.storage import preferences
 from velha_client.text.i18n import LANGUAGES, tr, use_language
 from velha_common.options import FILE, Decorator, as_json, bundle, together
 from velha_common.text import printable
+from velha_game.clock import TimeControl
 from velha_net import discovery
 from velha_net.options import PORT, check_one_link, parse_name, parse_server, public_url, tunnels
 from velha_protocol import limits
@@ -103,6 +105,25 @@ def parse_invite(words: tuple[str, ...], default_server: ServerAddress | None) -
     return Invite(server, code) if server else Nearby(code)
 
 
+def _parse_clock(text: str) -> TimeControl:
+    try:
+        clock, time, increment = control = TimeControl.parse(text)
+    except ValueError:
+        raise click.BadParameter(
+            tr(
+                "write 30 for seconds a move, 3+2 for minutes each and seconds added a move, "
+                "or 2d or 12h for a game of days"
+            )
+        ) from None
+    if (
+        (clock or 0) > limits.MAX_CLOCK
+        or (time or 0) > limits.MAX_TIME
+        or increment > limits.MAX_INCREMENT
+    ):
+        raise click.BadParameter(tr("the most is 14d for each move, or a total of 180+180"))
+    return control
+
+
 def _set_language(context: click.Context, parameter: click.Parameter, value: str | None) -> None:
     if value and not value.lower().startswith(LANGUAGES):
         raise click.BadParameter("choose en or pt")
@@ -163,7 +184,7 @@ def make_room(
     size: int,
     line: int | None,
     diagonals: Diagonals,
-    clock: int | None,
+    clock: TimeControl | None,
     variant: VariantName,
     public: bool = False,
     bot: BotLevel | None = None,
@@ -174,7 +195,7 @@ def make_room(
             size=size,
             line=line,
             diagonals=diagonals,
-            clock=clock,
+            **(clock or NO_CLOCK)._asdict(),
             public=public,
             bot=bot,
             mark=mark,
@@ -228,9 +249,9 @@ room = bundle(
     ),
     click.option(
         "--clock",
-        type=click.IntRange(1, limits.MAX_CLOCK),
-        metavar="SECONDS",
-        help="For each move.",
+        type=_parse_clock,
+        metavar="30|3+2|2d",
+        help="Seconds a move; minutes each, plus seconds a move; or hours or days a move.",
     ),
 )
 rehosting = together(

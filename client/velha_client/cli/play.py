@@ -18,6 +18,7 @@ from velha_client.text import tables, wording
 from velha_client.text.failures import print_failure
 from velha_client.text.i18n import tr
 from velha_common.errors import Failure
+from velha_game.clock import TimeControl
 from velha_net import options as net_options
 from velha_net.aio import first_of, run, until_stopped
 from velha_protocol.addresses import Address, BrokerAddress, ServerAddress, TunnelAddress
@@ -102,7 +103,7 @@ def menu(profile: Profile) -> int:
     return 0
 
 
-@click.command(epilog="Example: velha host --name Ana --size 5 --clock 30")
+@click.command(epilog="Example: velha host --name Ana --size 5 --clock 3+2")
 @net_options.host
 @click.option(
     "--port", type=net_options.PORT, envvar="VELHA_PORT", help="By default 7333, if free."
@@ -145,7 +146,12 @@ def new(server: ServerAddress, room: Create, profile: Profile) -> int:
 def join(invite: tuple[str, ...], server: ServerAddress | None, profile: Profile) -> int:
     """Take the other seat, by invite or by code."""
     room = options.parse_invite(invite, server)
-    return _play(plans.Join(room, return_token_in(" ".join(invite))), profile)
+    token = return_token_in(" ".join(invite))
+    if token and sys.stdin and sys.stdin.isatty():
+        question = f"{wording.seat_link_warning()} {tr('Type yes to go on')}"
+        if not is_confirmed(question):
+            raise Failure("The seat was not taken.")
+    return _play(plans.Join(room, token), profile)
 
 
 @click.command(epilog="Example: velha watch http://HOST:7333/r/K7M2QX")
@@ -188,7 +194,7 @@ def local(
     """Play at one keyboard, or against the computer."""
     if isinstance(source, Path):
         return _play(plans.LocalBot(source, room, own_mark, opponent), profile)
-    rules = (room.size, room.line, room.diagonals, room.clock, room.variant)
+    rules = (room.size, room.line, room.diagonals, TimeControl.of(room.rules), room.variant)
     room = options.make_room(*rules, bot=source, mark=own_mark)
     return _play(plans.Local(room, opponent), profile)
 

@@ -212,6 +212,10 @@ class PlainGame:
                     say(*render.invitation_lines(controller.invitation))
                 case "invite":
                     say(tr("Nobody can be invited to this game."))
+                case "device" if link := controller.seat_link:
+                    say(*render.invitation_lines(link))
+                case "device":
+                    say(tr("There is no seat here that another device could reach."))
                 case "board":
                     self.narrator.show_again()
                 case "help":

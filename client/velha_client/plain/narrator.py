@@ -1,9 +1,11 @@
 """Prints what happens in a room, as it happens."""
 
 import asyncio
+import operator
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 
 from velha_client.plain import render
 from velha_client.plain.console import Console
@@ -12,7 +14,7 @@ from velha_client.play.invitation import Invitation
 from velha_client.play.notices import Notice
 from velha_client.play.situation import Situation
 from velha_client.presenter import news
-from velha_client.text import wording
+from velha_client.text import times, wording
 from velha_client.text.i18n import tr
 from velha_net.aio import first_of
 from velha_protocol.replies import Chat, RemovalCause, State
@@ -28,6 +30,7 @@ class Narrator:
         self._shown: Situation | None = None
         self._has_shown = asyncio.Event()
         self._invited: Invitation | None = None
+        self._warned: set[tuple[int, str | None]] = set()  # Of low time, by game and mark.
 
     async def run(self, on_event: Callable[[], None]) -> None:
         """Return only when someone who types has nothing left to wait for."""
@@ -36,6 +39,7 @@ class Narrator:
             self._show_notices(),
             self._show_invitations(),
             self._remind_of_queue(),
+            self._warn_of_low_time(),
         )
 
     async def until(self, condition: Callable[[Situation], bool]) -> Situation:
@@ -103,6 +107,24 @@ class Narrator:
             self._invited = invitation
             self._console.say(*render.invitation_lines(invitation))
 
+    async def _warn_of_low_time(self) -> None:
+        """Once in a game for each of this terminal's players, if they have a total."""
+        while True:
+            now = await self.until(lambda now: now.is_my_turn and bool(now.state.rules.time))
+            state, key = now.state, (now.state.game, now.state.turn)
+            left, low = (state.remaining_ms or 0) / 1000, times.low_seconds(state.rules)
+            is_due = state.remaining_ms is not None and key not in self._warned
+            try:
+                async with asyncio.timeout(max(0, left - low) if is_due else None):
+                    await self.until(partial(operator.is_not, now))
+            except TimeoutError:
+                self._warned.add(key)
+                name, rest = (
+                    wording.name_of(state.players, state.turn),
+                    times.reading(min(left, low)),
+                )
+                self._console.say(tr("Low on time, {name}: {time} left.", name=name, time=rest))
+
     async def _remind_of_queue(self) -> None:
         began = time.monotonic()
         while True:
@@ -111,7 +133,7 @@ class Narrator:
                 self._console.say(
                     tr(
                         "Still waiting, for {time}. Type computer to play the computer instead.",
-                        time=wording.duration(time.monotonic() - began),
+                        time=times.reading(time.monotonic() - began),
                     )
                 )
 

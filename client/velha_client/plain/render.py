@@ -1,15 +1,14 @@
 """A game as lines of text: one sentence for each event, and the board."""
 
-import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import zip_longest
 
 from velha_client.play.controller import Controller
 from velha_client.play.invitation import Invitation
 from velha_client.play.situation import Situation
-from velha_client.presenter import prompts
+from velha_client.presenter import actions, prompts
 from velha_client.presenter.news import News
-from velha_client.text import ultimate, wording
+from velha_client.text import times, ultimate, wording
 from velha_client.text.analysis import describe_lead, describe_mistake, graph, legend
 from velha_client.text.drawing import needs_ascii, qr_rows
 from velha_client.text.i18n import tr
@@ -71,7 +70,8 @@ def changes(before: Situation | None, controller: Controller) -> Iterator[str]:
     yield from (*news.of_restore(), *news.of_people())
     if state.paused and not (last and last.paused):
         yield wording.pause_news(state.paused)
-        yield tr("No clock or claim runs until both players are here.")
+        if not state.rules.is_correspondence:
+            yield tr("No clock or claim runs until both players are here.")
     if news.has_moved_on:
         if news.is_new_game and len(state.players) == 2:
             yield _heading(state.game, state.players, wording.describe_room(state))
@@ -79,8 +79,10 @@ def changes(before: Situation | None, controller: Controller) -> Iterator[str]:
         yield from (*news.of_moves(), *position(now))
         if state.dead and not (last and last.dead):
             yield tr("Nobody can complete a line any more.")
+        if before and (reminder := actions.reminder(controller)):
+            yield tr("Tell {name}: {line}", name=reminder.name, line=reminder.line)
     elif last and last.paused and not state.paused:
-        yield tr("The game goes on.")
+        yield from (tr("The game goes on."), *_totals(state))
         yield _turn(now)
     if state.watchers != (last.watchers if last else 0) and state.watchers is not None:
         yield tr("Watching: {count}.", count=state.watchers)
@@ -103,6 +105,7 @@ def position(now: Situation) -> Iterator[str]:
         )
         yield tr("Score: {score}.", score=score)
     else:
+        yield from _totals(state)
         yield _turn(now)
         if state.legal and now.is_my_turn:
             yield " ".join(filter(None, [ultimate.where_to_play(state), ultimate.bounds(state)]))
@@ -164,16 +167,31 @@ def invitation_lines(invitation: Invitation) -> Iterator[str]:
     yield from invitation.notes
 
 
+def _totals(state: State) -> Iterator[str]:
+    totals = [
+        f"{wording.local_name(player.name)} ({player.mark}) {_reading(player.time_ms)}"
+        for player in state.players
+        if player.time_ms is not None
+    ]
+    if totals:
+        yield tr("Time left: {times}.", times=", ".join(totals))
+
+
 def _turn(now: Situation) -> str:
     state = now.state
     name, mark = wording.name_of(state.players, state.turn), state.turn
     if not now.is_my_turn:
         return tr("Waiting for {name} ({mark}).", name=name, mark=mark)
-    if state.remaining_ms is None:
+    if state.remaining_ms is None or state.rules.time:
         return tr("Your turn, {name} ({mark}): type a row and a column.", name=name, mark=mark)
+    seconds = times.seconds_left(state.remaining_ms)
     return tr(
-        "Your turn, {name} ({mark}), with {seconds} s: type a row and a column.",
+        "Your turn, {name} ({mark}), with {time}: type a row and a column.",
         name=name,
         mark=mark,
-        seconds=math.ceil(state.remaining_ms / 1000),
+        time=times.reading(seconds) if seconds >= times.HOUR else times.span(max(1, seconds)),
     )
+
+
+def _reading(milliseconds: int) -> str:
+    return times.reading(times.seconds_left(milliseconds))

@@ -7,7 +7,7 @@ from velha_client.channel import Event
 from velha_client.play.delivery import ResultDelivery
 from velha_client.play.departure import EXIT_TIMEOUT, Departure
 from velha_client.play.follower import Follower
-from velha_client.play.invitation import Invitation
+from velha_client.play.invitation import Invitation, to_own_seat
 from velha_client.play.inviting import Invitations
 from velha_client.play.notices import Notices
 from velha_client.play.plans import Local, Plan
@@ -17,6 +17,7 @@ from velha_client.play.situation import Situation
 from velha_client.storage import preferences
 from velha_client.text import wording
 from velha_common.errors import Failure
+from velha_protocol.invites import Invite
 from velha_protocol.replies import ULTIMATE, Chat, EventKind, Review, State
 from velha_protocol.requests import Create
 
@@ -53,6 +54,23 @@ class Controller:
     @property
     def invitation(self) -> Invitation | None:
         return self.invitations.current if self.invitations else None
+
+    @property
+    def invite(self) -> Invite | None:
+        """The room's address for another machine, if it has one."""
+        if self.departure.place == "local":
+            return None
+        return (
+            self.invitation.invite
+            if self.invitation
+            else Invite.parse(self.follower.session.invite)
+        )
+
+    @property
+    def seat_link(self) -> Invitation | None:
+        """What takes this seat to another device of the player's."""
+        invite, token = self.invite, self.follower.session.token
+        return to_own_seat(invite, token) if invite and token and not self.now.removal else None
 
     @property
     def is_inviting(self) -> bool:

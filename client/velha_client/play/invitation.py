@@ -26,6 +26,10 @@ class Invitation:
     returns_seat: bool = False
 
     @property
+    def invite(self) -> Invite:
+        return Invite.parse(self.line)
+
+    @property
     def is_link(self) -> bool:
         """Whether it is first of all for a browser."""
         return self.line == self.web_link
@@ -102,6 +106,19 @@ def way_back(invite: Invite, token: str, guest: str) -> Invitation:
         link,
         returns_seat=True,
     )
+
+
+def to_own_seat(invite: Invite, token: str) -> Invitation:
+    link, notes = (
+        f"{invite}#{token}",
+        [tr("This link is yours alone: whoever opens it takes your seat.")],
+    )
+    if isinstance(invite.server, RelayAddress):
+        return Invitation(tr("On your other device, run:"), f"velha join {link}", link, notes)
+    if reach(invite.server.host) == "machine":
+        notes.append(tr("This invite works on this machine only."))
+    notes.append(tr("It opens in a browser, or with `velha join`. Keep it, and it works again."))
+    return Invitation(tr("Open this link on your other device:"), link, link, notes, link)
 
 
 def _to_tunnel(

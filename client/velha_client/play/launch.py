@@ -1,5 +1,6 @@
 """Carries out a plan, and hands the room to a controller."""
 
+import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 
@@ -14,6 +15,7 @@ from velha_client.play.follower import Follower
 from velha_client.play.inviting import HostInvitations, Invitations
 from velha_client.play.plans import Plan, Profile
 from velha_client.play.resources import Arrival, Resources
+from velha_client.text import wording
 from velha_net.aio import Tasks
 from velha_protocol.invites import Invite
 
@@ -52,10 +54,15 @@ async def launch(
         controller = Controller(
             follower, departure, invitations, resources.notices, delivery, is_muted=profile.is_muted
         )
+        if departure.place == "host" and follower.now.state.rules.is_correspondence:
+            resources.notices.warn(wording.only_while_hosting())
         is_seat_lost = False
         try:
             yield controller
-        except SeatLost:
+        except SeatLost as lost:
+            if lost.is_replaced and departure.place == "host":
+                on_wait(wording.still_hosting())
+                await asyncio.Event().wait()
             is_seat_lost = True
             raise
         finally:

@@ -1,12 +1,14 @@
 """Sessions as this player, and questions that need no seat."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import TypeVar
 
 from msgspec.structs import replace
 
+from velha_client.game import clock_in
 from velha_client.play.plans import Nearby, Profile
 from velha_client.session import Session
 from velha_client.storage import home, seats
@@ -59,6 +61,14 @@ async def unfinished_games() -> list[SavedSeat]:
     return [*await asyncio.gather(*map(refreshed, found[:MAX_REFRESHED])), *found[MAX_REFRESHED:]]
 
 
+async def moves_due() -> list[SavedSeat]:
+    """Return the correspondence games that wait for this player, the most urgent first."""
+    slow = [seat for seat in seats.unfinished() if seat.is_correspondence]
+    current = await asyncio.gather(*map(refreshed, slow[:MAX_REFRESHED]))
+    due = [seat for seat in current if seat.status == "your_turn"]
+    return sorted(due, key=lambda seat: seat.seconds_left or 0)
+
+
 async def finds_room(seat: SavedSeat) -> bool:
     return await _peek(seat) is not None
 
@@ -86,4 +96,13 @@ def described(saved: SavedSeat, state: State, seat: int) -> SavedSeat:
     if status == "playing":
         status = "your_turn" if state.turn == state.players[seat].mark else "their_turn"
     opponent = state.players[1 - seat].name if len(state.players) == 2 else None
-    return replace(saved, opponent=opponent, status=status)
+    due_at = None
+    if state.turn and state.rules.is_correspondence and (clock := clock_in(state)):
+        due_at = int(time.time()) + clock.left(0) // 1000
+    return replace(
+        saved,
+        opponent=opponent,
+        status=status,
+        due_at=due_at,
+        is_correspondence=state.rules.is_correspondence,
+    )

@@ -65,6 +65,8 @@ async def _create(session: Session, room: Create) -> str:
         line=room.line,
         diagonals=room.diagonals,
         clock=room.clock,
+        time=room.time,
+        increment=room.increment,
         bot=room.bot,
         mark=room.mark,
         variant=room.variant,

@@ -4,13 +4,12 @@ from collections.abc import Callable, Coroutine
 from functools import partial
 from typing import Any, TypeVar
 
-from msgspec.structs import replace
-
 from velha_client.bots.process import check_can_play
 from velha_client.play.follower import Follower
 from velha_client.play.situation import progress
 from velha_client.session import Session, ask_rematch
 from velha_common.errors import Failure
+from velha_game.clock import TimeControl
 from velha_net.aio import first_of
 from velha_protocol.replies import Cell, Rules
 from velha_protocol.requests import BotLevel
@@ -37,7 +36,7 @@ class Requests:
         """Ask for these rules, with the room's clock. With none, ask for the same again."""
         last = self._follower.now.state.rules
         check_can_play(bot, rules or last)
-        if rules and replace(rules, clock=last.clock) == last:
+        if rules and TimeControl.of(last).applied_to(rules) == last:
             rules = None
         await self._in_each_seat(lambda session: ask_rematch(session, rules, bot))
 

@@ -9,6 +9,7 @@ from functools import partial
 from typing import NamedTuple
 
 from velha_client.play.controller import Controller
+from velha_client.text import wording
 from velha_client.text.i18n import tr
 
 
@@ -66,6 +67,24 @@ def rematch(controller: Controller) -> Action:
     is_open = now.can("rematch") and (now.next_game or not now.awaits_rematch)
     run = partial(controller.requests.rematch, now.next_game)
     return Action(run, tr("rematch") if is_open else "")
+
+
+class Reminder(NamedTuple):
+    name: str
+    line: str  # For the friends' own messenger.
+
+
+def reminder(controller: Controller) -> Reminder | None:
+    """In a correspondence game, nothing else tells the opponent that it is their move."""
+    now, state = controller.now, controller.now.state
+    if not (state.rules.is_correspondence and now.opponent and not now.is_my_turn):
+        return None
+    if now.opponent.bot or now.has_player_left or not (invite := controller.invite):
+        return None
+    name = wording.local_name(now.opponent.name)
+    if state.result:
+        return Reminder(name, tr("Our game of tic-tac-toe has ended: {link}", link=invite))
+    return Reminder(name, tr("Your move in our game of tic-tac-toe: {link}", link=invite))
 
 
 def may_change_game(controller: Controller) -> bool:

@@ -94,6 +94,9 @@ class News:
                     else tr("{name} has left.", name=name)
                 )
             return
+        is_slow = self._now.state.rules.is_correspondence  # Coming and going is then no news.
+        if is_slow and not (self._before and not was):
+            return
         if player.quit and not was:
             yield tr("{name} is not back yet.", name=name)
         elif player.quit and was and not was.quit:
@@ -177,6 +180,8 @@ def of_connection(event: Reconnecting | Reconnected, now: Situation) -> str:
 
 def of_delivery(chat: Chat, now: Situation) -> Iterator[str]:
     """Tell the sender of a line if the opponent was not there to get it."""
+    if chat.seq is not None:
+        return  # The room keeps it for them.
     if chat.seat in now.seats and not now.others and len(now.seats) == 1:
         yield tr("Not delivered: nobody has joined yet.")
     elif chat.seat in now.seats and now.opponent and not now.opponent.online:

@@ -2,7 +2,7 @@
 
 app, page                              the application; what every page shares
 menu, form, fields, lists, arriving    the pages before a game
-next_game                              proposing another game, or level
+next_game, device                      proposing another game; going on elsewhere
 game, review                           the pages with a board
 commands, moves, quitting              a room's keys; sending its moves; the way out
 board, picture, marks, nine_boards     drawing a board, and an Ultimate one

@@ -123,7 +123,11 @@ class VelhaApp(App[None]):
     async def _launch(self, plan: Plan) -> Plan | None:
         profile, connecting = self._defaults.profile, Connecting(self._stop.set)
         self.push_screen(connecting)
-        on_wait = connecting.progress.show
+
+        def on_wait(news: str) -> None:
+            connecting.come_back()
+            connecting.progress.show(news)
+
         async with launch(plan, profile, on_wait, self._note_farewell) as controller:
             game = GamePage(controller, self._stop.set, profile.name)
             await asyncio.shield(self.push_screen(game))

@@ -6,8 +6,9 @@ from functools import partial
 
 from velha_client.play.controller import Controller
 from velha_client.presenter import actions
-from velha_client.presenter.actions import Action
+from velha_client.presenter.actions import Action, Reminder
 from velha_client.screen.cursor import Cursor
+from velha_client.screen.device import DevicePage
 from velha_client.screen.dialogs import Button, Dialog
 from velha_client.screen.game_help import game_help
 from velha_client.screen.keys import Key
@@ -57,9 +58,13 @@ class Commands:
         if self._chat.may_chat and not controller.is_inviting:
             label = "" if now.has_player_left else tr("chat")
             yield Key("t", label, partial(self._chat.set_typing, True))
-        if invitation := controller.invitation:
+        if not controller.is_inviting and (reminder := actions.reminder(controller)):
+            yield Key("c", tr("tell {name}", name=reminder.name), partial(self._tell, reminder))
+        elif invitation := controller.invitation:
             is_listed = controller.is_inviting or invitation.returns_seat
             yield Key("c", tr("copy the invite") if is_listed else "", self._copy)
+        if now.seats and controller.departure.place != "local":
+            yield self._letter("o", "", self._show_seat_link)
         yield self._letter("m", "", self._toggle_mute)
         yield self._page.help_key(game_help(now.state.rules))
         yield Key("q", tr("quit"), self._quitting.ask)
@@ -148,6 +153,15 @@ class Commands:
             else:
                 news = tr("Copied, if your terminal allows it. If not, hold Shift and select.")
                 self._page.tell(news)
+
+    def _tell(self, reminder: Reminder) -> None:
+        self._page.app.copy_to_clipboard(reminder.line)
+        self._chat.note(reminder.line)
+        self._page.tell(tr("Copied a line to send to {name}.", name=reminder.name))
+
+    def _show_seat_link(self) -> None:
+        if link := self._controller.seat_link:
+            self._page.app.push_screen(DevicePage(link))
 
     def _toggle_mute(self) -> None:
         self._controller.is_muted = is_muted = not self._controller.is_muted

@@ -12,6 +12,7 @@ from velha_client.screen.form import Choice, entry
 from velha_client.storage import preferences
 from velha_client.text import wording
 from velha_client.text.i18n import tr
+from velha_client.text.times import name_clock
 from velha_common.errors import Failure
 from velha_common.text import check_text
 from velha_protocol import limits
@@ -19,8 +20,6 @@ from velha_protocol.addresses import ServerAddress, default_tunnels
 from velha_protocol.invites import Invite, has_invite, return_token_in, room_in, server_in
 from velha_protocol.replies import ULTIMATE, Rules
 from velha_protocol.requests import BotLevel, Create, Diagonals, Mark, VariantName
-
-CLOCKS = (10, 30, 60, 300)
 
 
 class Fields:
@@ -40,8 +39,8 @@ class Fields:
             {None: tr("to suit the board")} | {n: str(n) for n in sizes}
         )
         self._diagonals = Choice[Diagonals]({"both": tr("both"), "main": tr("main diagonal only")})
-        clocks = {seconds: tr("{seconds} s a move", seconds=seconds) for seconds in CLOCKS}
-        self._clock = Choice[int | None]({None: tr("no clock")} | clocks)
+        clocks = {each: name_clock(each.applied_to(games.OFFERED[0])) for each in games.CLOCKS}
+        self._clock = Choice({games.NO_CLOCK: tr("no clock")} | clocks)
         self._is_public = Choice({False: tr("by invite only"), True: tr("public")})
         self._where = _where(defaults.host)
         self._mark = Choice[Mark]({"X": tr("you"), "O": tr("the computer")})
@@ -122,7 +121,7 @@ class Fields:
                 size=game.size,
                 line=self._line.value,
                 diagonals=self._diagonals.value,
-                clock=self._clock.value,
+                **self._clock.value._asdict(),
                 public=self._is_public.value,
                 bot=bot,
                 mark=self._mark.value,

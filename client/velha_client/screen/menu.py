@@ -5,14 +5,17 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
+from textual import work
 from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import OptionList
 
-from velha_client.play.plans import FormDefaults, Plan, Resume
+from velha_client.play import lookup
+from velha_client.play.plans import FormDefaults, Join, Plan, Resume
 from velha_client.screen import lists
+from velha_client.screen.dialogs import Button, Dialog
 from velha_client.screen.fields import Fields
 from velha_client.screen.form import Form
 from velha_client.screen.keys import Key
@@ -20,6 +23,7 @@ from velha_client.screen.marks import ink
 from velha_client.screen.page import Page
 from velha_client.screen.widgets import Picker, Text
 from velha_client.storage import friend_rooms
+from velha_client.storage.seats import SavedSeat
 from velha_client.text import tables, wording
 from velha_client.text.drawing import needs_ascii
 from velha_client.text.i18n import tr
@@ -30,6 +34,7 @@ LOGO = """\
  ▀▄▀  █▄▄▄ █▄▄▄ █  █ █  █"""
 
 
+MOVE_KEYS = "xyz"  # For the most urgent correspondence games. "Resume a game" has the rest.
 AGAIN_KEYS = "abc"  # For the last few rooms. `velha again --list` has the rest.
 
 
@@ -84,11 +89,17 @@ class Menu(Page):
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self._pick(event.option_index)
 
-    def _fill(self) -> None:
+    def _fill(self, *, is_late: bool = False) -> None:
         before, self._rows = self._rows, list(self.rows())
         if [row.name for row in before] != [row.name for row in self._rows]:
+            # Rows that come late must not take the choice from someone who has started on it.
+            below = (
+                len(before) - (self._list.highlighted or 0)
+                if is_late and self._list.highlighted
+                else None
+            )
             self._list.set_options([Content(f" {row.key}  {row.name}") for row in self._rows])
-            self._list.highlighted = 0
+            self._list.highlighted = 0 if below is None else max(0, len(self._rows) - below)
 
     def _pick(self, index: int) -> None:
         self._list.highlighted = index
@@ -108,17 +119,36 @@ class Menu(Page):
     ) -> Form:
         def submit() -> None:
             ask.keep_name()
-            self._play(plan())
+            go = partial(self._play, chosen := plan())
+            if isinstance(chosen, Join) and chosen.return_token:
+                buttons = Button(tr("Cancel")), Button(tr("Take the seat"), go)
+                self.app.push_screen(Dialog(wording.seat_link_warning(), *buttons))
+            else:
+                go()
 
         return Form(name, fields, submit, rare)
 
 
 class MainMenu(Menu):
     def __init__(self, defaults: FormDefaults, play: lists.Play) -> None:
+        self._due: list[SavedSeat] = []
         super().__init__(tr("tic-tac-toe between terminals"), defaults, play)
 
+    @work(exclusive=True)
+    async def _look_for_moves(self) -> None:
+        self._due = (await lookup.moves_due())[: len(MOVE_KEYS)]
+        self._fill(is_late=True)
+
+    def on_screen_resume(self) -> None:
+        self._due = []
+        self._look_for_moves()
+
     def rows(self) -> Iterator[Row]:
-        rooms = friend_rooms.recent()
+        for key, seat in zip(MOVE_KEYS, self._due, strict=False):
+            resume = partial(self._play, Resume(seat.room))
+            yield Row(key, tables.your_move(seat), tables.whereabouts(seat), resume)
+        due = {seat.room for seat in self._due}
+        rooms = [seat for seat in friend_rooms.recent() if seat.room not in due]
         names = Counter(seat.opponent for seat in rooms)
         for key, seat in zip(AGAIN_KEYS, rooms, strict=False):
             label = tr("Play {name} again", name=wording.local_name(seat.opponent or "?"))

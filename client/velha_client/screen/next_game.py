@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from msgspec.structs import replace
 from textual.widget import Widget
 
 from velha_client.bots.process import check_can_play
+from velha_client.play.games import NO_CLOCK
 from velha_client.screen.fields import game_choice, level_choice
 from velha_client.screen.form import Form
 from velha_client.text.i18n import tr
@@ -18,7 +18,7 @@ class NextGameForm(Form):
         self, rules: Rules, bot: str | None, ask: Callable[[Rules, BotLevel | None], object]
     ) -> None:
         """It starts with the last game's `rules`, and with `bot` if that was against one."""
-        game, level = game_choice(replace(rules, clock=None)), level_choice(bot)
+        game, level = game_choice(NO_CLOCK.applied_to(rules)), level_choice(bot)
         fields: dict[str, Widget] = {tr("Game"): game}
         if bot:
             fields[tr("Level")] = level

@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Iterator
+from functools import partial
 
 from textual import events
 from textual.app import ComposeResult
@@ -14,24 +14,20 @@ from velha_client.presenter.news import News, of_delivery
 from velha_client.screen.board import SIDE_WIDTH
 from velha_client.screen.marks import ink
 from velha_client.screen.widgets import WARNING, Entry, Text, lines
-from velha_client.text import wording
+from velha_client.text import times, wording
 from velha_client.text.i18n import tr, tr_plural
+from velha_client.text.times import seconds_left
 from velha_protocol.limits import MAX_CHAT
-from velha_protocol.replies import Chat, Player
+from velha_protocol.replies import Chat, Player, Rules
 
 WIDTH = SIDE_WIDTH - 4  # Inside the border and the padding.
-HURRY_SECONDS = 5
 KEPT_LINES = 200
-
-
-def seconds_left(milliseconds: int, elapsed: float) -> int:
-    return max(0, math.ceil(milliseconds / 1000 - elapsed))
 
 
 class Players(Text):
     def show_state(self, now: Situation, elapsed: float, *, is_compact: bool) -> None:
         """`elapsed` is the seconds that the clocks have run since the last state."""
-        state = now.state
+        state, rules = now.state, now.state.rules
         outage = now.outage if state.status == "playing" else None
         self.border_title = tr("Game {number}", number=state.game)
         self.border_subtitle = (
@@ -40,46 +36,68 @@ class Players(Text):
             else ""
         )
         left = None if state.remaining_ms is None else seconds_left(state.remaining_ms, elapsed)
-        time = "" if left is None else wording.duration(left)
         is_stopped = outage is not None and not outage.may_time_run
+        time = Content() if left is None else _time(left, rules)
         if time and outage:
-            time = tr("{time} paused", time=time) if is_stopped else f"{time}?"
+            time = Content(tr("{time} paused", time=time.plain)) if is_stopped else time + "?"
+        totals = [
+            Content()
+            if player.time_ms is None
+            else time
+            if time and player.mark == state.turn
+            else _time(seconds_left(player.time_ms), rules)
+            for player in state.players
+        ]
         if is_compact:
-            rows = [
-                Content("  ").join([*map(_in_brief, state.players), Content.styled(time, "bold")])
-            ]
-        else:
-            rows = []
-            for seat, player in enumerate(state.players):
-                presence = "" if outage else _presence(player, elapsed)
-                rows += _player(player, state.turn, now.seats == {seat}, presence)
-            if state.rules.clock and left is not None:
-                rows.append(_clock(left, state.rules.clock, f" {time}", is_stopped))
+            brief = map(partial(_in_brief, rules), state.players, totals)
+            self.show(Content("  ").join(filter(None, [*brief, None if rules.time else time])))
+            return
+        rows = []
+        for seat, player in enumerate(state.players):
+            who = tr("you") if now.seats == {seat} else tr("bot") if player.automated else ""
+            note = ", ".join(
+                filter(None, [who, "" if outage else _presence(player, rules, elapsed)])
+            )
+            rows.append(_name_row(player, player.mark == state.turn, totals[seat]))
+            rows.append(
+                Content.styled(f"    {note}", WARNING if _is_missed(player, rules) else "dim")
+            )
+        if rules.clock and left is not None:
+            rows.append(_bar(left, rules, Content(" ") + time, is_stopped))
         self.show(lines(rows))
 
 
-def _in_brief(player: Player) -> Content:
-    name = Content.styled(wording.local_name(player.name), "" if player.online else WARNING)
+def _time(seconds: int, rules: Rules) -> Content:
+    if seconds <= times.low_seconds(rules):
+        return Content.styled(f"!{times.reading(seconds)}", f"{WARNING} reverse")
+    return Content.styled(times.reading(seconds), "bold")
+
+
+def _is_missed(player: Player, rules: Rules) -> bool:
+    return not (player.online or rules.is_correspondence)
+
+
+def _in_brief(rules: Rules, player: Player, total: Content) -> Content:
+    name = Content.styled(
+        wording.local_name(player.name), WARNING if _is_missed(player, rules) else ""
+    )
     mark = (f"{player.mark} ", ink(player.mark))
-    return Content.assemble(mark, name.truncate(8, ellipsis=True), f" {player.wins}")
+    brief = Content.assemble(mark, name.truncate(8, ellipsis=True), f" {player.wins}")
+    return brief + " " + total if total else brief
 
 
-def _player(player: Player, turn: str | None, is_you: bool, presence: str) -> Iterator[Content]:
-    is_to_move, wins = player.mark == turn, f" {player.wins}"
+def _name_row(player: Player, is_to_move: bool, total: Content) -> Content:
     name = Content.styled(wording.local_name(player.name), "bold" if is_to_move else "")
-    yield Content.assemble(
+    end = Content.assemble(Content(" ") + total + " " if total else "", (f" {player.wins}", "bold"))
+    return Content.assemble(
         "▸ " if is_to_move else "  ",
         (f"{player.mark} ", ink(player.mark)),
-        name.truncate(WIDTH - 4 - len(wins), ellipsis=True, pad=True),
-        (wins, "bold"),
+        name.truncate(WIDTH - 4 - end.cell_length, ellipsis=True, pad=True),
+        end,
     )
-    note = ", ".join(
-        filter(None, [tr("you") if is_you else tr("bot") if player.automated else "", presence])
-    )
-    yield Content.styled(f"    {note}", "dim" if player.online else WARNING)
 
 
-def _presence(player: Player, elapsed: float) -> str:
+def _presence(player: Player, rules: Rules, elapsed: float) -> str:
     if player.left:
         return tr("left")
     if player.quit:
@@ -88,16 +106,17 @@ def _presence(player: Player, elapsed: float) -> str:
         return tr("offline, claim in {seconds} s", seconds=seconds)
     if player.call_off_in_ms and (seconds := seconds_left(player.call_off_in_ms, elapsed)):
         return tr("away, call off in {seconds} s", seconds=seconds)
-    if not player.online:
-        return tr("offline")
+    if not (player.online or (rules.is_correspondence and (player.rematch or player.draw))):
+        return tr("away") if rules.is_correspondence else tr("offline")
     return tr("wants a rematch") if player.rematch else tr("offers a draw") if player.draw else ""
 
 
-def _clock(seconds: int, allowed: int, time: str, is_stopped: bool) -> Content:
-    length = WIDTH - len(time)
-    full = min(length, math.ceil(length * seconds / allowed))
-    style = "dim" if is_stopped else WARNING if seconds <= HURRY_SECONDS else "ansi_green"
-    return Content.assemble(("━" * full, style), ("─" * (length - full), "dim"), (time, "bold"))
+def _bar(seconds: int, rules: Rules, time: Content, is_stopped: bool) -> Content:
+    length = WIDTH - time.cell_length
+    full = min(length, math.ceil(length * seconds / (rules.clock or 1)))
+    is_low = seconds <= times.low_seconds(rules)
+    style = "dim" if is_stopped else WARNING if is_low else "ansi_green"
+    return Content.assemble(("━" * full, style), ("─" * (length - full), "dim"), time)
 
 
 class Log(Vertical):

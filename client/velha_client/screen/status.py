@@ -7,7 +7,7 @@ from velha_client.play.situation import Situation
 from velha_client.presenter import news, prompts
 from velha_client.screen.marks import ink
 from velha_client.screen.widgets import WARNING, lines
-from velha_client.text import ultimate, wording
+from velha_client.text import times, ultimate, wording
 from velha_client.text.i18n import tr
 from velha_protocol.replies import Cell
 
@@ -46,7 +46,7 @@ def turn(controller: Controller, waited: float, elapsed: float, cursor: Cell | N
     if state.remaining_ms is not None and elapsed > state.remaining_ms / 1000 + VERDICT_SECONDS:
         return Content.styled(tr("No word from the server; the game may be paused."), WARNING)
     if state.turn is None:
-        time = f" {wording.duration(waited)}" if now.is_queued else ""
+        time = f" {times.reading(waited)}" if now.is_queued else ""
         return Content(tr("Waiting for an opponent.") + time)
     name, mark = wording.name_of(state.players, state.turn), state.turn
     if controller.is_inviting:

@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -47,6 +48,8 @@ class SavedSeat(msgspec.Struct, frozen=True, kw_only=True):
     saved_at: int | None = None
     opponent: str | None = None
     status: str | None = None  # waiting, your_turn, their_turn, over or kept.
+    is_correspondence: bool = False
+    due_at: int | None = None  # When such a game's move is due, in Unix seconds.
 
     def __post_init__(self) -> None:
         shown = [self.server, self.room, self.ca_file, self.opponent, self.link]
@@ -58,6 +61,12 @@ class SavedSeat(msgspec.Struct, frozen=True, kw_only=True):
     def invite(self) -> str:
         server = (self.hosting and self.hosting.public_url) or self.link or self.server
         return f"{server}/r/{self.room}"
+
+    @property
+    def seconds_left(self) -> int | None:
+        """A hosted game's clock has stood still since its server stopped."""
+        now = self.saved_at if self.hosting and self.saved_at else int(time.time())
+        return None if self.due_at is None else max(0, self.due_at - now)
 
     @property
     def is_kept(self) -> bool:

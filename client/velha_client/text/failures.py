@@ -81,6 +81,7 @@ def _not_allowed(reason: str | None, seconds: int) -> str | None:
         Reason.COMPUTER_ONLY: tr("That is only for games against the computer's own levels."),
         Reason.NOTHING_TO_UNDO: tr("There is no move of yours to take back."),
         Reason.ALREADY_OFFERED: tr("You offered a draw not long ago. Play on for now."),
+        Reason.CORRESPONDENCE: tr("A game of days is lost only at its deadline."),
         Reason.DECLINED: tr("The computer plays on while a line can be completed."),
     }
     return known.get(reason)

@@ -6,6 +6,7 @@ from velha_client.storage.seats import SavedSeat
 from velha_client.storage.totals import Total
 from velha_client.text import wording
 from velha_client.text.i18n import tr
+from velha_client.text.times import reading
 from velha_common.columns import table
 from velha_protocol.replies import Games, Player, Ranking, Rooms
 
@@ -43,7 +44,7 @@ def _saved(seats: Sequence[SavedSeat]) -> list[str]:
         (
             seat.room,
             wording.local_name(seat.opponent or "-"),
-            wording.room_status(seat.status or ""),
+            _status_of(seat),
             wording.when(seat.saved_at),
             _server_of(seat),
         )
@@ -51,6 +52,18 @@ def _saved(seats: Sequence[SavedSeat]) -> list[str]:
     ]
     heading = (tr("Room"), tr("Opponent"), tr("Status"), tr("Last played"), tr("Server"))
     return table(heading, rows)
+
+
+def _status_of(seat: SavedSeat) -> str:
+    status = wording.room_status(seat.status or "")
+    if seat.seconds_left is None:
+        return status
+    return tr("{status}, {time} left", status=status, time=reading(seat.seconds_left))
+
+
+def your_move(seat: SavedSeat) -> str:
+    name, time = wording.local_name(seat.opponent or "?"), reading(seat.seconds_left or 0)
+    return tr("Your move against {name}, {time} left", name=name, time=time)
 
 
 def whereabouts(seat: SavedSeat) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from datetime import datetime
 
 from velha_client.text.i18n import tr, tr_plural
+from velha_client.text.times import describe_clock
 from velha_protocol.replies import (
     CLASSIC,
     ULTIMATE,
@@ -38,9 +39,7 @@ def describe_rules(rules: Rules) -> str:
     parts = [board if rules.variant == CLASSIC else rules.variant.capitalize()]
     if rules.diagonals == "main":
         parts.append(tr("main diagonal only"))
-    if rules.clock:
-        parts.append(tr("{seconds} s a move", seconds=rules.clock))
-    return ", ".join(parts)
+    return ", ".join(filter(None, [*parts, describe_clock(rules)]))
 
 
 def describe_room(state: State) -> str:
@@ -149,10 +148,6 @@ def rating_news(game: GameSummary) -> str | None:
     return None
 
 
-def duration(seconds: float) -> str:
-    return f"{int(seconds) // 60}:{int(seconds) % 60:02}"
-
-
 def describe_hint(cell: Cell) -> str:
     return tr("Hint: try {row} {col}.", row=cell[0], col=cell[1])
 
@@ -213,6 +208,24 @@ def room_status(status: str) -> str:
         "over": tr("over"),
         "kept": tr("over"),
     }.get(status, "?")
+
+
+def only_while_hosting() -> str:
+    return tr(
+        "Your guest can move only while this is running. "
+        "For a game of days, keep a server up with `velha serve`."
+    )
+
+
+def still_hosting() -> str:
+    return tr(
+        "Your seat continues on another device. "
+        "The game runs here, so keep this open until it is over."
+    )
+
+
+def seat_link_warning() -> str:
+    return tr("This link takes a player's seat, so go on only if it is yours.")
 
 
 def farewell(is_hosting_others: bool) -> str:

@@ -1,6 +1,7 @@
 """The computer's levels. Chance picks among the moves that a level likes about equally."""
 
 from collections.abc import Mapping
+from math import inf
 from random import Random
 
 from velha_game.engine import search, solver, threats
@@ -12,6 +13,7 @@ from velha_game.values import CLASSIC, ULTIMATE, Rules
 
 NODES: dict[str, type[search.Node]] = {CLASSIC: LineNode, ULTIMATE: UltimateNode}
 
+LONGEST_SECONDS = 1.5  # What `hard`'s whole search may take on a slow machine.
 OPENING_MOVES = 6  # In these, `hard` may play any move within OPENING_SLACK of its best.
 OPENING_SLACK = 0.02
 # Where `medium` searches, it sees about two moves ahead, and is careless all through the game.
@@ -25,20 +27,21 @@ def needs_search(level: str, rules: Rules) -> bool:
     return searches and not rules.is_solved
 
 
-def play(level: str, game: Position, seed: float) -> Sliceable[int]:
-    """The budget is in positions, not in time, so the same seed gives the same move anywhere."""
+def play(level: str, game: Position, seed: float, seconds: float = inf) -> Sliceable[int]:
+    """The budget is in positions, so the same seed and `seconds` give the same move anywhere."""
     chance = Random(seed)
     if needs_search(level, game.rules):
-        return _searched_move(level, game, chance)
+        return _searched_move(level, game, chance, min(1, seconds / LONGEST_SECONDS))
     return chance.choice((yield from candidates(level, game)))
 
 
-def _searched_move(level: str, game: Position, chance: Random) -> int:
+def _searched_move(level: str, game: Position, chance: Random, effort: float) -> int:
     node = NODES[game.rules.variant]
     if level == "medium":
         positions, slack = MEDIUM_POSITIONS, MEDIUM_SLACK
     else:
-        positions, slack = node.positions, OPENING_SLACK * (len(game.moves) < OPENING_MOVES)
+        positions = max(MEDIUM_POSITIONS, int(node.positions * effort))
+        slack = OPENING_SLACK * (len(game.moves) < OPENING_MOVES)
     bonuses = {cell: chance.uniform(0, slack) for cell in game.legal_moves}
     choice = node.choose(game, positions, bonuses)
     return choice.cell if choice else chance.choice(game.legal_moves)

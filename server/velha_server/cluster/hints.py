@@ -96,5 +96,5 @@ class Hints:
         self._node.follow(hint.changed)
         for code, chat in hint.chats:
             self._node.deliver_chat(
-                code, Chat(printable(chat.name), printable(chat.text), chat.seat)
+                code, Chat(printable(chat.name), printable(chat.text), chat.seat, chat.seq)
             )

@@ -3,7 +3,7 @@
 peer                      one client's requests
 admission, matchmaker     entering a room; quick match
 hosted_game               the one room of a server inside a player's command
-queries, quotas           look-ups; limits
+queries, quotas, qr       look-ups; limits; QR codes for the page
 live_room                 a room in memory; start here
 room_writer, committer    one room's write queue; group commit
 state_encoder, watchers   a room's `state` messages; serving a crowd
@@ -11,6 +11,7 @@ node                      all the rooms of one server, and its heartbeat
 ways                      whether each way in to this node is working
 unconfirmed_chat          chat that may have gone down a dead connection
 moderator                 applying the admin's changes
-computer, timeslice       bots, hints and analysis; light work, a millisecond at a time
+computer                  bots, hints and analysis
+thinking, timeslice       a search, in a worker; light work, a millisecond at a time
 turns                     whose search goes next
 """

@@ -8,7 +8,6 @@ from typing import Protocol
 
 from msgspec.structs import replace
 
-from velha_game.values import make_rules
 from velha_net.serving.connection import WebSocketConnection
 from velha_net.serving.role import Role
 from velha_protocol.addresses import Address
@@ -196,13 +195,10 @@ class Admission:
         if code in self._node.rooms:
             return NO_SUCH_ROOM
         now = self._node.clock.now()
-        rules = make_rules(
-            options.size, options.line, options.diagonals, options.clock, options.variant
-        )
         room = seating.open_room(
             code,
             self.guest,
-            rules,
+            options.rules,
             now,
             bot=options.bot,
             mark=options.mark,

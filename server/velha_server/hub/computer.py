@@ -3,14 +3,17 @@
 import asyncio
 from collections.abc import Awaitable
 from contextlib import AbstractAsyncContextManager
+from math import inf
 from random import random
 from typing import NamedTuple
 
 from velha_common.workers import WorkerFailure, Workers
-from velha_game import engine, slicing
+from velha_game import engine
 from velha_game.analysis import judge_last
+from velha_game.clock import Clock
 from velha_game.position import Position
 from velha_protocol.replies import Advice, Analysis, Answer, Code, Refusal
+from velha_server.hub.thinking import think
 from velha_server.hub.timeslice import TimeSlicer
 from velha_server.hub.turns import Group, Turns
 from velha_server.rooms.record import Record
@@ -43,12 +46,18 @@ class Computer:
         self.slicer = TimeSlicer()
         self._turns = Turns(workers.count)
 
-    async def move(self, level: str, game: Position, asker: Asker) -> int:
-        return await self._choose(level, game, asker, _MOVE if level == "hard" else _QUICK_MOVE)
+    async def move(
+        self, level: str, game: Position, clock: Clock | None, asker: Asker
+    ) -> tuple[int, int]:
+        """Return the cell, and the milliseconds of thought: no wait for a worker or for the CPU."""
+        kind = _MOVE if level == "hard" else _QUICK_MOVE
+        return await self._choose(
+            level, game, asker, kind, clock.thinking_seconds if clock else inf
+        )
 
     async def hint(self, game: Position, asker: Asker) -> Answer:
         async def advice() -> Advice:
-            cell = await self._choose("hard", game, asker, _ADVICE)
+            cell, _ = await self._choose("hard", game, asker, _ADVICE, inf)
             return Advice(divmod(cell, game.rules.size))
 
         return await _unless_busy(advice())
@@ -62,11 +71,13 @@ class Computer:
 
         return await _unless_busy(verdict())
 
-    async def _choose(self, level: str, game: Position, asker: Asker, kind: Group) -> int:
+    async def _choose(
+        self, level: str, game: Position, asker: Asker, kind: Group, seconds: float
+    ) -> tuple[int, int]:
         if not engine.needs_search(level, game.rules):
-            return await self.slicer.run(engine.play(level, game, random()))
+            return await self.slicer.run(engine.play(level, game, random())), 0
         async with self._turn(asker, kind):
-            return await self.workers.run(slicing.call, engine.play, level, game, random())
+            return await self.workers.run(think, level, game, random(), seconds)
 
     def _turn(self, asker: Asker, kind: Group) -> AbstractAsyncContextManager[None]:
         return self._turns.take(Group(asker.address), kind, Group(asker.player))

@@ -25,9 +25,9 @@ from velha_server.hub.state_encoder import StateEncoder
 from velha_server.hub.unconfirmed_chat import UnconfirmedChat
 from velha_server.hub.watchers import Watchers
 from velha_server.hub.ways import Ways
-from velha_server.rooms import actions, moderation, objections, reconcile
+from velha_server.rooms import actions, chat, moderation, objections, reconcile
 from velha_server.rooms.room import Removal, Room, Seat
-from velha_server.store.base import Clock, Store
+from velha_server.store.base import Store, StoreClock
 
 # Each new count of watchers goes to everyone in the room. So with a crowd, or with watchers who
 # keep coming and going, they are recounted once a second.
@@ -46,7 +46,7 @@ class Services:
 
     store: Store
     committer: Committer
-    clock: Clock
+    clock: StoreClock
     tasks: Tasks
     computer: Computer
     ways: Ways
@@ -131,15 +131,19 @@ class LiveRoom:
             self._drop_unseated(room)
             self._drop_unless_they_know(room.game.rules.variant)
         self._broadcast(self.states.frame(room), True)
+        if room.clock and room.is_correspondence:
+            self._reconcile_soon()  # Its clock may now depend on another way in.
 
-    def send_chat(self, chat: Chat) -> None:
-        self._broadcast(frame := reply_frame(chat), False)
+    def send_chat(self, line: Chat) -> None:
+        self._broadcast(frame := reply_frame(line), False)
         for seat, player in enumerate(self._players):
-            if player and seat != chat.seat:
+            if player and seat != line.seat and line.seq is None:
                 self._unconfirmed = self._unconfirmed or UnconfirmedChat()
                 self._unconfirmed.add(seat, player.connection, frame)
 
-    def resend_chat(self, seat: int, connection: WebSocketConnection) -> None:
+    def resend_chat(self, room: Room, seat: int, connection: WebSocketConnection) -> None:
+        for line in chat.kept(room):
+            connection.send(reply_frame(line))
         if self._unconfirmed:
             self._unconfirmed.resend(seat, connection)
 
@@ -268,7 +272,7 @@ class LiveRoom:
             self._reconcile_in(RETRY_SECONDS)
         elif not (any(self._players) or self.watchers):
             services.on_empty(self)
-        elif room and (room.deadline or self._reconcile_at or self._claim_at):
+        elif room and ((room.clock and room.deadline) or self._reconcile_at or self._claim_at):
             soonest = min(filter(None, (room.deadline, self._reconcile_at, self._claim_at)))
             self._reconcile_in(max(SOON_SECONDS, (soonest - services.clock.now()) / 1000))
 
@@ -289,8 +293,9 @@ class LiveRoom:
         self._timer = asyncio.get_running_loop().call_later(seconds, self.reconcile)
 
     def _keep_bot_playing(self, room: Room) -> bool:
-        """Return whether it is thinking. It searches only while someone is here to see the move."""
-        is_unseen = room.is_bot_searching and not (any(self._players) or self.watchers)
+        """Return whether it is thinking. It searches only for a move that someone waits for."""
+        is_awaited = any(self._players) or self.watchers or room.is_correspondence
+        is_unseen = room.is_bot_searching and not is_awaited
         if is_unseen or not room.bot_to_move:
             if self._bot_move:
                 self._bot_move.cancel()
@@ -307,11 +312,13 @@ class LiveRoom:
         opponent = self.connection_at(1 - seat)
         asker = Asker(opponent.quota_key if opponent else "", room.seats[1 - seat].player)
         try:
-            cell = await self._services.computer.move(level, room.game, asker)
+            cell, ms = await self._services.computer.move(level, room.game, room.clock, asker)
         except Exception:
             self._bot_move = None
             self._reconcile_in(RETRY_SECONDS)
             raise
         # With its game and ply, the move counts once however many nodes think of one.
         move = Move(*divmod(cell, room.game.rules.size), room.number, room.ply)
-        self.writer.submit(Job(lambda latest, now: actions.apply(latest, seat, move, now), done))
+        self.writer.submit(
+            Job(lambda latest, now: actions.bot_move(latest, seat, move, ms, now), done)
+        )

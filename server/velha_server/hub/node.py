@@ -15,7 +15,8 @@ from velha_server.rooms.moderation import apply_bans
 from velha_server.rooms.outages import is_time_counting
 from velha_server.rooms.reconcile import Membership, without_dead_nodes
 from velha_server.rooms.room import Room
-from velha_server.store.base import Clock, Heartbeat, Store, StoreError
+from velha_server.store import edits
+from velha_server.store.base import Heartbeat, Store, StoreClock, StoreError
 
 BEAT_SECONDS = 1.0
 SWEEP_BATCH = 200  # Rooms a second: more than the limits let anyone open.
@@ -23,13 +24,15 @@ SWEEP_SECONDS = 1.0
 FOLLOW_BATCH = 500  # Rooms in one query.
 STOP_SECONDS = 2.0  # For pending writes; the whole stop must fit in five.
 
+_TIMED_WITH_A_WAY = '%"way":%"times":%'
+
 
 class Node:
     def __init__(
         self, store: Store, heartbeat: Heartbeat, stop_cause: PauseCause, workers: Workers
     ) -> None:
         self.store = store
-        self.clock = Clock(heartbeat)
+        self.clock = StoreClock(heartbeat)
         self.tasks = Tasks()
         self.computer = Computer(workers)
         self.committer = Committer(store, self.tasks)
@@ -43,6 +46,7 @@ class Node:
         self._behind: set[str] = set()
         self._doubted: set[str] = set()  # Rooms whose `seq` may no longer mean the same version.
         self._is_following = False
+        self._has_way_changed = True  # One may have gone while no server ran.
         self._unlisted_for: Membership | None = None
         self._unlisting = asyncio.Lock()
 
@@ -50,7 +54,7 @@ class Node:
     async def running(self, *other_chores: Callable[[], Awaitable[None]]) -> AsyncIterator[None]:
         """Beat and sweep; on the way out, finish pending writes and take no more."""
         chores = Tasks()
-        for chore in (self.beat, self.sweep, self.check_ways, *other_chores):
+        for chore in (self.beat, self.sweep, self.check_ways, self.follow_ways, *other_chores):
             chores.start(self._repeat(chore))
         try:
             yield
@@ -121,6 +125,20 @@ class Node:
     async def check_ways(self) -> None:
         self.ways.check(self._ways_depended_on)
 
+    async def follow_ways(self) -> None:
+        """Stop or start the clocks of correspondence games, which are seldom in memory."""
+        if not self._has_way_changed:
+            return
+        self._has_way_changed = False
+        try:
+            async for code in edits.codes_like(self.store, _TIMED_WITH_A_WAY):
+                if (room := await self.store.load(code)) and room.is_correspondence:
+                    live = self.room(code)
+                    await live.writer.run(live.reconciled)
+        except StoreError:
+            self._has_way_changed = True
+            raise
+
     def _ways_depended_on(self) -> set[str | None]:
         rooms = (live.writer.room for live in self.rooms.values())
         return {
@@ -128,6 +146,7 @@ class Node:
         }
 
     def _way_changed(self, way: str) -> None:
+        self._has_way_changed = True
         for live in list(self.rooms.values()):
             if (room := live.writer.room) and any(seat.way == way for seat in room.seats):
                 live.reconcile()

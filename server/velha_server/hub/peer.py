@@ -22,6 +22,7 @@ from velha_protocol.requests import (
     Leave,
     Move,
     Ping,
+    Qr,
     Query,
     Rematch,
     Request,
@@ -29,11 +30,11 @@ from velha_protocol.requests import (
     Shape,
     Undo,
 )
-from velha_server.hub import queries
+from velha_server.hub import qr, queries
 from velha_server.hub.admission import Admission, Lobby
 from velha_server.hub.computer import Asker
 from velha_server.hub.live_room import NOT_SEATED, LiveRoom
-from velha_server.rooms import objections
+from velha_server.rooms import chat, objections
 from velha_server.rooms.room import Room
 from velha_server.store.base import StoreError
 from velha_shapes.service import ShapeService
@@ -91,6 +92,9 @@ class Peer(RequestHandler):
             self.answer_later(request, self._from_store(self._erase(request)))
         elif isinstance(request, Shape):
             self.answer_later(request, self._shapes.draw(request, self.connection))
+        elif isinstance(request, Qr):
+            refusal = lobby.limiter.searches.take(self.connection.quota_key)
+            self.answer(request.id, refusal or qr.draw(request.text))
         elif isinstance(request, Ping):
             if lobby.on_ping(request.id):
                 self.connection.become(Role.PROBE)
@@ -129,7 +133,7 @@ class Peer(RequestHandler):
         self.connection.send(frame(joined))
         self.connection.send(live.states.frame(room))
         if joined.seat is not None:
-            live.resend_chat(joined.seat, self.connection)
+            live.resend_chat(room, joined.seat, self.connection)
 
     def unseated(self, has_left: bool) -> None:
         self._live = self._seat = None
@@ -175,12 +179,29 @@ class Peer(RequestHandler):
     def _say(self, live: LiveRoom, seat: int, request: Say) -> None:
         if refusal := self._chat and self._chat.take():
             self.answer(request.id, refusal)
-        elif room := live.writer.room:
-            chat = Chat(room.seats[seat].name, request.text, seat)
-            live.send_chat(chat)
-            for listener in self._lobby.node.on_chat:
-                call_safely(listener, room, chat)
+        elif (room := live.writer.room) and room.is_correspondence:
+            self.answer_later(request, self._say_and_keep(live, seat, request))
+        elif room:
+            self._deliver(live, room, Chat(room.seats[seat].name, request.text, seat))
             self.confirm(request)
+
+    async def _say_and_keep(self, live: LiveRoom, seat: int, request: Say) -> Refusal | None:
+        def judge(room: Room, now: int) -> Room | Refusal:
+            if live.connection_at(seat) is not self.connection:
+                return NOT_SEATED  # The seat was taken while this waited, perhaps by an erasure.
+            return chat.with_line(room, seat, request.text, now)
+
+        def deliver(room: Room) -> None:
+            self._deliver(live, room, chat.kept(room)[-1])
+            self.confirm(request)
+
+        verdict = await live.writer.run(judge, deliver)
+        return verdict if isinstance(verdict, Refusal) else None
+
+    def _deliver(self, live: LiveRoom, room: Room, line: Chat) -> None:
+        live.send_chat(line)
+        for listener in self._lobby.node.on_chat:
+            call_safely(listener, room, line)
 
     async def _erase(self, request: Erase) -> Refusal | None:
         erasures, key = self._lobby.limiter.erasures, self.connection.quota_key

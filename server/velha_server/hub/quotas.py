@@ -22,7 +22,7 @@ class Quotas(NamedTuple):
     guesses: Rate | None = Rate("wrong codes from your address", burst=100, per_second=1)
     # For each address. An erasure searches every room.
     erasures: Rate | None = Rate("erasures from your address", burst=30, per_second=0.1)
-    # For each address: hints, and moves analysed. That is five long games, then one in two minutes.
+    # For each address: hints, QR codes, moves analysed: five long games, then one in two minutes.
     searches: Rate | None = Rate("searches from your address", burst=300, per_second=0.5)
 
 

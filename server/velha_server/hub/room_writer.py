@@ -26,7 +26,7 @@ from velha_protocol.replies import Refusal
 from velha_server.hub.committer import CONFLICT, STORED, Committer, Outcome
 from velha_server.rooms.room import Room
 from velha_server.rooms.seating import NO_SUCH_ROOM
-from velha_server.store.base import UNAVAILABLE, Change, Clock, Store
+from velha_server.store.base import UNAVAILABLE, Change, Store, StoreClock
 
 Verdict = Room | Refusal
 # Given the room and the time. It returns the same room if it has nothing to change.
@@ -94,7 +94,7 @@ class RoomWriter:
         owner: Owner,
         store: Store,
         committer: Committer,
-        clock: Clock,
+        clock: StoreClock,
         tasks: Tasks,
     ) -> None:
         self.room: Room | None = None  # Only ever a version that the store has confirmed.

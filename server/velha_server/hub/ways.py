@@ -14,7 +14,7 @@ from velha_net.interfaces import has_address, reach
 from velha_net.serving.entrance import Entrance
 from velha_protocol.replies import PauseCause
 from velha_server.rooms.outages import NEVER, WayStatus
-from velha_server.store.base import Clock
+from velha_server.store.base import StoreClock
 
 Probe = Callable[[], Awaitable[bool]]
 
@@ -23,7 +23,11 @@ _ADDRESS, _LINK = "address ", "link "  # Each starts the name of a way that is o
 
 class Ways:
     def __init__(
-        self, clock: Clock, tasks: Tasks, on_change: Callable[[str], None], stop_cause: PauseCause
+        self,
+        clock: StoreClock,
+        tasks: Tasks,
+        on_change: Callable[[str], None],
+        stop_cause: PauseCause,
     ) -> None:
         """`on_change` is given a way that has just failed, or come back.
 

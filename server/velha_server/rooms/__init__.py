@@ -6,7 +6,7 @@ that has nothing to change returns the very object it was given.
 room           two seats and their games; start here
 objections     what a player may do just now
 actions        what comes of it
-move_clock     the time allowed for a move
+chat           the lines that a correspondence room keeps
 rematch        agreeing on the next game
 refusals       those that several rules give
 seating        taking a seat, and taking it back

@@ -47,6 +47,20 @@ def forfeit(room: Room, loser: int, reason: str, now: int) -> Room:
     return room.with_game(room.game.ended(room.marks[1 - loser], reason), now)
 
 
+def time_out(room: Room, loser: int, now: int) -> Room:
+    """Nobody loses a game that they never knew had begun."""
+    if room.seats[loser].is_unaware:
+        return _called_off(room, now)
+    return forfeit(room, loser, "timeout", now)
+
+
+def bot_move(room: Room, seat: int, move: Move, thought_ms: int, now: int) -> Room | Refusal:
+    """Play the computer's move, and charge it for the time that it thought."""
+    if not room.clock or (move.game, move.ply, seat) != (room.number, room.ply, room.seat_to_move):
+        return _move(room, seat, move, now)
+    return _move(replace(room, clock=room.clock.started(now - thought_ms)), seat, move, now)
+
+
 def leave(room: Room, seat: int, now: int, reason: str = "resign") -> Room:
     """`reason` is for a game that this loses."""
     gone = room.vacated(seat)

@@ -45,14 +45,14 @@ def apply_bans(room: Room, bans: Mapping[str, int | None], now: int) -> Room:
     """Let nobody wait for a banned player who is away. `bans` has when each player's ban ends.
 
     They lose their invite, their request for a rematch, or a game that is paused. A game whose
-    time is running is left for the opponent to claim.
+    time is running is left for the opponent to claim, or for its deadline.
     """
     absent = {
         index: Removal(RemovalCause.BANNED, bans[seat.player])
         for index, seat in enumerate(room.seats)
         if seat.player and seat.player in bans and not seat.is_online
     }
-    if room.status == "waiting" or room.is_on_hold:
+    if room.status == "waiting" or (room.is_on_hold and not room.is_correspondence):
         return remove(room, absent, now)
     for index in absent:
         if room.seats[index].wants_rematch:
@@ -76,7 +76,7 @@ def erase(room: Room, player: str, now: int) -> Room:
             return remove(room, {index: Removal(RemovalCause.ERASED)}, now)
     for index in theirs:
         room = room.with_seat(index, name=ERASED_NAME, player=None, session=None)
-    return room.changed(now) if theirs else room
+    return room.changed(now, chat=()) if theirs else room
 
 
 def rename_in_record(record: Record, player: str, name: str) -> Record:

@@ -18,6 +18,7 @@ _NOTHING_TO_UNDO = not_allowed(Reason.NOTHING_TO_UNDO, "There is no move of your
 _NO_GAME_TO_CLAIM = not_allowed(Reason.NOT_PLAYING, NOT_PLAYING.message)
 _OPPONENT_ONLINE = not_allowed(Reason.OPPONENT_ONLINE, "A claim needs an opponent who is offline.")
 _PAUSED = not_allowed(Reason.PAUSED, "The game is paused until your opponent is back.")
+_ONLY_THE_DEADLINE = not_allowed(Reason.CORRESPONDENCE, "This game is lost only at the deadline.")
 _EARLY_REMATCH = not_allowed(Reason.GAME_NOT_OVER, "A rematch comes after a game has ended.")
 _OPPONENT_LEFT = not_allowed(Reason.OPPONENT_LEFT, "Your opponent has left.")
 _EARLY_QUIT = not_allowed(Reason.GAME_NOT_OVER, "To stop in mid-game, just disconnect.")
@@ -54,7 +55,9 @@ def claimable_from(room: Room, absent: int) -> int | None:
         since = waiter.alone_since if waiter.is_online else None
     else:
         since = room.seats[absent].offline_since
-    return None if since is None or room.status != "playing" else since + CLAIM_AFTER_MS
+    if since is None or room.status != "playing" or room.is_correspondence:
+        return None
+    return since + CLAIM_AFTER_MS
 
 
 def claim_in(room: Room, absent: int, now: int) -> int | None:
@@ -89,6 +92,8 @@ def _to_draw(room: Room, seat: int, now: int) -> Refusal | None:
 def _to_claim(room: Room, seat: int, now: int) -> Refusal | None:
     if room.status != "playing":
         return _NO_GAME_TO_CLAIM
+    if room.is_correspondence:
+        return _ONLY_THE_DEADLINE
     if room.seats[1 - seat].is_present:
         return _OPPONENT_ONLINE
     if (wait := claim_in(room, 1 - seat, now)) is None:

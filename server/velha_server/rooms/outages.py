@@ -6,6 +6,9 @@ being counted, the game is paused until both are present, and the move then gets
 
 A server that stops is the same: each game that was in play waits for both of its players.
 
+A correspondence game waits for nobody. Its clock only stands still while the mover's way is not
+working, as the store's own clock does while the server is down.
+
 A seat's way is judged by the node that has its connection; once it is offline, by any node.
 """
 
@@ -14,7 +17,6 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from velha_protocol.replies import PauseCause, Value
-from velha_server.rooms import move_clock
 from velha_server.rooms.room import Room, Seat
 
 NEVER, ALWAYS = -1, 2**62
@@ -50,6 +52,17 @@ def cause_to_pause(room: Room, me: int, status_of: StatusOf) -> str | None:
     return None
 
 
+def with_outage_left_out(room: Room, now: int, me: int, status_of: StatusOf) -> Room:
+    """Stop a correspondence game's clock, or start it again."""
+    mover = room.seat_to_move
+    if mover is None or not room.clock or room.seats[mover].node not in (me, None):
+        return room
+    way = status_of(room.seats[mover].way)
+    if way.is_working != room.is_on_hold:
+        return room
+    return replace(room, hold_cause=None if way.is_working else way.cause).with_game(room.game, now)
+
+
 def is_timeout_proved(room: Room, loser: Seat, me: int, status_of: StatusOf) -> bool:
     """Whether the loser's way is known to have been working when their time ran out."""
     if (loser.former_node or loser.node) not in (me, None):
@@ -67,5 +80,8 @@ def is_time_counting(room: Room) -> bool:
 
 def counted_since(room: Room, seat: Seat) -> int:
     """Return when the move's time, or this seat's absence, began to count: whichever was first."""
-    began = ALWAYS if room.deadline is None else move_clock.turn_began(room.game, room.deadline)
-    return min(began, ALWAYS if seat.offline_since is None else seat.offline_since)
+    began = room.clock.started_at if room.clock else None
+    return min(
+        ALWAYS if began is None else began,
+        ALWAYS if seat.offline_since is None else seat.offline_since,
+    )

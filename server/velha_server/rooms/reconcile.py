@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from velha_protocol.replies import PauseCause, Value
 from velha_server.rooms import outages
-from velha_server.rooms.actions import forfeit
+from velha_server.rooms.actions import time_out
 from velha_server.rooms.outages import NEVER, StatusOf
 from velha_server.rooms.room import Room, Seat
 
@@ -44,14 +44,19 @@ def reconcile(
     )
     watchers = _watchers(room, watching, membership)
     current = replace(room, seats=seats, watchers=watchers)
-    if _was_interrupted(room, membership):
+    if room.is_correspondence:
+        if (checked := outages.with_outage_left_out(current, now, me, status_of)) is not current:
+            return checked
+    elif _was_interrupted(room, membership):
         return current.on_hold(status_of(None).cause).with_seats(seats, now)
-    if cause := outages.cause_to_pause(current, me, status_of):
+    elif cause := outages.cause_to_pause(current, me, status_of):
         return current.on_hold(cause).with_seats(seats, now)
     loser = room.seat_to_move if room.is_overdue(now) else None
     if loser is not None and outages.is_timeout_proved(room, room.seats[loser], me, status_of):
-        return forfeit(current, loser, "timeout", now)
-    is_renewed = now >= room.expires_at and bool(room.nodes)
+        return time_out(current, loser, now)
+    is_renewed = now >= room.expires_at and (
+        bool(room.nodes) or (room.is_correspondence and room.status == "playing")
+    )
     if seats != room.seats or watchers != room.watchers or is_renewed:
         return current.with_seats(seats, now)
     return room
@@ -69,7 +74,7 @@ def without_dead_nodes(room: Room, membership: Membership) -> Room:
 
 def _was_interrupted(room: Room, membership: Membership) -> bool:
     """Whether a player's node, or the whole server, has stopped since the game was last paused."""
-    if room.status != "playing" or room.is_on_hold:
+    if room.status != "playing" or room.is_on_hold or room.is_correspondence:
         return False
     for seat in room.seats:
         if membership.is_dead(seat.node) or membership.is_dead(seat.former_node):

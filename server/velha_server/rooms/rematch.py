@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from velha_game.clock import TimeControl
 from velha_game.position import Position
 from velha_game.values import make_rules
 from velha_protocol.replies import CLASSIC, Code, Reason, Refusal, Rules
@@ -32,7 +33,8 @@ def _rules_asked(last: Rules, request: Rematch) -> Rules:
     if not request.names_a_game:
         return last
     diagonals, variant = request.diagonals or "both", request.variant or CLASSIC
-    return make_rules(request.size or 3, request.line, diagonals, last.clock, variant)
+    board = make_rules(request.size or 3, request.line, diagonals, variant=variant)
+    return TimeControl.of(last).applied_to(board)
 
 
 def _against_bot(

@@ -10,10 +10,10 @@ Times are in milliseconds on the store's clock, which stands still while the ser
 
 from msgspec.structs import replace
 
+from velha_game.clock import Clock
 from velha_game.engine import needs_search
 from velha_game.position import Position
 from velha_protocol.replies import PauseCause, RoomEvent, Rules, Value
-from velha_server.rooms import move_clock
 
 CLAIM_AFTER_MS = 60_000  # Also the wait before a paused game may be called off.
 KEEP_FOR_MS = 7 * 24 * 60 * 60 * 1000  # Since the last change, once nobody is connected.
@@ -55,6 +55,7 @@ class Seat(Value, frozen=True):
     # timeout stands until it has cleared this, and its death pauses the game.
     former_node: int | None = None
     is_automated: bool = False  # Its client has said that it is a bot.
+    is_unaware: bool = False  # A correspondence game has begun since its player was last here.
 
     @property
     def is_online(self) -> bool:
@@ -65,6 +66,12 @@ class Seat(Value, frozen=True):
         return self.is_online and not self.is_cut_off
 
 
+class ChatLine(Value, frozen=True):
+    seat: int
+    text: str
+    seq: int  # Of the version that it was added in.
+
+
 class Room(Value, frozen=True):
     code: str
     seq: int
@@ -72,15 +79,17 @@ class Room(Value, frozen=True):
     seats: tuple[Seat, ...]
     game: Position
     number: int = 1  # Of the game.
-    deadline: int | None = None  # For the next move.
+    clock: Clock | None = None
     is_public: bool = False
     is_quick: bool = False
     watchers: tuple[tuple[int, int], ...] = ()  # Nodes, and how many watch on each.
-    # Why the game in play is paused. No clock or claim runs until both players are present.
+    # Why the game in play is paused. No clock or claim runs until both players are present; or by
+    # correspondence, until the mover's way in works.
     hold_cause: str | None = None
     first_seat: int = 0  # The one that is X in odd games.
     taken_back: int = 0  # Moves of this game. If there are any, it is left out of the score.
     events: tuple[RoomEvent, ...] = ()  # Since the last rematch: each seat's latest of each kind.
+    chat: tuple[ChatLine, ...] = ()
 
     @property
     def status(self) -> str:
@@ -100,6 +109,14 @@ class Room(Value, frozen=True):
     @property
     def is_on_hold(self) -> bool:
         return self.hold_cause is not None
+
+    @property
+    def is_correspondence(self) -> bool:
+        return self.clock is not None and self.game.rules.is_correspondence
+
+    @property
+    def deadline(self) -> int | None:
+        return self.clock.deadline if self.clock else None
 
     @property
     def has_bot(self) -> bool:
@@ -159,8 +176,8 @@ class Room(Value, frozen=True):
         return seat.removal.cause if seat and seat.removal else None
 
     def is_overdue(self, now: int) -> bool:
-        # A bot thinks only while its room is in memory, so it cannot lose on time.
-        return self.deadline is not None and now >= self.deadline and not self.bot_to_move
+        clock = self.clock
+        return clock is not None and clock.deadline is not None and now >= clock.deadline
 
     def may_follow(self, earlier: "Room") -> bool:
         """Whether this can be the same version as `earlier`, or one that came from it."""
@@ -203,30 +220,38 @@ class Room(Value, frozen=True):
 
     def with_seats(self, seats: tuple[Seat, ...], now: int) -> "Room":
         """Return the next version, in which someone has come or gone."""
-        if self.is_on_hold:
+        if self.is_on_hold and not self.is_correspondence:
             seats = _with_waits(seats, now)
             if all(seat.is_present for seat in seats):
                 return replace(self, seats=seats, hold_cause=None).with_game(self.game, now)
         return self.changed(now, seats=seats)
 
     def on_hold(self, cause: str) -> "Room":
-        return replace(self, hold_cause=cause, deadline=None)
+        return replace(self, hold_cause=cause, clock=self.clock and self.clock.paused())
 
     def with_new_game(self, game: Position, now: int) -> "Room":
         """Return the next version, in which a game begins. It waits for a player who is away."""
+        room = replace(self, game=game, clock=Clock.of(game.rules))
         if all(seat.is_present for seat in self.seats):
-            return self.with_game(game, now)
-        waiting = replace(self, seats=_with_waits(self.seats, now))
+            return room.with_game(game, now)
+        if room.is_correspondence:
+            seats = tuple(replace(seat, is_unaware=not seat.is_online) for seat in self.seats)
+            return replace(room, seats=seats).with_game(game, now)
+        waiting = replace(room, seats=_with_waits(self.seats, now))
         return waiting.on_hold(PauseCause.PLAYER_AWAY).with_game(game, now)
 
     def with_game(self, game: Position, now: int) -> "Room":
         """Return the next version, in which the game has come to `game`."""
-        is_timed = game.rules.clock is not None and not (game.result or self.hold_cause)
-        deadline = move_clock.deadline(game, now) if is_timed else None
-        room = replace(self, seq=self.seq + 1, changed_at=now, game=game, deadline=deadline)
-        if game.result:
-            return room._scored(game.result.winner)
-        return replace(room, deadline=None) if is_timed and room.is_bot_searching else room
+        room = replace(self, seq=self.seq + 1, changed_at=now, game=game)
+        if clock := self.clock:
+            if played := len(game.moves) - len(self.game.moves):
+                clock = clock.after_move(now) if played > 0 else clock.taken_back(-played)
+            else:
+                clock = clock.stopped(now)
+            # A bot may have to wait for a worker, so it is charged only once it has moved.
+            is_running = not (game.result or self.hold_cause or room.bot_to_move)
+            room = replace(room, clock=clock.started(now) if is_running else clock)
+        return room._scored(game.result.winner) if game.result else room
 
     def _scored(self, winner: str | None) -> "Room":
         room = replace(self, hold_cause=None)

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from velha_game.clock import Clock
 from velha_game.position import Position
 from velha_protocol.replies import CLASSIC, Code, Refusal, Rules, Value
 from velha_server.rooms.room import Room, Seat
@@ -52,6 +53,7 @@ class Guest(Value, frozen=True):
             way=self.way,
             is_cut_off=False,
             has_quit=False,
+            is_unaware=False,
         )
 
     def is_too_late_for(self, seat: Seat) -> bool:
@@ -77,6 +79,7 @@ def open_room(
         now,
         (guest.seat(0),),
         Position.start(rules),
+        clock=Clock.of(rules),
         is_public=is_public,
         is_quick=is_quick,
     )

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from velha_game.position import Position
 from velha_protocol.replies import CLASSIC, Player, RoomSummary, State
-from velha_server.rooms import move_clock, objections
+from velha_server.rooms import objections
 from velha_server.rooms.room import Room
 
 
@@ -60,7 +60,7 @@ def summary(room: Room, now: int) -> RoomSummary:
 
 
 def remaining(room: Room, now: int) -> int | None:
-    return None if room.deadline is None else move_clock.remaining(room.game, room.deadline, now)
+    return room.clock.left(now) if room.clock and room.clock.deadline is not None else None
 
 
 def players(room: Room, now: int) -> list[Player]:
@@ -90,6 +90,9 @@ def _player(room: Room, index: int, now: int, can: Sequence[str]) -> Player:
         seat.removal.cause if seat.removal else None,
         seat.is_automated,
         can,
+        room.clock.left(now, is_to_move=mark == room.game.turn)
+        if room.clock and room.game.rules.time
+        else None,
     )
 
 

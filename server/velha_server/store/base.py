@@ -64,7 +64,7 @@ class Heartbeat(NamedTuple):
     may_be_restored: bool = False  # Since the last beat, the database restarted or went back.
 
 
-class Clock:
+class StoreClock:
     """This node's reading of the store's clock. It runs on from the last heartbeat."""
 
     def __init__(self, heartbeat: Heartbeat) -> None:

@@ -78,17 +78,23 @@ async def erase(store: Store, player: str, action: str) -> None:
     await _edit_games(store, player, lambda game: moderation.erase_in_record(game, player))
 
 
-async def _edit_rooms(store: Store, player: str, edit: RoomEdit) -> list[str]:
-    """Return the codes of the rooms changed. An index by player would cost every new room."""
-    changed, last = [], 0
+async def codes_like(store: Store, pattern: str) -> AsyncIterator[str]:
+    """Yield the rooms whose JSON fits a LIKE pattern. An index would cost every new room."""
     page = "SELECT max(id) FROM (SELECT id FROM rooms WHERE id > $1 ORDER BY id LIMIT $2) AS page"
     search = "SELECT code FROM rooms WHERE id > $1 AND id <= $2 AND state LIKE $3"
+    last = 0
     while end := (await store.query(page, last, SCAN_BATCH))[0][0]:
         async with then_rest():
-            found = await store.query(search, last, end, f'%"player":"{player}"%')
-        changed += [code for (code,) in found if await edit_room(store, code, edit)]
+            found = await store.query(search, last, end, pattern)
+        for (code,) in found:
+            yield code
         last = end
-    return changed
+
+
+async def _edit_rooms(store: Store, player: str, edit: RoomEdit) -> list[str]:
+    """Return the codes of the rooms changed."""
+    theirs = codes_like(store, f'%"player":"{player}"%')
+    return [code async for code in theirs if await edit_room(store, code, edit)]
 
 
 async def _edit_games(store: Store, player: str, edit: Callable[[Record], Record]) -> None:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from velha_game.clock import Clock
 from velha_protocol.replies import PauseCause
 from velha_server.store import rows
 
@@ -30,15 +31,22 @@ class Rewrite(NamedTuple):
 
 class _OldRoom(msgspec.Struct):
     is_on_hold: object = False
+    deadline: object = None
 
 
 def _room(text: str, code: str, seq: int, queued: int) -> str:
     """Every room is encoded afresh, because PostgreSQL's versioned write compares the text."""
     if not (room := rows.read_room(code, seq, queued, text)):
         return text
+    old = msgspec.json.decode(text, type=_OldRoom)
+    if not room.clock and (clock := Clock.of(room.game.rules)):
+        deadline = old.deadline if isinstance(old.deadline, int) else None
+        room = msgspec.structs.replace(
+            room, clock=msgspec.structs.replace(clock, deadline=deadline)
+        )
     if room.game.result:
         room = msgspec.structs.replace(room, hold_cause=None)
-    elif not room.hold_cause and msgspec.json.decode(text, type=_OldRoom).is_on_hold:
+    elif not room.hold_cause and old.is_on_hold:
         room = room.on_hold(PauseCause.SERVER_STOPPED)  # No cause was kept, and this one is true.
     for index, seat in enumerate(room.seats):
         if seat.has_left and seat.return_token:

@@ -46,6 +46,8 @@ def read_room(code: str, seq: int, queued: int, state: str) -> Room | None:
         and room.game.rules.variant in VARIANTS
         and MIN_SIZE <= size <= MAX_SIZE
         and len(room.game.board) == size * size
+        and (room.clock is None or len(room.clock.times) >= 2)
+        and all(line.seat in range(len(room.seats)) for line in room.chat)
         and (not queued or room.is_queued)
     )
     return room if is_sound else None
@@ -88,9 +90,9 @@ def has_same_keys(before: Room, after: Room) -> bool:
 
 
 def _due(room: Room) -> int:
-    if room.deadline is None:
+    if room.clock is None or room.clock.deadline is None:
         return -(-(room.changed_at + KEEP_FOR_MS) // _EXPIRY_STEP_MS) * _EXPIRY_STEP_MS
-    return -(-room.deadline // _DEADLINE_STEP_MS) * _DEADLINE_STEP_MS
+    return -(-room.clock.deadline // _DEADLINE_STEP_MS) * _DEADLINE_STEP_MS
 
 
 class Archive(NamedTuple):

@@ -13,7 +13,7 @@ import { explainOnce } from "./rules.js";
 import { drawInEachLanguage, show } from "./screens.js";
 import { forget, noteRefusal, seatToResume, seats } from "./seats.js";
 import { t } from "./text/language.js";
-import { describeRules, labelOf, localName, verdict, versus } from "./text/wording.js";
+import { describeRules, labelOf, localName, presence, verdict, versus } from "./text/wording.js";
 import { repeat } from "./timers.js";
 
 const REFRESH_MS = 5000;
@@ -136,7 +136,8 @@ function heading(preview, hasSeat) {
 
 function details({ joinable, returning, state: { players, rules } }, hasSeat) {
   const name = localName(players[0].name);
-  const absence = joinable && !players[0].online && t("{name} is offline just now.", { name });
+  const isMissed = joinable && presence(players[0], rules);
+  const absence = isMissed && t("{name} is offline just now.", { name });
   const mayBeTheirs = !joinable && !hasSeat && players.some((player) => !player.online);
   const wayBack = mayBeTheirs && document.body.dataset.games === "one"
     && t("If a seat here is yours, ask the host for the link that gives it back.");

@@ -4,7 +4,8 @@
 const CODE = /^[2-9A-HJKMNP-Z]{6}$/; // No 0, O, 1, I or L.
 // The code may be split, as people write a long number.
 const ROOM_PATH = /\/r\/((?:[a-z\d](?:%20|[ \p{Pd}])?){5}[a-z\d])(?![a-z\d])/giu;
-const RETURN_TOKEN = /\/r\/\w+\/?#([\da-f]{24})(?![\da-z])/i;
+// A return token or the page's own, in hex; or the terminal's own, which is 16 bytes in base64.
+const TOKEN = /\/[rR]\/\w+\/?#(?:([\da-fA-F]{32}|[\da-fA-F]{24})|([\w-]{21}[AQgw]))(?![\da-zA-Z])/;
 const SCHEME = /(?:https?|wss?|velha):\/\//gi;
 const COMMAND = /^[^\p{L}\p{N}]*(?:\.\/run )?velha (?:join|watch|resume) /iu;
 const LABEL = /^[^/]*\b(?:code|c[oó]digo)(?: is| é)?[\s:]+/iu;
@@ -28,8 +29,11 @@ export function findInvite(pasted) {
   return invites[0] ?? { error: "none" };
 }
 
-/** A host can put a token after an invite and a `#`, which gives their guest's seat back. */
-export const returnTokenIn = (text) => text.match(RETURN_TOKEN)?.[1].toLowerCase() ?? null;
+/** A token after an invite and a `#` gives a player their seat back, or on another device. */
+export function returnTokenIn(text) {
+  const [, hex, base64] = text.match(TOKEN) ?? [];
+  return hex?.toLowerCase() ?? base64 ?? null;
+}
 
 function tidyCode(text) {
   const code = text.replace(/[\s\p{Pd}]/gu, "").toUpperCase();

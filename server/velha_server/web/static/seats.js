@@ -9,6 +9,7 @@
 //   mayBeAsked    the game is over, and the opponent is a person who could ask for another
 //   isUnfinished  a game is waiting, in play, or could start without this player doing anything
 //   isOpen        a tab is showing it
+//   chatSeq       the latest of the room's kept chat lines that has been shown
 //   missingSince  when the server said it had no such room. The room's own server may come back
 
 import { saved, tab } from "./storage.js";
@@ -40,10 +41,11 @@ export function seatToResume(room) {
 }
 
 /** What a room's state says about the seat with this index. */
-export function seatDetails({ status, players }, index) {
+export function seatDetails({ status, players, quick }, index) {
   const mayPlayAgain = players[index].can.includes("rematch");
   return {
     index,
+    isQuick: Boolean(quick),
     name: players[index].name,
     title: players.map((player) => player.name).join(" × "),
     isWaiting: status === "waiting",
@@ -54,7 +56,7 @@ export function seatDetails({ status, players }, index) {
 }
 
 export function hold(seat) {
-  tab.seat = held = { ...seat, isOpen: true };
+  tab.seat = held = { ...seat, isOpen: true, chatSeq: chatSeqOf(seat.token) };
   // Safari limits how often the history may be written.
   if (history.state?.seat?.token !== seat.token) history.replaceState({ seat }, "");
   let finished = 0;
@@ -67,6 +69,15 @@ export function hold(seat) {
 
 export function updateSeat({ token }, changes) {
   saved.seats = seats().map((seat) => (seat.token === token ? { ...seat, ...changes } : seat));
+}
+
+const chatSeqOf = (token) => seats().find((seat) => seat.token === token)?.chatSeq;
+
+/** Returns whether this browser is showing the kept line for the first time. */
+export function noteChat(token, seq) {
+  if (seq <= chatSeqOf(token)) return false;
+  updateSeat({ token }, { chatSeq: seq });
+  return true;
 }
 
 /** For a banned player, who gets no last state. */

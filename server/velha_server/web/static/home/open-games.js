@@ -9,7 +9,10 @@ import {
   updateSeat,
 } from "../seats.js";
 import { t } from "../text/language.js";
-import { describeOffers, explain, headline, localName, versus } from "../text/wording.js";
+import { isCorrespondence, reading } from "../text/times.js";
+import {
+  describeOffers, describeRules, explain, headline, localName, versus,
+} from "../text/wording.js";
 import { RowList } from "./row-list.js";
 
 /** Returns `refresh()`, which calls `onEnded` if a game has ended; `redraw()`; and `clear()`,
@@ -23,6 +26,8 @@ export function openOpenGames(signal, onEnded) {
   function items() {
     const shown = [...openSeats(), ...seatsForRematch()]
       .filter((seat) => needsPlayer(seat, previews.get(seat.token)));
+    const due = ({ token }) => secondsToMove(previews.get(token)) ?? Number.MAX_VALUE;
+    shown.sort((a, b) => due(a) - due(b));
     return [
       ...shown.map((seat) => toItem(seat, previews.get(seat.token))),
       ...[...removed.values()].map(([seat, reason]) => toItem(seat, { code: "bad_token", reason })),
@@ -81,6 +86,13 @@ function needsPlayer(seat, preview) {
   return seat.isUnfinished && !(seat.isQuick && seat.isWaiting);
 }
 
+/** The time that is left, if a correspondence game waits for this player's move. */
+function secondsToMove({ state, seat } = {}) {
+  const isMyTurn = state && state.turn === state.players[seat].mark;
+  if (!isMyTurn || !isCorrespondence(state.rules)) return null;
+  return Math.ceil((state.remaining_ms ?? state.rules.clock * 1000) / 1000);
+}
+
 function progress(seat, preview) {
   if (preview.code) return explain(preview);
   const { state, state: { players } } = preview;
@@ -89,16 +101,22 @@ function progress(seat, preview) {
   if (seat.isPublic && seat.isWaiting && !me.online) {
     return t("Not in the public rooms until you return.");
   }
-  const clock = state.remaining_ms !== null && t("The clock is running.");
+  if (secondsToMove(preview) !== null) return [describeRules(state.rules), offers].join(" ");
+  const isRunning = state.remaining_ms !== null && !isCorrespondence(state.rules);
+  const clock = isRunning && t("The clock is running.");
   return [headline(state, me.mark), clock, offers].filter(Boolean).join(" ");
 }
 
 function toItem(seat, preview) {
   const state = preview?.state;
   const where = seat.isQuick ? t("Quick match") : seat.room;
+  const seconds = secondsToMove(preview);
+  const name = seconds !== null && localName(state.players[1 - preview.seat].name);
   return {
     key: seat.token,
-    title: (seat.title ?? seat.name ?? "").split(" × ").map(localName).join(" × "),
+    title: name
+      ? t("Your move against {name}, {time} left", { name, time: reading(seconds) })
+      : (seat.title ?? seat.name ?? "").split(" × ").map(localName).join(" × "),
     detail: preview ? `${where} · ${progress(seat, preview)}` : where,
     action: preview?.code ? "" : t("Return"),
     onclick: () => checkConnected() && resume(seat),

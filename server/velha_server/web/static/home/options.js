@@ -4,6 +4,14 @@ import { $, write } from "../dom.js";
 import { isSolved } from "../rules.js";
 import { drawInEachLanguage } from "../screens.js";
 import { t } from "../text/language.js";
+import { nameClock } from "../text/times.js";
+
+const [MINUTE, HOUR, DAY] = [60, 60 * 60, 24 * 60 * 60];
+const CLOCKS = [
+  {},
+  ...[[60, 1], [180, 2], [300, 0], [600, 5]].map(([time, increment]) => ({ time, increment })),
+  ...[10, 30, MINUTE, 5 * MINUTE, 12 * HOUR, DAY, 3 * DAY].map((clock) => ({ clock })),
+];
 
 const fields = $("create").elements;
 const isUltimate = () => fields.game.value === "ultimate";
@@ -23,7 +31,13 @@ export function openOptions(signal) {
       game.checked = game.value === size.value && hasLine && diagonals.value === "both";
     }
   };
-  drawInEachLanguage(signal, adjust);
+  drawInEachLanguage(signal, () => {
+    CLOCKS.forEach((clock, index) => {
+      fields.clock.options[index] ??= new Option();
+      write(fields.clock.options[index], nameClock(clock) || t("No limit"));
+    });
+    adjust();
+  });
 }
 
 export function chosenOptions() {
@@ -34,7 +48,7 @@ export function chosenOptions() {
   };
   return {
     ...(isUltimate() ? { variant: "ultimate" } : board),
-    clock: Number(fields.clock.value) || null,
+    ...CLOCKS[fields.clock.selectedIndex],
     bot: fields.bot.value || null,
     public: fields.public.checked,
   };

@@ -5,6 +5,7 @@ import { guardAll } from "../guard.js";
 import { notify } from "../messages.js";
 import { channel } from "../net/channel.js";
 import { drawInEachLanguage } from "../screens.js";
+import { noteChat } from "../seats.js";
 import { tab } from "../storage.js";
 import { t } from "../text/language.js";
 import { explain, localName, tidyText } from "../text/wording.js";
@@ -13,8 +14,9 @@ const MAX_LINES = 200;
 const LONG_TAIL = /^(.{48}).+/u; // So that the line fits the bar.
 
 /** `opponent()` gives that player from the latest state. */
-export function openChat(room, mySeat, opponent, signal) {
+export function openChat({ room, token }, mySeat, opponent, signal) {
   const [lines, input] = [$("lines"), $("message")];
+  const kept = new Set(); // A room sends the lines that it keeps at each return.
   let unread = 0;
 
   function drawUnread() {
@@ -24,18 +26,21 @@ export function openChat(room, mySeat, opponent, signal) {
     $("unread").setAttribute("aria-label", t("Unread messages: {count}", { count: unread }));
   }
 
-  function receive({ name, text, seat }) {
+  function receive({ name, text, seat, seq }) {
+    if (seq && kept.has(`${seq} ${text}`)) return;
+    if (seq) kept.add(`${seq} ${text}`);
     const isMine = seat === mySeat;
     if ($("mute").checked && !isMine) return;
     // <bdi> keeps right-to-left text from reordering its neighbours.
     const line = element("p", { className: isMine ? "mine" : "theirs" },
       element("bdi", {}, localName(name)), element("bdi", {}, text));
-    const isUndelivered = isMine && !opponent()?.online;
+    const isUndelivered = isMine && !seq && !opponent()?.online;
     if (isUndelivered) line.append(element("small", {}, whyUndelivered(opponent())));
     lines.append(line);
     if (lines.childElementCount > MAX_LINES) lines.firstElementChild.remove();
     lines.scrollTop = lines.scrollHeight;
-    if (isMine || isInView(line)) return;
+    const isOld = Boolean(seq && token) && !noteChat(token, seq);
+    if (isMine || isOld || isInView(line)) return;
     unread++;
     drawUnread();
     notify(`${localName(name)}: ${text}`.replace(LONG_TAIL, "$1…"));

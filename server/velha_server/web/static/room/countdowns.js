@@ -1,14 +1,14 @@
-// The move's clock, and the wait to claim a game or call it off. Both stand still once the host has
+// The clocks, and the wait to claim a game or call it off. They stand still once the host has
 // closed the game. With any other trouble the server may still be counting, so they run on.
 
 import { $, write } from "../dom.js";
 import { channel } from "../net/channel.js";
 import { t } from "../text/language.js";
+import { lowSeconds, reading } from "../text/times.js";
 import { repeat } from "../timers.js";
 
 const TICK_MS = 200;
 const VERDICT_MS = 2500;
-const HURRY_SECONDS = 5;
 
 export class Countdowns {
   #seat;
@@ -42,16 +42,27 @@ export class Countdowns {
 
   #draw() {
     if (!this.#state) return;
+    const { rules, remaining_ms: remaining, players, turn } = this.#state;
     const isPaused = this.#pausedAt !== null;
-    const left = this.#secondsOf(this.#state.remaining_ms);
-    const time = `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")}`;
+    const left = this.#secondsOf(remaining);
     // A server that can be heard ends the game within two seconds of the deadline.
-    const isOverdue = Date.now() - this.#heardAt > this.#state.remaining_ms + VERDICT_MS;
-    const doubt = channel.isDown || isOverdue ? "?" : "";
-    const reading = isPaused ? t("{time} paused", { time }) : time + doubt;
-    write($("clock"), left === null ? "" : reading);
+    const isOverdue = Date.now() - this.#heardAt > remaining + VERDICT_MS;
+    const doubt = !isPaused && (channel.isDown || isOverdue) ? "?" : "";
+    const isTimed = left !== null && !rules.time;
+    const time = isTimed ? reading(left) : "";
+    write($("clock"), time && (isPaused ? t("{time} paused", { time }) : time + doubt));
     $("clock").classList.toggle("paused", isPaused);
-    $("clock").classList.toggle("hurry", left <= HURRY_SECONDS && !isPaused);
+    $("clock").classList.toggle("hurry", isTimed && left <= lowSeconds(rules) && !isPaused);
+
+    $("totals").toggleAttribute("hidden", !rules.time || players.length < 2);
+    players.forEach(({ mark, time_ms: total = 0 }, seat) => {
+      const isRunning = left !== null && mark === turn;
+      const seconds = isRunning ? left : Math.ceil(total / 1000);
+      const line = $("totals").children[seat];
+      write(line, `${mark} ${reading(seconds)}${isRunning ? doubt : ""}`);
+      line.classList.toggle("running", isRunning && !isPaused);
+      line.classList.toggle("hurry", seconds <= lowSeconds(rules));
+    });
     this.#drawClaim();
   }
 

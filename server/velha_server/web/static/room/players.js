@@ -4,10 +4,10 @@ import { $, element, newMark } from "../dom.js";
 import { t } from "../text/language.js";
 import { localName, presence } from "../text/wording.js";
 
-export function drawPlayers({ players, turn }, mySeat) {
+export function drawPlayers({ players, turn, rules }, mySeat) {
   $("players").replaceChildren(...players.map((player, seat) => {
     const who = seat === mySeat ? t("you") : player.automated && t("bot");
-    const note = presence(player) || who || "";
+    const note = presence(player, rules) || who || "";
     const card = element("li", { className: "player" },
       newMark(),
       element("bdi", { className: "name" }, localName(player.name)),
@@ -18,7 +18,7 @@ export function drawPlayers({ players, turn }, mySeat) {
     );
     card.dataset.mark = player.mark;
     card.classList.toggle("to-move", player.mark === turn);
-    card.classList.toggle("absent", player.left || !player.online);
+    card.classList.toggle("absent", Boolean(presence(player, rules)) && !player.online);
     return card;
   }));
 }

@@ -13,6 +13,7 @@ import {
   describePause, describeRemovalIn, describeRules, describeTroubleInRoom, headline, lastMove,
   localName, presence,
 } from "../text/wording.js";
+import { alertPlayer } from "./alert.js";
 import { openChat } from "./chat.js";
 import { Countdowns } from "./countdowns.js";
 import { describeEvent, unseenEvents } from "./events.js";
@@ -20,13 +21,14 @@ import { Moves } from "./moves.js";
 import { drawPlayers } from "./players.js";
 import { lookUpRating } from "./rating.js";
 import { Requests } from "./requests.js";
-import { offerInvite } from "./sharing.js";
+import { drawReminder, offerLinks } from "./sharing.js";
 
 const IS_TOUCH = matchMedia("(pointer: coarse)").matches;
 
 /** `seat` is null for a watcher. Everything stops when `signal` aborts. */
-export function openRoom({ room, seat, invite }, signal, leave) {
+export function openRoom({ room, seat, token, invite }, signal, leave) {
   const isPlayer = seat !== null;
+  const url = invite ?? roomUrl(room);
   const countdowns = new Countdowns(seat, signal);
   const moves = new Moves(seat, signal);
   const requests = new Requests(seat, signal, (place) => moves.suggest(place));
@@ -41,6 +43,10 @@ export function openRoom({ room, seat, invite }, signal, leave) {
     if (isNewStage || next.ply !== state.ply) notify("");
     const events = unseenEvents(state, next, seat).map((event) => describeEvent(event, next, seat));
     if (events.some(Boolean)) notify(events.join(" "));
+    if (state && isPlayer && next.turn) {
+      const isNewTurn = next.turn === next.players[seat].mark && next.turn !== state.turn;
+      if (isNewStage || isNewTurn) alertPlayer();
+    }
     state = next;
     countdowns.update(state);
     if (isNewStage) beginStage();
@@ -80,8 +86,9 @@ export function openRoom({ room, seat, invite }, signal, leave) {
     moves.draw(state);
     drawFacts();
     drawControls();
-    const others = state.players.filter((player) => player !== me() && presence(player));
-    const comings = others.map((player) => `${localName(player.name)} ${presence(player)}.`);
+    const whereIs = (player) => presence(player, state.rules);
+    const others = state.players.filter((player) => player !== me() && whereIs(player));
+    const comings = others.map((player) => `${localName(player.name)} ${whereIs(player)}.`);
     const news = [lastMove(state), boardNews(state), title, ...comings];
     write($("news"), news.filter(Boolean).join(" "));
   }
@@ -96,6 +103,8 @@ export function openRoom({ room, seat, invite }, signal, leave) {
     const hasReview = status === "over" && players.length === 2 && state.ply > 0;
     const isClosed = channel.status === "closed";
     $("open-review").hidden = !hasReview || (isClosed && !isReviewKept(room, state.game));
+    $("own").hidden = !isPlayer || me().left;
+    drawReminder(state, seat, url);
     requests.draw(state);
   }
 
@@ -117,8 +126,8 @@ export function openRoom({ room, seat, invite }, signal, leave) {
   $("leave").onclick = async () => (await requests.prepareToLeave()) && !signal.aborted && leave();
   $("open-rules").onclick = showRules;
   $("open-rules").hidden = true;
-  offerInvite(room, invite ?? roomUrl(room));
-  openChat(room, seat, opponent, signal);
+  offerLinks(room, url, token);
+  openChat({ room, token }, seat, opponent, signal);
   channel.listen("state", update, signal);
   channel.listen("status", () => state && drawControls(), signal);
   addEventListener("languagechange", () => state && draw(), { signal });

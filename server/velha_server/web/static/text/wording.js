@@ -1,6 +1,7 @@
 // States and refusals as sentences.
 
 import { t } from "./language.js";
+import { describeClock, isCorrespondence } from "./times.js";
 
 // The blocks that Unicode keeps for such scripts, and the mark that stands for one.
 const RIGHT_TO_LEFT =
@@ -81,7 +82,8 @@ export function describePause({ paused, rules }) {
     relay_lost: t("Paused: the host lost the broker."),
     server_stopped: t("Paused: the server was restarted."),
   }[paused] ?? t("Paused.");
-  return rules.clock ? `${why} ${t("The clock starts when both players are here.")}` : why;
+  const waitsForBoth = (rules.clock || rules.time) && !isCorrespondence(rules);
+  return waitsForBoth ? `${why} ${t("The clock starts when both players are here.")}` : why;
 }
 
 export function describeTroubleInRoom(cause, { players, remaining_ms, status }, isPlayer) {
@@ -107,12 +109,12 @@ export function describeTrouble(cause) {
   return sentences[cause] ?? "";
 }
 
-export function describeRules({ size, line, diagonals, clock, variant }) {
+export function describeRules(rules) {
+  const { size, line, diagonals, variant } = rules;
   const inARow = t("{size}×{size}, {line} in a row", { size, line });
   const parts = [variant === "ultimate" ? t("Ultimate") : inARow];
   if (diagonals === "main") parts.push(t("main diagonal only"));
-  if (clock) parts.push(t("{seconds} s a move", { seconds: clock }));
-  return parts.join(", ");
+  return [...parts, describeClock(rules)].filter(Boolean).join(", ");
 }
 
 export function describeDate(unixSeconds) {
@@ -187,8 +189,10 @@ export function lastMove({ last, board, players }) {
   return t("{name} played row {row}, column {col}.", { name, row, col });
 }
 
-export function presence({ left, quit, online }) {
+/** In a correspondence game, being away is the usual thing. */
+export function presence({ left, quit, online }, rules) {
   if (left) return t("has left");
+  if (isCorrespondence(rules)) return "";
   if (quit) return t("has quit for now");
   return online ? "" : t("is offline");
 }
