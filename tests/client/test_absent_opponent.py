@@ -145,3 +145,22 @@ async def test_plain_mode_shows_both_totals_and_warns_once(plain, server, connec
     while "played 3 2" not in "".join(said):
         said.append(await asyncio.wait_for(bia.said.get(), PATIENCE))
     assert "".join(said).count("Low on time, Bia: 0:") == 1
+
+
+async def test_a_resignation_typed_in_an_outage_is_refused_before_the_outage_ends(
+    plain, rui, server, monkeypatch
+):
+    waits, finish = [], game.Tasks.finish
+    monkeypatch.setattr(
+        game.Tasks,
+        "finish",
+        lambda self, seconds=None: waits.append(seconds) or finish(self, seconds),
+    )
+    bia = plain(plans.Join(rui.invite), is_interactive=True)
+    await bia.expect("Waiting for Rui")
+    await server.stop()
+    await bia.expect("Connection lost")
+    waits.clear()
+    bia.type("1 1", "resign")  # The move waits for the connection, and the next line must not.
+    await bia.expect("that was not sent")
+    assert waits == [0, 0]

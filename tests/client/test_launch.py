@@ -8,16 +8,19 @@ from types import SimpleNamespace
 import pytest
 
 from tests.support.bad_network import BadNetwork
+from tests.support.wire import PATIENCE
 from velha_client import Refused, Session, channel
-from velha_client.play import delivery, plans
+from velha_client.play import delivery, lookup, plans
 from velha_client.play.launch import launch
 from velha_client.play.plans import Profile
 from velha_client.storage import seats
+from velha_client.text import tables
 from velha_common.errors import Failure
 from velha_net.discovery.proof import holds_seat
 from velha_protocol.addresses import Address
 from velha_protocol.invites import Invite
 from velha_protocol.requests import Create
+from velha_server.admin import commands
 
 
 async def join_and_quit(server, connect):
@@ -230,3 +233,16 @@ async def test_a_host_knows_whether_a_guest_who_seems_online_has_the_result(
         await (await connect(hosted)).do("resume", room=rui.room, token=rui.token)
         await host.delivery.wait()
         assert await host.delivery.unaware_guest() is None
+
+
+@pytest.mark.parametrize(("fate", "shown"), [("close", "closed by the host"), ("ban", "banned")])
+async def test_the_list_of_games_says_what_the_host_did_meanwhile(server, fate, shown):
+    async with launch(plans.New(server.listener.address), Profile()) as ana:
+        room = await server.node.store.load(ana.now.state.room)
+    if fate == "close":
+        await commands.close(server.node.store, room.code)
+    else:
+        await commands.ban(server.node.store, "127.0.0.1/32", "127.0.0.1/32", None, False)
+    await server.moderator.check()
+    [seat] = seats.unfinished()
+    assert shown in tables.unfinished([await lookup.refreshed(seat, PATIENCE)])[1]

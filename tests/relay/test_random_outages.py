@@ -76,7 +76,7 @@ async def spend_total(guest, opponent):
     await opponent.wait_for(lambda state: state.result)
 
 
-def time_unaccounted_for(before, after):
+def time_unaccounted_for(before, after, status_of):
     """Return what a change has given to either total, or taken from it, beyond the rule."""
     now = after.changed_at
     expected = dict(zip("XO"[:: -1 if before.ply % 2 else 1], before.clock.times[-2:], strict=True))
@@ -85,7 +85,10 @@ def time_unaccounted_for(before, after):
         expected[before.game.turn] = max(0, min(expected[before.game.turn], before.deadline - now))
     actual = dict(zip("XO"[:: -1 if after.ply % 2 else 1], after.clock.times[-2:], strict=True))
     is_same_turn = None not in (before.deadline, after.deadline) and not is_spent
-    restart = after.deadline - before.deadline if is_same_turn else 0
+    # A way that has failed and come back makes a pause that is over at once.
+    failed_at = max(status_of(seat.way).failed_at for seat in after.seats)
+    is_running_on = is_same_turn and failed_at < before.clock.started_at
+    restart = after.deadline - before.deadline if is_running_on else 0
     return sum(abs(actual[mark] - expected[mark]) for mark in "XO") + abs(restart)
 
 
@@ -119,7 +122,7 @@ async def test_no_timeout_or_claim_stands_that_the_rule_forbids(start_host, stac
                 pauses[after.hold_cause] += 1
                 pauses["of a total that was partly spent"] += bool(after.ply and before.deadline)
             if before and after.game.rules.time:
-                errors.append(time_unaccounted_for(before, after))
+                errors.append(time_unaccounted_for(before, after, server.node.ways.status_of))
             if after.game.result and after.game.result.winner == "O" and not before.game.result:
                 is_timeout = after.game.result.reason == "timeout"
                 began = before.clock.started_at if is_timeout else guest.offline_since

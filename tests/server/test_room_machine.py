@@ -171,6 +171,13 @@ class RoomMachine(RuleBasedStateMachine):
         self.wait(seconds)
         self.ask(seat, action)
 
+    @precondition(lambda self: self.model.status == "waiting")
+    @rule(seconds=st.sampled_from([60, 3600]))
+    def join_a_creator_who_has_gone(self, seconds):
+        self.drop(0)
+        self.join_or_come_back(1)
+        self.wait(seconds)
+
     @rule()
     def restart(self):
         self.room = msgspec.json.decode(rows.encode(self.room), type=type(self.room))

@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+_ENDED = {"status": "over", "result": {"winner": "O", "reason": "resign", "line": None}}
+
 
 def _state(events, ply, players=2):
     return {
@@ -28,7 +30,7 @@ CASES = [
         "before": None
         if case["before"] is None
         else _state(case["before"], 0, case.get("players_before", 2)),
-        "now": _state(case["events"], case["ply"]),
+        "now": _state(case["events"], case["ply"]) | (_ENDED if case.get("is_over") else {}),
     }
     for case in json.loads((Path(__file__).parents[1] / "protocol/events.json").read_text("utf-8"))
 ]

@@ -10,6 +10,7 @@ from tests.support.events import CASES
 from tests.support.games import WON_BY_X, cells
 from tests.web.pages import (
     IN_BROWSER,
+    POLL_MS,
     button,
     cell,
     click,
@@ -19,6 +20,7 @@ from tests.web.pages import (
     home_of,
     move,
     rows,
+    say,
     shows,
     stored,
 )
@@ -53,6 +55,9 @@ async def test_a_draw_that_was_declined_in_an_outage_is_told_and_not_offered_aga
     await ana.do("move", row=0, col=0)
     proxy.is_down = False
     await shows(page, notice="Ana declined the draw.")
+    await page.set_viewport_size({"width": 360, "height": 500})
+    await ana.do("chat", text="not yet")
+    await shows(page, unread="1", notice="Ana declined the draw.")
     await expect(page.locator("#draw")).to_be_hidden()
 
 
@@ -78,6 +83,8 @@ async def test_home_says_why_a_room_has_gone(server, against_ana):
     await page.goto("about:blank")
     await commands.close(server.node.store, ana.room)
     await page.goto(home_of(server))
+    await shows(page, seats="The server's host has closed this room.")
+    await page.reload()
     await shows(page, seats="The server's host has closed this room.")
     await expect(rows(page, "seats").get_by_role("button")).to_be_hidden()
 
@@ -111,6 +118,34 @@ async def test_a_watcher_is_told_what_is_proposed_and_why_the_room_closed(
         proxy.is_down = True
         close_as_host(server)
         await expect(page.locator("#trouble")).to_have_text("The host has closed the room for now.")
+
+
+async def test_an_offer_that_changes_while_the_rules_are_read_is_not_accepted(against_ana):
+    ana, page = await against_ana()
+    await ana.do("resign")
+    await ana.do("rematch", variant="ultimate")
+    await click(button(page, "Accept the rematch"))
+    await ana.do("rematch", size=6)
+    await shows(page, offer="Ana proposes 6×6")
+    await click(button(page, "Got it"))
+    await say(page, "done")
+    await ana.next("chat")
+    assert not ana.state["players"][1]["rematch"]
+
+
+async def test_an_invitation_notices_that_a_ban_was_lifted(server, connect, visit):
+    ana, page = await connect(server), await visit(home_of(server))
+    await ana.do("create")
+    await commands.ban(
+        server.node.store, player := digest(await stored(page, "secret")), None, None, False
+    )
+    await server.moderator.check()
+    await page.goto(f"{home_of(server)}r/{ana.room}")
+    await shows(page, invitation="The host has banned you")
+    await commands.unban(server.node.store, player)
+    await server.moderator.check()
+    await page.clock.run_for(POLL_MS)
+    await expect(button(page, "Take the seat")).to_be_visible()
 
 
 async def test_a_slow_hint_is_no_trouble_with_the_connection(server, visit):

@@ -31,7 +31,7 @@ async def alone(server, connect, visit):
     page = await visit(f"{home_of(server)}r/{ana.room}", **phone(320, 568))
     await shows(page, invited_to="Ana is offline just now.")
     await take_seat(page, "Rui")
-    await shows(page, remark="Paused: the game began with a player away.")
+    await shows(page, absence="Paused: the game began with a player away.")
     return ana, page
 
 
@@ -114,7 +114,7 @@ async def test_a_rated_game_is_called_off_after_a_restart(server, start_server, 
     await move(page, 1, 1)
     await server.stop()
     restarted = await start_server(port=server.port)
-    await shows(page, remark="Paused: the server was restarted.")
+    await shows(page, absence="Paused: the server was restarted.")
     await wait_a_minute(restarted, page)
     await click(button(page, "Call off the game"))
     await shows(page, status=CALLED_OFF, remark="Your rating is unchanged.")

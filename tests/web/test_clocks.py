@@ -23,6 +23,7 @@ from tests.web.pages import (
     shows,
     take_seat,
 )
+from velha_client.storage import seats
 
 pytestmark = IN_BROWSER
 COUNT_ALERTS = """
@@ -41,7 +42,8 @@ async def test_the_page_says_times_as_the_terminal_does(server, visit):
             const { lowSeconds, nameClock, reading } = await import("/static/text/times.js");
             return {
                 readings: readings.map(([seconds]) => [seconds, reading(seconds)]),
-                clocks: clocks.map(({ rules }) => ({ rules, name: nameClock(rules), low: lowSeconds(rules) })),
+                clocks: clocks.map(({ rules }) =>
+                    ({ rules, name: nameClock(rules), low: lowSeconds(rules) })),
             };
         }""",
         CASES,
@@ -122,17 +124,16 @@ async def test_a_weeks_game_between_a_terminal_and_a_browser(start_server, visit
         terminal = Terminal()
         stack.push_async_callback(terminal.close)
         await terminal.start(*command, "--plain", "--name", "Ana")
-        seen = []
         for expected, line in steps:
-            seen.append(await terminal.expect(expected))
+            await terminal.expect(expected)
             terminal.type(f"{line}\r")
         assert (await terminal.ending())[0] == 0
-        return seen
 
     new = ("new", "--server", server.url, "--clock", "2d")
-    [invite] = await ana_at_terminal(*new, steps=[(r"/r/(\w{6})", "quit")])
+    await ana_at_terminal(*new, steps=[("Waiting for an opponent", "quit")])
+    [seat] = seats.unfinished()
     await days_later(1, restarts=False)
-    page = await visit(f"{home_of(server)}r/{invite[1]}")
+    page = await visit(f"{home_of(server)}r/{seat.room}")
     await take_seat(page, "Rui")
     await shows(page, status="Waiting for Ana.", clock=re.compile("2 days|1 day 23 h"))
     await expect(page.locator("#players")).not_to_contain_text("offline")
@@ -153,7 +154,7 @@ async def test_a_weeks_game_between_a_terminal_and_a_browser(start_server, visit
     await shows(page, lines="you too")
     await move(page, 1, 0)
     await click(button(page, "Tell Ana"))
-    assert (await page.locator("#clipboard").input_value()).endswith(f"/r/{invite[1]}")
+    assert (await page.locator("#clipboard").input_value()).endswith(f"/r/{seat.room}")
     await click(button(page, "Continue on another device"))
     await shows(page, device="yours alone")
     link = await page.locator("#seat-link").input_value()

@@ -14,7 +14,7 @@ from velha_protocol.proofs import digest
 from velha_server.store import edits
 
 pytestmark = IN_BROWSER
-NAME, SECRET = "Maria Aparecida Gonçalves", "m" * 22
+NAME, SECRET = "Maria Gonçalves", "m" * 22
 MEASURE = """needed => {
     const box = id => document.getElementById(id).getBoundingClientRect();
     const overlap = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1
@@ -94,14 +94,15 @@ def states(server, proxy, connect, visit):
         yield "renamed", page, [clock, "notice"]
 
         await ana.close()
+        await page.clock.run_for(6000)
         await has("#claim")
-        yield "absent", page, [clock]
+        yield "absent", page, [clock, "absence"]
         await pass_time(server, 60)
         await has("#claim:enabled")
         yield "claim", page, [clock, "claim"]
         await as_if_restarted(server, ana.room)
         await has("#remark:not(:empty)")
-        yield "paused", page, []
+        yield "paused", page, ["absence"]
         proxy.is_down = True
         proxy.cut()
         await has("#trouble:not(:empty)")

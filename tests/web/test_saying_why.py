@@ -48,7 +48,7 @@ async def test_a_room_that_was_closed_during_an_outage_says_so(server, proxy, ag
 async def test_a_pause_is_told_with_its_cause(server, against_ana):
     ana, page = await against_ana(clock=300)
     await as_if_restarted(server, ana.room)
-    await shows(page, remark="Paused: the host's server was stopped.")
+    await shows(page, absence="Paused: the host's server was stopped.")
 
 
 async def test_a_player_who_was_erased_while_away_is_told_at_the_invite(server, against_ana):

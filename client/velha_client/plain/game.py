@@ -120,7 +120,8 @@ class PlainGame:
                 elif command.verb != "resign" or await self._is_confirmed(
                     actions.resign(self._controller), if_not=tr("You did not resign.")
                 ):
-                    await under_way.finish(seconds=1)
+                    # What is typed in an outage is refused at once, not sent just after it.
+                    await under_way.finish(seconds=0 if self._controller.now.outage else 1)
                     under_way.start(self._execute(command))
             await under_way.finish(seconds=1)
         finally:

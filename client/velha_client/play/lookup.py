@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
+from velha_client.channel import Refused
 from velha_client.game import clock_in
 from velha_client.play.plans import Nearby, Profile
 from velha_client.session import Session
@@ -18,7 +19,7 @@ from velha_net import discovery
 from velha_net.discovery.search import find
 from velha_protocol.addresses import ServerAddress
 from velha_protocol.invites import Invite
-from velha_protocol.replies import Preview, State
+from velha_protocol.replies import Code, Preview, State
 
 T = TypeVar("T")
 
@@ -70,23 +71,30 @@ async def moves_due() -> list[SavedSeat]:
 
 
 async def finds_room(seat: SavedSeat) -> bool:
-    return await _peek(seat) is not None
+    return isinstance(await _peek(seat), Preview)
 
 
 async def refreshed(seat: SavedSeat, seconds: float = REFRESH_SECONDS) -> SavedSeat:
     preview = None if seat.hosting else await _peek(seat, seconds)
+    if isinstance(preview, Refused):
+        return replace(seat, status="banned", due_at=None) if preview.code == Code.BANNED else seat
+    if preview and preview.removed:
+        return replace(seat, status="removed", due_at=None)
     if preview and preview.seat is not None:
         return described(seat, preview.state, preview.seat)
     return seat
 
 
-async def _peek(seat: SavedSeat, seconds: float = REFRESH_SECONDS) -> Preview | None:
+async def _peek(seat: SavedSeat, seconds: float = REFRESH_SECONDS) -> Preview | Refused | None:
     with suppress(Failure, TimeoutError):
         async with (
             asyncio.timeout(seconds),
             Session(seat.server, ca_file=seat.ca_file) as session,
         ):
-            return await session.peek(seat.room, token=seat.tokens[0])
+            try:
+                return await session.peek(seat.room, token=seat.tokens[0])
+            except Refused as refused:
+                return refused
     return None
 
 

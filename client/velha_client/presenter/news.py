@@ -8,7 +8,7 @@ from velha_client.play.situation import Situation
 from velha_client.presenter import prompts
 from velha_client.text import wording
 from velha_client.text.i18n import tr
-from velha_protocol.replies import Chat, EventKind, Player, RemovalCause, RoomEvent
+from velha_protocol.replies import Chat, EventKind, Player, RemovalCause, RoomEvent, State
 
 
 class News:
@@ -104,8 +104,8 @@ class News:
         elif player.online and was and not was.online:
             yield tr("{name} is back.", name=name)
         elif player.online and self._before and not was:
-            yield tr("{name} joined.", name=name)
-        elif not (player.online or player.quit) and _is_newly_away(was, player):
+            yield tr("{name} joined.", name=wording.label_of(player))
+        elif not (player.online or player.quit) and _is_newly_away(was, player, is_opponent):
             yield _absence(player, is_opponent)
         if is_opponent and not self._before and self._now.state.result and not player.online:
             yield wording.may_have_given_up(name)  # The server may have been closed when they did.
@@ -137,13 +137,19 @@ def unseen_events(before: Situation | None, now: Situation) -> list[RoomEvent]:
     events = [e for e in now.state.events if e.kind != EventKind.RENAMED or e.seat in known_seats]
     if before:
         return [event for event in events if event not in before.state.events]
-    return [e for e in events if e.kind == EventKind.RENAMED or e.ply == now.state.ply]
+    return [event for event in events if _is_recent(event, now.state)]
 
 
-def _is_newly_away(was: Player | None, player: Player) -> bool:
+def _is_recent(event: RoomEvent, state: State) -> bool:
+    if event.kind == EventKind.RENAMED:  # The opponent may have moved while this player was away.
+        return state.ply - event.ply <= 1
+    return event.ply == state.ply and not state.result
+
+
+def _is_newly_away(was: Player | None, player: Player, is_opponent: bool) -> bool:
     if was is None or was.online:
         return True
-    return was.call_off_in_ms is None and player.call_off_in_ms is not None
+    return is_opponent and was.call_off_in_ms is None and player.call_off_in_ms is not None
 
 
 def _absence(player: Player, is_opponent: bool) -> str:

@@ -83,7 +83,9 @@ def _in_brief(rules: Rules, player: Player, total: Content) -> Content:
     )
     mark = (f"{player.mark} ", ink(player.mark))
     brief = Content.assemble(mark, name.truncate(8, ellipsis=True), f" {player.wins}")
-    return brief + " " + total if total else brief
+    if total:  # There is no room for both.
+        return brief + " " + total
+    return brief + f" {tr('bot')}" if player.automated else brief
 
 
 def _name_row(player: Player, is_to_move: bool, total: Content) -> Content:

@@ -47,7 +47,7 @@ class SavedSeat(msgspec.Struct, frozen=True, kw_only=True):
     # For the list of games to resume, as they were when the seat was last saved.
     saved_at: int | None = None
     opponent: str | None = None
-    status: str | None = None  # waiting, your_turn, their_turn, over or kept.
+    status: str | None = None  # Such as your_turn: see `wording.room_status`.
     is_correspondence: bool = False
     due_at: int | None = None  # When such a game's move is due, in Unix seconds.
 
@@ -74,7 +74,7 @@ class SavedSeat(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def is_over(self) -> bool:
-        return self.status in ("over", KEPT)
+        return self.status in ("over", "removed", KEPT)
 
 
 class _Versioned(msgspec.Struct):

@@ -88,7 +88,7 @@ def games(page: Games, first: int) -> list[str]:
         (
             number,
             wording.when(game.ended_at),
-            *(wording.name_of(game.players, mark) for mark in "XO"),
+            *wording.line_up(game.players),
             wording.outcome(game),
             game.room,
             game.game,

@@ -207,6 +207,8 @@ def room_status(status: str) -> str:
         "their_turn": tr("their turn"),
         "over": tr("over"),
         "kept": tr("over"),
+        "removed": tr("closed by the host"),
+        "banned": tr("you are banned"),
     }.get(status, "?")
 
 

@@ -44,7 +44,7 @@ async def test_a_game_of_days_is_calm_and_first_in_the_menu(terminal, versus, se
 
 async def test_a_host_whose_seat_goes_to_another_device_keeps_serving(terminal, connect):
     async with terminal(plans.Host(Create(clock=DAY), "127.0.0.1", 0)) as bia:
-        await bia.see("velha join", "keep a server up")
+        await bia.see("velha join", "Your guest can move only while", "serve`")
         bia.press("o")
         await bia.see("This link is yours alone")
         invite, token = Invite.parse(bia.text), return_token_in(bia.text)

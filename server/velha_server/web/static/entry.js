@@ -3,13 +3,14 @@
 import { ROOT, go, isAtHome, roomUrl } from "./address.js";
 import { showExplanation, showRefusal, showSeatMoved } from "./explanation.js";
 import { checkConnected, notify } from "./messages.js";
+import { ownName } from "./name.js";
 import { channel } from "./net/channel.js";
 import { openRoom } from "./room/room.js";
 import { screenSignal, show } from "./screens.js";
 import { forget, hold, noteEnded, noteRefusal, release, seatDetails } from "./seats.js";
 import { newToken, saved } from "./storage.js";
 import { t } from "./text/language.js";
-import { explain, tidyText } from "./text/wording.js";
+import { explain } from "./text/wording.js";
 
 let enteringFrom = null; // The signal of the screen whose request is on its way.
 
@@ -17,7 +18,7 @@ let enteringFrom = null; // The signal of the screen whose request is on its way
 export function enter(request) {
   if (request.type === "watch") return send(request, null);
   // With our own token, a request that is repeated after a drop returns the same seat.
-  const [token, name] = [newToken(), tidyText(saved.name ?? "") || null];
+  const [token, name] = [newToken(), ownName() || null];
   const isQuick = request.type === "quick";
   const seat = { room: request.room, token, name, isQuick, isUnfinished: true };
   if (request.public) seat.isPublic = true;

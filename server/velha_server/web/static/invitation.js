@@ -13,7 +13,9 @@ import { explainOnce } from "./rules.js";
 import { drawInEachLanguage, show } from "./screens.js";
 import { forget, noteRefusal, seatToResume, seats } from "./seats.js";
 import { t } from "./text/language.js";
-import { describeRules, labelOf, localName, presence, verdict, versus } from "./text/wording.js";
+import {
+  describeRemovalIn, describeRules, labelOf, localName, presence, verdict, versus,
+} from "./text/wording.js";
 import { repeat } from "./timers.js";
 
 const REFRESH_MS = 5000;
@@ -55,6 +57,7 @@ export async function openInvitation(room, { isWatching }) {
   repeat(REFRESH_MS, signal, async () => {
     const answer = !document.hidden && !isEntering() && (await lookUp(room, signal));
     if (answer && answer.code !== "rate_limited" && !isEntering()) accept(answer);
+    if (answer && !signal.aborted) await checkStanding();
   });
 }
 
@@ -97,7 +100,7 @@ function whyShut({ joinable, state: { status, players, result } }) {
   return () => ({
     reason: players.length === 1
       ? t("{name} has left, so this invite no longer works.", { name: localName(players[0].name) })
-      : t("That game is over."),
+      : describeRemovalIn({ players, result }) || t("That game is over."),
     advice: players.length === 1 ? t("Ask for a new one.") : verdict(result, players),
   });
 }

@@ -7,12 +7,21 @@ import { describeTrouble, explain } from "./text/wording.js";
 
 const NOTICE_MS = 6000;
 let noticeTimer;
+let isChatShown = false;
 let troubleWords = describeTrouble;
 
 export function notify(text) {
   $("notice").textContent = text;
+  isChatShown = false;
   clearTimeout(noticeTimer);
   if (text) noticeTimer = setTimeout(notify, NOTICE_MS, "");
+}
+
+/** A chat line can be read again below, so it never takes the place of another notice. */
+export function notifyOfChat(text) {
+  if ($("notice").textContent && !isChatShown) return;
+  notify(text);
+  isChatShown = true;
 }
 
 /** For a request that must not wait for the connection. If there is none, the user is told. */

@@ -9,9 +9,10 @@ import { explain, tidyText } from "./text/wording.js";
 const fields = document.querySelectorAll(".own-name");
 let standing = {}; // The server's last answer to `whoami`.
 
+export const ownName = () => standing.name ?? tidyText(saved.name ?? "");
+
 /** Resolves to false if the player has no name, and cancels when asked for one. */
-export const offerName = async () =>
-  Boolean(standing.name ?? saved.name) || isAccepted($("ask-name"));
+export const offerName = async () => Boolean(ownName()) || isAccepted($("ask-name"));
 
 export async function checkStanding() {
   const answer = await channel.askQuietly({ type: "whoami", secret: saved.secret });
@@ -27,7 +28,7 @@ function draw({ target } = {}) {
     const isTyped = field === target || (field === document.activeElement && document.hasFocus());
     if (name || !isTyped) field.value = name ?? saved.name ?? "";
   }
-  $("rated-name").setCustomValidity(name || saved.name ? "" : t("Type a name."));
+  $("rated-name").setCustomValidity(ownName() ? "" : t("Type a name."));
   const news = [
     banned && explain({ code: "banned", until }),
     name && t("The server's host has named you {name}.", { name }),

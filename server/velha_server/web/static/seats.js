@@ -10,6 +10,7 @@
 //   isUnfinished  a game is waiting, in play, or could start without this player doing anything
 //   isOpen        a tab is showing it
 //   chatSeq       the latest of the room's kept chat lines that has been shown
+//   removed       why the server took it away, and `removedAt`, when this browser heard of that
 //   missingSince  when the server said it had no such room. The room's own server may come back
 
 import { saved, tab } from "./storage.js";
@@ -17,7 +18,8 @@ import { saved, tab } from "./storage.js";
 const MAX_FINISHED = 20;
 // Asking for a room that is not there counts against the server's limit on wrong codes.
 const MAX_RETRIED = 3;
-const RETRY_FOR_MS = 7 * 24 * 60 * 60 * 1000;
+const DAY_MS = 24 * 60 * 60 * 1000;
+const RETRY_FOR_MS = 7 * DAY_MS;
 
 let held = null;
 
@@ -29,6 +31,7 @@ export const recentlyMissingSeats = () =>
 export const seatsForRematch = () =>
   seats().filter((seat) => seat.mayBeAsked && !seat.isUnfinished && !seat.missingSince)
     .slice(0, MAX_RETRIED);
+export const removedSeats = () => seats().filter((seat) => seat.removedAt > Date.now() - DAY_MS);
 const seatsBut = ({ token }) => seats().filter((seat) => seat.token !== token);
 
 /** The tab's history has the seat too, because it outlasts a reload where storage is blocked. */
@@ -82,6 +85,11 @@ export function noteChat(token, seq) {
 
 /** For a banned player, who gets no last state. */
 export const noteEnded = (seat) => updateSeat(seat, { isUnfinished: false, mayBeAsked: false });
+
+export function noteRemoval(seat, removed) {
+  noteEnded(seat);
+  updateSeat(seat, { removed, removedAt: Date.now() });
+}
 
 /** This tab is no longer showing its seat, so any tab may resume it. */
 export function release() {

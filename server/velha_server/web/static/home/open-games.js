@@ -5,8 +5,8 @@ import { resume } from "../entry.js";
 import { checkConnected, notify } from "../messages.js";
 import { channel } from "../net/channel.js";
 import {
-  forget, noteEnded, noteRefusal, openSeats, recentlyMissingSeats, seatDetails, seatsForRematch,
-  updateSeat,
+  forget, noteEnded, noteRefusal, noteRemoval, openSeats, recentlyMissingSeats, removedSeats,
+  seatDetails, seatsForRematch, updateSeat,
 } from "../seats.js";
 import { t } from "../text/language.js";
 import { isCorrespondence, reading } from "../text/times.js";
@@ -20,7 +20,6 @@ import { RowList } from "./row-list.js";
 export function openOpenGames(signal, onEnded) {
   const list = new RowList($("seats"));
   const previews = new Map(); // By token.
-  const removed = new Map(); // Seats that were taken away. Their rows stay, to say why.
   let isFirst = true;
 
   function items() {
@@ -30,12 +29,12 @@ export function openOpenGames(signal, onEnded) {
     shown.sort((a, b) => due(a) - due(b));
     return [
       ...shown.map((seat) => toItem(seat, previews.get(seat.token))),
-      ...[...removed.values()].map(([seat, reason]) => toItem(seat, { code: "bad_token", reason })),
+      ...removedSeats().map((seat) => toItem(seat, { code: "bad_token", reason: seat.removed })),
     ];
   }
 
   async function refresh() {
-    const before = items().length - removed.size;
+    const before = openSeats().length;
     const missing = isFirst ? recentlyMissingSeats() : [];
     for (const seat of [...openSeats(), ...seatsForRematch(), ...missing]) {
       const answer = await channel.askQuietly({ type: "peek", room: seat.room, token: seat.token });
@@ -46,10 +45,9 @@ export function openOpenGames(signal, onEnded) {
         if (signal.aborted) return;
         if (asStranger.state?.result) noteEnded(seat);
       } else if (answer.code) noteRefusal(seat, answer);
-      else if (answer.seat === null || hasLeftQueue(seat, answer)) {
-        if (answer.removed) removed.set(seat.token, [seat, answer.removed]);
-        forget(seat);
-      } else {
+      else if (answer.removed) noteRemoval(seat, answer.removed);
+      else if (answer.seat === null || hasLeftQueue(seat, answer)) forget(seat);
+      else {
         announceEnd(seat, answer);
         previews.set(seat.token, answer);
         updateSeat(seat, seatDetails(answer.state, answer.seat));
@@ -57,7 +55,7 @@ export function openOpenGames(signal, onEnded) {
     }
     list.update(items(), { isAsked: isFirst });
     isFirst = false;
-    if (items().length - removed.size < before) onEnded();
+    if (openSeats().length < before) onEnded();
   }
 
   list.update(items(), { isAsked: true });
@@ -107,16 +105,19 @@ function progress(seat, preview) {
   return [headline(state, me.mark), clock, offers].filter(Boolean).join(" ");
 }
 
+const playerCalled = (name) => ({ name });
+
 function toItem(seat, preview) {
   const state = preview?.state;
   const where = seat.isQuick ? t("Quick match") : seat.room;
   const seconds = secondsToMove(preview);
   const name = seconds !== null && localName(state.players[1 - preview.seat].name);
+  const players = state?.players ?? (seat.title ?? seat.name ?? "").split(" × ").map(playerCalled);
   return {
     key: seat.token,
     title: name
       ? t("Your move against {name}, {time} left", { name, time: reading(seconds) })
-      : (seat.title ?? seat.name ?? "").split(" × ").map(localName).join(" × "),
+      : versus(players),
     detail: preview ? `${where} · ${progress(seat, preview)}` : where,
     action: preview?.code ? "" : t("Return"),
     onclick: () => checkConnected() && resume(seat),

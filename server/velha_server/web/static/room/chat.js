@@ -2,7 +2,7 @@
 
 import { $, element, isInView, onSubmit, write } from "../dom.js";
 import { guardAll } from "../guard.js";
-import { notify } from "../messages.js";
+import { notify, notifyOfChat } from "../messages.js";
 import { channel } from "../net/channel.js";
 import { drawInEachLanguage } from "../screens.js";
 import { noteChat } from "../seats.js";
@@ -43,7 +43,7 @@ export function openChat({ room, token }, mySeat, opponent, signal) {
     if (isMine || isOld || isInView(line)) return;
     unread++;
     drawUnread();
-    notify(`${localName(name)}: ${text}`.replace(LONG_TAIL, "$1…"));
+    notifyOfChat(`${localName(name)}: ${text}`.replace(LONG_TAIL, "$1…"));
   }
 
   onSubmit($("say"), async () => {

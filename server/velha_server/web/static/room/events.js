@@ -3,13 +3,14 @@
 import { t } from "../text/language.js";
 import { localName } from "../text/wording.js";
 
-/** On arriving there is no `before`, and what has been played on from is no longer news. */
-export function unseenEvents(before, { events = [], ply }, mySeat) {
+/** On arriving there is no `before`, and what has been played on from is no longer news. A new name
+ *  outlasts one move, since the opponent may have made that while this player was away. */
+export function unseenEvents(before, { events = [], ply, result }, mySeat) {
   return events.filter((event) => {
     const isRename = event.kind === "renamed";
     // Someone who is met for the first time has had no other name here.
     if (isRename && event.seat !== mySeat && !before?.players[event.seat]) return false;
-    if (!before) return isRename || event.ply === ply;
+    if (!before) return isRename ? ply - event.ply <= 1 : event.ply === ply && !result;
     return !before.events?.some(({ seq }) => seq === event.seq);
   });
 }

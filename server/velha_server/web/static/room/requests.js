@@ -32,13 +32,12 @@ export class Requests {
     };
     $("rematch").onclick = () => this.#act("rematch");
     $("accept").onclick = () => {
-      const { proposal } = this.#opponent;
       if (this.#answer === "draw") this.#askForDraw();
-      else this.#askForRematch(proposal && gameOf(proposal));
+      else this.#acceptRematch();
     };
     $("other-game").onclick = async () => {
       const game = checkConnected() && (await askNextGame(this.#state.rules, this.#opponent.bot));
-      if (game) this.#askForRematch(game);
+      if (game && (await explainOnce(game.variant))) this.#act("rematch", game);
     };
   }
 
@@ -116,8 +115,11 @@ export class Requests {
     if (await isConfirmed(words)) this.#act("draw");
   }
 
-  async #askForRematch(game) {
-    if (await explainOnce(game?.variant)) this.#act("rematch", game);
+  async #acceptRematch() {
+    const [{ proposal }, offer] = [this.#opponent, $("accept").dataset.purpose];
+    if (!(await explainOnce(proposal?.variant))) return;
+    // It may have changed while the rules were read.
+    if (offer === $("accept").dataset.purpose) this.#act("rematch", proposal && gameOf(proposal));
   }
 
   async #askForHint(onHint) {

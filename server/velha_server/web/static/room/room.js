@@ -10,8 +10,8 @@ import { showRules } from "../rules.js";
 import { t, tPlural } from "../text/language.js";
 import { boardNews } from "../text/ultimate.js";
 import {
-  describePause, describeRemovalIn, describeRules, describeTroubleInRoom, headline, lastMove,
-  localName, presence,
+  describeAbsence, describeRemovalIn, describeRules, describeTroubleInRoom, describeWait, headline,
+  lastMove, localName, presence,
 } from "../text/wording.js";
 import { alertPlayer } from "./alert.js";
 import { openChat } from "./chat.js";
@@ -117,7 +117,8 @@ export function openRoom({ room, seat, token, invite }, signal, leave) {
     const facts = [stake, audience, describeRules(rules), !quick && room];
     write($("facts"), facts.filter(Boolean).join(" · "));
     $("open-rules").hidden = !state.boards;
-    const remarks = [describeRating?.(), describeRemovalIn(state, seat), describePause(state)];
+    const remarks = [describeRating?.(), describeRemovalIn(state, seat), describeWait(state)];
+    write($("absence"), describeAbsence(state));
     write($("remark"), remarks.filter(Boolean).join(" "));
   }
 
@@ -140,6 +141,6 @@ const isTyping = () => document.activeElement === $("message");
 function clear() {
   wordTroubleWith();
   $("unread").hidden = true;
-  const ids = ["status", "clock", "facts", "guide", "offer-text", "remark", "review-offer", "news"];
-  for (const id of ids) write($(id), "");
+  const ids = ["status", "clock", "facts", "absence", "guide", "offer-text", "remark"];
+  for (const id of [...ids, "review-offer", "news"]) write($(id), "");
 }

@@ -323,6 +323,7 @@ export const portuguese = {
 "{name} has left, so this invite no longer works.": "{name} saiu, e este convite não vale mais.",
 "{name} invites you to play": "{name} convida você para jogar",
 "{name} is offline just now.": "{name} está offline no momento.",
+"{name} is offline.": "{name} está offline.",
 "{name} offers a draw.": "{name} propõe empate.",
 "{name} played row {row}, column {col}.": "{name} jogou na linha {row}, coluna {col}.",
 "{name} proposes {game}.": "{name} propõe {game}.",

@@ -3,6 +3,7 @@
 import { t } from "./language.js";
 import { describeClock, isCorrespondence } from "./times.js";
 
+const LONG_NAME = 16;
 // The blocks that Unicode keeps for such scripts, and the mark that stands for one.
 const RIGHT_TO_LEFT =
   /[\u0590-\u08ff\u200f\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
@@ -72,18 +73,25 @@ export function describeRemovalIn({ players, result }, mySeat) {
   return banned ? t("{name} was banned.", { name: localName(banned.name) }) : "";
 }
 
-export function describePause({ paused, rules }) {
-  if (!paused) return "";
-  const why = {
-    address_lost: t("Paused: the host lost its network address."),
-    host_stopped: t("Paused: the host's server was stopped."),
-    link_lost: t("Paused: the host's link was lost, or has changed."),
-    player_away: t("Paused: the game began with a player away."),
-    relay_lost: t("Paused: the host lost the broker."),
-    server_stopped: t("Paused: the server was restarted."),
-  }[paused] ?? t("Paused.");
-  const waitsForBoth = (rules.clock || rules.time) && !isCorrespondence(rules);
-  return waitsForBoth ? `${why} ${t("The clock starts when both players are here.")}` : why;
+/** Why the game in play stands still, or may. */
+export function describeAbsence({ paused, players, rules, turn }) {
+  if (paused) {
+    return {
+      address_lost: t("Paused: the host lost its network address."),
+      host_stopped: t("Paused: the host's server was stopped."),
+      link_lost: t("Paused: the host's link was lost, or has changed."),
+      player_away: t("Paused: the game began with a player away."),
+      relay_lost: t("Paused: the host lost the broker."),
+      server_stopped: t("Paused: the server was restarted."),
+    }[paused] ?? t("Paused.");
+  }
+  const absent = turn && players.find((player) => presence(player, rules));
+  return absent ? t("{name} is offline.", { name: shortName(absent.name) }) : "";
+}
+
+export function describeWait({ paused, rules }) {
+  const waitsForBoth = paused && (rules.clock || rules.time) && !isCorrespondence(rules);
+  return waitsForBoth ? t("The clock starts when both players are here.") : "";
 }
 
 export function describeTroubleInRoom(cause, { players, remaining_ms, status }, isPlayer) {
@@ -142,7 +150,10 @@ export const versus = (players) => players.map(labelOf).join(" × ");
 export const tidyText = (text) =>
   text.replace(/\s+/g, " ").replace(/[\p{Bidi_Control}\p{Cc}]/gu, "").trim();
 
-const nameOfMark = (players, mark) => localName(players.find((side) => side.mark === mark).name);
+/** In a sentence, a long name would push the point out of sight. */
+const shortName = (name) => localName(name.length > LONG_NAME ? name.split(" ")[0] : name);
+
+const nameOfMark = (players, mark) => shortName(players.find((side) => side.mark === mark).name);
 
 /** `myMark` is undefined for a watcher. */
 export function headline({ status, turn, result, players }, myMark) {
@@ -200,13 +211,14 @@ export function presence({ left, quit, online }, rules) {
 /** What the players ask of each other. A button shows one's own offer of a draw or a rematch. */
 export function describeOffers({ players }, mySeat) {
   const sentences = players.map(({ name, draw, rematch, proposal }, seat) => {
-    const details = { name: localName(name), game: proposal && describeRules(proposal) };
+    const details = { name: shortName(name), game: proposal && describeRules(proposal) };
     if (seat === mySeat) return proposal && t("You proposed {game}.", details);
     if (draw) return t("{name} offers a draw.", details);
     if (proposal) return t("{name} proposes {game}.", details);
     return rematch && t("{name} wants a rematch.", details);
   });
-  return sentences.filter(Boolean).join(" ");
+  // The opponent's comes first, since that is the one that "Accept" accepts.
+  return (mySeat === 0 ? sentences.reverse() : sentences).filter(Boolean).join(" ");
 }
 
 const withChange = (text, change) =>
