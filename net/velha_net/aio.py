@@ -23,7 +23,19 @@ def run(main: Coroutine[Any, Any, T]) -> T:
         from uvloop import new_event_loop as new_loop
 
     with asyncio.Runner(loop_factory=new_loop) as runner:
+        runner.get_loop().set_exception_handler(_report)
         return runner.run(main)
+
+
+def _report(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """uvloop takes it for a bug when TLS writes to a socket that the other end has just reset."""
+    is_lost_connection = (
+        context["message"] == "Fatal error on SSL protocol"
+        and isinstance(context.get("exception"), RuntimeError)
+        and context["transport"].is_closing()
+    )
+    if not is_lost_connection:
+        loop.default_exception_handler(context)
 
 
 def termination() -> asyncio.Event:

@@ -7,12 +7,13 @@ import pwd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from textual.content import Content
 
 from tests.support.wire import X_WINS, play
 from velha_client import Refused, Session
 from velha_client.screen.board import _picture
 from velha_client.screen.marks import BLOCKS
-from velha_client.screen.panels import _clock
+from velha_client.screen.panels import _bar
 from velha_client.screen.picture import Diagram
 from velha_client.storage import home as files
 from velha_client.storage import preferences
@@ -146,7 +147,7 @@ def test_whatever_state_is_accepted_can_be_drawn(last, result, clock, remaining)
         return
     winning = state.result and state.result.line
     assert all(_picture(Diagram(state.board, state.last, winning), marks).dots for marks in BLOCKS)
-    assert _clock(max(0, remaining), state.rules.clock, "", False)
+    assert _bar(max(0, remaining), state.rules, Content(), False)
     assert not state.result or wording.verdict(state)
 
 

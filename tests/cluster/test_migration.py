@@ -163,6 +163,14 @@ async def test_old_rooms_say_each_thing_once_and_can_be_written(migrated):
     await keep(store, *map(touched, rooms.values()))
 
 
+async def test_a_running_clock_keeps_its_deadline(migrated):
+    day = {"rules": {**RULES, "clock": 86_400}, "board": "." * 9}
+    store = await migrated(room("DAY", game=day, deadline=50_000_000), room("UNTIMED"))
+    slow = await store.load("DAY")
+    assert (slow.is_correspondence, slow.clock.left(10_000_000)) == (True, 40_000_000)
+    assert (await store.load("UNTIMED")).clock is None
+
+
 async def test_a_game_is_practice_only_if_its_ending_was_certainly_taken_back(migrated):
     namesake = {"name": BOT["name"]}
     store = await migrated(

@@ -42,7 +42,11 @@ class OwnTunnel:
                 sink.write(data)
             sink.close()
 
-        from_server, to_server = await asyncio.open_connection("127.0.0.1", self._target)
+        try:
+            from_server, to_server = await asyncio.open_connection("127.0.0.1", self._target)
+        except ConnectionRefusedError:  # The server's own probe may outlast its listener.
+            writer.close()
+            return
         self._writers += [writer, to_server]
         to_server.write(self.rewrite(await reader.readuntil(b"\r\n\r\n")))
         copies = copy(reader, to_server), copy(from_server, writer)

@@ -2,9 +2,9 @@
 
 from collections import Counter
 from types import SimpleNamespace
-from unittest.mock import ANY
 
 import msgspec
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -148,6 +148,19 @@ class RoomMachine(RuleBasedStateMachine):
                 self.ask(asker, Quit())
             self.ask(asker, action)
 
+    @rule()
+    def think_for_an_hour(self):
+        for seat in (0, 1):
+            self.join_or_come_back(seat)
+        self.wait(3600)
+
+    @rule(seat=seats)
+    def offer_a_draw_and_play_on(self, seat):
+        for arriving in (0, 1):
+            self.join_or_come_back(arriving)
+        self.ask(seat, Draw())
+        self.play_on(pick=0, count=2)
+
     @rule(seat=seats)
     def ask_rematch_at_any_time(self, seat):
         self.ask_rematch(seat, None)
@@ -262,20 +275,33 @@ class RoomMachine(RuleBasedStateMachine):
         assert {(e.kind, e.seat): e.ply for e in state.events} == model.events
         self.seen.update(event.kind for event in state.events)
         self.seen.update([state.paused, state.result and state.result.reason])
-        self.seen["total lost"] += bool(model.increment and model.ending == (ANY, "timeout"))
-        self.seen["never seen"] += bool(model.is_slow and model.ending == (None, "called_off"))
         self.seen["practice"] += state.practice
         self.seen["quit"] += any(player.quit for player in state.players)
         self.seen["ultimate line"] += bool(state.boards and state.result and state.result.line)
 
 
+@pytest.mark.parametrize("variant", GAMES)
+@pytest.mark.parametrize(
+    ("clock", "is_creator_gone", "ending"),
+    [("3+2", False, ("O", "timeout")), ("1h", True, (None, "called_off"))],
+)
+def test_endings_that_chance_seldom_reaches(variant, clock, is_creator_gone, ending):
+    machine = RoomMachine(Counter())
+    machine.create(variant, TimeControl.parse(clock), None)
+    if is_creator_gone:
+        machine.drop(0)
+    machine.join_or_come_back(1)
+    machine.wait(3600)
+    machine.the_state_is_the_models()
+    assert machine.model.ending == ending
+
+
 def test_a_room_does_what_the_model_does():
     seen = Counter()
     run_state_machine_as_test(
-        lambda: RoomMachine(seen), settings=settings(max_examples=200, stateful_step_count=40)
+        lambda: RoomMachine(seen), settings=settings(max_examples=300, stateful_step_count=40)
     )
     # Or the test could pass by never getting anywhere.
     endings = {"line", "ultimate line", "resign", "timeout", "abandoned", "agreed", "called_off"}
     assert endings | {"player_away", "server_stopped", "practice", "quit"} <= set(+seen)
-    assert {"total lost", "never seen"} <= set(+seen)
     assert {"taken_back", "draw_declined", *(f"can {name}" for name in REQUESTS)} <= set(+seen)

@@ -25,7 +25,7 @@ class OneWorker:
 
     async def run(self, *job):
         await asyncio.sleep(0)
-        return 0
+        return 0, 0
 
 
 async def order_of(*searches):
@@ -98,9 +98,9 @@ async def test_a_players_many_games_and_a_review_do_not_hold_up_a_neighbour(
 
     async def search(function, *arguments):
         await is_free.wait()
-        game = arguments[-2]
+        game = arguments[1]
         searched.put_nowait(game.rules.size if isinstance(game, Position) else "analysis")
-        return game.legal_moves[0] if isinstance(game, Position) else function(*arguments)
+        return (game.legal_moves[0], 0) if isinstance(game, Position) else function(*arguments)
 
     async def move_against_hard(secret, size):
         player = await connect(server)

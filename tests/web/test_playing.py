@@ -22,7 +22,7 @@ from tests.web.pages import (
 )
 
 pytestmark = IN_BROWSER
-MARKUP = "<img src=x onerror=alert(1)>"
+MARKUP = "<img/src='x'onerror=alert(1)>"  # One word, since a sentence uses a long name's first.
 
 
 async def test_a_browser_plays_a_terminal_reloads_and_finishes(visit, spawn):

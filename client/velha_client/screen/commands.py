@@ -64,7 +64,8 @@ class Commands:
             is_listed = controller.is_inviting or invitation.returns_seat
             yield Key("c", tr("copy the invite") if is_listed else "", self._copy)
         if now.seats and controller.departure.place != "local":
-            yield self._letter("o", "", self._show_seat_link)
+            # Not a letter: each of those that is a command makes prose harder to notice.
+            yield Key("ctrl+o", "", self._show_seat_link)
         yield self._letter("m", "", self._toggle_mute)
         yield self._page.help_key(game_help(now.state.rules))
         yield Key("q", tr("quit"), self._quitting.ask)

@@ -21,6 +21,6 @@ def game_help(rules: Rules) -> list[tuple[str, str]]:
         ("t, m", tr("chat, until Esc; mute the others' chat")),
         ("pgup, pgdn", tr("scroll the chat")),
         ("c", tr("copy the invite; in a game of days, a reminder")),
-        ("o", tr("continue on another device")),
+        ("ctrl-o", tr("continue on another device")),
         ("q, ctrl-c", tr("quit; the game, or the room, is kept")),
     ]

@@ -45,13 +45,13 @@ async def test_a_game_of_days_is_calm_and_first_in_the_menu(terminal, versus, se
 async def test_a_host_whose_seat_goes_to_another_device_keeps_serving(terminal, connect):
     async with terminal(plans.Host(Create(clock=DAY), "127.0.0.1", 0)) as bia:
         await bia.see("velha join", "Your guest can move only while", "serve`")
-        bia.press("o")
+        bia.press("ctrl+o")
         await bia.see("This link is yours alone")
         invite, token = Invite.parse(bia.text), return_token_in(bia.text)
         hosted = SimpleNamespace(url=invite.server.websocket_url)
         phone, rui = await connect(hosted), await connect(hosted)
         assert (await phone.do("resume", room=invite.code, token=token))["seat"] == 0
-        await bia.see("keep this open")
+        await bia.see("continues on another device", "open until it is over")
         await rui.do("join", room=invite.code)
         await phone.do("move", row=0, col=0)
 

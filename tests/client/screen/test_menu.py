@@ -18,7 +18,7 @@ async def test_hosting_with_chosen_options_and_resuming(terminal):
         bia.press("down", *"Bia", "down", "right", "right", "down", "l", "down", "enter")
         await bia.see("Diagonals")
         bia.press("right", "down", "right", "enter")
-        await bia.see("6x6, 3 in a row, main diagonal only, 10 s a move", "this machine only")
+        await bia.see("6x6, 3 in a row, main diagonal only, 1 min + 1 s", "this machine only")
         room = re.search(r"velha join http://127\.0\.0\.1:\d+/r/(\w+)", bia.text)[1]
         bia.press("q", "q")
         await bia.see("Host a game", "Your seat is kept")
