@@ -10,6 +10,7 @@ play/             one terminal's time in a room
 bots/             bots that are one function in a file
 text/             what both views say
 storage/          the player's folder
+terminal_session  what the terminal adds to the library
 session, game     the library
 channel           the connection under it, which recovers by itself
 """

@@ -31,16 +31,21 @@ from velha_protocol.replies import (
     Chat,
     Closing,
     Code,
+    Entered,
     Joined,
+    LiveGames,
     Ok,
     PauseCause,
     Reason,
     Refusal,
     Removed,
     State,
+    TournamentState,
 )
 from velha_protocol.requests import (
     Action,
+    Enter,
+    Follow,
     Hint,
     Leave,
     OrderedRequest,
@@ -79,6 +84,7 @@ class Reconnected:
 
 
 Event = State | Chat | Reconnecting | Reconnected
+Update = Event | TournamentState | None  # None is the end.
 
 
 class Refused(Failure):
@@ -159,10 +165,11 @@ class Phase(Enum):
 
 class Channel:
     def __init__(
-        self, server: ServerAddress, ca_file: Path | None, on_event: Callable[[Event | None], None]
+        self, server: ServerAddress, ca_file: Path | None, on_event: Callable[[Update], None]
     ) -> None:
         """`on_event` gets each event, and None when the channel has ended with `failure`."""
         self.joined: Joined | None = None
+        self.entered: Entered | None = None  # A tournament, which then chooses the rooms.
         self.removal: Removed | None = None
         self.failure: Failure | None = None
         self.server = server
@@ -200,13 +207,13 @@ class Channel:
             return await self._ask_aside(request), False
         async with self._turn:
             self._latest = request
-            is_leaving = isinstance(request, Leave) and self.joined is not None
+            is_leaving = isinstance(request, Leave) and self._is_inside
             if self.joined is None:
                 self._queued_as = request if isinstance(request, Quick) else None
             is_repeat = False
             while True:
                 await self._until_connected()
-                if is_leaving and not self.joined:
+                if is_leaving and not self._is_inside:
                     return Ok(), is_repeat
                 answer = await self._exchange(request)
                 if answer is None and isinstance(request, Say):
@@ -217,10 +224,14 @@ class Channel:
                     if self._phase is Phase.STALLED:
                         self._become(Phase.UP)
                     if is_leaving and isinstance(answer, Ok):
-                        self.joined = None
+                        self.joined = self.entered = None
                         self._kept_chat.clear()
                     return answer, is_repeat
                 is_repeat = True
+
+    @property
+    def _is_inside(self) -> bool:
+        return bool(self.joined or self.entered)
 
     async def _ask_aside(self, request: Hint) -> Answer:
         """The answer may be slow, and a move must not wait for it."""
@@ -299,9 +310,12 @@ class Channel:
 
     async def _follow_host(self) -> None:
         """While the connection is down, look for the room at another address on this network."""
-        while self.joined and can_be_found_again(self.server):
+        while self._is_inside and can_be_found_again(self.server):
             await asyncio.sleep(SEARCH_PAUSE)
-            found = self.joined and await find(self.joined.room, self.joined.token)
+            if self.entered:
+                found = await find(self.entered.tournament, self.entered.token)
+            else:
+                found = await find(self.joined.room, self.joined.token) if self.joined else None
             if found and found.is_trusted:
                 self.server = found.server
             elif found and found.server != self.server:
@@ -327,8 +341,8 @@ class Channel:
         return Reconnecting("link", is_closed_by_host)
 
     async def _reenter(self) -> None:
-        while self._phase is Phase.DOWN and self.joined:
-            answer = await self._exchange(self._rejoin_request(self.joined))
+        while self._phase is Phase.DOWN and (place := self.entered or self.joined):
+            answer = await self._exchange(self._rejoin_request(place))
             if answer is None:
                 return
             if not isinstance(answer, Refusal):
@@ -336,7 +350,9 @@ class Channel:
             if answer.code in (Code.UNAVAILABLE, Code.RATE_LIMITED):
                 await _retry_after(answer)
             elif isinstance(self._latest, Leave):
-                self.joined = None  # The leave was stored before the connection dropped.
+                self.joined = self.entered = (
+                    None  # The leave was stored before the connection dropped.
+                )
             elif answer.reason == Reason.OTHER_GAME:  # Ours may be resumed once that one is over.
                 self._host_is_away()
                 await asyncio.sleep(LONGEST_DELAY)
@@ -345,15 +361,26 @@ class Channel:
         if self._phase is Phase.DOWN:
             self._become(Phase.UP)
 
-    def _rejoin_request(self, joined: Joined) -> Request:
+    def _rejoin_request(self, place: Entered | Joined) -> Request:
+        if isinstance(place, Entered) and place.role == "player":
+            return Enter(place.tournament, VARIANTS, token=place.token, rejoin=True)
+        if isinstance(place, Entered):
+            return Follow(place.tournament, place.token, True, VARIANTS)
         if self._queued_as and not isinstance(self._latest, Leave):
             return replace(self._queued_as, rejoin=True)
-        if joined.token:
-            return Resume(joined.room, joined.token, VARIANTS, rejoin=True)
-        return Watch(joined.room, VARIANTS)
+        if place.token:
+            return Resume(place.room, place.token, VARIANTS, rejoin=True)
+        return Watch(place.room, VARIANTS)
 
-    def _receive(self, reply: Answer | State | Chat | Removed) -> None:
+    def _receive(
+        self, reply: Answer | State | Chat | Removed | TournamentState | LiveGames
+    ) -> None:
         match reply:
+            case LiveGames():
+                return
+            case TournamentState():
+                self._on_event(reply)
+                return
             case Removed():
                 self.removal = reply
                 return
@@ -368,6 +395,11 @@ class Channel:
                 return
             case Refusal(code=Code.BANNED) if self.joined:
                 raise _taken_away(reply)
+            case Refusal(id=None) if self.entered:
+                raise _taken_away(reply)
+            case Entered():
+                self.entered = reply
+                self._become(Phase.UP)
             case Joined():
                 self.joined, self.removal = reply, None
                 self._become(Phase.UP)  # Before the state that follows, so events come in order.

@@ -9,18 +9,30 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self, SupportsIndex, TypeVar
 
-from velha_client.channel import Channel, Event, Refused
+from velha_client.channel import Channel, Event, Refused, Update
 from velha_common.errors import Failure
 from velha_game.clock import TimeControl
 from velha_protocol import replies, requests
 from velha_protocol.invites import Invite, has_invite, parse_code, server_in
 from velha_protocol.limits import DEFAULT_PAGE_SIZE
-from velha_protocol.replies import VARIANTS, Cell, Code, Joined, Ok, Refusal, State
+from velha_protocol.replies import (
+    VARIANTS,
+    Cell,
+    Code,
+    Entered,
+    Joined,
+    Ok,
+    Reason,
+    Refusal,
+    State,
+    TournamentState,
+)
 
 A = TypeVar("A", bound=replies.Answer)
 T = TypeVar("T")
 
 MAX_UNREAD_EVENTS = 1000  # Past this the oldest are dropped; a program may never read them.
+NEW_OPPONENT_TRIES = 10  # A second apart. After that, the last opponent will do.
 
 
 def new_token() -> str:
@@ -50,6 +62,7 @@ class Session:
             server_in(server), Path(ca_file) if ca_file else None, self._on_event
         )
         self._state: State | None = None
+        self._tournament: TournamentState | None = None
         self._events: deque[Event] = deque(maxlen=MAX_UNREAD_EVENTS)
         self._changed = asyncio.Event()
         self._is_entered = False
@@ -78,14 +91,23 @@ class Session:
         return self._state
 
     @property
+    def tournament(self) -> TournamentState:
+        """The latest state of the tournament."""
+        if self._tournament is None:
+            self._check_entered()
+            raise Failure("This session is not in a tournament.")
+        return self._tournament
+
+    @property
     def seat(self) -> int | None:
         """The index of this player in `state.players`. None for a watcher."""
         return self._channel.joined.seat if self._channel.joined else None
 
     @property
     def token(self) -> str | None:
-        """What `resume` needs to take this seat back. Keep it private."""
-        return self._channel.joined.token if self._channel.joined else None
+        """What `resume` or `enter` needs to take this place back. Keep it private."""
+        place = self._channel.entered or self._channel.joined
+        return place.token if place else None
 
     @property
     def removal(self) -> replies.Removed | None:
@@ -99,7 +121,9 @@ class Session:
 
     @property
     def invite(self) -> str:
-        """The link that lets someone join or watch this room."""
+        """The link that lets someone join or watch this room, or this tournament."""
+        if entered := self._channel.entered:
+            return entered.invite or str(Invite(self._channel.server, entered.tournament, True))
         joined = self._channel.joined
         return (joined and joined.invite) or str(Invite(self._channel.server, self.state.room))
 
@@ -148,8 +172,20 @@ class Session:
         """Take the free seat of the room with this code. A `token` can be saved beforehand."""
         return await self._take_seat(requests.Join, token, room=_code(room), variants=VARIANTS)
 
-    async def quick(self, *, variant: requests.VariantName = "classic") -> State:
-        """Ask for any opponent. The state is `waiting` until there is one."""
+    async def quick(
+        self, *, variant: requests.VariantName = "classic", avoid: str | None = None
+    ) -> State:
+        """Ask for any opponent. The state is `waiting` until there is one.
+
+        Your opponent in the room `avoid` is taken only if nobody else comes for a while.
+        """
+        for _ in range(NEW_OPPONENT_TRIES if avoid else 0):
+            try:
+                return await self._take_seat(requests.Quick, variant=variant, avoid=avoid)
+            except Refused as refused:
+                if refused.reason != Reason.SAME_OPPONENT:
+                    raise
+                await asyncio.sleep(1)
         return await self._take_seat(requests.Quick, variant=variant)
 
     async def resume(self, room: str, token: str) -> State:
@@ -160,6 +196,43 @@ class Session:
         """Follow a room without a seat."""
         return await self._enter(requests.Watch, room=_code(room), variants=VARIANTS)
 
+    # A tournament.
+
+    async def enter(self, tournament: str, *, token: str | None = None) -> TournamentState:
+        """Play in the tournament with this code, or come back to it. The session needs a name."""
+        fields = {"token": token or new_token(), "variants": VARIANTS, **self._player}
+        return await self._attend(requests.Enter, tournament=_code(tournament), **fields)
+
+    async def games(self) -> AsyncIterator[State]:
+        """Yield the state as each of this player's games begins, until the tournament is over."""
+        last = None
+
+        def is_new_game() -> bool:
+            state = self._state
+            return state is not None and state.status == "playing" and state.room != last
+
+        while True:
+            await self._until(lambda: self.tournament.status == "over" or is_new_game())
+            if self.tournament.status == "over":
+                return
+            last = self.state.room
+            yield self.state
+
+    async def wait_for_tournament(
+        self, condition: Callable[[TournamentState], bool]
+    ) -> TournamentState:
+        """Return the tournament's latest state as soon as it meets `condition`."""
+        await self._until(lambda: condition(self.tournament))
+        return self.tournament
+
+    async def rest(self) -> None:
+        """Take a break, after any game that is in play."""
+        await self._ask(Ok, requests.Rest)
+
+    async def ready(self) -> None:
+        """Come back from a break."""
+        await self._ask(Ok, requests.Ready)
+
     # Playing. Each call returns once the server has stored the change.
 
     async def move(
@@ -168,6 +241,8 @@ class Session:
         """Mark a cell in answer to the state `after`, by default the latest."""
         state = after or self.state
         row, col = _plain_int(row), _plain_int(col)
+        if state.tournament and state.room != self.state.room:
+            raise Refused(Refusal(Code.STALE, "The tournament has gone on to your next game."))
         await self._ask(Ok, requests.Move, row=row, col=col, game=state.game, ply=state.ply)
 
     async def resign(self) -> None:
@@ -222,7 +297,7 @@ class Session:
     async def leave(self) -> None:
         """Give up the seat for good, resigning a game in play, or stop watching."""
         await self._ask(Ok, requests.Leave)
-        self._state = None
+        self._state = self._tournament = None
 
     async def chat(self, text: str) -> None:
         await self._ask(Ok, requests.Say, text=text)
@@ -304,6 +379,14 @@ class Session:
         joined = await self._ask(Joined, kind, **fields)
         return await self.wait_for(lambda state: state.room == joined.room)
 
+    async def _attend(
+        self, kind: Callable[..., requests.TournamentRequest], /, **fields: object
+    ) -> TournamentState:
+        self._tournament = None
+        await self._ask(Entered, kind, **fields)
+        await self._until(lambda: self._tournament is not None)
+        return self.tournament
+
     async def _finish_game(
         self, kind: type[requests.Resign | requests.Claim | requests.Draw]
     ) -> None:
@@ -337,12 +420,14 @@ class Session:
         if not self._is_entered:
             raise Failure("This Session is not connected. Use it in `async with`.")
 
-    def _on_event(self, event: Event | None) -> None:
+    def _on_event(self, event: Update) -> None:
         if isinstance(event, State):
             if (self.seat or 0) >= len(event.players):
                 raise Failure("The server sent nonsense ({cause}).", cause="no such seat")
             self._state = event
-        if event:
+        if isinstance(event, TournamentState):
+            self._tournament = event
+        elif event:
             self._events.append(event)
         self._changed.set()
         self._changed.clear()

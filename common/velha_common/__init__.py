@@ -7,6 +7,7 @@ files      the user's folder, and replacing a file whole
 charset    the encoding of a file or a pipe
 output     bytes to standard output
 columns    rows of text, aligned
+sheets     rows for a spreadsheet
 workers    long calculations, in other processes
 locale/    the catalogue of translations, for the terminal and the page
 

@@ -24,6 +24,18 @@ def is_visible(char: str) -> bool:
     return category[0] not in "MZ" and category not in ("Cc", "Cf") and char not in _BLANK_LETTERS
 
 
+def folded(name: str) -> str:
+    """Return what is left of a name without its capitals, accents and invisible characters."""
+    letters = unicodedata.normalize("NFKD", name).casefold()
+    return " ".join(
+        "".join(
+            char
+            for char in letters
+            if not unicodedata.combining(char) and unicodedata.category(char) != "Cf"
+        ).split()
+    )
+
+
 def check_text(field: str, text: str, longest: int) -> None:
     """Raise ValueError unless `text` can be a name or a chat line."""
     if _UNSAFE.search(text):

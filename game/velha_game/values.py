@@ -68,9 +68,9 @@ def make_rules(
 class Result(Value, frozen=True):
     """How a game ended.
 
-    A win is by `line`, `resign`, `timeout`, `abandoned` or `banned`, and a draw by `full`, `agreed`
-    or `dead`. A game with no outcome was `called_off` by a player, `abandoned` with its room, or
-    ended because both were `banned`.
+    A win is by `line`, `resign`, `timeout`, `abandoned` or `banned`, and a draw by `full`,
+    `agreed`, `dead` or a tournament's `bell`. A game with no outcome was `called_off`, `abandoned`
+    with its room, or ended because both were `banned`.
     """
 
     winner: str | None
@@ -80,7 +80,7 @@ class Result(Value, frozen=True):
     @property
     def is_draw(self) -> bool:
         """A game that was closed or called off has no winner either, but counts for nothing."""
-        return self.reason in ("full", "agreed", "dead")
+        return self.reason in ("full", "agreed", "dead", "bell")
 
 
 class IllegalMove(Value, frozen=True):

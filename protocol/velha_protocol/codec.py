@@ -17,10 +17,12 @@ from velha_protocol.replies import (
     Joined,
     Preview,
     Reply,
+    Report,
     Result,
     Review,
     Rules,
     State,
+    TournamentState,
 )
 from velha_protocol.requests import Request
 
@@ -85,6 +87,8 @@ def decode_reply(message: str | bytes) -> Reply | None:
         reply: Reply = msgspec.convert(_scrub(fields), Reply)
     except UNREADABLE as error:
         raise BadMessage(str(error)) from None
+    if isinstance(reply, Report):  # It is for a file, and is never printed.
+        return Report(fields["text"], reply.more, id=reply.id)
     if isinstance(reply, Drawing):
         lines = fields["text"].split("\n")
         return Drawing("\n".join(map(printable, lines)), id=reply.id)
@@ -134,6 +138,8 @@ def _is_coherent(reply: Reply) -> bool:
                 and _are_boards(step.boards, summary.rules)
                 for step in steps
             )
+        case TournamentState(rules=rules):
+            return _is_game(rules, None, ())
         case Advice(cell=cell):
             return all(0 <= number < limits.MAX_SIZE for number in cell)
         case Analysis(lead=lead):

@@ -1,6 +1,7 @@
 """Room codes and invites, found in whatever text people paste."""
 
 import re
+import secrets
 import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,15 +17,21 @@ MAX_PASTE = 10_000  # Characters. A host's whole message is under a tenth of it.
 _SEPARATORS = re.compile(r"[\s\u2010-\u2015-]")
 _CODE = re.compile(f"[{CODE_ALPHABET}]{{{CODE_LENGTH}}}")
 # The code may be split, as people write a long number.
-_ROOM_PATH = re.compile(r"/r/((?:[a-z0-9](?:%20|[ \u2010-\u2015-])?){5}[a-z0-9])(?![a-z0-9])", re.I)
+_ROOM_PATH = re.compile(
+    r"/([rt])/((?:[a-z0-9](?:%20|[ \u2010-\u2015-])?){5}[a-z0-9])(?![a-z0-9])", re.I
+)
 # A return token or the page's own, in hex; or the terminal's own, which is 16 bytes in base64.
 _TOKEN = re.compile(
-    r"/[rR]/\w+/?#(?:([\da-fA-F]{32}|[\da-fA-F]{24})|([\w-]{21}[AQgw]))(?![\da-zA-Z])", re.ASCII
+    r"/[rRtT]/\w+/?#(?:([\da-fA-F]{32}|[\da-fA-F]{24})|([\w-]{21}[AQgw]))(?![\da-zA-Z])", re.ASCII
 )
 _SCHEME = re.compile(r"(?:https?|wss?|velha)://", re.I)
 _COMMAND = re.compile(r"^\W*(?:\./run )?velha (?:join|watch|resume) ", re.I)
 _LABEL = re.compile(r"^[^/]*\b(?:code|c[oó]digo)(?: is| é)?[\s:]+", re.I)
 _SPELLING = re.compile(r"[,;]|\.(?=\s)")  # Between the letters, as dictation writes them.
+
+
+def new_code() -> str:
+    return "".join(secrets.choice(CODE_ALPHABET) for _ in range(CODE_LENGTH))
 
 
 def tidy_code(text: str) -> str | None:
@@ -45,14 +52,15 @@ def parse_code(text: str) -> str:
 
 @dataclass(frozen=True)
 class Invite:
-    """A room on a server. As a string, it is the link to share."""
+    """A room or a tournament on a server. As a string, it is the link to share."""
 
     server: ServerAddress
     code: str
+    is_tournament: bool = False
 
     @classmethod
     def parse(cls, text: str) -> "Invite":
-        """Find `SERVER/r/CODE` in `text`. Of several links to one room, the first is taken."""
+        """Find `SERVER/r/CODE` or `/t/CODE` in `text`. Of several with one code, take the first."""
         visible, found, start = _visible(text), list[Invite](), 0
         problem = AddressError(
             "'{text}' is not an invite. An invite looks like http://HOST:7333/r/K7M2QX.",
@@ -61,7 +69,8 @@ class Invite:
         for path in _ROOM_PATH.finditer(visible):
             try:
                 server = parse_server(_link_ending(visible[start : path.start()]))
-                found.append(cls(server, parse_code(path[1].replace("%20", ""))))
+                code = parse_code(path[2].replace("%20", ""))
+                found.append(cls(server, code, is_tournament=path[1] in "tT"))
             except AddressError as error:
                 problem = error
             start = path.end()
@@ -75,7 +84,7 @@ class Invite:
         return found[0]
 
     def __str__(self) -> str:
-        return f"{self.server}/r/{self.code}"
+        return f"{self.server}/{'t' if self.is_tournament else 'r'}/{self.code}"
 
 
 def room_in(text: str) -> tuple[ServerAddress | None, str]:
@@ -105,7 +114,8 @@ def server_in(text: str) -> ServerAddress:
 
 
 def has_invite(text: str) -> bool:
-    return "/r/" in _visible(text).lower()
+    visible = _visible(text)
+    return "/r/" in visible.lower() or _ROOM_PATH.search(visible) is not None
 
 
 def _visible(text: str) -> str:

@@ -19,6 +19,10 @@ MAX_TIME = 3 * 60 * 60
 MAX_INCREMENT = 3 * 60
 MAX_QR_TEXT = 300
 
+DEFAULT_MINUTES = 30  # Of a tournament.
+MAX_MINUTES = 10 * 60
+MAX_ENTRANTS = 200
+
 DEFAULT_PAGE_SIZE = 100
 MAX_PAGE_SIZE = 200
 MAX_PAGE = 500  # A page costs as much as all before it.

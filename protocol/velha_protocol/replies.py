@@ -42,10 +42,12 @@ class Code(StrEnum):
     BANNED = auto()
     SERVER_FULL = auto()
     UNKNOWN_VARIANT = auto()
+    NAME_TAKEN = auto()
+    TOURNAMENT_FULL = auto()
 
 
 class Reason(StrEnum):
-    """Why a request is `not_allowed`; or, for the last one, why there is `no_such_room`."""
+    """Why a request is `not_allowed`; or, for the last two, why there is `no_such_room`."""
 
     GAME_NOT_OVER = auto()
     OPPONENT_LEFT = auto()
@@ -61,13 +63,23 @@ class Reason(StrEnum):
     ALREADY_OFFERED = auto()
     DECLINED = auto()
     CORRESPONDENCE = auto()
+    SAME_OPPONENT = auto()
+    TOO_EARLY = auto()
+    IN_TOURNAMENT = auto()
+    ORGANISER_ONLY = auto()
+    TOO_FEW = auto()
+    NO_SUCH_PLAYER = auto()
+    TOURNAMENT_OVER = auto()
+    TOURNAMENT_NOT_OVER = auto()
     OTHER_GAME = auto()
+    TOURNAMENT = auto()
 
 
 class RemovalCause(StrEnum):
     CLOSED = auto()
     BANNED = auto()
     ERASED = auto()
+    ORGANISER = auto()  # Of a tournament.
 
 
 class PauseCause(StrEnum):
@@ -196,6 +208,7 @@ class State(Message, frozen=True):
     dead: bool = False  # Nobody can complete a line, so `draw` ends the game. Never on 3×3.
     quick: bool = False  # A quick match: nobody joins it by its code, and it keeps its game.
     events: tuple[RoomEvent, ...] = ()  # Since the last rematch: each seat's latest of each kind.
+    tournament: str | None = None  # The one that this game belongs to.
     boards: tuple[str, ...] | None = None
     legal: list[Cell] | None = None
     freeing: list[Cell] | None = None
@@ -222,6 +235,68 @@ class Closing(Message, frozen=True):
     """The server is about to close this connection, and its game waits for that server's return."""
 
     cause: str
+
+
+class Contestant(Value, frozen=True):
+    """A line of a tournament's table. A player keeps their `number`."""
+
+    number: int
+    name: str
+    rank: int
+    points: float
+    wins: int
+    draws: int
+    losses: int
+    online: bool
+    playing: bool = False
+    resting: bool = False
+    automated: bool = False
+
+
+class OwnGame(Value, frozen=True):
+    """`status` is `starting`, `playing`, `won`, `drawn`, `lost` or `called_off`."""
+
+    room: str
+    opponent: str
+    mark: str
+    status: str
+
+
+class TournamentState(Message, frozen=True, tag="tournament"):
+    """`status` is `waiting`, `playing`, `finishing` (after the bell) or `over`.
+
+    `players` may be only a part of the `count`. A player has `you`, and their latest `games`.
+    """
+
+    tournament: str
+    status: str
+    rules: Rules
+    minutes: int
+    remaining_ms: int
+    count: int
+    players: list[Contestant]
+    paused: bool = False
+    you: Contestant | None = None
+    games: Sequence[OwnGame] = ()
+
+
+class LiveGame(Value, frozen=True):
+    """`x` and `o` are the players' names. The rest is as in a state."""
+
+    room: str
+    x: str
+    o: str
+    board: tuple[str, ...]
+    turn: str | None
+    last: Cell | None
+    result: Result | None
+    boards: tuple[str, ...] | None = None
+
+
+class LiveGames(Message, frozen=True, tag="live"):
+    """A few of a tournament's games, the leaders' first."""
+
+    games: list[LiveGame]
 
 
 class BaseAnswer(Message, frozen=True, kw_only=True):
@@ -251,6 +326,26 @@ class Joined(BaseAnswer, frozen=True):
     seat: int | None
     token: str | None
     invite: str | None = None  # From a server that knows its public URL.
+
+
+class Entered(BaseAnswer, frozen=True):
+    """The connection is in a tournament, as a `player`, its `organiser` or a `watcher`.
+
+    `name` is that of the player whose token was given, even to `follow`.
+    """
+
+    tournament: str
+    role: str
+    token: str | None
+    name: str | None = None
+    invite: str | None = None  # From a server that knows its public URL.
+
+
+class Report(BaseAnswer, frozen=True):
+    """A part of a file. The parts, joined in order, are the whole."""
+
+    text: str
+    more: bool = False
 
 
 class Rooms(BaseAnswer, frozen=True):
@@ -339,6 +434,8 @@ Answer = (
     Ok
     | Refusal
     | Joined
+    | Entered
+    | Report
     | Rooms
     | Games
     | Ranking
@@ -351,4 +448,4 @@ Answer = (
     | Drawing
     | QrCode
 )
-Reply = Answer | State | Chat | Removed | Closing
+Reply = Answer | State | Chat | Removed | Closing | TournamentState | LiveGames

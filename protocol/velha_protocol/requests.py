@@ -23,6 +23,7 @@ Size = Annotated[int, Meta(ge=limits.MIN_SIZE, le=limits.MAX_SIZE)]
 # Those that a client can play. It may be newer than the server, so any name will do.
 Variants = Annotated[tuple[str, ...], Meta(max_length=32)]
 GameNumber = Annotated[int, Meta(ge=1, lt=2**31)]
+Minutes = Annotated[int, Meta(ge=1, le=limits.MAX_MINUTES)]
 # The look-ahead is for Python, whose `$` also matches before a last newline.
 Secret = Annotated[str, Meta(min_length=22, max_length=128, pattern=r"^[A-Za-z0-9_-]+$(?!\n)")]
 
@@ -69,16 +70,13 @@ def check_game(variant: str | None, size: int, line: int | None, diagonals: str 
         raise ValueError(f"`line` must be from 3 to the board's `size`, {size}")
 
 
-class Create(SeatRequest, frozen=True, kw_only=True):
-    """Open a room and take seat 0; or seat 1, as O against a bot."""
+class GameRequest(SeatRequest, frozen=True, kw_only=True):
+    """A request that chooses a game and its clock."""
 
-    public: bool = False
     size: Size = 3
     line: Size | None = None
     diagonals: Diagonals = "both"
     clock: Annotated[int, Meta(ge=1, le=limits.MAX_CLOCK)] | None = None
-    bot: BotLevel | None = None
-    mark: Mark = "X"
     variant: VariantName = "classic"
     time: Annotated[int, Meta(ge=1, le=limits.MAX_TIME)] | None = None
     increment: Annotated[int, Meta(ge=0, le=limits.MAX_INCREMENT)] = 0
@@ -95,6 +93,17 @@ class Create(SeatRequest, frozen=True, kw_only=True):
         if self.increment and not self.time:
             raise ValueError("an `increment` needs a `time`")
         check_game(self.variant, self.size, self.line, self.diagonals)
+
+
+class Create(GameRequest, frozen=True, kw_only=True):
+    """Open a room and take seat 0; or seat 1, as O against a bot."""
+
+    public: bool = False
+    bot: BotLevel | None = None
+    mark: Mark = "X"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
         if self.mark == "O" and not self.bot:
             raise ValueError("`mark` can be O only against a `bot`")
         if self.bot == "perfect" and not self.rules.is_solved:
@@ -109,9 +118,10 @@ class Join(SeatRequest, frozen=True):
 
 
 class Quick(SeatRequest, frozen=True):
-    """Play whoever else is looking for a game."""
+    """Play whoever else is looking for a game, but not one's opponent in the room `avoid`."""
 
     variant: VariantName = "classic"
+    avoid: str | None = None
 
 
 class Resume(OrderedRequest, frozen=True):
@@ -288,7 +298,84 @@ class Ping(BaseRequest, frozen=True):
     """Do nothing. Browsers cannot send websocket pings, so they test the connection with this."""
 
 
+class Organise(GameRequest, frozen=True, kw_only=True):
+    """Open a tournament, and follow it in full as its organiser."""
+
+    minutes: Minutes = limits.DEFAULT_MINUTES
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not (self.clock or self.time) or self.rules.is_correspondence:
+            raise ValueError("a tournament needs a clock, of less than an hour for a move")
+
+
+class Enter(SeatRequest, frozen=True):
+    """Play in a tournament, or come back to it. With no `name`, the `token` must be a player's."""
+
+    tournament: str
+    variants: Variants = ()
+
+
+class Follow(BaseRequest, frozen=True):
+    """Watch a tournament; or with its organiser's `token`, run it. `full` is for a projector."""
+
+    tournament: str
+    token: str | None = None
+    full: bool = False
+    variants: Variants = ()
+
+
+class Rest(BaseRequest, frozen=True):
+    """In a tournament: take a break, after any game that is in play."""
+
+
+class Ready(BaseRequest, frozen=True):
+    """In a tournament: come back from a break."""
+
+
+class Start(BaseRequest, frozen=True):
+    """As organiser: start the tournament."""
+
+
+class Length(BaseRequest, frozen=True):
+    """As organiser: change how long the tournament lasts in all."""
+
+    minutes: Minutes
+
+
+class End(BaseRequest, frozen=True):
+    """As organiser: ring the bell. With `at_once`, the games in play get no more time."""
+
+    at_once: bool = False
+
+
+class Rename(BaseRequest, frozen=True):
+    """As organiser: rename the player with this number."""
+
+    player: int
+    name: Name
+
+    def __post_init__(self) -> None:
+        check_text("name", self.name, limits.MAX_NAME)
+
+
+class Remove(BaseRequest, frozen=True):
+    """As organiser: put out the player with this number."""
+
+    player: int
+
+
+class Results(BaseRequest, frozen=True):
+    """Fetch a part of a finished tournament's results, as a file's text."""
+
+    tournament: str
+    format: Literal["csv", "json"]
+    page: Annotated[int, Meta(ge=1, le=limits.MAX_PAGE)] = 1
+
+
 Action = Move | Resign | Rematch | Draw | Undo | Claim | Quit | Leave
 Entry = Create | Join | Quick | Resume | Watch
 Query = List | History | Top | Replay | Analyse | Peek | Prove | WhoAmI
-Request = Action | Entry | Query | Hint | Erase | Say | Shape | Qr | Ping
+Order = Start | Length | End | Rename | Remove
+TournamentRequest = Organise | Enter | Follow | Rest | Ready | Order | Results
+Request = Action | Entry | Query | TournamentRequest | Hint | Erase | Say | Shape | Qr | Ping

@@ -9,6 +9,7 @@ cluster/                  MQTT, for other nodes and the public feed
 logs, activity, metrics   the log's format; counts of games and limits; those for Prometheus
 hub/                      connections, rooms in memory, and the way to the store
 store/                    all the SQL
+tournaments/              a tournament, and all that can happen to it
 rooms/                    a room, and all that can happen to it
 
 Internal: see `velha_client` for the API.

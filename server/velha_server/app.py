@@ -34,10 +34,11 @@ from velha_server.hub.moderator import Moderator
 from velha_server.hub.node import Node
 from velha_server.hub.peer import Peer
 from velha_server.hub.quotas import Limiter
+from velha_server.hub.tournaments import Tournaments
 from velha_server.public_link import PublicLink
 from velha_server.rooms import seating
 from velha_server.settings import RELAY_KEY_NAME, Settings
-from velha_server.store import open_store
+from velha_server.store import open_store, tournaments
 from velha_server.store.base import Heartbeat, Store, StoreError
 from velha_server.store.prune import prune_regularly
 from velha_shapes.service import ShapeService
@@ -62,6 +63,7 @@ class Server:
         self.node = node = Node(store, heartbeat, stop_cause, workers)
         self.moderator = Moderator(node)
         self.matchmaker = Matchmaker(node)
+        self.tournaments = Tournaments(node, self.moderator)
         self._settings = settings
         self.activity = activity = Activity()
         node.on_change.append(activity.committed)
@@ -71,6 +73,7 @@ class Server:
             limiter,
             self.moderator,
             self.matchmaker,
+            self.tournaments,
             lambda: self.public.address,
             activity.refused,
             lambda ping_id: self.public.link.pinged(ping_id),
@@ -161,7 +164,8 @@ class Server:
         if self._hosted_game and self._hosted_game.code:
             return [self._hosted_game.code]
         try:
-            return await self.node.store.findable_codes(NEARBY_ROOMS)
+            codes = await tournaments.open_codes(self.node.store, NEARBY_ROOMS // 2)
+            return codes + await self.node.store.findable_codes(NEARBY_ROOMS - len(codes))
         except StoreError as error:
             self.node.store.health.failed(error)
             return []
@@ -203,7 +207,9 @@ async def serve(settings: Settings) -> AsyncIterator[Server]:
             await stack.enter_async_context(broker.connected(server.node, address, name))
         elif store.cluster:
             log.warning("without --mqtt, moves cross between nodes slowly and chat does not")
-        await stack.enter_async_context(server.node.running(server.matchmaker.sweep))
+        chores = server.matchmaker.sweep, server.tournaments.sweep
+        await stack.enter_async_context(server.node.running(*chores))
+        stack.push_async_callback(server.tournaments.stop)
         await stack.enter_async_context(in_background(server.moderator.run()))
         if settings.keep_days:
             await stack.enter_async_context(

@@ -35,6 +35,16 @@ class OnlineBot:
         finally:
             self._bot.stop()  # It may be thinking still, and its answer would come out of turn.
 
+    async def play_tournament(self) -> None:
+        """Play until cancelled."""
+        await first_of(self._move(), self._claim(), self._stay_ready())
+
+    async def _stay_ready(self) -> None:
+        """A bot that was late for a first move has not walked away."""
+        while True:
+            await self._session.wait_for_tournament(lambda now: bool(now.you and now.you.resting))
+            await self._session.ready()
+
     async def _move(self) -> None:
         while True:
             state = await self._session.wait_for(lambda state: state.turn == self._session.mark)
@@ -42,7 +52,8 @@ class OnlineBot:
 
     async def _answer(self, state: State) -> None:
         def has_moved_on(now: State) -> bool:
-            return (now.game, now.ply, now.status) != (state.game, state.ply, state.status)
+            is_same_game = (now.room, now.game) == (state.room, state.game)
+            return not is_same_game or (now.ply, now.status) != (state.ply, state.status)
 
         async def moved_on() -> None:
             await self._session.wait_for(has_moved_on)
@@ -63,9 +74,10 @@ class OnlineBot:
         await moved_on()
 
     async def _claim(self) -> None:
-        seat = self._session.seat or 0
         while True:
-            await self._session.wait_for(lambda state: "claim" in state.players[seat].can)
+            await self._session.wait_for(
+                lambda s: "claim" in s.players[self._session.seat or 0].can
+            )
             try:
                 await self._session.claim()
             except Refused:

@@ -1,8 +1,5 @@
 """A tournament's standings and cross table, as text, JSON or CSV."""
 
-import csv
-import io
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -12,11 +9,10 @@ import msgspec
 from velha_client.bots.arena import Played
 from velha_client.text.i18n import tr
 from velha_common.columns import table
+from velha_common.sheets import plain_number, to_csv
 from velha_protocol.replies import CLASSIC
 
 LOSSES_SHOWN = 3
-# Where a spreadsheet would see a formula. In some languages a semicolon starts a new cell.
-_FORMULA = re.compile(r'(^|;)(?=[\s"]*[-=+@])')
 
 
 @dataclass
@@ -45,7 +41,7 @@ class Score:
             "wins": self.wins,
             "draws": self.draws,
             "losses": len(self.lost),
-            "points": _plain(self.points),
+            "points": plain_number(self.points),
         }
 
 
@@ -107,21 +103,15 @@ def as_json(games: Sequence[Played], seed: int) -> bytes:
 
 
 def as_csv(games: Sequence[Played]) -> bytes:
-    bots, text = standings(games), io.StringIO()
+    bots = standings(games)
     rows: list[list[object]] = [[*bots[0].summary(), "failure", *(f"vs {b.name}" for b in bots)]]
     for bot in bots:
         rows.append([*bot.summary().values(), bot.failure, *_cross(bot, bots, itself="")])
-    safe = ([_FORMULA.sub(r"\1'", str(cell)) for cell in row] for row in rows)
-    csv.writer(text).writerows(safe)
-    return text.getvalue().encode("utf-8-sig")  # Without the mark, Excel guesses another encoding.
+    return to_csv(rows).encode()
 
 
 def _cross(bot: Score, bots: Sequence[Score], itself: str = "-") -> list[object]:
-    return [itself if other is bot else _plain(bot.against[other.name]) for other in bots]
-
-
-def _plain(points: float) -> float:
-    return int(points) if points == int(points) else points
+    return [itself if other is bot else plain_number(bot.against[other.name]) for other in bots]
 
 
 def _some(numbers: Sequence[int]) -> str:

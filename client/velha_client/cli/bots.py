@@ -15,7 +15,7 @@ from velha_client.bots import results
 from velha_client.bots.arena import Arena, Played
 from velha_client.bots.online import OnlineBot
 from velha_client.bots.process import BotProcess, Source, check_can_play, name_of
-from velha_client.channel import Reconnected, Reconnecting
+from velha_client.channel import Reconnected, Reconnecting, Refused
 from velha_client.cli import options
 from velha_client.play import lookup
 from velha_client.play.departure import EXIT_TIMEOUT
@@ -23,9 +23,10 @@ from velha_client.play.follower import Follower
 from velha_client.play.games import BY_VARIANT
 from velha_client.play.plans import Nearby, Profile, Quick
 from velha_client.play.situation import Situation
-from velha_client.presenter import news
+from velha_client.presenter import news, standings
 from velha_client.session import Session
 from velha_client.storage import history, home
+from velha_client.terminal_session import TerminalSession
 from velha_client.text import wording
 from velha_client.text.failures import print_failure
 from velha_client.text.i18n import tr, tr_plural
@@ -37,7 +38,7 @@ from velha_net.aio import first_of, run, until_stopped
 from velha_protocol.addresses import ServerAddress
 from velha_protocol.invites import Invite
 from velha_protocol.limits import MAX_CLOCK
-from velha_protocol.replies import State
+from velha_protocol.replies import Reason, Rules, State
 from velha_protocol.requests import BotLevel, VariantName
 
 T = TypeVar("T")
@@ -71,8 +72,8 @@ def play_online(
 ) -> None:
     """Let your bot play online.
 
-    It takes the other seat of INVITE. With only --server, it plays quick matches of --variant
-    until Ctrl-C. In place of a file, you can name a level, such as hard.
+    It takes the other seat of INVITE, or enters its tournament. With only --server, it plays quick
+    matches of --variant until Ctrl-C. In place of a file, you can name a level, such as hard.
     """
     quick = Quick(server, variant) if server else None
     if not (where := options.parse_invite(invite, server) if invite else quick):
@@ -97,7 +98,7 @@ async def _play_room(bot: BotProcess, name: str, where: Invite | Quick, profile:
     await bot.start()  # First, so that a file that cannot load takes nobody's seat.
     # Each bot has a rating of its own, apart from its author's.
     secret = hmac.new(home.secret_for(server).encode(), name.encode(), "sha256").hexdigest()
-    session = Session(
+    session = TerminalSession(
         str(server), name=name, secret=secret, ca_file=profile.ca_file, automated=True
     )
     async with session:
@@ -105,15 +106,41 @@ async def _play_room(bot: BotProcess, name: str, where: Invite | Quick, profile:
             if isinstance(where, Quick):
                 check_can_play(bot.source, BY_VARIANT[where.variant])
                 await session.quick(variant=where.variant)
-            else:
-                check_can_play(bot.source, (await session.peek(where.code)).state.rules)
+            elif rules := await _rules_of_room(session, where.code):
+                check_can_play(bot.source, rules)
                 await session.join(where.code)
+            else:
+                return await _play_tournament(session, bot, where.code)
             seconds = QUICK_REMATCH_SECONDS if isinstance(where, Quick) else None
             await first_of(OnlineBot(session, bot, print_failure).play(seconds), _narrate(session))
         finally:
             with suppress(Failure, TimeoutError):
                 async with asyncio.timeout(EXIT_TIMEOUT):
                     await session.leave()
+
+
+async def _rules_of_room(session: Session, code: str) -> Rules | None:
+    """None means that it is a tournament."""
+    try:
+        return (await session.peek(code)).state.rules
+    except Refused as refused:
+        if refused.reason != Reason.TOURNAMENT:
+            raise
+    return None
+
+
+async def _play_tournament(session: TerminalSession, bot: BotProcess, code: str) -> None:
+    async def narrate() -> None:
+        before = None
+        async for now in session.tournament_changes():
+            for line in standings.news(before, now, with_results=True):
+                print(line, flush=True)
+            if (before := now).status == "over":
+                return
+
+    check_can_play(bot.source, (await session.follow(code)).rules)
+    await session.enter(code)
+    await first_of(narrate(), OnlineBot(session, bot, print_failure).play_tournament())
 
 
 async def _narrate(session: Session) -> None:

@@ -13,18 +13,20 @@ import click
 from click.shell_completion import CompletionItem
 
 from velha_client.play.games import NO_CLOCK
-from velha_client.play.plans import Nearby, Profile, Resume
+from velha_client.play.plans import Host, Nearby, Profile, Resume
 from velha_client.storage import preferences
 from velha_client.text.i18n import LANGUAGES, tr, use_language
 from velha_common.options import FILE, Decorator, as_json, bundle, together
 from velha_common.text import printable
 from velha_game.clock import TimeControl
 from velha_net import discovery
+from velha_net import options as net_options
 from velha_net.options import PORT, check_one_link, parse_name, parse_server, public_url, tunnels
 from velha_protocol import limits
 from velha_protocol.addresses import (
     Address,
     AddressError,
+    BrokerAddress,
     ServerAddress,
     TunnelAddress,
 )
@@ -208,6 +210,17 @@ def make_room(
         ) from None
 
 
+def _place(
+    host: str | None,
+    port: int | None,
+    public_url: Address | None,
+    relays: tuple[BrokerAddress, ...] | None,
+    tunnels: tuple[TunnelAddress, ...] | None,
+) -> Host:
+    check_one_link(public_url, tunnels)
+    return Host(Create(), host, port, public_url, relays, tunnels)
+
+
 def _rehosting(
     port: int | None, public_url: Address | None, tunnels: tuple[TunnelAddress, ...] | None
 ) -> Resume:
@@ -253,6 +266,14 @@ room = bundle(
         metavar="30|3+2|2d",
         help="Seconds a move; minutes each, plus seconds a move; or hours or days a move.",
     ),
+)
+ways_in = together(
+    net_options.host,
+    click.option("--port", type=PORT, envvar="VELHA_PORT", help="By default 7333, if free."),
+    public_url,
+    net_options.relays,
+    tunnels(),
+    bundle("place", _place),
 )
 rehosting = together(
     tunnels(envvar=None),  # A variable must not put on the internet a game that was kept off it.

@@ -21,7 +21,7 @@ from velha_common.errors import Failure
 from velha_game.clock import TimeControl
 from velha_net import options as net_options
 from velha_net.aio import first_of, run, until_stopped
-from velha_protocol.addresses import Address, BrokerAddress, ServerAddress, TunnelAddress
+from velha_protocol.addresses import ServerAddress
 from velha_protocol.invites import return_token_in, tidy_code
 from velha_protocol.requests import BotLevel, Create, Mark, VariantName
 
@@ -36,6 +36,7 @@ Examples:
   velha local --bot medium --size 5       play the computer
   velha host --variant ultimate           play on nine small boards at once
   velha quick --server HOST               play whoever is there
+  velha tournament                        run one for a class or an office
   velha arena mine.py easy medium         try a bot that you wrote
   velha serve                             run a server for everyone
 \b
@@ -66,10 +67,10 @@ def form_defaults(profile: Profile) -> plans.FormDefaults:
     return plans.FormDefaults(profile, server, hosted)
 
 
-def _play(plan: Plan, profile: Profile) -> int:
+def carry_out(plan: Plan, profile: Profile) -> int:
     if _has_screen(profile):
         return _open_screen(plan, plans.FormDefaults(profile))
-    from velha_client.plain.game import play
+    from velha_client.plain.run import play
 
     terminals = list(filter(os.isatty, range(3)))
     try:
@@ -104,28 +105,13 @@ def menu(profile: Profile) -> int:
 
 
 @click.command(epilog="Example: velha host --name Ana --size 5 --clock 3+2")
-@net_options.host
-@click.option(
-    "--port", type=net_options.PORT, envvar="VELHA_PORT", help="By default 7333, if free."
-)
-@net_options.public_url
-@net_options.relays
-@net_options.tunnels()
+@options.ways_in
 @options.public
 @options.room
 @options.playing
-def host(
-    host: str | None,
-    port: int | None,
-    public_url: Address | None,
-    relays: tuple[BrokerAddress, ...] | None,
-    tunnels: tuple[TunnelAddress, ...] | None,
-    room: Create,
-    profile: Profile,
-) -> int:
+def host(place: plans.Host, room: Create, profile: Profile) -> int:
     """Start a server, take a seat, and get an invite."""
-    net_options.check_one_link(public_url, tunnels)
-    return _play(plans.Host(room, host, port, public_url, relays, tunnels), profile)
+    return carry_out(replace(place, room=room), profile)
 
 
 @click.command(epilog="Example: velha new --server HOST --public")
@@ -136,7 +122,7 @@ def host(
 @options.playing
 def new(server: ServerAddress, room: Create, profile: Profile) -> int:
     """Open a room on a running server, and get an invite."""
-    return _play(plans.New(server, room), profile)
+    return carry_out(plans.New(server, room), profile)
 
 
 @click.command(epilog="Example: velha join K7M2QX")
@@ -144,14 +130,14 @@ def new(server: ServerAddress, room: Create, profile: Profile) -> int:
 @options.server(required=False)
 @options.playing
 def join(invite: tuple[str, ...], server: ServerAddress | None, profile: Profile) -> int:
-    """Take the other seat, by invite or by code."""
+    """Take the other seat, or enter a tournament, by invite or by code."""
     room = options.parse_invite(invite, server)
     token = return_token_in(" ".join(invite))
     if token and sys.stdin and sys.stdin.isatty():
         question = f"{wording.seat_link_warning()} {tr('Type yes to go on')}"
         if not is_confirmed(question):
             raise Failure("The seat was not taken.")
-    return _play(plans.Join(room, token), profile)
+    return carry_out(plans.Join(room, token), profile)
 
 
 @click.command(epilog="Example: velha watch http://HOST:7333/r/K7M2QX")
@@ -159,8 +145,8 @@ def join(invite: tuple[str, ...], server: ServerAddress | None, profile: Profile
 @options.server(required=False)
 @options.playing
 def watch(invite: tuple[str, ...], server: ServerAddress | None, profile: Profile) -> int:
-    """Follow a game, by invite or by code."""
-    return _play(plans.Watch(options.parse_invite(invite, server)), profile)
+    """Follow a game or a tournament, by invite or by code."""
+    return carry_out(plans.Watch(options.parse_invite(invite, server)), profile)
 
 
 @click.command(epilog="Example: velha quick --server HOST")
@@ -169,7 +155,7 @@ def watch(invite: tuple[str, ...], server: ServerAddress | None, profile: Profil
 @options.playing
 def quick(server: ServerAddress, variant: VariantName, profile: Profile) -> int:
     """Play a rated game with a stranger, 30 s a move."""
-    return _play(plans.Quick(server, variant), profile)
+    return carry_out(plans.Quick(server, variant), profile)
 
 
 @click.command(epilog="Example: velha local --bot perfect")
@@ -193,10 +179,10 @@ def local(
 ) -> int:
     """Play at one keyboard, or against the computer."""
     if isinstance(source, Path):
-        return _play(plans.LocalBot(source, room, own_mark, opponent), profile)
+        return carry_out(plans.LocalBot(source, room, own_mark, opponent), profile)
     rules = (room.size, room.line, room.diagonals, TimeControl.of(room.rules), room.variant)
     room = options.make_room(*rules, bot=source, mark=own_mark)
-    return _play(plans.Local(room, opponent), profile)
+    return carry_out(plans.Local(room, opponent), profile)
 
 
 @click.command(epilog="Example: velha resume K7M2QX")
@@ -229,7 +215,7 @@ def resume(
         _forget(room, None, profile, is_by_code=True)
         print(tr("The seat is dropped."))
     else:
-        return _play(replace(plan, room=room, server=server), profile)
+        return carry_out(replace(plan, room=room, server=server), profile)
     return 0
 
 
@@ -262,7 +248,7 @@ def again(
         name = wording.local_name(seat.opponent or "?")
         print(tr("Room {room}, with {name}, is dropped.", room=seat.room, name=name))
         return 0
-    return _play(replace(plan, room=seat.room, is_again=True), profile)
+    return carry_out(replace(plan, room=seat.room, is_again=True), profile)
 
 
 def _forget(

@@ -26,6 +26,13 @@ _WORDS = {
     "claim": ("claim", "reivindicar"),
     "review": ("review", "revisar"),
     "computer": ("computer", "computador"),
+    "next": ("next", "próximo", "proximo"),
+    "break": ("break", "pausa"),
+    "back": ("back", "voltar"),
+    "table": ("table", "standings", "players", "tabela", "jogadores"),
+    "start": ("start", "começar", "comecar"),
+    "remove": ("remove", "remover"),
+    "end": ("end", "encerrar"),
     "yes": ("yes", "y", "sim", "s"),
     "leave": ("leave", "abandonar"),
     "quit": ("quit", "exit", "q", "sair"),
@@ -57,7 +64,7 @@ class Command(NamedTuple):
 def parse_command(line: str) -> Command:
     word, *rest = line.split(maxsplit=1)
     verb = _VERBS.get(unicodedata.normalize("NFKC", word).casefold().removeprefix("/"))
-    if verb and (verb in ("say", "rematch") or not rest):
+    if verb and (verb in ("say", "rematch", "remove") or not rest):
         return Command(verb, " ".join("".join(rest).split()))
     if match := _CELL.fullmatch(unicodedata.normalize("NFKC", line).strip().strip("()[] ")):
         row, col = (int(number) for number in match.groups() if number)
@@ -98,6 +105,7 @@ def help_lines() -> list[str]:
         tr("claim      after your opponent's minute away: win, or call off a paused game"),
         tr("review     go over the game that has just ended"),
         tr("computer   stop waiting for a quick match, and play the computer"),
+        tr("next       after a quick match: find another opponent"),
         tr("quit       stop for now; the game, or the room and its score, is kept"),
         tr("leave      give up your seat for good"),
     ]

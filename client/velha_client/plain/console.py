@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
+from velha_client.play.notices import Notice
 from velha_common.charset import encoding_of
 
 MAX_LINE = 4096  # Characters. The rest of a longer line is skipped.
@@ -41,6 +42,12 @@ class Console:
         if lines:
             typed = self._half_typed() if self._half_typed and self._is_editing else ""
             print("\n" if typed else "", "\n".join(lines), "\n", typed, sep="", end="", flush=True)
+
+    def show_notice(self, notice: Notice) -> None:
+        if notice.is_warning:
+            print(f"velha: {notice.text}", file=sys.stderr)
+        else:
+            self.say(notice.text)
 
     @contextmanager
     def _line_editing(self) -> Iterator[None]:

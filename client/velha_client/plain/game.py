@@ -1,10 +1,7 @@
 """Plays a controller in plain mode. Typed lines act at once; piped lines wait until they can."""
 
 import asyncio
-import sys
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import replace
-from functools import partial
 
 from velha_client.channel import SeatLost
 from velha_client.plain import render
@@ -15,8 +12,6 @@ from velha_client.plain.narrator import Narrator
 from velha_client.play import analysis
 from velha_client.play.controller import Controller
 from velha_client.play.delivery import GUEST_SECONDS
-from velha_client.play.launch import launch
-from velha_client.play.plans import Plan, Profile
 from velha_client.play.situation import Situation
 from velha_client.presenter import actions
 from velha_client.presenter.actions import Action
@@ -32,32 +27,6 @@ PROGRESS_EVERY = 10  # Moves of an analysis.
 MAX_SPARE_MOVES = 81  # Piped moves that outlast their game are skipped; more means no end.
 
 
-async def play(plan: Plan | None, profile: Profile) -> None:
-    console = Console()
-    profile = replace(profile, is_piped=not console.is_interactive)
-    with console.reading():
-        while plan:
-            absence = AbsenceLimit(console)
-            plan = await first_of(_play_room(plan, profile, console, absence), absence.enforce())
-
-
-async def _play_room(
-    plan: Plan, profile: Profile, console: Console, absence: AbsenceLimit
-) -> Plan | None:
-    def on_wait(news: str) -> None:
-        console.say(news)
-        absence.note(is_opponent_away=True)
-
-    async with launch(plan, profile, on_wait, partial(print, file=sys.stderr)) as controller:
-        absence.note(is_opponent_away=False)
-        game = PlainGame(controller, console, absence)
-        await game.run()
-        await game.wait_for_guest()
-    while not controller.notices.empty():  # Such as the rating, after the last piped move.
-        game.narrator.show_notice(controller.notices.get_nowait())
-    return controller.next_plan
-
-
 class PlainGame:
     def __init__(self, controller: Controller, console: Console, absence: AbsenceLimit) -> None:
         self.narrator = Narrator(controller, console)
@@ -65,6 +34,10 @@ class PlainGame:
         self._console = console
         self._absence = absence
         self._has_lines_left = True
+        self._ways_on = {
+            "computer": controller.give_up_waiting,
+            "next": controller.find_next_opponent,
+        }
 
     async def run(self) -> None:
         commands = self._take_typed if self._console.is_interactive else self._take_piped
@@ -114,8 +87,8 @@ class PlainGame:
                     is_meant = await self._is_confirmed(leave, if_not=tr("The room is kept."))
                     if is_meant and await self._leave(leave.run):
                         return
-                elif command.verb == "computer":
-                    if await self._leave(self._controller.give_up_waiting):
+                elif command.verb in self._ways_on:
+                    if await self._leave(self._ways_on[command.verb]):
                         return
                 elif command.verb != "resign" or await self._is_confirmed(
                     actions.resign(self._controller), if_not=tr("You did not resign.")
@@ -129,7 +102,7 @@ class PlainGame:
 
     async def _take_piped(self) -> None:
         controller, spare_moves = self._controller, 0
-        ways_out = {"leave": controller.departure.leave, "computer": controller.give_up_waiting}
+        ways_out = {"leave": controller.departure.leave, **self._ways_on}
         while spare_moves <= MAX_SPARE_MOVES and (command := await self._next_command()):
             now = await self.narrator.until(self._moment_for(command))
             if command.verb == "quit":
@@ -150,7 +123,7 @@ class PlainGame:
         match command.verb:
             case "move" | "unreadable":
                 return lambda now: _is_stuck(now) and not self._awaits_rematch(now)
-            case "rematch" | "review" | "hint" | "undo":
+            case "rematch" | "review" | "hint" | "undo" | "next":
                 return _is_stuck
             case "resign" | "draw" | "say":
                 return lambda now: now.state.status != "waiting" and not self._awaits_rematch(now)
@@ -202,6 +175,8 @@ class PlainGame:
                         say(wording.describe_hint(cell))
                 case "claim":
                     await requests.claim()
+                case "break" | "back" if controller.now.state.tournament:
+                    await requests.take_break(command.verb == "break")
                 case "say":
                     await requests.chat(command.text)
                 case "mute" | "unmute":

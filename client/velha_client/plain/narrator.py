@@ -2,7 +2,6 @@
 
 import asyncio
 import operator
-import sys
 import time
 from collections.abc import Callable
 from functools import partial
@@ -11,7 +10,6 @@ from velha_client.plain import render
 from velha_client.plain.console import Console
 from velha_client.play.controller import Controller
 from velha_client.play.invitation import Invitation
-from velha_client.play.notices import Notice
 from velha_client.play.situation import Situation
 from velha_client.presenter import news
 from velha_client.text import times, wording
@@ -51,12 +49,6 @@ class Narrator:
             await self._has_shown.wait()
         return self._shown
 
-    def show_notice(self, notice: Notice) -> None:
-        if notice.is_warning:
-            print(f"velha: {notice.text}", file=sys.stderr)
-        else:
-            self._console.say(notice.text)
-
     def show_again(self) -> None:
         self._invited = None
         self._show_new_invitation()
@@ -69,6 +61,7 @@ class Narrator:
                 self._show_state(now)
                 # A banned player waits for the failure that says until when.
                 is_done = now.has_player_left and now.removal != RemovalCause.BANNED
+                is_done = is_done and not (event.tournament or (event.quick and not now.removal))
                 if self._console.is_interactive and is_done:
                     return
             elif isinstance(event, Chat):
@@ -93,7 +86,7 @@ class Narrator:
 
     async def _show_notices(self) -> None:
         while True:
-            self.show_notice(await self._controller.notices.get())
+            self._console.show_notice(await self._controller.notices.get())
 
     async def _show_invitations(self) -> None:
         while invitations := self._controller.invitations:
@@ -114,6 +107,7 @@ class Narrator:
             state, key = now.state, (now.state.game, now.state.turn)
             left, low = (state.remaining_ms or 0) / 1000, times.low_seconds(state.rules)
             is_due = state.remaining_ms is not None and key not in self._warned
+            is_due = is_due and not now.is_first_move_timed
             try:
                 async with asyncio.timeout(max(0, left - low) if is_due else None):
                     await self.until(partial(operator.is_not, now))

@@ -103,7 +103,7 @@ def position(now: Situation) -> Iterator[str]:
             f"{wording.local_name(player.name)} ({player.mark}) {player.wins}"
             for player in state.players
         )
-        yield tr("Score: {score}.", score=score)
+        yield from () if state.tournament else [tr("Score: {score}.", score=score)]
     else:
         yield from _totals(state)
         yield _turn(now)
@@ -113,12 +113,14 @@ def position(now: Situation) -> Iterator[str]:
 
 def what_to_type(before: Situation | None, now: Situation) -> Iterator[str]:
     """For someone who types, and has just been told of the changes since `before`."""
-    if before is None:
+    if before is None and not now.state.tournament:
         yield tr("Type help for the commands.")
         if now.is_queued:
             yield tr("Type computer to play the computer instead.")
     if now.can("rematch") and not (now.awaits_rematch or (before and before.state.result)):
         yield tr("Type rematch, review or quit.")
+    if now.state.quick and now.state.result and not (before and before.state.result):
+        yield tr("Type next for another opponent.")
     prompt = prompts.prompt(now, _how_to)
     if prompt and prompt != (before and prompts.prompt(before, _how_to)):
         yield prompt.advice
@@ -182,7 +184,7 @@ def _turn(now: Situation) -> str:
     name, mark = wording.name_of(state.players, state.turn), state.turn
     if not now.is_my_turn:
         return tr("Waiting for {name} ({mark}).", name=name, mark=mark)
-    if state.remaining_ms is None or state.rules.time:
+    if state.remaining_ms is None or (state.rules.time and not now.is_first_move_timed):
         return tr("Your turn, {name} ({mark}): type a row and a column.", name=name, mark=mark)
     seconds = times.seconds_left(state.remaining_ms)
     return tr(

@@ -10,6 +10,7 @@ hosting, local_bot           a server, and a bot from a file, that run beside th
 delivery                     whether a host's guest has the result
 seat_keeper                  the file that `velha resume` and `velha again` need
 controller                   what a view holds on to
+tournament                   the same for a tournament, which has one of those for each game
 situation, follower          the room as this terminal sees it; keeping that current
 requests, departure          acting in the room; keeping or giving up the seat
 notices                      news from outside the room

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from typing import cast
 
 from velha_client.channel import Event
 from velha_client.play.delivery import ResultDelivery
@@ -10,16 +11,17 @@ from velha_client.play.follower import Follower
 from velha_client.play.invitation import Invitation, to_own_seat
 from velha_client.play.inviting import Invitations
 from velha_client.play.notices import Notices
-from velha_client.play.plans import Local, Plan
+from velha_client.play.plans import Local, Plan, Quick
 from velha_client.play.requests import Requests
 from velha_client.play.reviews import Reviews
 from velha_client.play.situation import Situation
 from velha_client.storage import preferences
 from velha_client.text import wording
 from velha_common.errors import Failure
+from velha_protocol.addresses import ServerAddress
 from velha_protocol.invites import Invite
 from velha_protocol.replies import ULTIMATE, Chat, EventKind, Review, State
-from velha_protocol.requests import Create
+from velha_protocol.requests import Create, VariantName
 
 
 class Controller:
@@ -42,6 +44,7 @@ class Controller:
         self.delivery = delivery  # Only a host has one, to ask before they quit.
         self.is_muted = is_muted
         self.next_plan: Plan | None = None  # What to go on to, once this room is left.
+        self.quick_server: ServerAddress | None = None  # Where this quick match was found.
         self._knows_ultimate = preferences.load().knows_ultimate
         self._reviews = Reviews(follower.session, notices)
         self._reviews.catch_up(self.now.state, self.now.mark)
@@ -100,6 +103,18 @@ class Controller:
             raise Failure("You are not waiting for a quick match.")
         self.next_plan = Local(Create(bot="medium"))
 
+    @property
+    def may_find_next_opponent(self) -> bool:
+        return bool(self.quick_server and self.now.seats and self.now.state.result)
+
+    async def find_next_opponent(self) -> None:
+        if not (self.quick_server and self.may_find_next_opponent):
+            raise Failure("That comes after a quick match.")
+        state = self.now.state
+        self.next_plan = Quick(
+            self.quick_server, cast(VariantName, state.rules.variant), state.room
+        )
+
     async def review(self) -> Review:
         """Return the game that has just ended, move by move."""
         if self.now.state.status != "over":
@@ -108,7 +123,8 @@ class Controller:
 
     async def finish(self) -> None:
         await self._reviews.finish(EXIT_TIMEOUT)
-        await self.departure.finish()
+        if not self.now.state.tournament:  # That seats its players, and takes them away.
+            await self.departure.finish()
 
     def _keep_up(self, before: Situation, now: Situation) -> None:
         state, friend = now.state, now.opponent if self.invitations else None

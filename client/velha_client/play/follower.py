@@ -1,7 +1,7 @@
 """Keeps a terminal's situation in step with the events that it has been given."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from dataclasses import replace
 
 from velha_client.channel import Event, Reconnected, Reconnecting
@@ -11,7 +11,7 @@ from velha_protocol.replies import State
 
 
 class Follower:
-    def __init__(self, sessions: list[Session]) -> None:
+    def __init__(self, sessions: Sequence[Session]) -> None:
         """Two people at one keyboard have two sessions. Events come from the first."""
         self.sessions = sessions
         self.session = sessions[0]

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from velha_client.play import invitation
+from velha_client.play.invitation import Invitation, Tunnel, WaysIn
 from velha_client.play.notices import Notices
-from velha_client.storage.seats import Hosting
+from velha_client.storage.seats import Hosting, SavedSeat
 from velha_client.text.failures import explain
 from velha_client.text.i18n import tr
 from velha_common.errors import AllFailed, Failure
@@ -44,20 +45,20 @@ class HostedServer:
         notices: Notices,
         *,
         or_any_port: bool,
-        room: str | None = None,
+        saved: SavedSeat | None = None,
         ca_file: Path | None = None,
     ) -> AsyncIterator["HostedServer"]:
         """With `or_any_port`, a port that is taken gives way to any free one.
 
-        It serves only `room`, or if there is none yet, the one that its player opens.
+        It serves only what was `saved`, or else the room or tournament that its player opens.
         """
         async with AsyncExitStack() as stack:
             try:
-                server = await _start(stack, wanted, data, room, ca_file)
+                server = await _start(stack, wanted, data, saved, ca_file)
             except PortTaken:
                 if not or_any_port:
                     raise
-                server = await _start(stack, replace(wanted, port=0), data, room, ca_file)
+                server = await _start(stack, replace(wanted, port=0), data, saved, ca_file)
             hosted = cls(server, wanted, notices)
             stack.push_async_callback(hosted._tasks.cancel)
             yield hosted
@@ -83,11 +84,14 @@ class HostedServer:
         if self.server.announcer:
             self.server.announcer.prepare()
 
-    def invitation(self, code: str) -> invitation.Invitation:
+    def invitation(self, code: str) -> Invitation:
+        return invitation.to_host(code, self.ways_in)
+
+    @property
+    def ways_in(self) -> WaysIn:
         announcer, opener = self.server.announcer, self.server.public.opener
-        tunnel = invitation.Tunnel(self.link, opener.service) if opener and self.link else None
-        is_found = announcer is not None and announcer.has_address
-        return invitation.to_host(code, self.hosting, tunnel, self._relay, is_found)
+        tunnel = Tunnel(self.link, opener.service) if opener and self.link else None
+        return WaysIn(self.hosting, tunnel, self._relay, bool(announcer and announcer.has_address))
 
     async def _open_link(self, opener: "TunnelOpener") -> None:
         for passed_over in await opener.wait_open():
@@ -140,7 +144,11 @@ async def _failure_of(work: Awaitable[None]) -> Failure | None:
 
 
 async def _start(
-    stack: AsyncExitStack, hosting: Hosting, data: Path, room: str | None, ca_file: Path | None
+    stack: AsyncExitStack,
+    hosting: Hosting,
+    data: Path,
+    saved: SavedSeat | None,
+    ca_file: Path | None,
 ) -> "Server":
     # Here, so that joining loads no server.
     from velha_net.serving.listener import ListenOptions
@@ -154,6 +162,6 @@ async def _start(
         tunnels=None if hosting.tunnels is None else parse_tunnels(" ".join(hosting.tunnels)),
         ssh_folder=user_folder(),
         ca_file=ca_file,
-        hosted_game=HostedGame(room),
+        hosted_game=HostedGame(saved.room, saved.is_tournament) if saved else HostedGame(),
     )
     return await stack.enter_async_context(serve(settings))

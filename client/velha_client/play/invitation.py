@@ -48,6 +48,15 @@ class Tunnel(NamedTuple):
     service: TunnelAddress
 
 
+class WaysIn(NamedTuple):
+    """To a server that this terminal runs."""
+
+    hosting: Hosting
+    tunnel: Tunnel | None
+    relay: RelayAddress | None
+    is_found: bool  # It announces itself on the local network.
+
+
 def to_server(invite: Invite, *nearby_notes: str) -> Invitation:
     line = f"velha join {invite}"
     if isinstance(invite.server, RelayAddress):
@@ -71,10 +80,8 @@ def to_server(invite: Invite, *nearby_notes: str) -> Invitation:
     return Invitation(heading, line, f"{advice}\n{invite}", notes, str(invite))
 
 
-def to_host(
-    code: str, hosting: Hosting, tunnel: Tunnel | None, relay: RelayAddress | None, is_found: bool
-) -> Invitation:
-    """`is_found` says whether the server announces itself on the local network."""
+def to_host(code: str, ways_in: WaysIn) -> Invitation:
+    hosting, tunnel, relay, is_found = ways_in
     direct, notes = Invite(address := address_for_guests(hosting), code), []
     if is_found:
         notes.append(tr("On this network the code is enough: velha join {code}", code=code))
@@ -94,6 +101,34 @@ def to_host(
         case _:
             in_browser = tr("In a browser: {link}", link=direct)
     return to_server(Invite(relay, code), in_browser, *notes)
+
+
+def to_tournament(invite: Invite, ways_in: WaysIn | None) -> Invitation:
+    """With `ways_in`, the invite's own server is only where this terminal dialled."""
+    server, notes = invite.server, []
+    if ways_in:
+        hosting, tunnel, relay, is_found = ways_in
+        server = tunnel.address if tunnel else address_for_guests(hosting)
+        notes += [tunnel_note(tunnel.service)] if tunnel else []
+        if is_found:
+            notes.append(
+                tr("On this network the code is enough: velha join {code}", code=invite.code)
+            )
+        if relay:
+            private = Invite(relay, invite.code, is_tournament=True)
+            notes.append(
+                tr("By a broker, which cannot read it: velha join {invite}", invite=private)
+            )
+            notes += _password_notes(relay)
+    link = str(Invite(server, invite.code, is_tournament=True))
+    if isinstance(server, RelayAddress):
+        return Invitation(tr("Give the players this line:"), f"velha join {link}", link, notes)
+    if reach(server.host) == "machine":
+        notes.insert(0, tr("This invite works on this machine only."))
+    elif reach(server.host) == "network":
+        notes.insert(0, tr("This invite works on the same network only."))
+    heading = tr("Give the players this link, for a browser or for `velha join`:")
+    return Invitation(heading, link, link, notes, link)
 
 
 def way_back(invite: Invite, token: str, guest: str) -> Invitation:

@@ -6,14 +6,19 @@ from velha_client.play.resources import Arrival, Resources
 from velha_client.session import new_token
 from velha_client.storage import seats
 from velha_client.storage.seats import SavedSeat
+from velha_client.terminal_session import TerminalSession
+from velha_client.text.i18n import tr
+from velha_common.errors import Failure
 from velha_net.discovery.proof import holds_seat
 from velha_protocol.addresses import Address, identity_of, parse_server
 from velha_protocol.invites import Invite
-from velha_protocol.replies import Code
+from velha_protocol.replies import Code, Reason
 
 
 async def join(resources: Resources, plan: plans.Join) -> Arrival:
     invite = await lookup.locate(plan.invite)
+    if invite.is_tournament:
+        return await _enter(resources, await resources.connect(invite.server), invite, plan)
     seat, again = _saved_seat(invite), plans.Resume(invite.code, invite.server)
     if seat and (seat.is_kept or plan.return_token) and await _leads_to(invite, seat):
         return await resuming.resume(resources, again)
@@ -24,6 +29,8 @@ async def join(resources: Resources, plan: plans.Join) -> Arrival:
         await session.join(invite.code, token=token)
     except Refused as refused:
         resources.keeper.forget()
+        if refused.reason == Reason.TOURNAMENT:
+            return await _enter(resources, session, invite, plan)
         # Only now, so that two terminals that share a folder can take a seat each.
         if refused.code == Code.ROOM_FULL and seat and await _leads_to(invite, seat):
             return await resuming.resume(resources, again)
@@ -37,19 +44,46 @@ async def join(resources: Resources, plan: plans.Join) -> Arrival:
 async def watch(resources: Resources, plan: plans.Watch) -> Arrival:
     invite = await lookup.locate(plan.invite)
     session = await resources.connect(invite.server)
-    await session.watch(invite.code)
+    try:
+        await session.watch(invite.code)
+    except Refused as refused:
+        if refused.reason != Reason.TOURNAMENT:
+            raise
+        await session.follow(invite.code)
     return Arrival(invite.server, [session])
 
 
 async def quick(resources: Resources, plan: plans.Quick) -> Arrival:
     session = await resources.connect(plan.server)
-    await session.quick(variant=plan.variant)
+    if plan.avoid:
+        resources.on_wait(tr("Looking for someone new..."))
+    await session.quick(variant=plan.variant, avoid=plan.avoid)
     return Arrival(plan.server, [session])
+
+
+async def _enter(
+    resources: Resources, session: TerminalSession, invite: Invite, plan: plans.Join
+) -> Arrival:
+    """Whoever is too late to play in a tournament is shown its results."""
+    name = resources.profile.name
+    # By name too, since several people may share a folder.
+    own = (s for s in seats.free_seats() if s.room == invite.code and s.entered_as)
+    seat = next((seat for seat in own if name in (None, seat.entered_as)), None)
+    if plan.return_token:
+        await session.return_to(invite.code, plan.return_token)
+    elif seat and await _leads_to(invite, seat):
+        resources.keeper.take(seat.room, seat.tokens)
+        await session.return_to(invite.code, seat.tokens[0])
+    elif (await session.follow(invite.code)).status in ("waiting", "playing"):
+        if not name:
+            raise Failure("A tournament needs your name. Give it with --name.")
+        await session.enter(invite.code)
+    return Arrival(invite.server, [session])
 
 
 def _saved_seat(invite: Invite) -> SavedSeat | None:
     seat = next((seat for seat in seats.free_seats() if seat.room == invite.code), None)
-    return None if seat is None or seat.hosting else seat
+    return None if seat is None or seat.hosting or seat.is_tournament else seat
 
 
 async def _leads_to(invite: Invite, seat: SavedSeat) -> bool:

@@ -15,6 +15,7 @@ from velha_client.play.follower import Follower
 from velha_client.play.inviting import HostInvitations, Invitations
 from velha_client.play.plans import Plan, Profile
 from velha_client.play.resources import Arrival, Resources
+from velha_client.play.tournament import TournamentController, attending
 from velha_client.text import wording
 from velha_net.aio import Tasks
 from velha_protocol.invites import Invite
@@ -26,14 +27,18 @@ async def launch(
     profile: Profile,
     on_wait: Callable[[str], None] = lambda news: None,
     on_farewell: Callable[[str], None] = lambda news: None,
-) -> AsyncIterator[Controller]:
-    """Yield once in the room. However the block ends, an unfinished game can be resumed.
+) -> AsyncIterator[Controller | TournamentController]:
+    """Yield once in the room or the tournament. However the block ends, it can be resumed.
 
     The callbacks are told what is taking time on the way in, and how to come back on the way out.
     """
     async with AsyncExitStack() as stack:
         resources = Resources(stack, profile, on_wait)
         arrival = await _enter(resources, plan)
+        if arrival.sessions[0].role:
+            async with attending(resources, arrival, on_farewell) as tournament:
+                yield tournament
+            return
         _save_seat(resources, arrival)
         hosted = resources.hosted
         delivery = None
@@ -54,6 +59,8 @@ async def launch(
         controller = Controller(
             follower, departure, invitations, resources.notices, delivery, is_muted=profile.is_muted
         )
+        if follower.now.state.quick:
+            controller.quick_server = arrival.server
         if departure.place == "host" and follower.now.state.rules.is_correspondence:
             resources.notices.warn(wording.only_while_hosting())
         is_seat_lost = False
@@ -84,6 +91,8 @@ async def _enter(resources: Resources, plan: Plan) -> Arrival:
             return await opening.local(resources, plan)
         case plans.LocalBot():
             return await opening.against_bot(resources, plan)
+        case plans.Organise():
+            return await opening.tournament(resources, plan)
         case plans.Join():
             return await joining.join(resources, plan)
         case plans.Watch():

@@ -1,8 +1,9 @@
-"""The plans that open a room: hosted, local, or on someone's server."""
+"""The plans that open a room or a tournament: hosted, local, or on someone's server."""
 
 from velha_client.bots import saved
 from velha_client.bots.process import name_of
 from velha_client.play import local_bot, plans
+from velha_client.play.hosting import HostedServer
 from velha_client.play.resources import Arrival, Resources
 from velha_client.session import Session
 from velha_client.storage.seats import Hosting
@@ -13,6 +14,23 @@ _LOCAL = Hosting("127.0.0.1", 0, is_local=True)
 
 
 async def host(resources: Resources, plan: plans.Host) -> Arrival:
+    hosted = await _start_server(resources, plan)
+    arrival = await new(resources, plans.New(hosted.address, plan.room))
+    hosted.expect_search()
+    return arrival
+
+
+async def tournament(resources: Resources, plan: plans.Organise) -> Arrival:
+    if isinstance(server := plan.where, plans.Host):
+        server = (await _start_server(resources, server)).address
+    session = await resources.connect(server)
+    await session.organise(plan.rules, plan.minutes)
+    if resources.hosted:
+        resources.hosted.expect_search()
+    return Arrival(server, [session], results=plan.results)
+
+
+async def _start_server(resources: Resources, plan: plans.Host) -> HostedServer:
     wanted = Hosting(
         plan.host,
         DEFAULT_PORT if plan.port is None else plan.port,
@@ -22,9 +40,7 @@ async def host(resources: Resources, plan: plans.Host) -> Arrival:
     )
     hosted = await resources.host(wanted, or_any_port=plan.port is None)
     await hosted.wait_for_ways_in()
-    arrival = await new(resources, plans.New(hosted.address, plan.room))
-    hosted.expect_search()
-    return arrival
+    return hosted
 
 
 async def new(resources: Resources, plan: plans.New) -> Arrival:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from velha_protocol.addresses import Address, BrokerAddress, ServerAddress, TunnelAddress
 from velha_protocol.invites import Invite
+from velha_protocol.replies import Rules
 from velha_protocol.requests import Create, Mark, VariantName
 
 
@@ -59,6 +60,17 @@ class New:
 class Quick:
     server: ServerAddress
     variant: VariantName = "classic"
+    avoid: str | None = None  # The last room, if someone new is wanted.
+
+
+@dataclass(frozen=True)
+class Organise:
+    """A tournament, on a server of its own or on a shared one. A `Host`'s room is not used."""
+
+    where: Host | ServerAddress
+    rules: Rules
+    minutes: int
+    results: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -105,4 +117,4 @@ class FormDefaults:
     host: Host = field(default_factory=Host)
 
 
-Plan = Host | Local | LocalBot | New | Quick | Join | Watch | Resume
+Plan = Host | Local | LocalBot | New | Quick | Join | Watch | Resume | Organise

@@ -58,6 +58,9 @@ class Requests:
     async def chat(self, text: str) -> None:
         await self._now_or_never(partial(self._session.chat, text))
 
+    async def take_break(self, is_resting: bool) -> None:
+        await self._now_or_never(self._session.rest if is_resting else self._session.ready)
+
     async def _in_each_seat(self, request: Callable[[Session], Coroutine[Any, Any, None]]) -> None:
         """Two people at one keyboard agree on a thing by asking once."""
         shown = self._follower.now.state

@@ -9,9 +9,9 @@ from velha_client.play.hosting import HostedServer
 from velha_client.play.notices import Notices
 from velha_client.play.plans import Profile
 from velha_client.play.seat_keeper import SeatKeeper
-from velha_client.session import Session
 from velha_client.storage import home
 from velha_client.storage.seats import Hosting, SavedSeat
+from velha_client.terminal_session import TerminalSession
 from velha_client.text.i18n import tr
 from velha_protocol.addresses import ServerAddress
 
@@ -20,9 +20,10 @@ class Arrival(NamedTuple):
     """Where a plan has got to. Two people at one keyboard have two sessions."""
 
     server: ServerAddress
-    sessions: list[Session]
+    sessions: list[TerminalSession]
     is_again: bool = False  # It came back to play on with the same person.
     earlier_link: str | None = None  # What a host's guest was given, before this run.
+    results: Path | None = None  # Where a tournament's organiser wants them.
 
 
 class Resources:
@@ -43,13 +44,13 @@ class Resources:
         stack.callback(self.keeper.release)
 
     async def host(
-        self, wanted: Hosting, *, or_any_port: bool = False, room: str | None = None
+        self, wanted: Hosting, *, or_any_port: bool = False, saved: SavedSeat | None = None
     ) -> HostedServer:
         await self.stack.enter_async_context(self._server_stack)
         folder = self.keeper.server_folder()
         ca_file = Path(self.ca_file) if self.ca_file else None
         running = HostedServer.running(
-            wanted, folder, self.notices, or_any_port=or_any_port, room=room, ca_file=ca_file
+            wanted, folder, self.notices, or_any_port=or_any_port, saved=saved, ca_file=ca_file
         )
         if wanted.tunnels is not None:
             self.on_wait(tr("Opening the link..."))
@@ -59,7 +60,7 @@ class Resources:
     async def stop_hosting(self) -> None:
         await self._server_stack.aclose()
 
-    async def connect(self, server: ServerAddress) -> Session:
+    async def connect(self, server: ServerAddress) -> TerminalSession:
         """Open a session with this player's name and identity."""
         secret = None
         with self.notices.warning_on_failure():
@@ -72,8 +73,8 @@ class Resources:
         name: str | None,
         secret: str | None = None,
         automated: bool = False,
-    ) -> Session:
-        session = Session(
+    ) -> TerminalSession:
+        session = TerminalSession(
             str(server), name=name, secret=secret, ca_file=self.ca_file, automated=automated
         )
         return await self.stack.enter_async_context(session)

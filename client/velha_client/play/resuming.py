@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import AsyncExitStack, suppress
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -12,6 +13,7 @@ from velha_client.play.resources import Arrival, Resources
 from velha_client.session import Session
 from velha_client.storage import history
 from velha_client.storage.seats import Hosting, SavedSeat
+from velha_client.terminal_session import TerminalSession
 from velha_client.text import wording
 from velha_client.text.failures import explain
 from velha_common.errors import ConnectError, Failure
@@ -27,8 +29,8 @@ async def resume(resources: Resources, plan: plans.Resume) -> Arrival:
     saved_bot = saved.read(resources.keeper.server_folder())
     bot = await local_bot.load(resources, saved_bot.file) if saved_bot else None
     if seat.hosting:
-        server = await _host_again(resources, seat.hosting, seat.room, plan)
-    is_again = plan.is_again or seat.is_kept
+        server = await _host_again(resources, seat.hosting, seat, plan)
+    is_again = (plan.is_again or seat.is_kept) and not seat.is_tournament
     may_wait = is_again and not seat.hosting
     try:
         arrival = await (_once_open if may_wait else _wherever_it_is)(resources, server, seat)
@@ -41,7 +43,8 @@ async def resume(resources: Resources, plan: plans.Resume) -> Arrival:
         await session.resume(seat.room, saved_bot.token)
         await local_bot.let_play(resources, bot, session, against=arrival.sessions[0])
     link = seat.link or (seat.hosting.public_url if seat.hosting else None)
-    return arrival._replace(is_again=is_again, earlier_link=link)
+    results = Path(seat.results) if seat.results else None
+    return arrival._replace(is_again=is_again, earlier_link=link, results=results)
 
 
 async def _play_on(resources: Resources, session: Session, seat: SavedSeat) -> None:
@@ -57,7 +60,7 @@ async def _play_on(resources: Resources, session: Session, seat: SavedSeat) -> N
 
 
 async def _host_again(
-    resources: Resources, saved: Hosting, room: str, plan: plans.Resume
+    resources: Resources, saved: Hosting, seat: SavedSeat, plan: plans.Resume
 ) -> ServerAddress:
     wanted = saved if plan.port is None else replace(saved, port=plan.port)
     if (plan.public_url or plan.tunnels is not None) and not saved.is_local:
@@ -69,7 +72,7 @@ async def _host_again(
     # A guest who came through a relay or a tunnel of ours does not care which port the host has.
     is_far = wanted.relays is not None or wanted.tunnels is not None
     or_any_port = saved.is_local or (is_far and plan.port is None)
-    hosted = await resources.host(wanted, or_any_port=or_any_port, room=room)
+    hosted = await resources.host(wanted, or_any_port=or_any_port, saved=seat)
     with resources.notices.warning_on_failure():
         await hosted.wait_for_ways_in()
     return hosted.address
@@ -112,9 +115,9 @@ async def _resume_at(resources: Resources, server: ServerAddress, seat: SavedSea
     sessions = []
     async with AsyncExitStack() as attempt:  # One that fails must leave nothing open.
         for token in seat.tokens:
-            session = Session(str(server), ca_file=resources.ca_file)
+            session = TerminalSession(str(server), ca_file=resources.ca_file)
             sessions.append(await attempt.enter_async_context(session))
-            await session.resume(seat.room, token)
+            await (session.return_to if seat.is_tournament else session.resume)(seat.room, token)
         resources.stack.push_async_exit(attempt.pop_all())
     return Arrival(server, sessions)
 

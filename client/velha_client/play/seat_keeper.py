@@ -19,15 +19,17 @@ class SeatKeeper:
         self._notices = notices
         self._file: SeatFile | None = None  # A watcher never has one.
         self._seat: SavedSeat | None = None
+        self.taken: SavedSeat | None = None  # As an earlier run left it.
 
     @property
     def is_saved(self) -> bool:
         return self._file is not None and self._file.exists
 
-    def take(self, room: str | None) -> SavedSeat:
+    def take(self, room: str | None, tokens: tuple[str, ...] | None = None) -> SavedSeat:
         """Take over a seat that was saved earlier; by default, the last one."""
         self.release()
-        self._file, seat = seats.take_seat(room)
+        self._file, seat = seats.take_seat(room, tokens)
+        self.taken = seat
         return seat
 
     def server_folder(self) -> Path:
@@ -47,6 +49,10 @@ class SeatKeeper:
     def note_link(self, link: str | None) -> None:
         if self._seat and self._seat.link != link:
             self.save(replace(self._seat, link=link))
+
+    def note_status(self, status: str) -> None:
+        if self._seat and self._seat.status != status:
+            self.save(replace(self._seat, status=status))
 
     def keep_for_next_time(self) -> None:
         if self._seat:

@@ -38,6 +38,13 @@ class Situation:
         return any(player.mark == self.state.turn for player in self.own)
 
     @property
+    def is_first_move_timed(self) -> bool:
+        """Whether the mover's clock is not their total, as for a tournament's first moves."""
+        state = self.state
+        total = next((player.time_ms for player in state.players if player.mark == state.turn), 0)
+        return bool(state.tournament) and state.ply < 2 and state.remaining_ms != total
+
+    @property
     def is_queued(self) -> bool:
         return self.state.quick and self.state.status == "waiting" and bool(self.seats)
 

@@ -95,6 +95,8 @@ class News:
                 )
             return
         is_slow = self._now.state.rules.is_correspondence  # Coming and going is then no news.
+        if self._now.state.tournament and self._now.state.result:
+            return  # They have gone on to their next game.
         if is_slow and not (self._before and not was):
             return
         if player.quit and not was:
@@ -166,12 +168,13 @@ def _absence(player: Player, is_opponent: bool) -> str:
     )
 
 
-def of_connection(event: Reconnecting | Reconnected, now: Situation) -> str:
+def of_connection(event: Reconnecting | Reconnected, now: Situation | None) -> str:
+    """There is no `now` between a tournament's games."""
     if isinstance(event, Reconnected):
         return tr("Reconnected.")
     if event.needs_invite:
         return wording.unproved_server()
-    if event.is_closed_by_host and now.state.result:
+    if event.is_closed_by_host and now and now.state.result:
         return tr("The host has closed the room for now.")
     if event.is_closed_by_host:
         return tr("The host has closed the game. It goes on when they resume it.")
@@ -179,7 +182,7 @@ def of_connection(event: Reconnecting | Reconnected, now: Situation) -> str:
         return tr("The host is away. The game goes on when they are back.")
     if event.cause == "server":
         return tr("The server cannot save right now; trying again.")
-    if now.seats and now.state.remaining_ms is not None:
+    if now and now.seats and now.state.remaining_ms is not None:
         return tr("Connection lost; reconnecting. Your time may be running.")
     return tr("Connection lost; reconnecting.")
 

@@ -15,12 +15,14 @@ from textual.screen import Screen
 
 from velha_client.play.launch import launch
 from velha_client.play.plans import FormDefaults, Plan
+from velha_client.play.tournament import TournamentController
 from velha_client.screen.arriving import Connecting, NameForm, needs_name
 from velha_client.screen.charset import AsciiFilter
 from velha_client.screen.game import GamePage
 from velha_client.screen.keys import Keyed, names_of
 from velha_client.screen.menu import MainMenu
 from velha_client.screen.page import Page
+from velha_client.screen.tournament import TournamentPage
 from velha_client.screen.widgets import JoinerFilter
 from velha_client.text.drawing import needs_ascii
 from velha_client.text.failures import explain
@@ -129,9 +131,13 @@ class VelhaApp(App[None]):
             connecting.progress.show(news)
 
         async with launch(plan, profile, on_wait, self._note_farewell) as controller:
-            game = GamePage(controller, self._stop.set, profile.name)
-            await asyncio.shield(self.push_screen(game))
-            await game.follow()
+            page = (
+                TournamentPage(controller, self._stop.set)
+                if isinstance(controller, TournamentController)
+                else GamePage(controller, self._stop.set, profile.name)
+            )
+            await asyncio.shield(self.push_screen(page))
+            await page.follow()
         return controller.next_plan
 
     def _note_farewell(self, farewell: str) -> None:

@@ -1,7 +1,7 @@
 """The keys that work in a room just now, and what each one does."""
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from functools import partial
 
 from velha_client.play.controller import Controller
@@ -50,9 +50,8 @@ class Commands:
         if has_board:
             yield from self._keys_in_play()
         elif now.is_queued:
-            yield self._letter(
-                "b", tr("play the computer"), partial(self._send, self._play_computer)
-            )
+            go_on = partial(self._go_on, controller.give_up_waiting)
+            yield self._letter("b", tr("play the computer"), partial(self._send, go_on))
         elif now.state.result:
             yield from self._keys_after_game()
         if self._chat.may_chat and not controller.is_inviting:
@@ -86,11 +85,16 @@ class Commands:
 
     def _keys_after_game(self) -> Iterator[Key]:
         controller = self._controller
+        if controller.now.state.tournament:
+            return  # Its table comes back in a moment.
         if controller.now.seats:
             yield from self._rematch_key()
         yield Key("v", tr("review"), partial(self._send, self._review))
         if actions.may_change_game(controller):
             yield self._letter("n", tr("another game"), self._ask_which_game)
+        elif controller.may_find_next_opponent:
+            go_on = partial(self._go_on, controller.find_next_opponent)
+            yield self._letter("n", tr("next opponent"), partial(self._send, go_on))
         if self._is_against_computer:
             yield self._action_key("u", actions.undo)
         if controller.departure.is_kept:
@@ -168,6 +172,6 @@ class Commands:
         self._controller.is_muted = is_muted = not self._controller.is_muted
         self._page.tell(tr("Chat is muted.") if is_muted else tr("Chat is shown."))
 
-    async def _play_computer(self) -> None:
-        await self._controller.give_up_waiting()
+    async def _go_on(self, choose_plan: Callable[[], Awaitable[None]]) -> None:
+        await choose_plan()
         self.new_plan.set()

@@ -17,7 +17,7 @@ def game_help(rules: Rules) -> list[tuple[str, str]]:
         ("i, u", tr("against the computer: a hint; take back a move")),
         ("w", tr("after a minute's absence: win, or call off a paused game")),
         ("r, v", tr("rematch and review, after a game")),
-        ("n", tr("after a game: propose another, or another level")),
+        ("n", tr("after a game: another game, level or opponent")),
         ("t, m", tr("chat, until Esc; mute the others' chat")),
         ("pgup, pgdn", tr("scroll the chat")),
         ("c", tr("copy the invite; in a game of days, a reminder")),

@@ -1,12 +1,11 @@
 """The rooms that this player has with friends, and can play again in."""
 
-import unicodedata
 from itertools import islice
 
 from velha_client.storage import seats
 from velha_client.storage.seats import SavedSeat
 from velha_common.errors import Failure
-from velha_common.text import excerpt
+from velha_common.text import excerpt, folded
 from velha_protocol.invites import tidy_code
 
 MAX_KEPT = 10
@@ -32,11 +31,11 @@ def find(name: str) -> SavedSeat:
     rooms = [seat for seat in seats.all_seats() if seat.is_with_friend] if name else recent()[:1]
     if not rooms:
         raise Failure("There is nobody to play again. A room is kept once you have played in it.")
-    wanted = _folded(name)
+    wanted = folded(name)
     found = (
         [seat for seat in rooms if seat.room == tidy_code(name)]
-        or [seat for seat in rooms if _folded(seat.opponent) == wanted]
-        or [seat for seat in rooms if _folded(seat.opponent).startswith(wanted)]
+        or [seat for seat in rooms if folded(seat.opponent or "") == wanted]
+        or [seat for seat in rooms if folded(seat.opponent or "").startswith(wanted)]
     )
     if not found:
         raise Failure(
@@ -54,12 +53,6 @@ def find(name: str) -> SavedSeat:
 
 def prune() -> None:
     """Make way for the room that this terminal is about to keep. No game is ever dropped."""
-    kept = (file for file, seat in seats.free_files() if seat.is_kept)
+    kept = (file for file, seat in seats.free_files() if seat.is_kept and not seat.is_tournament)
     for file in islice(kept, MAX_KEPT - 1, None):
         file.forget()
-
-
-def _folded(name: str | None) -> str:
-    """Nobody should have to get a name's capitals and accents right."""
-    letters = unicodedata.normalize("NFKD", " ".join((name or "").split())).casefold()
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))

@@ -50,6 +50,9 @@ class SavedSeat(msgspec.Struct, frozen=True, kw_only=True):
     status: str | None = None  # Such as your_turn: see `wording.room_status`.
     is_correspondence: bool = False
     due_at: int | None = None  # When such a game's move is due, in Unix seconds.
+    is_tournament: bool = False  # `room` is then its code, and the token may be its organiser's.
+    entered_as: str | None = None  # The name that a player gave the tournament.
+    results: str | None = None  # The file that its organiser has asked for.
 
     def __post_init__(self) -> None:
         shown = [self.server, self.room, self.ca_file, self.opponent, self.link]
@@ -60,7 +63,7 @@ class SavedSeat(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def invite(self) -> str:
         server = (self.hosting and self.hosting.public_url) or self.link or self.server
-        return f"{server}/r/{self.room}"
+        return f"{server}/{'t' if self.is_tournament else 'r'}/{self.room}"
 
     @property
     def seconds_left(self) -> int | None:

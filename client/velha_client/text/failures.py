@@ -7,6 +7,7 @@ from velha_client.channel import Refused, SeatLost
 from velha_client.text import ultimate, wording
 from velha_client.text.i18n import tr
 from velha_common.errors import AllFailed, Failure
+from velha_protocol.limits import MAX_ENTRANTS
 from velha_protocol.replies import Code, Reason, State
 
 
@@ -44,6 +45,8 @@ def _refusal(refused: Refused, state: State | None) -> str | None:
         case Code.BANNED if refused.until:
             time = wording.when(refused.until)
             return tr("The host has banned you from this server until {time}.", time=time)
+        case Code.NO_SUCH_ROOM if refused.reason == Reason.TOURNAMENT:
+            return tr("That is a tournament. `velha join` enters it, and `velha watch` follows it.")
         case Code.BAD_TOKEN if refused.reason:
             return wording.removal_news(refused.reason)
     known: dict[str, str] = {
@@ -52,6 +55,12 @@ def _refusal(refused: Refused, state: State | None) -> str | None:
         Code.ROOM_FULL: tr(
             "That room is full. `velha watch` follows it, and `velha resume` returns to your seat. "
             "If the link has changed, ask the host for the one that gives your seat back."
+        ),
+        Code.NAME_TAKEN: tr(
+            "Someone in this tournament has that name. Choose another, with --name."
+        ),
+        Code.TOURNAMENT_FULL: tr(
+            "A tournament takes {count} players, and this one is full.", count=MAX_ENTRANTS
         ),
         Code.SERVER_FULL: tr("The host is full, and keeps its last places for players."),
         Code.UNKNOWN_VARIANT: tr(
@@ -81,6 +90,10 @@ def _not_allowed(reason: str | None, seconds: int) -> str | None:
         Reason.COMPUTER_ONLY: tr("That is only for games against the computer's own levels."),
         Reason.NOTHING_TO_UNDO: tr("There is no move of yours to take back."),
         Reason.ALREADY_OFFERED: tr("You offered a draw not long ago. Play on for now."),
+        Reason.TOO_EARLY: tr("In a tournament, no draw is agreed before ten moves."),
+        Reason.IN_TOURNAMENT: tr("The tournament chooses your next game."),
+        Reason.TOO_FEW: tr("A tournament needs two players to start."),
+        Reason.TOURNAMENT_OVER: tr("The tournament has ended."),
         Reason.CORRESPONDENCE: tr("A game of days is lost only at its deadline."),
         Reason.DECLINED: tr("The computer plays on while a line can be completed."),
     }

@@ -10,6 +10,7 @@ from velha_protocol.replies import (
     CLASSIC,
     ULTIMATE,
     Cell,
+    Contestant,
     GamePlayer,
     GameSummary,
     PauseCause,
@@ -76,7 +77,7 @@ def local_name(name: str) -> str:
     }.get(name, name)
 
 
-def label_of(player: Player | GamePlayer | Standing) -> str:
+def label_of(player: Player | GamePlayer | Standing | Contestant) -> str:
     """A name as a list shows it, which tells a bot from a person."""
     name = local_name(player.name)
     return tr("{name} [bot]", name=name) if player.automated else name
@@ -98,6 +99,7 @@ def verdict(game: State | GameSummary) -> str:
             "full": tr("It is a draw."),
             "agreed": tr("It is a draw, by agreement."),
             "dead": tr("It is a draw: nobody could complete a line."),
+            "bell": tr("It is a draw: the tournament has ended."),
             "called_off": tr("The game was called off, with no winner."),
             "banned": tr("The game has no winner: both players were banned."),
         }.get(result.reason if result else "", tr("The game has no winner."))
@@ -168,6 +170,7 @@ def removal_news(cause: str) -> str:
     known: dict[str, str] = {
         RemovalCause.CLOSED: tr("The server's host has closed this room."),
         RemovalCause.BANNED: tr("A ban took away your seat in this room."),
+        RemovalCause.ORGANISER: tr("The organiser has removed you from the tournament."),
         RemovalCause.ERASED: tr("Your name, rating and seats were erased from this server."),
     }
     return known.get(cause, tr("The server's host has closed this room, or taken your seat away."))
@@ -207,6 +210,7 @@ def room_status(status: str) -> str:
         "their_turn": tr("their turn"),
         "over": tr("over"),
         "kept": tr("over"),
+        "tournament": tr("tournament"),
         "removed": tr("closed by the host"),
         "banned": tr("you are banned"),
     }.get(status, "?")

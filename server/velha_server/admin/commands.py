@@ -3,26 +3,31 @@
 import ipaddress
 import re
 import time
+from functools import partial
 
 from velha_common.errors import Failure
 from velha_common.text import excerpt
 from velha_net.serving.http import quota_key
 from velha_protocol.invites import room_in
 from velha_server.admin import reports
-from velha_server.admin.reports import PlayerLine, RoomLine
+from velha_server.admin.reports import PlayerLine, RoomLine, TournamentLine
 from velha_server.rooms import moderation
-from velha_server.store import census, edits, sanctions
+from velha_server.store import census, edits, sanctions, tournaments
 from velha_server.store.base import Store
 from velha_server.store.sanctions import Ban
+from velha_server.tournaments import games, progress
+from velha_server.tournaments.tournament import OVER, Tournament
 
 SHORTEST_ID = 6  # Characters, so that a slip of the finger names nobody.
 
 
-async def find_room(store: Store, text: str) -> RoomLine:
+async def find_room(store: Store, text: str) -> RoomLine | TournamentLine:
     """`text` is a code or an invite."""
     _, code = room_in(text)
     if room := await store.load(code):
         return reports.room_line(room)
+    if tournament := await tournaments.load(store, code):
+        return reports.tournament_line(tournament)
     raise Failure("There is no room {code}. `velha admin rooms` lists them.", code=code)
 
 
@@ -90,6 +95,21 @@ async def close(store: Store, code: str) -> bool:
     if is_changed := await edits.edit_room(store, code, moderation.close):
         await sanctions.log(store, "closed a room", code, [code])
     return is_changed
+
+
+async def close_tournament(store: Store, code: str) -> bool:
+    """Return False if it was over already. The bell comes first, so that no more rooms open."""
+    before, now = await tournaments.load(store, code), await store.now()
+    rung = await tournaments.change(store, code, lambda each: progress.with_bell(each, now))
+    if not (before and isinstance(rung, Tournament)) or before.status == OVER:
+        return False
+    codes = [game.room for game in rung.unfinished]
+    for room in codes:
+        await edits.edit_room(store, room, partial(games.called_off, code))
+    rooms = await store.load_all(codes)
+    await tournaments.change(store, code, lambda each: progress.closed(each, rooms, now))
+    await sanctions.log(store, "closed a tournament", code, codes)
+    return True
 
 
 async def release_name(store: Store, player: str) -> None:

@@ -8,6 +8,8 @@ from velha_server.rooms.reconcile import Membership, without_dead_nodes
 from velha_server.rooms.room import Room
 from velha_server.store import census, sanctions, schema
 from velha_server.store.base import Store
+from velha_server.store.tournaments import every as every_tournament
+from velha_server.tournaments.tournament import Tournament
 
 
 class Status(Struct):
@@ -39,6 +41,14 @@ class RoomLine(Struct):
     game: int
     watchers: int
     players: list[Occupant]
+
+
+class TournamentLine(Struct):
+    tournament: str
+    status: str
+    minutes: int
+    players: int
+    games: int
 
 
 class PlayerLine(Struct):
@@ -96,9 +106,24 @@ async def rooms(store: Store, limit: int) -> list[RoomLine]:
 
 def room_line(room: Room) -> RoomLine:
     kind = "quick" if room.is_quick else "public" if room.is_public else "private"
+    kind = "tournament" if room.tournament else kind
     players = [Occupant(s.player, s.name, s.is_online, s.has_left) for s in room.seats]
     watchers = sum(count for _, count in room.watchers)
     return RoomLine(room.code, room.status, kind, room.number, watchers, players)
+
+
+async def tournaments(store: Store, limit: int) -> list[TournamentLine]:
+    """Return the newest, those that are not over first."""
+    lines: list[TournamentLine] = []
+    async for each in every_tournament(store):
+        if len(lines) == limit:
+            break
+        lines.append(tournament_line(each))
+    return lines
+
+
+def tournament_line(each: Tournament) -> TournamentLine:
+    return TournamentLine(each.code, each.status, each.minutes, len(each.listed), len(each.games))
 
 
 async def players(store: Store) -> list[PlayerLine]:
@@ -110,12 +135,10 @@ async def players(store: Store) -> list[PlayerLine]:
         return found.setdefault(player, PlayerLine(player, name))
 
     membership = await _membership(store)
-    async for room in census.rooms_with_known_players(store):
-        for seat in room.seats:
-            if seat.player:
-                line = named(seat.player, seat.name)
-                if seat.node in membership.alive:
-                    line.online, line.name = True, seat.name
+    async for player, seat in census.seats_of_known_players(store):
+        line = named(player, seat.name)
+        if seat.node in membership.alive:
+            line.online, line.name = True, seat.name
     # The name in the ratings comes last, because that is the one that everybody sees.
     for player, name, rating in await census.ratings(store):
         line = named(player, name)

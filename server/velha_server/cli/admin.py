@@ -162,6 +162,16 @@ def rooms(place: Place, limit: int, as_json: bool) -> None:
 
 @admin.command()
 @_where
+@_limit
+@options.as_json
+def tournaments(place: Place, limit: int, as_json: bool) -> None:
+    """List tournaments: those that are not over, then the newest."""
+    lines = place.do(reports.tournaments, limit + 1)
+    _show(lines, limit, as_json, "Code Status Minutes Players Games", msgspec.structs.astuple)
+
+
+@admin.command()
+@_where
 @click.option("--name", default="", metavar="TEXT", help="Only those with this in their name.")
 @_limit
 @options.as_json
@@ -209,11 +219,14 @@ def log(place: Place, limit: int, as_json: bool) -> None:
 @_where
 @_yes
 def close(code: tuple[str, ...], place: Place, yes: bool) -> None:
-    """End a room's game with no winner, and take its seats away."""
-    room = place.do(commands.find_room, " ".join(code))
-    _confirm(f"Close {room.room}, with {' and '.join(map(_who, room.players))}?", yes)
-    is_changed = place.do(commands.close, room.room)
-    print(f"Closed {room.room}." if is_changed else f"{room.room} was closed already.")
+    """End a room's game with no winner, and take its seats away; or end a tournament."""
+    found = place.do(commands.find_room, " ".join(code))
+    if isinstance(found, RoomLine):
+        name, who, work = found.room, " and ".join(map(_who, found.players)), commands.close
+    else:
+        name, who, work = found.tournament, f"{found.players} players", commands.close_tournament
+    _confirm(f"Close {name}, with {who}?", yes)
+    print(f"Closed {name}." if place.do(work, name) else f"{name} was closed already.")
 
 
 @admin.command()
@@ -298,7 +311,7 @@ def unban(subject: str, place: Place) -> None:
 def erase(player: str, place: Place, yes: bool) -> None:
     """Remove a player's name and identity. Opponents keep their games."""
     found = place.do(commands.find_player, player)
-    _confirm(f"Erase {_who(found)} from ratings, rooms and past games, for good?", yes)
+    _confirm(f"Erase {_who(found)} from ratings, rooms, tournaments and past games, for good?", yes)
     place.do_to_the_end(edits.erase, found.id, "erased a player")
     print(f"Erased {_who(found)}." + (" The ban stays." if found.banned else ""))
 
@@ -314,7 +327,7 @@ def erase(player: str, place: Place, yes: bool) -> None:
 @_where
 @_yes
 def prune(days: int, place: Place, yes: bool) -> None:
-    """Delete old games. Ratings stay."""
+    """Delete old games and tournaments. Ratings stay."""
     place.do(lambda store: store.now())  # A wrong --data is reported before the question.
     _confirm(f"Delete every game that ended before {_when(int(time.time()) - days * 86_400)}?", yes)
     print(f"Games deleted: {place.do_to_the_end(prune_store, days):,}.")

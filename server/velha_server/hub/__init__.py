@@ -2,6 +2,9 @@
 
 peer                      one client's requests
 admission, matchmaker     entering a room; quick match
+attendance, audience      one client's requests about a tournament; what each is sent
+tournaments               those that are in memory
+live_tournament           one of them: it stores each step, opens the rooms and seats the players
 hosted_game               the one room of a server inside a player's command
 queries, quotas, qr       look-ups; limits; QR codes for the page
 live_room                 a room in memory; start here

@@ -11,28 +11,26 @@ from msgspec.structs import replace
 from velha_net.serving.connection import WebSocketConnection
 from velha_net.serving.role import Role
 from velha_protocol.addresses import Address
-from velha_protocol.invites import CODE_ALPHABET, CODE_LENGTH, Invite, tidy_code
+from velha_protocol.invites import Invite, new_code, tidy_code
 from velha_protocol.proofs import digest
-from velha_protocol.replies import CLASSIC, Code, Joined, Reason, Refusal
-from velha_protocol.requests import Create, Entry, Join, Quick, Resume, Watch
+from velha_protocol.replies import CLASSIC, Code, Joined, Refusal
+from velha_protocol.requests import Create, Enter, Entry, Join, Quick, Resume, Watch
 from velha_server.hub.hosted_game import HostedGame
 from velha_server.hub.live_room import LiveRoom
 from velha_server.hub.matchmaker import Matchmaker
 from velha_server.hub.moderator import Moderator
 from velha_server.hub.node import Node
 from velha_server.hub.quotas import Limiter
+from velha_server.hub.tournaments import Tournaments
 from velha_server.rooms import seating
-from velha_server.rooms.refusals import UNKNOWN_VARIANT
+from velha_server.rooms.refusals import IS_TOURNAMENT, NO_NEW_ROOMS, SERVER_FULL, UNKNOWN_VARIANT
 from velha_server.rooms.room import Room
 from velha_server.rooms.seating import NO_SUCH_ROOM, Guest
+from velha_server.store import tournaments
 from velha_server.store.base import UNAVAILABLE
 
 MAX_ATTEMPTS = 50  # Each retry means that someone else got the seat or the code first.
 
-_SERVER_FULL = Refusal(Code.SERVER_FULL, "The host is full, and keeps its last places for players.")
-_NO_NEW_ROOMS = Refusal(
-    Code.NOT_ALLOWED, "This address is for one player's game.", reason=Reason.NO_NEW_ROOMS
-)
 _LOST_RACE = (Code.NO_SUCH_ROOM, Code.BAD_TOKEN, Code.ROOM_FULL)
 
 
@@ -44,13 +42,14 @@ class Lobby:
     limiter: Limiter
     moderator: Moderator
     matchmaker: Matchmaker
+    tournaments: Tournaments
     public_url: Callable[[], Address | None]
     on_refusal: Callable[[Refusal], None]
     on_ping: Callable[[int | str | None], bool]  # It returns whether the server's probe sent it.
     hosted_game: HostedGame | None
 
     def serves(self, code: str) -> bool:
-        return self.hosted_game is None or self.hosted_game.code in (None, code)
+        return self.hosted_game is None or self.hosted_game.serves(code)
 
     def served_code(self, typed: str) -> str | None:
         """Tidy a request's code. None means that no room here can have it."""
@@ -60,6 +59,13 @@ class Lobby:
     async def stored_room(self, typed: str) -> Room | None:
         code = self.served_code(typed)
         return await self.node.store.load(code) if code else None
+
+    async def is_tournament(self, typed: str, connection: WebSocketConnection) -> bool:
+        """For a code that is no room's. Past the limit on wrong codes, this is not told."""
+        code = self.served_code(typed)
+        if code is None or self.limiter.check_guesses(connection):
+            return False
+        return await tournaments.exists(self.node.store, code)
 
 
 class Visitor(Protocol):
@@ -79,24 +85,28 @@ class Admission:
         self._request = request
         token = None if isinstance(request, Watch) else request.token
         self._token = secrets.token_urlsafe(16) if token is None else token
-        way = self._node.ways.way_of(visitor.connection.entrance, bool(self._node.store.cluster))
-        self.guest = _guest(request, self._token, self._node.clock.membership.me, way)
+        self.guest = guest_for(request, self._token, self._node, visitor.connection)
 
     async def enter(self) -> Refusal | None:
-        request, limiter = self._request, self._lobby.limiter
+        request, limiter, connection = self._request, self._lobby.limiter, self._visitor.connection
         if refusal := self._ban_of(self.guest.player) or await self._lack_of_room():
             return refusal
         if self._lobby.hosted_game and isinstance(request, Quick):
-            return _NO_NEW_ROOMS
+            return NO_NEW_ROOMS
         if isinstance(request, Create):
             outcome = await _keep_trying(partial(self._create, request))
         elif isinstance(request, Quick):
+            avoid = None if request.rejoin else tidy_code(request.avoid or "")
             outcome = await _keep_trying(
-                partial(self._lobby.matchmaker.find, self, request.variant)
+                partial(self._lobby.matchmaker.find, self, request.variant, avoid)
             )
         elif isinstance(outcome := await self._named_room(request), Refusal):
+            if outcome is NO_SUCH_ROOM and await self._lobby.is_tournament(
+                request.room, connection
+            ):
+                return IS_TOURNAMENT
             count = limiter.count_return if isinstance(request, Resume) else limiter.count_guess
-            return count(self._visitor.connection, outcome)
+            return count(connection, outcome)
         return outcome if isinstance(outcome, Refusal) else None
 
     async def _lack_of_room(self) -> Refusal | None:
@@ -105,7 +115,7 @@ class Admission:
         limit = self._visitor.connection.limit_against(role)
         if limit is None or await self._is_returning():
             return None
-        return replace(_SERVER_FULL, limit=limit)
+        return replace(SERVER_FULL, limit=limit)
 
     async def _is_returning(self) -> bool:
         request = self._request
@@ -162,7 +172,7 @@ class Admission:
             return await self.take_seat(code, seating.resume)
         hosted_game = self._lobby.hosted_game
         if hosted_game and not hosted_game.may_be_opened_by(self._visitor.connection):
-            return _NO_NEW_ROOMS
+            return NO_NEW_ROOMS
         outcome = await self.open_room(options, is_quick=False)
         if hosted_game and isinstance(outcome, Room):
             hosted_game.code = hosted_game.code or outcome.code
@@ -191,7 +201,7 @@ class Admission:
         return outcome
 
     async def _store_new_room(self, options: Create, is_quick: bool) -> Room | Refusal:
-        code = "".join(secrets.choice(CODE_ALPHABET) for _ in range(CODE_LENGTH))
+        code = new_code()
         if code in self._node.rooms:
             return NO_SUCH_ROOM
         now = self._node.clock.now()
@@ -239,7 +249,11 @@ async def _keep_trying(attempt: Callable[[], Awaitable[Room | Refusal]]) -> Room
     return UNAVAILABLE
 
 
-def _guest(request: Entry, token: str, node: int, way: str | None) -> Guest:
+def guest_for(
+    request: Entry | Enter, token: str, here: Node, connection: WebSocketConnection
+) -> Guest:
+    node = here.clock.membership.me
+    way = here.ways.way_of(connection.entrance, bool(here.store.cluster))
     named = [request.variant] if isinstance(request, Create | Quick) else request.variants
     variants = frozenset([CLASSIC, *named])
     if isinstance(request, Watch):

@@ -13,15 +13,18 @@ from typing import Protocol, cast
 from msgspec.structs import replace
 from websockets.frames import CloseCode
 
-from velha_protocol.replies import CLASSIC, VARIANTS, Refusal
+from velha_protocol.replies import CLASSIC, VARIANTS, Reason, Refusal
 from velha_protocol.requests import Create, VariantName
 from velha_server.hub.node import Node
 from velha_server.hub.room_writer import Verdict
 from velha_server.rooms import actions, seating
+from velha_server.rooms.refusals import not_allowed
 from velha_server.rooms.room import Room, Seat
 from velha_server.rooms.seating import Guest
 
 CLOCK_SECONDS = 30
+
+_SAME_OPPONENT = not_allowed(Reason.SAME_OPPONENT, "Only your last opponent is waiting.", 1)
 
 
 class Applicant(Protocol):
@@ -42,16 +45,29 @@ class Matchmaker:
         self._node = node
         self._turn = asyncio.Lock()  # So that this node's players do not race each other.
 
-    async def find(self, applicant: Applicant, variant: str) -> Verdict:
-        """Make one try. It can lose a race with another node."""
+    async def find(self, applicant: Applicant, variant: str, avoid: str | None = None) -> Verdict:
+        """Make one try. It can lose a race with another node.
+
+        While their opponent in the room `avoid` is the one who waits, the applicant is refused.
+        They need no place in the queue meanwhile, since the next to come will take that opponent.
+        """
         code = await applicant.own_room()
         if code and not await self.give_way(applicant, code):
             return await applicant.take_seat(code, seating.resume)
         async with self._turn:
             if queue := await self._node.store.queue(variant):
+                if avoid and await self._has_met(applicant.guest, queue[0], avoid):
+                    return _SAME_OPPONENT
                 return await applicant.take_seat(queue[0], pair)
             options = Create(clock=CLOCK_SECONDS, variant=cast(VariantName, variant))
             return await applicant.open_room(options, is_quick=True)
+
+    async def _has_met(self, guest: Guest, waiting: str, earlier: str) -> bool:
+        rooms = await self._node.store.load_all([waiting, earlier])
+        if len(rooms) < 2 or not guest.player:
+            return False
+        both = {guest.player, rooms[waiting].seats[0].player}
+        return both == {seat.player for seat in rooms[earlier].seats}
 
     async def give_way(self, applicant: Applicant, code: str) -> str | None:
         """Close the applicant's waiting room, if someone who queued meanwhile waits in another.

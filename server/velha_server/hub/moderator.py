@@ -30,7 +30,7 @@ log = logging.getLogger("velha.admin")
 
 class Moderator:
     def __init__(self, node: Node) -> None:
-        self._names: dict[str, str] = {}  # Those that the host has fixed, by player.
+        self.names: dict[str, str] = {}  # Those that the host has fixed, by player.
         self._node = node
         self._bans: dict[str, Ban] = {}
         self._networks: list[tuple[Network, Ban]] = []
@@ -81,17 +81,17 @@ class Moderator:
 
     def standing_of(self, player: str | None, connection: WebSocketConnection) -> You:
         ban = self.refusal(player, connection)
-        return You(ban is not None, ban.until if ban else None, self._names.get(player or ""))
+        return You(ban is not None, ban.until if ban else None, self.names.get(player or ""))
 
     def with_fixed_names(self, room: Room, now: int) -> Room:
         for seat in room.seats:
-            if seat.player and (name := self._names.get(seat.player)):
+            if seat.player and (name := self.names.get(seat.player)):
                 room = moderation.rename(room, seat.player, name, now)
         return room
 
     async def _load(self) -> None:
         bans = await sanctions.bans(self._node.store)
-        self._names = await sanctions.fixed_names(self._node.store)
+        self.names = await sanctions.fixed_names(self._node.store)
         self._bans = {ban.subject: ban for ban in bans}
         self._node.services.bans = {ban.subject: ban.until for ban in bans}
         self._networks = [(ip_network(ban.address), ban) for ban in bans if ban.address]
@@ -126,7 +126,7 @@ class Moderator:
             _expel(live, ends, refusals.values())
         elif any(seat.player in self._bans for seat in seats):
             live.reconcile()  # It applies the ban of one who is away.
-        if any(self._names.get(seat.player or "", seat.name) != seat.name for seat in seats):
+        if any(self.names.get(seat.player or "", seat.name) != seat.name for seat in seats):
             live.writer.submit(Job(self.with_fixed_names))
 
     def _drop_watchers(self, live: LiveRoom) -> None:

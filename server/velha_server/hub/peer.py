@@ -26,12 +26,15 @@ from velha_protocol.requests import (
     Query,
     Rematch,
     Request,
+    Results,
     Say,
     Shape,
+    TournamentRequest,
     Undo,
 )
 from velha_server.hub import qr, queries
 from velha_server.hub.admission import Admission, Lobby
+from velha_server.hub.attendance import Attendance
 from velha_server.hub.computer import Asker
 from velha_server.hub.live_room import NOT_SEATED, LiveRoom
 from velha_server.rooms import chat, objections
@@ -44,7 +47,16 @@ _STARTS_A_GAME = Rematch | Undo  # An undo does if the game has ended by the tim
 
 
 class Peer(RequestHandler):
-    __slots__ = ("_chat", "_live", "_lobby", "_seat", "_shapes", "connection_number", "variants")
+    __slots__ = (
+        "_attendance",
+        "_chat",
+        "_live",
+        "_lobby",
+        "_seat",
+        "_shapes",
+        "connection_number",
+        "variants",
+    )
 
     def __init__(self, connection: WebSocketConnection, lobby: Lobby, shapes: ShapeService) -> None:
         quotas = lobby.limiter.quotas
@@ -56,10 +68,15 @@ class Peer(RequestHandler):
         self._chat = Bucket(quotas.chat) if quotas.chat else None
         self._live: LiveRoom | None = None
         self._seat: int | None = None
+        self._attendance: Attendance | None = None  # Once it has asked about a tournament.
 
     @property
     def may_idle(self) -> bool:
-        return self._live is not None
+        return self._live is not None or self._is_in_tournament
+
+    @property
+    def _is_in_tournament(self) -> bool:
+        return self._attendance is not None and self._attendance.is_inside
 
     def handle(self, request: Request) -> None:
         live, seat, lobby = self._live, self._seat, self._lobby
@@ -75,11 +92,13 @@ class Peer(RequestHandler):
             self._hint(live, seat, request)
         elif live and seat is not None and isinstance(request, Say):
             self._say(live, seat, request)
-        elif live and isinstance(request, Leave):
-            self.closed()
+        elif self.may_idle and isinstance(request, Leave):
+            self.withdraw()
             self.confirm(request)
-        elif live and isinstance(request, Entry):
+        elif self.may_idle and isinstance(request, Entry):
             self.answer(request.id, _ALREADY_IN_ROOM)
+        elif isinstance(request, TournamentRequest):
+            self._ask_tournament(request)
         elif isinstance(request, Entry):
             admission = Admission(lobby, self, request)
             self.variants = admission.guest.variants
@@ -107,7 +126,7 @@ class Peer(RequestHandler):
             self._lobby.on_refusal(answer)
             if answer.code == Code.UNAVAILABLE and self._allowance:
                 self._allowance.give_back()
-            if answer.code == Code.NO_SUCH_ROOM and self._lobby.hosted_game:
+            if answer.code == Code.NO_SUCH_ROOM and self._lobby.hosted_game and not answer.reason:
                 answer = replace(answer, reason=Reason.OTHER_GAME)
         super().answer(request_id, answer)
 
@@ -137,20 +156,39 @@ class Peer(RequestHandler):
 
     def unseated(self, has_left: bool) -> None:
         self._live = self._seat = None
-        self.connection.become(Role.VISITOR)
+        if not self._is_in_tournament:
+            self.connection.become(Role.VISITOR)
         if not has_left:
             self.connection.close(CLOSE_REPLACED, "another connection took this seat")
 
     def closed(self) -> None:
+        self.withdraw()
+
+    def withdraw(self) -> None:
+        """Go out of any tournament and room. A place in them is kept."""
+        if self._attendance:
+            self._attendance.leave()
+        self.connection.become(Role.VISITOR)
+        self.exit_room()
+
+    def exit_room(self) -> None:
         live, seat = self._live, self._seat
         self._live = self._seat = None
-        self.connection.become(Role.VISITOR)
         if live and seat is not None:
             live.remove_player(seat, self)
         elif live:
             live.remove_watcher(self.connection)
 
+    def _ask_tournament(self, request: TournamentRequest) -> None:
+        if self._live and not self._is_in_tournament and not isinstance(request, Results):
+            self.answer(request.id, _ALREADY_IN_ROOM)
+        else:
+            self._attendance = self._attendance or Attendance(self._lobby, self)
+            self.answer_later(request, self._from_store(self._attendance.handle(request)))
+
     def _act(self, live: LiveRoom, seat: int, action: Action) -> None:
+        if isinstance(action, Leave) and self._attendance:
+            self._attendance.leave()
         if isinstance(action, Rematch) and action.variant:
             self.variants |= {action.variant}  # A client that asks for a game can play it.
         rematches, key = self._lobby.limiter.rematches, self.connection.quota_key

@@ -1,5 +1,7 @@
 """Questions that need no seat: list, history, top, replay, analyse, peek, prove and whoami."""
 
+from collections.abc import Iterable
+
 from velha_game.analysis import review
 from velha_net.serving.connection import WebSocketConnection
 from velha_protocol.proofs import digest, seat_proof
@@ -19,7 +21,10 @@ from velha_protocol.replies import (
 from velha_protocol.requests import Analyse, History, List, Peek, Prove, Query, Replay, Top, WhoAmI
 from velha_server.hub.admission import Lobby
 from velha_server.rooms import view
+from velha_server.rooms.refusals import IS_TOURNAMENT
+from velha_server.rooms.room import Seat
 from velha_server.rooms.seating import NO_SUCH_ROOM
+from velha_server.store import tournaments
 from velha_server.store.base import Store
 
 _NO_SUCH_GAME = Refusal(Code.NO_SUCH_GAME, "There is no such finished game here.")
@@ -100,6 +105,8 @@ async def _replay(
 async def _peek(lobby: Lobby, connection: WebSocketConnection, request: Peek) -> Answer:
     node, limiter = lobby.node, lobby.limiter
     if (room := await lobby.stored_room(request.room)) is None:
+        if await lobby.is_tournament(request.room, connection):
+            return IS_TOURNAMENT
         count = limiter.count_return if request.token else limiter.count_guess
         return count(connection, NO_SUCH_ROOM)
     seat = room.seat_of(digest(request.token)) if request.token else None
@@ -116,11 +123,17 @@ async def _peek(lobby: Lobby, connection: WebSocketConnection, request: Peek) ->
 
 
 async def _prove(lobby: Lobby, connection: WebSocketConnection, request: Prove) -> Answer:
-    if (room := await lobby.stored_room(request.room)) is None:
+    if room := await lobby.stored_room(request.room):
+        seats: Iterable[Seat] = room.seats
+    elif (code := lobby.served_code(request.room)) and (
+        tournament := await tournaments.load(lobby.node.store, code)
+    ):
+        seats = (entrant.seat for entrant in tournament.entrants)
+    else:
         return lobby.limiter.count_return(connection, NO_SUCH_ROOM)
     if lobby.limiter.hides_rooms_from(connection.quota_key):
         return NO_SUCH_ROOM
     if (address := connection.entrance.address) is None:
         return Proof([])  # Through a relay or a link, a certificate shows who this is.
-    tokens = filter(None, (seat.token for seat in room.seats))
+    tokens = filter(None, (seat.token for seat in seats))
     return Proof([seat_proof(token, request.nonce, address.host, address.port) for token in tokens])

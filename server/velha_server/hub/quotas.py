@@ -16,6 +16,10 @@ class Quotas(NamedTuple):
     # For each address: 200 people who each start a game every 10 seconds, or a bots' tournament.
     rooms: Rate | None = Rate("new rooms from your address", burst=5000, per_second=10)
     all_rooms: Rate | None = Rate("new rooms on this server", burst=20_000, per_second=50)
+    # For each address. One that is running costs a little even with nobody in it.
+    tournaments: Rate | None = Rate("new tournaments from your address", burst=20, per_second=0.005)
+    # For each address. The largest tournament's results have 200 pages.
+    results: Rate | None = Rate("pages of results from your address", burst=400, per_second=2)
     # For each address. Games are kept, so this bounds how fast anyone fills the disk.
     rematches: Rate | None = Rate("rematches and undos from your address", burst=5000, per_second=5)
     # For each address: finding one given room among 887 million codes takes years.
@@ -41,6 +45,8 @@ class Limiter:
         self._guesses = Buckets(quotas.guesses)
         self.rematches = Buckets(quotas.rematches)
         self.searches = Buckets(quotas.searches)
+        self.tournaments = Buckets(quotas.tournaments)
+        self.results = Buckets(quotas.results)
         self._returns = Buckets(quotas.guesses)
         self._rooms = Buckets(quotas.rooms)
         self._all_rooms = Buckets(quotas.all_rooms)

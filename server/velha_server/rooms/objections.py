@@ -11,9 +11,13 @@ from velha_protocol.requests import Claim, Draw, Hint, Quit, Rematch, Request, R
 from velha_server.rooms.refusals import COMPUTER_ONLY, NOT_PLAYING, not_allowed
 from velha_server.rooms.room import CLAIM_AFTER_MS, Room
 
+TOURNAMENT_DRAW_PLY = 10  # Or two friends could collect half points as fast as they are paired.
+
 _NOT_YOUR_TURN = Refusal(Code.NOT_YOUR_TURN, "It is not your turn.")
 _DECLINED = not_allowed(Reason.DECLINED, "The computer plays on while a line can be completed.")
 _TOO_RECENT = not_allowed(Reason.ALREADY_OFFERED, "Your last offer of a draw was too recent.")
+_TOO_EARLY = not_allowed(Reason.TOO_EARLY, "In a tournament, no draw is agreed before ten moves.")
+_NO_REMATCH = not_allowed(Reason.IN_TOURNAMENT, "The tournament chooses your next game.")
 _NOTHING_TO_UNDO = not_allowed(Reason.NOTHING_TO_UNDO, "There is no move of yours to take back.")
 _NO_GAME_TO_CLAIM = not_allowed(Reason.NOT_PLAYING, NOT_PLAYING.message)
 _OPPONENT_ONLINE = not_allowed(Reason.OPPONENT_ONLINE, "A claim needs an opponent who is offline.")
@@ -86,7 +90,9 @@ def _to_draw(room: Room, seat: int, now: int) -> Refusal | None:
         return None if room.game.is_dead else _DECLINED
     if room.ply >= player.next_offer_ply or player.offers_draw or opponent.offers_draw:
         return None
-    return None if room.game.is_dead else _TOO_RECENT
+    if room.game.is_dead:
+        return None
+    return _TOO_EARLY if room.tournament and room.ply < TOURNAMENT_DRAW_PLY else _TOO_RECENT
 
 
 def _to_claim(room: Room, seat: int, now: int) -> Refusal | None:
@@ -124,6 +130,8 @@ def _to_undo(room: Room, seat: int, now: int) -> Refusal | None:
 def _to_rematch(room: Room, seat: int, now: int) -> Refusal | None:
     if not room.game.result:
         return _EARLY_REMATCH
+    if room.tournament:
+        return _NO_REMATCH
     return _OPPONENT_LEFT if len(room.seats) < 2 or room.seats[1 - seat].has_left else None
 
 

@@ -39,7 +39,7 @@ def reconcile(
     """`connections` has the number of each seat's connection to this node, if there is one."""
     me = membership.me
     seats = tuple(
-        outages.with_way_checked(_presence(seat, connection, now, membership), me, status_of)
+        outages.with_way_checked(presence(seat, connection, now, membership), me, status_of)
         for seat, connection in zip(room.seats, connections, strict=False)
     )
     watchers = _watchers(room, watching, membership)
@@ -84,7 +84,7 @@ def _was_interrupted(room: Room, membership: Membership) -> bool:
     return False
 
 
-def _presence(seat: Seat, connection: int | None, now: int, membership: Membership) -> Seat:
+def presence(seat: Seat, connection: int | None, now: int, membership: Membership) -> Seat:
     if seat.former_node == membership.me or membership.is_dead(seat.former_node):
         seat = replace(seat, former_node=None)
     if connection == seat.connection and not seat.has_left:

@@ -1,4 +1,4 @@
-"""Refusals that several of a room's rules give."""
+"""Refusals that are given in several places."""
 
 from velha_protocol.replies import Code, Reason, Refusal
 
@@ -9,6 +9,11 @@ def not_allowed(reason: Reason, message: str, retry_after: int | None = None) ->
 
 NOT_PLAYING = Refusal(Code.NOT_PLAYING, "No game is in play.")
 COMPUTER_ONLY = not_allowed(Reason.COMPUTER_ONLY, "That is only for games against the computer.")
+NO_NEW_ROOMS = not_allowed(Reason.NO_NEW_ROOMS, "This address is for one player's game.")
+SERVER_FULL = Refusal(Code.SERVER_FULL, "The host is full, and keeps its last places for players.")
+IS_TOURNAMENT = Refusal(
+    Code.NO_SUCH_ROOM, "That code is a tournament's, not a room's.", reason=Reason.TOURNAMENT
+)
 UNKNOWN_VARIANT = Refusal(
     Code.UNKNOWN_VARIANT, "This room plays a game that your Velha does not know. Upgrade Velha."
 )

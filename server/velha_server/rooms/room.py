@@ -90,6 +90,8 @@ class Room(Value, frozen=True):
     taken_back: int = 0  # Moves of this game. If there are any, it is left out of the score.
     events: tuple[RoomEvent, ...] = ()  # Since the last rematch: each seat's latest of each kind.
     chat: tuple[ChatLine, ...] = ()
+    # Its players are then seated by the tournament, and have no tokens.
+    tournament: str | None = None
 
     @property
     def status(self) -> str:
@@ -117,6 +119,11 @@ class Room(Value, frozen=True):
     @property
     def deadline(self) -> int | None:
         return self.clock.deadline if self.clock else None
+
+    @property
+    def awaits_first_move(self) -> bool:
+        """In a tournament, each player's first move has a short clock of its own."""
+        return self.tournament is not None and len(self.game.moves) < 2
 
     @property
     def has_bot(self) -> bool:
@@ -246,6 +253,8 @@ class Room(Value, frozen=True):
         if clock := self.clock:
             if played := len(game.moves) - len(self.game.moves):
                 clock = clock.after_move(now) if played > 0 else clock.taken_back(-played)
+                if self.awaits_first_move and not room.awaits_first_move:
+                    clock = Clock.of(game.rules) or clock
             else:
                 clock = clock.stopped(now)
             # A bot may have to wait for a worker, so it is charged only once it has moved.

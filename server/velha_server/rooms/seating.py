@@ -106,11 +106,15 @@ def resume(room: Room, guest: Guest, now: int) -> Room | Refusal:
         return _why_no_seat(room, guest.token)
     if guest.is_too_late_for(room.seats[seat]):
         return REPLACED
+    return with_connection(room, seat, guest.connected_to(room.seats[seat]), now)
+
+
+def with_connection(room: Room, seat: int, new: Seat, now: int) -> Room:
+    """`new` is the seat as its player's new connection has made it."""
     old, seats = room.seats[seat], list(room.seats)
-    new = guest.connected_to(old)
     if old.alone_since is not None and old.offline_since is not None:
         new = replace(new, alone_since=old.alone_since + max(0, now - old.offline_since))
-    if room.deadline is not None and old.node != guest.node:
+    if room.deadline is not None and old.node != new.node:
         new = replace(new, former_node=old.former_node or old.node)
     seats[seat] = new
     return room.with_seats(tuple(seats), now)

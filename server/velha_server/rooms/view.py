@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from velha_game.clock import Clock
 from velha_game.position import Position
 from velha_protocol.replies import CLASSIC, Player, RoomSummary, State
 from velha_server.rooms import objections
@@ -41,6 +42,7 @@ def state_with(room: Room, players: list[Player], remaining: int | None) -> Stat
         not rules.is_solved and game.is_dead,
         room.is_quick,
         room.events,
+        room.tournament,
     )
     return shown if rules.variant == CLASSIC else _with_variant(shown, game)
 
@@ -73,6 +75,8 @@ def players(room: Room, now: int) -> list[Player]:
 def _player(room: Room, index: int, now: int, can: Sequence[str]) -> Player:
     seat, mark = room.seats[index], room.marks[index]
     is_present, is_paused = seat.is_present, room.hold_cause is not None
+    if room.tournament and not (seat.connection or is_paused or seat.has_left):
+        is_present = True  # The tournament is about to seat them.
     wait = None if is_present else objections.claim_in(room, index, now)
     return Player(
         seat.name,
@@ -90,10 +94,16 @@ def _player(room: Room, index: int, now: int, can: Sequence[str]) -> Player:
         seat.removal.cause if seat.removal else None,
         seat.is_automated,
         can,
-        room.clock.left(now, is_to_move=mark == room.game.turn)
-        if room.clock and room.game.rules.time
-        else None,
+        _total(room, room.clock, mark, now) if room.clock else None,
     )
+
+
+def _total(room: Room, clock: Clock, mark: str, now: int) -> int | None:
+    if not (seconds := room.game.rules.time):
+        return None
+    if room.awaits_first_move:
+        return seconds * 1000
+    return clock.left(now, is_to_move=mark == room.game.turn)
 
 
 def _watchers(room: Room) -> int:

@@ -139,6 +139,10 @@ class Store(ABC):
         found = await self._rooms("WHERE code = $1", code)
         return found[0] if found else None
 
+    async def load_all(self, codes: Sequence[str]) -> dict[str, Room]:
+        rooms = await self._rooms(f"WHERE code IN ({_places(codes)})", *codes) if codes else []
+        return {room.code: room for room in rooms}
+
     async def delete(self, room: Room) -> None:
         await self.commit(self._deletion(room.code, room.seq))
 
@@ -166,7 +170,7 @@ class Store(ABC):
         """Return the recent rooms that nobody has left: first those in use, and those that wait."""
         sql = f"""
             SELECT code FROM (SELECT * FROM rooms ORDER BY id DESC LIMIT {RECENT_ROOMS}) AS recent
-            WHERE state NOT LIKE '%"has_left":true%'
+            WHERE state NOT LIKE '%"has_left":true%' AND state NOT LIKE '%"tournament":%'
             ORDER BY state LIKE '%"node":%' DESC, token1 IS NULL DESC, id DESC LIMIT $1
         """
         return [code for (code,) in await self.query(sql, limit)]
@@ -215,6 +219,10 @@ class Store(ABC):
         """
         found = await self._records(sql, code, number or 1, number or 2**31 - 1)
         return found[0] if found else None
+
+    async def first_records(self, codes: Sequence[str]) -> dict[str, Record]:
+        sql = f"SELECT record FROM games WHERE number = 1 AND room IN ({_places(codes)})"
+        return {each.room: each for each in (await self._records(sql, *codes) if codes else [])}
 
     async def ranking(self, offset: int, limit: int, variant: str = CLASSIC) -> list[Rating]:
         sql = f"""
@@ -270,3 +278,7 @@ class Store(ABC):
             self._has_damaged_games = True
             log.error("a finished game's row is damaged; such games are left out of answers")
         return [record for record in records if record]
+
+
+def _places(arguments: Sequence[object]) -> str:
+    return ", ".join(f"${number}" for number in range(1, len(arguments) + 1))

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import AsyncIterator, Sequence
 from typing import Literal
 
-from velha_server.rooms.room import Room
-from velha_server.store import rows, schema
+from velha_server.rooms.room import Room, Seat
+from velha_server.store import rows, schema, tournaments
 from velha_server.store.base import Store
 
 BATCH = 500
@@ -20,8 +20,16 @@ def rooms_in_use(store: Store) -> AsyncIterator[Room]:
     return store.all_rooms("""state LIKE '%"node":%'""")
 
 
-def rooms_with_known_players(store: Store) -> AsyncIterator[Room]:
-    return store.all_rooms("""state LIKE '%"player":%'""")
+async def seats_of_known_players(store: Store) -> AsyncIterator[tuple[str, Seat]]:
+    """Yield each with its player's id, from rooms and from tournaments."""
+    async for room in store.all_rooms("""state LIKE '%"player":%'"""):
+        for seat in room.seats:
+            if seat.player:
+                yield seat.player, seat
+    async for tournament in tournaments.every(store):
+        for entrant in tournament.entrants:
+            if entrant.seat.player:
+                yield entrant.seat.player, entrant.seat
 
 
 async def ratings(store: Store) -> Sequence[tuple[str, str, int]]:
@@ -51,9 +59,8 @@ async def players_of_games(store: Store) -> list[tuple[str, str, int]]:
 
 
 async def names_of(store: Store, player: str) -> set[str]:
-    """Return every name that a player has in a room or a finished game."""
-    rooms = rooms_with_known_players(store)
-    names = {seat.name async for room in rooms for seat in room.seats if seat.player == player}
+    """Return every name that a player has in a room, a tournament or a finished game."""
+    names = {seat.name async for own, seat in seats_of_known_players(store) if own == player}
     for index, side in enumerate("xo"):
         for (text,) in await store.query(f"SELECT record FROM games WHERE {side} = $1", player):
             if record := rows.read_record(text):

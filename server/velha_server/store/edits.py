@@ -11,9 +11,10 @@ from contextlib import asynccontextmanager
 from velha_server.rooms import moderation
 from velha_server.rooms.record import Record
 from velha_server.rooms.room import Room
-from velha_server.store import rows, sanctions
+from velha_server.store import rows, sanctions, tournaments
 from velha_server.store.base import Change, Statement, Store, StoreError
 from velha_server.store.schema import RATING_TABLES
+from velha_server.tournaments import entering
 
 SCAN_BATCH = 2000  # Rooms searched in one query: about a millisecond.
 WRITE_BATCH = 25  # Games in one commit. Each touches several indexes, at scattered pages.
@@ -55,17 +56,23 @@ async def rename(store: Store, player: str, name: str) -> None:
             sanctions.log_entry("renamed a player", player),
         ]
     )
+    await tournaments.edit_those_of(
+        store, player, lambda each: entering.named(each, {player: name})
+    )
     await _edit_rooms(store, player, lambda room, now: moderation.rename(room, player, name, now))
     await _edit_games(store, player, lambda game: moderation.rename_in_record(game, player, name))
 
 
 async def erase(store: Store, player: str, action: str) -> None:
     """Forget all but a ban, or a banned player could lift it. `action` is for the log."""
+    was_entrant = await tournaments.edit_those_of(
+        store, player, lambda each: entering.erased(each, player)
+    )
     codes = await _edit_rooms(store, player, lambda room, now: moderation.erase(room, player, now))
     own_rows = [f"{table} WHERE player = $1" for table in (*RATING_TABLES.values(), "names")]
     places = ["games WHERE x = $1", "games WHERE o = $1", *own_rows]
     traces = " UNION ALL ".join(f"SELECT 1 FROM {place}" for place in places)
-    if not (codes or await store.query(f"{traces} LIMIT 1", player)):
+    if not (codes or was_entrant or await store.query(f"{traces} LIMIT 1", player)):
         return
     await store.commit(
         [

@@ -7,7 +7,7 @@ from contextlib import suppress
 import msgspec
 
 from velha_protocol.codec import UNREADABLE
-from velha_server.store import sanctions, schema
+from velha_server.store import sanctions, schema, tournaments
 from velha_server.store.base import Statement, Store, StoreError
 from velha_server.store.edits import WRITE_BATCH, then_rest
 
@@ -26,7 +26,7 @@ _decode_ending = msgspec.json.Decoder(_Ending).decode
 
 
 async def prune(store: Store, days: int, *, reads_all: bool = True) -> int:
-    """Delete the games that ended more than `days` ago, and return how many that was.
+    """Delete the games and tournaments that ended over `days` ago, and return how many games.
 
     Games are stored in the order that they end, unless a clock was wrong. Without `reads_all`,
     this stops at the first batch that has no old one.
@@ -35,6 +35,7 @@ async def prune(store: Store, days: int, *, reads_all: bool = True) -> int:
     sql = "SELECT id, room, record FROM games WHERE id > $1 ORDER BY id LIMIT $2"
     last = deleted = 0
     try:
+        await tournaments.delete_ended(store, int(cutoff))
         while found := await store.query(sql, last, READ_BATCH):
             last = found[-1][0]
             async with then_rest():

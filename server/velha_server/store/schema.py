@@ -86,6 +86,17 @@ MIGRATIONS = [
     ALTER TABLE ratings RENAME TO classic_ratings;
     ALTER TABLE classic_ratings ADD COLUMN automated INTEGER NOT NULL DEFAULT 0;
     ALTER TABLE ultimate_ratings ADD COLUMN automated INTEGER NOT NULL DEFAULT 0;
+
+    CREATE TABLE tournaments (
+        id {id},
+        code TEXT NOT NULL UNIQUE,
+        organiser TEXT NOT NULL UNIQUE,
+        seq BIGINT NOT NULL,
+        state TEXT NOT NULL,
+        due BIGINT,
+        ended_at BIGINT
+    );
+    CREATE INDEX tournaments_due ON tournaments (due) WHERE due IS NOT NULL;
     """,
 ]
 FORMAT = len(MIGRATIONS)

@@ -22,6 +22,7 @@ _COLUMNS = {
         table: ["player", "name", "rating", "games", "automated"]
         for table in RATING_TABLES.values()
     },
+    "tournaments": ["code", "organiser", "seq", "state", "due", "ended_at"],
     "retired_codes": ["code"],
     "damaged_rooms": ["code", "state"],
     "names": ["player", "name"],

@@ -24,7 +24,7 @@ _CONTENT_TYPES = {
     "svg": "image/svg+xml",
 }
 # The code is never looked up, so a fetch neither takes a seat nor tells whether a room exists.
-_KNOWN_PATH = re.compile(r"/|/[rR]/[^/]+/?")
+_KNOWN_PATH = re.compile(r"/|/[rRtT]/[^/]+/?")
 _MAX_DEPTH = 16  # There is a document for each depth of path.
 
 
@@ -34,8 +34,8 @@ def page(get: http.Get, *, is_for_one_game: bool = False) -> Response | None:
     With `is_for_one_game`, the page offers no new rooms, and waits for a host who is away.
     """
     if file := _static_files().get(get.path):
-        # The service worker is under static/, and looks after r/.
-        return http.respond(200, *file, {**_headers(), "Service-Worker-Allowed": "../../r/"})
+        # The service worker is under static/, and looks after r/ and t/.
+        return http.respond(200, *file, {**_headers(), "Service-Worker-Allowed": "../../"})
     depth = get.path.count("/") - 1
     if not get.path.startswith("/") or get.path.startswith("/static/") or depth > _MAX_DEPTH:
         return None
@@ -72,7 +72,8 @@ def _document(depth: int, is_for_one_game: bool, is_compressed: bool) -> bytes:
 @cache
 def _style_and_script() -> tuple[str, str]:
     sources = {path: text for path, (text, _) in _static_files().items()}
-    return sources["/static/style.css"], modules.join(sources, "/static/main.js")
+    style = sources["/static/style.css"] + sources["/static/tournament/style.css"]
+    return style, modules.join(sources, "/static/main.js")
 
 
 @cache

@@ -7,6 +7,10 @@ export function roomUrl(room, { isWatching = false, returnToken = null } = {}) {
   return new URL(`r/${encodeURIComponent(room)}${ending}`, ROOT).href;
 }
 
+export function tournamentUrl(code, { isProjector = false } = {}) {
+  return new URL(`t/${encodeURIComponent(code)}${isProjector ? "?watch" : ""}`, ROOT).href;
+}
+
 export const isAtHome = () => location.pathname === ROOT.pathname;
 
 /** What follows the server's own address, as it was typed. */

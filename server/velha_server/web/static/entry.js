@@ -11,6 +11,9 @@ import { forget, hold, noteEnded, noteRefusal, release, seatDetails } from "./se
 import { newToken, saved } from "./storage.js";
 import { t } from "./text/language.js";
 import { explain } from "./text/wording.js";
+import { pause } from "./timers.js";
+
+const NEW_OPPONENT_TRIES = 10;
 
 let enteringFrom = null; // The signal of the screen whose request is on its way.
 
@@ -33,7 +36,7 @@ async function send(request, seat) {
   enteringFrom = signal;
   if (request.type === "join") hold(seat); // Before the answer, which a reload could lose.
   signal.addEventListener("abort", release);
-  const answer = await channel.askUntilAnswered(request, signal);
+  const answer = await askForSeat(request, signal);
   if (!answer) return;
   enteringFrom = null;
   if (!answer.code) return arrive(answer, seat);
@@ -48,6 +51,16 @@ async function send(request, seat) {
   else if (request.type === "join" && ["room_full", "no_such_room"].includes(answer.code)) {
     go(roomUrl(request.room)); // Another look at the room tells what has become of it.
   } else showRefusal(answer);
+}
+
+/** The opponent whom a quick match would `avoid` is taken if nobody else comes for a while. */
+async function askForSeat(request, signal) {
+  for (let tries = request.avoid ? NEW_OPPONENT_TRIES : 0; tries; tries--) {
+    const answer = await channel.askUntilAnswered(request, signal);
+    if (answer?.reason !== "same_opponent") return answer;
+    await pause(1000, signal);
+  }
+  return channel.askUntilAnswered({ ...request, avoid: undefined }, signal);
 }
 
 /** Whether a request to enter is on its way from the screen now shown. */
@@ -70,6 +83,15 @@ function arrive(joined, unplacedSeat) {
     // The player must know if an opponent, who was not told, may go on waiting for them.
     if (answer.code && (seat?.isUnfinished || seat?.mayBeAsked)) notify(explain(answer));
     else goHome();
+  }
+
+  async function findNextOpponent({ variant }) {
+    const answer = await channel.ask({ type: "leave" });
+    if (answer.code) return notify(explain(answer));
+    forget(seat);
+    if (signal.aborted) return;
+    showExplanation(() => ({ reason: t("Looking for someone new...") }));
+    enter({ type: "quick", variant, avoid: joined.room });
   }
 
   function end(refusal) {
@@ -95,7 +117,7 @@ function arrive(joined, unplacedSeat) {
   }, signal);
   channel.listen("moved", (elsewhere) => arrive(elsewhere, seat), signal);
   channel.listen("ended", end, signal);
-  openRoom(joined, signal, leave);
+  openRoom(joined, signal, { leave, findNextOpponent });
 }
 
 async function showReplaced(seat) {

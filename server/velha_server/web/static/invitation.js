@@ -1,7 +1,7 @@
 // A room's address: looks the room up, and offers only what can be done there.
 // No seat is taken until the visitor asks, so a link preview takes nothing.
 
-import { ROOT, roomUrl } from "./address.js";
+import { ROOT, go, roomUrl, tournamentUrl } from "./address.js";
 import { $, element, onSubmit, write } from "./dom.js";
 import { enter, isEntering, resume } from "./entry.js";
 import { showExplanation, showOtherGame, showOtherServer, showRefusal } from "./explanation.js";
@@ -46,6 +46,10 @@ export async function openInvitation(room, { isWatching }) {
 
   const first = await lookUp(room, signal);
   if (!first) return;
+  if (first.reason === "tournament") {
+    const url = tournamentUrl(room, { isProjector: isWatching });
+    return go(url, { replace: true, state: { token: returnToken } });
+  }
   if (!first.code && isWatching) return enter({ type: "watch", room });
   if (!first.code && !first.returning && seatToResume(room)) return resume(seatToResume(room));
   accept(first);

@@ -3,9 +3,10 @@
 
 const CODE = /^[2-9A-HJKMNP-Z]{6}$/; // No 0, O, 1, I or L.
 // The code may be split, as people write a long number.
-const ROOM_PATH = /\/r\/((?:[a-z\d](?:%20|[ \p{Pd}])?){5}[a-z\d])(?![a-z\d])/giu;
+const ROOM_PATH = /\/[rt]\/((?:[a-z\d](?:%20|[ \p{Pd}])?){5}[a-z\d])(?![a-z\d])/giu;
 // A return token or the page's own, in hex; or the terminal's own, which is 16 bytes in base64.
-const TOKEN = /\/[rR]\/\w+\/?#(?:([\da-fA-F]{32}|[\da-fA-F]{24})|([\w-]{21}[AQgw]))(?![\da-zA-Z])/;
+const TOKEN =
+  /\/[rRtT]\/\w+\/?#(?:([\da-fA-F]{32}|[\da-fA-F]{24})|([\w-]{21}[AQgw]))(?![\da-zA-Z])/;
 const SCHEME = /(?:https?|wss?|velha):\/\//gi;
 const COMMAND = /^[^\p{L}\p{N}]*(?:\.\/run )?velha (?:join|watch|resume) /iu;
 const LABEL = /^[^/]*\b(?:code|c[oó]digo)(?: is| é)?[\s:]+/iu;

@@ -9,14 +9,17 @@ import { findInvite } from "./invites.js";
 import { channel } from "./net/channel.js";
 import { installWaitingPage } from "./offline/install.js";
 import { closeReviewOnBack } from "./review.js";
+import { openTournament } from "./tournament/visit.js";
 
 function route() {
   channel.exitRoom();
   if (channel.status === "closed") return showClosed();
   if (isAtHome()) return openHome();
   const { code } = findInvite(`server/${typedPath()}`);
-  if (code) openInvitation(code, { isWatching: location.search === "?watch" });
-  else if (/^r\//i.test(typedPath())) showMistypedInvite(typedPath().split("/")[1]);
+  const isWatching = location.search === "?watch";
+  if (code && /^t\//i.test(typedPath())) openTournament(code, { isProjector: isWatching });
+  else if (code) openInvitation(code, { isWatching });
+  else if (/^[rt]\//i.test(typedPath())) showMistypedInvite(typedPath().split("/")[1]);
   else showUnknownPage(findInvite(typedPath()).code);
 }
 
@@ -30,8 +33,9 @@ for (const anchor of document.querySelectorAll(".to-home")) {
 }
 $("icon").href = new URL("static/icon.svg", ROOT); // Or it would follow the address into a room.
 
-// A room stays on screen when its host closes it. No other screen is of use without the server.
-channel.listen("status", () => channel.status === "closed" && $("room").hidden && showClosed());
+// These stay on screen when their host closes them. No other screen is of use without the server.
+const isWorthKeeping = () => ["room", "tournament", "projector"].some((id) => !$(id).hidden);
+channel.listen("status", () => channel.status === "closed" && !isWorthKeeping() && showClosed());
 onpopstate = (event) => closeReviewOnBack(event) || route();
 onpageshow = ({ persisted }) => persisted && route();
 route();

@@ -1,4 +1,5 @@
-// Shows one screen at a time: "home", "invitation", "explanation" or "room".
+// Shows one screen at a time: "home", "invitation", "explanation", "room", "tournament" or
+// "projector".
 
 import { $, closeDialogs } from "./dom.js";
 import { guardAll } from "./guard.js";

@@ -10,6 +10,7 @@ import { show } from "../screens.js";
 import { isSaving } from "../storage.js";
 import { openLists } from "./lists.js";
 import { chosenOptions, openOptions } from "./options.js";
+import { organise } from "./organise.js";
 
 export function openHome() {
   const signal = show("home");
@@ -17,6 +18,7 @@ export function openHome() {
   onSubmit($("create"), () => start({ type: "create", ...chosenOptions() }));
   $("quick").onclick = () => findOpponent("classic");
   $("quick-ultimate").onclick = () => findOpponent("ultimate");
+  $("organise").onclick = () => checkConnected() && organise(signal);
   openOptions(signal);
   openCodeForm($("join"), signal);
   openLists(signal);

@@ -2,7 +2,8 @@
 //
 // Events: "state", "chat" and "removed" from the server; "status" and "trouble" when those change;
 // "moved", with the new `joined`, when quick match finds an opponent in another room; and "ended",
-// with the refusal, when the room cannot be re-entered.
+// with the refusal, when the room cannot be re-entered. In a tournament there are also "tournament"
+// and "live" from the server; "seated", with each `joined`; and "exit", when the page leaves it.
 
 import { newToken } from "../storage.js";
 import { pause, withJitter } from "../timers.js";
@@ -12,9 +13,10 @@ const SESSION = newToken().slice(0, 8);
 const CLOSE_REPLACED = 4001;
 const SLOW_AFTER_MS = 1000;
 const OTHER_GAME_MS = 3000;
-const ENTRIES = ["create", "join", "quick", "resume", "watch"];
+const ENTRIES = ["create", "join", "quick", "resume", "watch", "organise", "enter", "follow"];
 const VARIANTS = ["classic", "ultimate"];
-const TAKES_VARIANTS = ["join", "resume", "watch", "list"];
+const TAKES_VARIANTS = ["join", "resume", "watch", "list", "enter", "follow"];
+const NEWS = ["state", "chat", "removed", "tournament", "live"];
 // Two refusals of the page's own: the request was not sent, or its answer never came.
 const OFFLINE = { code: "offline" };
 const UNANSWERED = { code: "unanswered" };
@@ -34,6 +36,7 @@ class Channel extends EventTarget {
   #joined = null;
   #entering = null;
   #queuedAs = null;
+  #attendingAs = null; // The request that leads back into a tournament.
   #isHostStopping = false;
   #lastId = 0;
   #drops = 0;
@@ -67,6 +70,11 @@ class Channel extends EventTarget {
     if (request.type === "leave") this.#queuedAs = null;
     const answer = await this.#exchange(request);
     if (request.type === "leave" && !answer.code) this.#joined = null;
+    if (answer.type === "entered") {
+      const { tournament, token, role } = answer;
+      const type = role === "player" ? "enter" : "follow";
+      this.#attendingAs = { type, tournament, token, full: request.full };
+    }
     return answer;
   }
 
@@ -88,10 +96,11 @@ class Channel extends EventTarget {
     });
   }
 
-  /** Goes out of the room, and keeps the seat. Only a new connection can do that. */
+  /** Goes out of the room or tournament, and keeps the seat. Only a new connection can do that. */
   exitRoom() {
-    const isInside = this.#joined || this.#entering;
-    this.#joined = this.#queuedAs = null;
+    const isInside = this.#joined || this.#attendingAs || this.#entering;
+    this.#joined = this.#queuedAs = this.#attendingAs = null;
+    this.#emit("exit");
     if (!isInside || !this.#connection.isOpen) return;
     this.#connection.restart();
     this.#lose("connecting");
@@ -123,9 +132,10 @@ class Channel extends EventTarget {
 
   async #reenter() {
     const drops = this.#drops;
-    while (this.#joined) {
-      const { room, token } = this.#joined;
-      const wayBack = this.#queuedAs || { type: token ? "resume" : "watch", room, token };
+    while (this.#joined || this.#attendingAs) {
+      const { room, token } = this.#joined ?? {};
+      const toRoom = { type: token ? "resume" : "watch", room, token };
+      const wayBack = this.#attendingAs ?? this.#queuedAs ?? toRoom;
       const answer = await this.#exchange({ ...wayBack, rejoin: true });
       if (["rate_limited", "unavailable"].includes(answer.code)) await waitOut(answer);
       else if (answer.reason === "other_game") {
@@ -143,12 +153,14 @@ class Channel extends EventTarget {
     if (reply.type === "joined") {
       const hasMoved = this.#joined && this.#joined.room !== reply.room;
       this.#joined = reply;
-      if (hasMoved) this.#emit("moved", reply);
+      if (reply.id === undefined) this.#emit("seated", reply);
+      else if (hasMoved) this.#emit("moved", reply);
     }
+    if (reply.code && reply.id === undefined && this.#attendingAs) this.#end(reply);
     if (reply.type === "state" && reply.status !== "waiting") this.#queuedAs = null;
     if (reply.type === "closing") this.#isHostStopping = reply.cause === "host_stopped";
     if (reply.type === "removed") this.#joined = this.#queuedAs = null;
-    if (["state", "chat", "removed"].includes(reply.type)) this.#emit(reply.type, reply);
+    if (NEWS.includes(reply.type)) this.#emit(reply.type, reply);
     if (reply.code && !this.#joined && !this.#entering) this.#queuedAs = null;
     this.#awaited.get(reply.id)?.(reply);
     this.#awaited.delete(reply.id);
@@ -173,7 +185,7 @@ class Channel extends EventTarget {
   }
 
   #end(refusal) {
-    this.#joined = this.#queuedAs = null;
+    this.#joined = this.#queuedAs = this.#attendingAs = null;
     this.#emit("ended", refusal);
   }
 

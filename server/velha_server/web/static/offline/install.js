@@ -1,6 +1,6 @@
 // Installs worker.js, where the address is the link of a hosted game.
 
-import { ROOT } from "../address.js";
+import { ROOT, typedPath } from "../address.js";
 import { t } from "../text/language.js";
 
 export function installWaitingPage() {
@@ -18,7 +18,8 @@ export function installWaitingPage() {
   const rules = { createScriptURL: () => new URL(`static/offline/worker.js?${words}`, ROOT).href };
   const policy = window.trustedTypes?.createPolicy("worker", rules) ?? rules;
   // A browser that refuses, as some do in a private tab, shows the service's error instead.
+  const scope = new URL(/^t\//i.test(typedPath()) ? "t/" : "r/", ROOT).href;
   navigator.serviceWorker
-    ?.register(policy.createScriptURL(""), { scope: new URL("r/", ROOT).href })
+    ?.register(policy.createScriptURL(""), { scope })
     .catch(() => {});
 }

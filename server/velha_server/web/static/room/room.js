@@ -25,8 +25,9 @@ import { drawReminder, offerLinks } from "./sharing.js";
 
 const IS_TOUCH = matchMedia("(pointer: coarse)").matches;
 
-/** `seat` is null for a watcher. Everything stops when `signal` aborts. */
-export function openRoom({ room, seat, token, invite }, signal, leave) {
+/** `seat` is null for a watcher. Everything stops when `signal` aborts. Returns the function that
+ *  draws a state, for a caller that has the first one already. */
+export function openRoom({ room, seat, token, invite }, signal, { leave, findNextOpponent } = {}) {
   const isPlayer = seat !== null;
   const url = invite ?? roomUrl(room);
   const countdowns = new Countdowns(seat, signal);
@@ -65,7 +66,7 @@ export function openRoom({ room, seat, token, invite }, signal, leave) {
     const isCurrent = () => !signal.aborted && state.status === status && state.game === game;
     describeRating = null;
     closeDialogs();
-    if (status === "over" && opponent()) {
+    if (status === "over" && opponent() && !state.tournament) {
       const { mark } = me();
       const review = await keepReview(room, game, signal);
       const words = rated ? await lookUpRating(review, mark, signal) : null;
@@ -101,8 +102,11 @@ export function openRoom({ room, seat, token, invite }, signal, leave) {
     $("say").hidden = !me()?.can.includes("chat");
     $("sit-down").hidden = status !== "waiting" || !isJoinable;
     const hasReview = status === "over" && players.length === 2 && state.ply > 0;
+    $("find-next").hidden = !(state.quick && status === "over" && isPlayer && !me().left);
+    $("leave").hidden = !leave;
     const isClosed = channel.status === "closed";
     $("open-review").hidden = !hasReview || (isClosed && !isReviewKept(room, state.game));
+    if (state.tournament) $("open-review").hidden = true; // Its table comes back in a moment.
     $("own").hidden = !isPlayer || me().left;
     drawReminder(state, seat, url);
     requests.draw(state);
@@ -114,7 +118,7 @@ export function openRoom({ room, seat, token, invite }, signal, leave) {
       && tPlural("{count} watching", "{count} watching", watchers).replace(" ", "\xa0");
     // The line is cut short on a narrow screen, so what matters most comes first.
     const stake = rated ? t("rated") : practice && t("practice");
-    const facts = [stake, audience, describeRules(rules), !quick && room];
+    const facts = [stake, audience, describeRules(rules), !quick && !state.tournament && room];
     write($("facts"), facts.filter(Boolean).join(" · "));
     $("open-rules").hidden = !state.boards;
     const remarks = [describeRating?.(), describeRemovalIn(state, seat), describeWait(state)];
@@ -125,6 +129,7 @@ export function openRoom({ room, seat, token, invite }, signal, leave) {
   $("sit-down").onclick = () => go(roomUrl(room), { replace: true });
   $("open-review").onclick = () => openReview(room, state.game, () => state.status === "over");
   $("leave").onclick = async () => (await requests.prepareToLeave()) && !signal.aborted && leave();
+  $("find-next").onclick = () => findNextOpponent(state.rules);
   $("open-rules").onclick = showRules;
   $("open-rules").hidden = true;
   offerLinks(room, url, token);
@@ -134,13 +139,14 @@ export function openRoom({ room, seat, token, invite }, signal, leave) {
   addEventListener("languagechange", () => state && draw(), { signal });
   signal.addEventListener("abort", clear);
   $("room").hidden = true; // Until the first state, it holds what the last room left there.
+  return update;
 }
 
 const isTyping = () => document.activeElement === $("message");
 
 function clear() {
   wordTroubleWith();
-  $("unread").hidden = true;
+  $("unread").hidden = $("in-tournament").hidden = true;
   const ids = ["status", "clock", "facts", "absence", "guide", "offer-text", "remark"];
   for (const id of [...ids, "review-offer", "news"]) write($(id), "");
 }

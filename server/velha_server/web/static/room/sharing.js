@@ -2,7 +2,8 @@
 
 import { $, write } from "../dom.js";
 import { checkConnected, notify } from "../messages.js";
-import { channel } from "../net/channel.js";
+import { drawQr } from "../qr.js";
+import { screenSignal } from "../screens.js";
 import { t } from "../text/language.js";
 import { isCorrespondence } from "../text/times.js";
 import { localName } from "../text/wording.js";
@@ -12,12 +13,16 @@ const LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\])$/;
 const share = navigator.share && ((data) => navigator.share(data).catch(() => {})); // If cancelled.
 /* eslint-enable support/script */
 
-export function offerLinks(room, url, token) {
-  $("room-code").textContent = room;
-  $("invite").value = url;
+export function warnIfLocal(url) {
   for (const note of document.querySelectorAll(".local")) {
     note.hidden = !LOOPBACK.test(new URL(url).hostname);
   }
+}
+
+export function offerLinks(room, url, token) {
+  $("room-code").textContent = room;
+  $("invite").value = url;
+  warnIfLocal(url);
   $("copy").onclick = () => notify(copyLink($("invite")));
   $("share").hidden = !share;
   $("share").onclick = () => {
@@ -46,17 +51,13 @@ export function drawReminder({ rules, players, turn, result }, seat, url) {
   };
 }
 
-async function showSeatLink(link) {
+export async function showSeatLink(link) {
   $("seat-link").value = link;
   write($("seat-copied"), "");
   $("copy-seat").onclick = () => write($("seat-copied"), copyLink($("seat-link")));
-  const { rows = [] } = await channel.ask({ type: "qr", text: link });
-  const dark = rows.flatMap((row, y) =>
-    [...row].map((bit, x) => (bit === "1" ? `M${x} ${y}h1v1h-1z` : "")));
-  $("qr").toggleAttribute("hidden", !rows.length);
-  $("qr").setAttribute("viewBox", `-3 -3 ${rows.length + 6} ${rows.length + 6}`);
-  $("qr").firstElementChild.setAttribute("d", dark.join(""));
-  if (!$("room").hidden && !document.querySelector("dialog[open]")) $("device").showModal();
+  const signal = screenSignal();
+  await drawQr($("qr"), link);
+  if (!signal.aborted && !document.querySelector("dialog[open]")) $("device").showModal();
 }
 
 const copyLink = (field) =>

@@ -23,6 +23,7 @@ export function explain(refusal) {
     banned: until
       ? t("The host has banned you from this server until {time}.", { time: describeDate(until) })
       : t("The host has banned you from this server."),
+    name_taken: t("Someone in this tournament has that name. Choose another."),
     no_such_game: t("The server has no such finished game."),
     no_such_room: t("There is no such room here."),
     not_allowed: whyNotAllowed(reason, seconds),
@@ -34,6 +35,7 @@ export function explain(refusal) {
     rate_limited: t("That is too fast; wait {seconds} s.", { seconds }),
     server_full: t("The server is full. Try again later."),
     stale: t("The game moved on before that arrived."),
+    tournament_full: t("The tournament is full."),
     unanswered: t("The connection dropped, and that may not have arrived."),
     unavailable: t("The server cannot save right now. Try again in a moment."),
   };
@@ -51,6 +53,8 @@ function whyNotAllowed(reason, seconds) {
     opponent_online: t("Your opponent is here, so there is nothing to claim."),
     paused: t("The game is paused until your opponent is back."),
     quick_match: t("A quick match is rated, so it keeps its game."),
+    too_few: t("A tournament needs two players to start."),
+    tournament_over: t("The tournament has ended."),
     too_soon: t("You may claim the win in {seconds} s.", { seconds }),
   }[reason] ?? t("That is not possible right now.");
 }
@@ -59,6 +63,7 @@ export function describeRemoval(cause) {
   return {
     banned: t("A ban took away your seat in this room."),
     closed: t("The server's host has closed this room."),
+    organiser: t("The organiser has removed you from the tournament."),
     erased: t("Your name, rating and seats were erased from this server."),
   }[cause] ?? t("That room, or your seat in it, is no longer on the server.");
 }
@@ -89,7 +94,8 @@ export function describeAbsence({ paused, players, rules, turn }) {
   return absent ? t("{name} is offline.", { name: shortName(absent.name) }) : "";
 }
 
-export function describeWait({ paused, rules }) {
+export function describeWait({ paused, rules, tournament, ply, turn }) {
+  if (tournament && turn && ply < 2 && !paused) return t("Each first move has 20 seconds.");
   const waitsForBoth = paused && (rules.clock || rules.time) && !isCorrespondence(rules);
   return waitsForBoth ? t("The clock starts when both players are here.") : "";
 }
@@ -169,6 +175,7 @@ export function verdict({ winner, reason }, players, myMark) {
       abandoned: t("This room was closed, with no winner."),
       agreed: t("It is a draw, by agreement."),
       banned: t("The game has no winner: both players were banned."),
+      bell: t("It is a draw: the tournament has ended."),
       called_off: t("The game was called off, with no winner."),
       dead: t("It is a draw: no line was left."),
       full: t("It is a draw."),
@@ -229,7 +236,8 @@ export function outcome({ result: { winner, reason }, players, you, practice }) 
   if (reason === "called_off") return t("called off");
   const decided = winner === you ? t("won") : t("lost");
   const change = players.find(({ mark }) => mark === you)?.rating_change;
-  const undecided = ["full", "agreed", "dead"].includes(reason) ? t("draw") : t("no winner");
+  const isDraw = ["full", "agreed", "dead", "bell"].includes(reason);
+  const undecided = isDraw ? t("draw") : t("no winner");
   return withChange(winner ? decided : undecided, change);
 }
 

@@ -1,0 +1,73 @@
+"""A tournament's games are ordinary rooms, whose seats are held for two of its entrants."""
+
+from msgspec.structs import replace
+
+from velha_game.clock import Clock
+from velha_game.position import Position
+from velha_protocol.replies import EventKind, PauseCause, Refusal
+from velha_server.rooms import moderation, seating
+from velha_server.rooms.objections import TOURNAMENT_DRAW_PLY
+from velha_server.rooms.room import Room, Seat
+from velha_server.tournaments.tournament import FINISHING, Pairing, Tournament
+
+FIRST_MOVE_MS = 20_000
+
+
+def open_room(tournament: Tournament, game: Pairing, now: int) -> Room:
+    players = [tournament.entrants[number].seat for number in (game.x, game.o)]
+    seats = tuple(
+        Seat(
+            player.name,
+            player=player.player,
+            offline_since=now,
+            way=player.way,
+            next_offer_ply=TOURNAMENT_DRAW_PLY,
+            is_automated=player.is_automated,
+        )
+        for player in players
+    )
+    clock = Clock((FIRST_MOVE_MS,) * 2).started(now)
+    position = Position.start(tournament.rules)
+    room = Room(game.room, 1, now, seats, position, clock=clock, tournament=tournament.code)
+    # They are, unless the server stopped just as the game was to begin.
+    is_anyone_away = not all(player.is_present for player in players)
+    return room.on_hold(PauseCause.PLAYER_AWAY) if is_anyone_away else room
+
+
+def take_seat(room: Room, index: int, player: Seat, now: int) -> Room | Refusal:
+    """The seat takes the entrant's connection number, so no older connection can have it back."""
+    seat = room.seats[index]
+    if seat.has_left or seat.connection > player.connection:
+        return seating.REPLACED
+    connected = replace(
+        seat,
+        connection=player.connection,
+        node=player.node,
+        offline_since=None,
+        way=player.way,
+        is_cut_off=False,
+    )
+    return seating.with_connection(room, index, connected, now)
+
+
+def called_off(tournament: str, room: Room, now: int) -> Room:
+    if room.game.result or room.tournament != tournament:
+        return room
+    return room.with_game(room.game.ended(None, "called_off"), now)
+
+
+def corrected(tournament: Tournament, game: Pairing, room: Room, now: int) -> Room:
+    """Apply to a game in play what has happened in its tournament."""
+    if room.game.result:
+        return room
+    players = [tournament.entrants[number].seat for number in (game.x, game.o)]
+    if removals := {index: seat.removal for index, seat in enumerate(players) if seat.removal}:
+        return moderation.remove(room, removals, now)
+    if tournament.status == FINISHING and tournament.clock.left(now) == 0:
+        reason = "called_off" if room.is_on_hold else "bell"
+        return room.with_game(room.game.ended(None, reason), now)
+    for index, player in enumerate(players):
+        if room.seats[index].name != player.name:
+            room = room.with_seat(index, name=player.name).changed(now)
+            room = room.with_event(EventKind.RENAMED, index)
+    return room
