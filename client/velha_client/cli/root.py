@@ -18,8 +18,9 @@ for command in (*play.COMMANDS, tournament.tournament, *bots.COMMANDS, *browse.C
 
 def run_command() -> int:
     use_language()
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # A name may be outside the locale's alphabet.
+    for stream in (sys.stdin, sys.stdout):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # A name may be outside the locale's alphabet.
     try:
         # On Windows, click would expand the * of --allow-origin to file names.
         return int(velha(prog_name="velha", standalone_mode=False, windows_expand_args=False) or 0)

@@ -60,8 +60,6 @@ class Console:
             import readline
 
             self._half_typed = readline.get_line_buffer
-        if isinstance(sys.stdin, io.TextIOWrapper):
-            sys.stdin.reconfigure(errors="replace")
         modes = termios.tcgetattr(sys.stdin)
         try:
             yield

@@ -15,7 +15,7 @@ from velha_client.presenter import news
 from velha_client.text import times, wording
 from velha_client.text.i18n import tr
 from velha_net.aio import first_of
-from velha_protocol.replies import Chat, RemovalCause, State
+from velha_protocol.replies import Chat, EventKind, RemovalCause, State
 
 QUEUE_REMINDER_SECONDS = 15
 
@@ -28,7 +28,7 @@ class Narrator:
         self._shown: Situation | None = None
         self._has_shown = asyncio.Event()
         self._invited: Invitation | None = None
-        self._warned: set[tuple[int, str | None]] = set()  # Of low time, by game and mark.
+        self._warned: set[tuple[int, str | None, int]] = set()  # Of low time.
 
     async def run(self, on_event: Callable[[], None]) -> None:
         """Return only when someone who types has nothing left to wait for."""
@@ -101,10 +101,13 @@ class Narrator:
             self._console.say(*render.invitation_lines(invitation))
 
     async def _warn_of_low_time(self) -> None:
-        """Once in a game for each of this terminal's players, if they have a total."""
+        """Once in a game for each of this terminal's players, if they have a total; and again
+        after a move has been taken back, with its time."""
         while True:
             now = await self.until(lambda now: now.is_my_turn and bool(now.state.rules.time))
-            state, key = now.state, (now.state.game, now.state.turn)
+            state = now.state
+            undone_at = (e.seq for e in state.events if e.kind == EventKind.TAKEN_BACK)
+            key = (state.game, state.turn, max(undone_at, default=0))
             left, low = (state.remaining_ms or 0) / 1000, times.low_seconds(state.rules)
             is_due = state.remaining_ms is not None and key not in self._warned
             is_due = is_due and not now.is_first_move_timed

@@ -73,7 +73,9 @@ class Controller:
     def seat_link(self) -> Invitation | None:
         """What takes this seat to another device of the player's."""
         invite, token = self.invite, self.follower.session.token
-        return to_own_seat(invite, token) if invite and token and not self.now.removal else None
+        if not (invite and token) or self.now.removal:
+            return None
+        return to_own_seat(invite, token, is_host=self.departure.place == "host")
 
     @property
     def is_inviting(self) -> bool:

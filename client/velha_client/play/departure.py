@@ -100,6 +100,8 @@ class Departure:
     async def finish(self) -> None:
         """Give up a seat that has nothing to come back to."""
         now = self._follower.now
+        if self.is_resumable and self.place != "guest":
+            self._keeper.note_stop()
         if not now.seats or self.is_resumable:
             return
         # A host's server stops when they do.
@@ -126,8 +128,11 @@ class Departure:
         await self._requests.resign()
 
     async def _quit(self) -> None:
-        with suppress(Refused):  # A rematch has just begun.
-            await self._follower.session.quit()
+        now = self._follower.now
+        # By correspondence, a request for a rematch is meant to wait for its answer.
+        if not (now.awaits_rematch and now.state.rules.is_correspondence):
+            with suppress(Refused):  # A rematch has just begun.
+                await self._follower.session.quit()
         if self.place == "host":
             await self._let_guest_save()
         # A bot leaves when it hears of that, and a rematch changes what is kept.

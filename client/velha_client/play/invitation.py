@@ -143,11 +143,13 @@ def way_back(invite: Invite, token: str, guest: str) -> Invitation:
     )
 
 
-def to_own_seat(invite: Invite, token: str) -> Invitation:
+def to_own_seat(invite: Invite, token: str, *, is_host: bool = False) -> Invitation:
     link, notes = (
         f"{invite}#{token}",
         [tr("This link is yours alone: whoever opens it takes your seat.")],
     )
+    if is_host:
+        notes.append(tr("The game runs here, so keep Velha open."))
     if isinstance(invite.server, RelayAddress):
         return Invitation(tr("On your other device, run:"), f"velha join {link}", link, notes)
     if reach(invite.server.host) == "machine":

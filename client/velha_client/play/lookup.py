@@ -64,7 +64,7 @@ async def unfinished_games() -> list[SavedSeat]:
 
 async def moves_due() -> list[SavedSeat]:
     """Return the correspondence games that wait for this player, the most urgent first."""
-    slow = [seat for seat in seats.unfinished() if seat.is_correspondence]
+    slow = [seat for seat in seats.free_seats() if seat.is_correspondence]
     current = await asyncio.gather(*map(refreshed, slow[:MAX_REFRESHED]))
     due = [seat for seat in current if seat.status == "your_turn"]
     return sorted(due, key=lambda seat: seat.seconds_left or 0)

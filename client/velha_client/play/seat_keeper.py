@@ -50,6 +50,11 @@ class SeatKeeper:
         if self._seat and self._seat.link != link:
             self.save(replace(self._seat, link=link))
 
+    def note_stop(self) -> None:
+        """A hosted game's clock stands still from when its seat was last saved."""
+        if self._seat and self._seat.due_at:
+            self.save(self._seat)
+
     def note_status(self, status: str) -> None:
         if self._seat and self._seat.status != status:
             self.save(replace(self._seat, status=status))

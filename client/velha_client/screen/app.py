@@ -129,8 +129,10 @@ class VelhaApp(App[None]):
         def on_wait(news: str) -> None:
             connecting.come_back()
             connecting.progress.show(news)
+            connecting.show_keys()
 
         async with launch(plan, profile, on_wait, self._note_farewell) as controller:
+            connecting.is_serving = True  # It is seen again only if a host's seat goes elsewhere.
             page = (
                 TournamentPage(controller, self._stop.set)
                 if isinstance(controller, TournamentController)

@@ -18,18 +18,23 @@ class Connecting(Page):
     def __init__(self, stop: Callable[[], None]) -> None:
         super().__init__("")
         self._stop = stop
+        self.is_serving = False  # A game goes on in this terminal's server, so no slip may end it.
         self.progress = Text(tr("Connecting..."), id="progress")
 
     def body(self) -> ComposeResult:
         yield self.progress
 
     def keys(self) -> Iterable[Key]:
+        if self.is_serving:
+            return [Key("ctrl+c", tr("stop the game for both players"))]
         return [Key("escape q", tr("cancel"), self._stop)]
 
 
 def needs_name(plan: plans.Plan, profile: plans.Profile) -> bool:
     """Ask only once, and only when another person is about to see the name."""
     meets_someone = isinstance(plan, plans.Host | plans.Join | plans.New | plans.Quick)
+    if isinstance(plan, plans.Join) and plan.return_token:
+        return False  # The seat has its name.
     return meets_someone and not (profile.name or preferences.load().was_asked_name)
 
 

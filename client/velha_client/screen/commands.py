@@ -62,7 +62,7 @@ class Commands:
         elif invitation := controller.invitation:
             is_listed = controller.is_inviting or invitation.returns_seat
             yield Key("c", tr("copy the invite") if is_listed else "", self._copy)
-        if now.seats and controller.departure.place != "local":
+        if now.seats:
             # Not a letter: each of those that is a command makes prose harder to notice.
             yield Key("ctrl+o", "", self._show_seat_link)
         yield self._letter("m", "", self._toggle_mute)
@@ -167,6 +167,8 @@ class Commands:
     def _show_seat_link(self) -> None:
         if link := self._controller.seat_link:
             self._page.app.push_screen(DevicePage(link))
+        else:
+            self._page.tell(tr("There is no seat here that another device could reach."))
 
     def _toggle_mute(self) -> None:
         self._controller.is_muted = is_muted = not self._controller.is_muted

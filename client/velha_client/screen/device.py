@@ -17,7 +17,7 @@ class DevicePage(Page):
     def __init__(self, link: Invitation) -> None:
         super().__init__(tr("Continue on another device"))
         self._link = link
-        self._panel = InvitePanel()
+        self._panel = InvitePanel(is_tight=True)
 
     def body(self) -> ComposeResult:
         yield self._panel

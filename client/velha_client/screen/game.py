@@ -17,6 +17,7 @@ from velha_client.screen import status
 from velha_client.screen.board import Board, windows
 from velha_client.screen.commands import Commands
 from velha_client.screen.cursor import Cursor
+from velha_client.screen.device import DevicePage
 from velha_client.screen.invite import InvitePanel
 from velha_client.screen.keys import Key
 from velha_client.screen.moves import MoveSender
@@ -162,6 +163,8 @@ class GamePage(Page):
         self.show_keys()
         if isinstance(review := self.app.screen, ReviewPage):
             review.show_banner(status.prompt(now))
+        elif isinstance(cover := self.app.screen, DevicePage):
+            cover.corner.show(status.clocks(now, elapsed))
 
     @property
     def _has_board(self) -> bool:

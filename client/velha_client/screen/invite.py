@@ -16,8 +16,10 @@ class Selectable(Text):
 
 
 class InvitePanel(Vertical):
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, *, is_tight: bool = False) -> None:
+        """If it `is_tight`, its heading goes among the notes, to leave room for the QR code."""
+        super().__init__(classes="tight" if is_tight else "")
+        self._is_tight = is_tight
         self._invitation: Invitation | None = None
         self._heading = Text(id="send")
         self._line = Selectable(id="invite")  # On a row of its own, with no frame to copy.
@@ -32,7 +34,7 @@ class InvitePanel(Vertical):
             self._invitation = invitation
             self._heading.show(invitation.heading)
             self._line.show(invitation.line)
-            self._notes.show(lines(invitation.notes))
+            self._notes.show(lines([invitation.heading] * self._is_tight + invitation.notes))
             self.on_resize()
 
     def on_resize(self) -> None:
@@ -40,7 +42,7 @@ class InvitePanel(Vertical):
             return
         rows = qr_rows(invitation.web_link) if invitation.web_link and not needs_ascii() else []
         width, height = self.size
-        above = 3 + (len(invitation.line) - 1) // width
+        above = (1 if self._is_tight else 3) + (len(invitation.line) - 1) // width
         fits = bool(rows) and len(rows) + above <= height and len(rows[0]) + NOTES_WIDTH <= width
         self.set_class(fits, "with-qr")
         self._qr.show(lines(Content.styled(row, "#ffffff on #000000") for row in rows))

@@ -153,6 +153,9 @@ class MainMenu(Menu):
         for key, seat in zip(AGAIN_KEYS, rooms, strict=False):
             label = tr("Play {name} again", name=wording.local_name(seat.opponent or "?"))
             about = tr("The same room, invite and score. Whoever comes first waits for the other.")
+            if seat.is_correspondence and not seat.is_over:
+                label = tr("Your game with {name}", name=wording.local_name(seat.opponent or "?"))
+                about = tables.whereabouts(seat)
             if names[seat.opponent] > 1:  # They may be different people.
                 label, about = f"{label} ({seat.room})", tables.whereabouts(seat)
             yield Row(key, label, about, partial(self._play, Resume(seat.room, is_again=True)))

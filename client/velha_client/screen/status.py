@@ -61,6 +61,20 @@ def turn(controller: Controller, waited: float, elapsed: float, cursor: Cell | N
     return Content(tr("Waiting for {name} ({mark}).", name=name, mark=mark))
 
 
+def clocks(now: Situation, elapsed: float) -> Content:
+    """For a page that covers the game."""
+    state, parts = now.state, [tr("Your turn.")] * now.is_my_turn
+    for player in state.players:
+        if player.mark == state.turn and state.remaining_ms is not None:
+            left = times.seconds_left(state.remaining_ms, elapsed)
+        elif player.time_ms is not None:
+            left = times.seconds_left(player.time_ms)
+        else:
+            continue
+        parts.append(f"{player.mark} {times.reading(left)}")
+    return Content.styled("  ".join(parts), "bold")
+
+
 def banner(controller: Controller) -> Content:
     """Return what goes above the board: how the game ended, a prompt, or the rule."""
     now, result = controller.now, controller.now.state.result

@@ -39,7 +39,7 @@ class TournamentPage(Page):
         self._controller = controller
         self._stop = stop
         self._is_inviting = controller.is_organiser and controller.now.status == "waiting"
-        self._invite, self._projector = InvitePanel(), Selectable(id="projector")
+        self._invite, self._projector = InvitePanel(is_tight=True), Selectable(id="projector")
         self._columns, self._list = Text(id="columns"), Picker()
         self._listed: list[Contestant] = []
 

@@ -238,6 +238,8 @@ class LiveRoom:
         numbers = [player.connection_number if player else None for player in self._players]
         membership, ways = self._services.clock.membership, self._services.ways
         watching = len(self.watchers) + arriving
+        if self._services.bans and room.is_correspondence:  # Before any deadline is judged.
+            room = moderation.apply_bans(room, self._services.bans, now)
         room = reconcile.reconcile(room, now, membership, numbers, watching, ways.status_of)
         if room.is_overdue(now) and (loser := room.seat_to_move) is not None:
             ways.prove_soon(room.seats[loser].way)  # The timeout waits for that.

@@ -163,12 +163,10 @@ class LiveTournament:
 
     def _show(self, table: Table, rooms: dict[str, Room]) -> None:
         now = self._node.clock.now()
-        self._shown = [
-            game
-            for game in self._shown
-            if (room := rooms.get(game.room))
-            and not (room.game.result and now - room.changed_at > RESULT_SHOWN_MS)
-        ]
+        shown = [game for game in self._shown if game.room in rooms]
+        ended_at = {code: room.changed_at for code, room in rooms.items() if room.game.result}
+        fresh = [game for game in shown if now - ended_at.get(game.room, now) <= RESULT_SHOWN_MS]
+        self._shown = fresh or shown[: audience.BOARDS_IN_FULL]  # Old results beat an empty screen.
         for attendee in self.attendees:
             audience.show_table(attendee, table, now)
         live = table.live(self._shown, rooms, audience.BOARDS_IN_FULL)

@@ -44,15 +44,16 @@ def remove(room: Room, removals: Mapping[int, Removal], now: int) -> Room:
 def apply_bans(room: Room, bans: Mapping[str, int | None], now: int) -> Room:
     """Let nobody wait for a banned player who is away. `bans` has when each player's ban ends.
 
-    They lose their invite, their request for a rematch, or a game that is paused. A game whose
-    time is running is left for the opponent to claim, or for its deadline.
+    They lose their invite, their request for a rematch, or a game that nobody could claim. Any
+    other game is left for the opponent to claim.
     """
     absent = {
         index: Removal(RemovalCause.BANNED, bans[seat.player])
         for index, seat in enumerate(room.seats)
         if seat.player and seat.player in bans and not seat.is_online
     }
-    if room.status == "waiting" or (room.is_on_hold and not room.is_correspondence):
+    is_unclaimable = room.status == "playing" and (room.is_on_hold or room.is_correspondence)
+    if room.status == "waiting" or is_unclaimable:
         return remove(room, absent, now)
     for index in absent:
         if room.seats[index].wants_rematch:

@@ -44,8 +44,8 @@ export function openRoom({ room, seat, token, invite }, signal, { leave, findNex
     if (isNewStage || next.ply !== state.ply) notify("");
     const events = unseenEvents(state, next, seat).map((event) => describeEvent(event, next, seat));
     if (events.some(Boolean)) notify(events.join(" "));
-    if (state && isPlayer && next.turn) {
-      const isNewTurn = next.turn === next.players[seat].mark && next.turn !== state.turn;
+    if ((state || next.ply === 0) && isPlayer && next.turn) {
+      const isNewTurn = next.turn === next.players[seat].mark && next.turn !== state?.turn;
       if (isNewStage || isNewTurn) alertPlayer();
     }
     state = next;

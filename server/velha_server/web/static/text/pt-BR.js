@@ -396,6 +396,10 @@ export const portuguese = {
 "{n}rd": "{n}º",
 "{n}st": "{n}º",
 "{n}th": "{n}º",
+"{points} point": [
+"{points} ponto",
+"{points} pontos"
+],
 "{rank} of {count}": "{rank} de {count}",
 "{rules}, for {time}": "{rules}, por {time}",
 "{size}×{size}, {line} in a row": "{size}×{size}, {line} em linha",

@@ -4,7 +4,7 @@ import { $, element, write } from "../dom.js";
 import { drawQr } from "../qr.js";
 import { warnIfLocal } from "../room/sharing.js";
 import { show } from "../screens.js";
-import { t } from "../text/language.js";
+import { t, tPlural } from "../text/language.js";
 import { reading } from "../text/times.js";
 import { describeFormat, describePoints, describeStage } from "../text/tournament.js";
 import { labelOf } from "../text/wording.js";
@@ -31,7 +31,8 @@ export function openProjector(latest) {
     if (!table) return;
     document.title = `${t("Tournament")} · Velha`;
     write($("projector-facts"), describeFormat(table));
-    write($("entry-address"), invite.replace(/^\w+:\/\//, ""));
+    // With a place to break the line, or it could be inside the code.
+    write($("entry-address"), invite.replace(/^\w+:\/\//, "").replace(/\/t\/\w+$/, "\u200b$&"));
     write($("entry-code"), table.tournament);
     warnIfLocal(invite);
     if (entered && qrText !== invite) drawEntryQr(invite);
@@ -63,12 +64,13 @@ export function openProjector(latest) {
   });
 }
 
-/** The names are as large as lets them all fit. */
+/** The newest comes first. The names shrink to fit, but no further than a room can read. */
 function drawArrivals(players) {
   const list = $("arrivals");
   const before = new Map([...list.children].map((item) => [Number(item.dataset.number), item]));
   for (const player of players) {
-    const item = before.get(player.number) ?? list.appendChild(element("li", { dir: "auto" }));
+    const item = before.get(player.number) ?? element("li", { dir: "auto" });
+    if (!item.isConnected) list.prepend(item);
     before.delete(player.number);
     item.dataset.number = player.number;
     item.classList.toggle("absent", !player.online);
@@ -77,7 +79,11 @@ function drawArrivals(players) {
   for (const item of before.values()) item.remove();
   let size = 2;
   do list.style.fontSize = `${(size *= 0.9)}em`;
-  while (list.scrollHeight > list.clientHeight && size > 0.3);
+  while (list.scrollHeight > list.clientHeight && size > 1);
+  const { bottom } = list.getBoundingClientRect();
+  for (const item of list.children) {
+    item.classList.toggle("cut-off", item.getBoundingClientRect().bottom > bottom);
+  }
 }
 
 function drawRanking({ players, status }, lines, page) {
@@ -119,7 +125,8 @@ function drawPodium(players) {
     const others = step.length - names.length;
     if (others) names.push(element("bdi", {}, `+${others}`));
     const [{ rank, points }] = step;
-    const block = element("div", {}, element("b", {}, rank), describePoints(points));
+    const block = element("div", {}, element("b", {}, rank),
+      tPlural("{points} point", "{points} points", points, { points: describePoints(points) }));
     const item = element("li", {}, ...names, block);
     item.dataset.rank = rank;
     return item;
