@@ -23,9 +23,11 @@ from bench.parts import (
     lone,
     memory,
     page,
+    pairing,
     playouts,
     scale,
     shapes,
+    tournament,
     watchers,
 )
 from bench.processes import CORES, LOAD_CORE
@@ -35,10 +37,11 @@ from velha_net.aio import run
 PARTS = {
     part.__name__.rpartition(".")[2]: part
     for part in (
-        cpu, memory, crowd, lone, scale, watchers, bots, hard, busy, arena, playouts, shapes, page
+        cpu, memory, crowd, lone, scale, watchers, bots, hard, busy, pairing, tournament,
+        arena, playouts, shapes, page,
     )
 }  # fmt: skip
-_LISTING = "\b\n" + "\n".join(f"{name:9}{part.__doc__}" for name, part in PARTS.items())
+_LISTING = "\b\n" + "\n".join(f"{name:11}{part.__doc__}" for name, part in PARTS.items())
 
 
 @click.command(epilog=_LISTING, context_settings={"help_option_names": ["-h", "--help"]})
@@ -82,7 +85,7 @@ def main(names: tuple[str, ...], quick: bool, chart_file: Path | None) -> None:
 async def _measure(
     names: list[str], is_quick: bool, chart_file: Path | None, results: dict[str, list[Figure]]
 ) -> None:
-    columns = ("{task.description:9}", BarColumn(24), TimeElapsedColumn(), "{task.fields[doing]}")
+    columns = ("{task.description:10}", BarColumn(24), TimeElapsedColumn(), "{task.fields[doing]}")
     # Redrawn only between steps: a thread that drew it would delay the timed moves.
     with Progress(*columns, console=Console(stderr=True), auto_refresh=False) as progress:
         for name in names:

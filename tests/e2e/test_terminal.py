@@ -33,6 +33,14 @@ async def rui(server, connect):
     return wire
 
 
+async def test_plain_mode_takes_a_seat_by_its_link_after_asking(velha, rui):
+    other = await velha("join", "--plain", f"{rui.invite}#{rui.token}")
+    await other.expect("Type yes")
+    other.type("yes\n")
+    await other.expect("Waiting for an opponent")
+    assert await rui.close_code() == 4001
+
+
 async def test_a_whole_game(velha, rui):
     ana = await velha("join", rui.invite, "--name", "Ana")
     await ana.expect("Waiting for Rui")

@@ -5,6 +5,8 @@ import pytest
 from tests.support.clock import DAY, pass_time
 from tests.support.quotas import NO_QUOTAS
 from velha_client import Chat, Session, channel
+from velha_protocol.proofs import digest
+from velha_server.admin import commands
 from velha_server.hub import ways
 
 HOUR = 60 * 60
@@ -95,6 +97,18 @@ async def test_a_game_starts_at_once_but_nobody_loses_one_that_they_never_saw(
         await (await come_back(server, ana)).close()
     await pass_time(server, DAY + 11)
     assert (await rui.until(status="over"))["result"]["reason"] == reason
+
+
+async def test_a_ban_of_an_absent_opponent_comes_before_the_deadline(server, connect, come_back):
+    ana, rui = await connect(server), await connect(server)
+    await ana.do("create", clock=DAY)
+    await rui.do("join", room=ana.room, secret="r" * 22)
+    await until_nobody_is_there(server, ana, rui)
+    await commands.ban(server.node.store, digest("r" * 22), None, None, False)
+    await server.moderator.check()
+    await pass_time(server, 2 * DAY)
+    result = (await come_back(server, ana)).state["result"]
+    assert (result["winner"], result["reason"]) == ("X", "banned")
 
 
 async def kept_chat(connect, server, old):

@@ -1,4 +1,4 @@
-"""Rooms and records are stored as JSON, and embed types that replies use too.
+"""Rooms, records and tournaments are stored as JSON, and embed types that replies use too.
 
 If this fails, an edit needs a new format: see "Stored formats" in docs/architecture.md.
 """
@@ -8,13 +8,19 @@ from msgspec.inspect import StructType
 
 from velha_server.rooms.record import Record
 from velha_server.rooms.room import Room
+from velha_server.tournaments.tournament import Pairing, Tournament
 
 STORED = {
     "Room": "code: str, seq: int, changed_at: int, seats: [Seat], game: Position, number: int = 1, "
     "clock: Clock|none = None, is_public: bool = False, is_quick: bool = False, "
     "watchers: [(int int)] = (), hold_cause: str|none = None, "
     "first_seat: int = 0, taken_back: int = 0, events: [RoomEvent] = (), "
-    "chat: [ChatLine] = ()",
+    "chat: [ChatLine] = (), tournament: str|none = None",
+    "Tournament": "code: str, seq: int, opened_at: int, organiser: str, rules: Rules, "
+    "minutes: int, clock: Clock, status: str = waiting, entrants: [Entrant] = (), "
+    "games: [Pairing] = (), paused_at: int|none = None",
+    "Entrant": "seat: Seat, ready_at: int, is_resting: bool = False",
+    "Pairing": "room: str, x: int, o: int, outcome: str|none = None, starts_at: int|none = None",
     "Clock": "times: [int], increment: int|none = None, deadline: int|none = None",
     "ChatLine": "seat: int, text: str, seq: int",
     "RoomEvent": "kind: str, seat: int, seq: int, ply: int",
@@ -42,7 +48,7 @@ STORED = {
 def describe(kind, structs):
     """Return a short name for a type, and add the fields of each struct in it to `structs`."""
     if isinstance(kind, StructType):
-        assert kind.tag is None and not kind.array_like
+        assert kind.tag is None and kind.array_like == (kind.cls is Pairing)
         structs[kind.cls.__name__] = ", ".join(
             f"{field.encode_name}: {describe(field.type, structs)}"
             + ("" if field.required else f" = {field.default}")
@@ -60,6 +66,6 @@ def describe(kind, structs):
 
 def test_the_stored_fields_are_the_released_ones():
     structs = {}
-    for root in (Room, Record):
+    for root in (Room, Record, Tournament):
         describe(msgspec.inspect.type_info(root), structs)
     assert structs == STORED

@@ -17,6 +17,7 @@ class Wire:
         self.socket = socket
         self.state = None
         self.joined = None
+        self.table = None  # The latest state of its tournament.
         self.heard = []
         self._ids = itertools.count(1)
 
@@ -43,6 +44,8 @@ class Wire:
             self.state = message
         elif message["type"] == "joined":
             self.joined = message
+        elif message["type"] == "tournament":
+            self.table = message
         return message
 
     async def next(self, kind):
@@ -73,6 +76,11 @@ class Wire:
         while not (self.state and expected.items() <= self.state.items() and condition(self.state)):
             await self.receive()
         return self.state
+
+    async def until_table(self, condition):
+        while not (self.table and condition(self.table)):
+            await self.receive()
+        return self.table
 
     async def close_code(self):
         try:

@@ -184,17 +184,21 @@ def paused_tour(server, pair, visit):
     return screens
 
 
+async def faults_of(page):
+    found = await page.evaluate(FIND_MISFITS)
+    if AXE.exists():
+        if not await page.evaluate("'axe' in window"):
+            await page.evaluate(AXE.read_text("utf-8"))
+        found += await page.evaluate(FIND_VIOLATIONS)
+    return found
+
+
 @pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize("game", ["classic", "ultimate", "paused"])
 async def test_every_screen_fits_and_is_accessible(tour, ultimate_tour, paused_tour, game, device):
     faults, tours = [], {"classic": tour, "ultimate": ultimate_tour, "paused": paused_tour}
     async for screen, page in tours[game](DEVICES[device]):
-        found = await page.evaluate(FIND_MISFITS)
-        if AXE.exists():
-            if not await page.evaluate("'axe' in window"):
-                await page.evaluate(AXE.read_text("utf-8"))
-            found += await page.evaluate(FIND_VIOLATIONS)
-        faults += [f"{screen}: {fault}" for fault in found]
+        faults += [f"{screen}: {fault}" for fault in await faults_of(page)]
         if folder := os.environ.get("VELHA_TEST_SCREENSHOTS"):
             path = Path(folder, f"{device}-{screen}.png")
             await page.screenshot(path=path, full_page=screen == "home")

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator, Sequence
 from velha_server.tournaments.scores import Score, scores
 from velha_server.tournaments.tournament import Tournament
 
-ANYONE_NEW_AFTER_MS = 30_000  # Then anyone will do but the last opponent...
+ANYONE_NEW_AFTER_MS = 40_000  # Then anyone will do but the last opponent...
 ANYONE_AFTER_MS = 120_000  # ...and then so will they.
 
 
@@ -17,15 +17,14 @@ def pairs(tournament: Tournament, now: int) -> Iterator[tuple[int, int]]:
     """Yield the numbers of X and O for each game that should start now."""
     entrants, found, busy = tournament.entrants, scores(tournament), tournament.busy
     active = {number for number, entrant in enumerate(entrants) if entrant.wants_games}
-    coming = busy | {number for number in active if entrants[number].ready_at > now}
-    held = _bots_ahead(tournament, found, active, coming)
-    waiting = sorted(active - coming - held, key=lambda number: (entrants[number].ready_at, number))
+    held = _bots_ahead(tournament, found, active, busy)
+    waiting = sorted(active - busy - held, key=lambda number: (entrants[number].ready_at, number))
     for chooser in list(waiting):
         if chooser not in waiting:
             continue
         own = found[chooser]
-        # With nobody else to come, there is nothing to wait for.
-        waited = now - entrants[chooser].ready_at if coming else ANYONE_AFTER_MS
+        # With no game running, there is nothing to wait for.
+        waited = now - entrants[chooser].ready_at if busy else ANYONE_AFTER_MS
         others = [number for number in waiting if number != chooser]
         if choices := _acceptable(own, others, active - held - {chooser}, waited):
             chosen = min(

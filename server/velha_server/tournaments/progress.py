@@ -50,8 +50,7 @@ def advance(tournament: Tournament, facts: Facts, new_code: Callable[[], str]) -
         tournament = with_bell(tournament, now)
     if tournament.status == PLAYING and tournament.paused_at is None:
         tournament = _with_games_begun(tournament, now)
-        starts_at = now + WARNING_MS
-        if new := [Pairing(new_code(), *pair, None, starts_at) for pair in pairs(tournament, now)]:
+        if new := [_pairing(tournament, new_code(), *pair, now) for pair in pairs(tournament, now)]:
             tournament = replace(tournament, games=(*tournament.games, *new))
     if tournament.status == FINISHING and not tournament.unfinished:
         tournament = replace(tournament, status=OVER, paused_at=None).with_time(0, now)
@@ -95,6 +94,11 @@ def due(tournament: Tournament) -> int | None:
     if tournament.status == WAITING:
         return tournament.opened_at + KEEP_FOR_MS
     return 0 if tournament.is_running else None
+
+
+def _pairing(tournament: Tournament, room: str, x: int, o: int, now: int) -> Pairing:
+    ready_at = max(now, tournament.entrants[x].ready_at, tournament.entrants[o].ready_at)
+    return Pairing(room, x, o, starts_at=ready_at + WARNING_MS)
 
 
 def _outcome(room: Room | None) -> str:

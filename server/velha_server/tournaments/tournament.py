@@ -21,7 +21,7 @@ class Entrant(Value, frozen=True):
     """Their `seat` is their place in the tournament: who they are, and how they are connected."""
 
     seat: Seat
-    ready_at: int  # They may be paired from then, and have been waiting since.
+    ready_at: int  # They have been waiting since then. After a game, it allows for a short rest.
     is_resting: bool = False
 
     @property

@@ -24,6 +24,24 @@ async def test_both_totals_are_in_sight_and_a_low_one_is_marked(terminal, server
         assert re.search(r"Rui.*!0:[345]\d[\s\S]*Bia.* (10:00|9:[345]\d)", bia.text)
 
 
+async def test_the_clocks_stay_in_sight_beside_the_link_for_another_device(versus):
+    async with versus(time=600) as (bia, rui):
+        bia.press("ctrl+o")
+        await rui.do("move", row=0, col=0)
+        await bia.see("yours alone", "Your turn.  X ", "  O ")
+
+
+async def test_a_request_for_a_rematch_by_correspondence_outlasts_quitting(versus):
+    async with versus(clock=DAY) as (bia, rui):
+        await rui.do("resign")
+        await bia.see("r rematch")
+        bia.press("r")
+        await bia.see("Waiting for Rui to accept")
+    await rui.until(lambda state: not state["players"][1]["online"])
+    await rui.do("rematch")
+    assert rui.state["game"] == 2
+
+
 async def test_a_game_of_days_is_calm_and_first_in_the_menu(terminal, versus, server, connect):
     async with versus(clock=DAY) as (bia, rui):
         await rui.close()
@@ -46,12 +64,13 @@ async def test_a_host_whose_seat_goes_to_another_device_keeps_serving(terminal, 
     async with terminal(plans.Host(Create(clock=DAY), "127.0.0.1", 0)) as bia:
         await bia.see("velha join", "Your guest can move only while", "serve`")
         bia.press("ctrl+o")
-        await bia.see("This link is yours alone")
+        await bia.see("This link is yours alone", "The game runs here", "▄▄▄▄▄")
         invite, token = Invite.parse(bia.text), return_token_in(bia.text)
         hosted = SimpleNamespace(url=invite.server.websocket_url)
         phone, rui = await connect(hosted), await connect(hosted)
         assert (await phone.do("resume", room=invite.code, token=token))["seat"] == 0
         await bia.see("continues on another device", "open until it is over")
+        bia.press("escape")  # As one does, to close the link.
         await rui.do("join", room=invite.code)
         await phone.do("move", row=0, col=0)
 

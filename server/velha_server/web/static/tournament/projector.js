@@ -16,7 +16,7 @@ import { drawLine, newLine } from "./table-line.js";
 const ROWS = 10;
 const LEADERS = 3; // In play, these stay while the rest of the table turns.
 const PAGE_MS = 6000;
-const PODIUM_NAMES = 4; // On one step.
+const PODIUM_NAMES = 3; // On one step.
 
 export function openProjector(latest) {
   const signal = show("projector");
@@ -26,6 +26,7 @@ export function openProjector(latest) {
 
   function draw() {
     const { table, entered, invite, live } = latest;
+    if ($("projector").dataset.status !== table?.status) page = 0;
     $("projector").dataset.status = table?.status ?? "";
     drawControls(table, entered);
     if (!table) return;
@@ -70,7 +71,9 @@ function drawArrivals(players) {
   const before = new Map([...list.children].map((item) => [Number(item.dataset.number), item]));
   for (const player of players) {
     const item = before.get(player.number) ?? element("li", { dir: "auto" });
-    if (!item.isConnected) list.prepend(item);
+    if (!item.isConnected) list.append(item);
+    item.style.order = -player.number;
+    item.classList.toggle("odd", player.number % 2 === 1);
     before.delete(player.number);
     item.dataset.number = player.number;
     item.classList.toggle("absent", !player.online);
@@ -125,8 +128,9 @@ function drawPodium(players) {
     const others = step.length - names.length;
     if (others) names.push(element("bdi", {}, `+${others}`));
     const [{ rank, points }] = step;
-    const block = element("div", {}, element("b", {}, rank),
-      tPlural("{points} point", "{points} points", points, { points: describePoints(points) }));
+    const details = { points: describePoints(points) };
+    const total = tPlural("{points} point", "{points} points", Math.ceil(points), details);
+    const block = element("div", {}, element("b", {}, rank), total);
     const item = element("li", {}, ...names, block);
     item.dataset.rank = rank;
     return item;
