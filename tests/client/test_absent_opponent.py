@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.clock import pass_time
 from tests.support.wire import PATIENCE
-from velha_client.plain import absence, console, game
+from velha_client.plain import absence, console, game, run
 from velha_client.play import plans
 from velha_client.storage import seats
 from velha_common.errors import Failure
@@ -44,10 +44,10 @@ def plain(monkeypatch, stack):
 
     def start(plan, *lines, is_interactive=False):
         player = Player(is_interactive)
-        monkeypatch.setattr(game, "Console", lambda: player)
+        monkeypatch.setattr(run, "Console", lambda: player)
         monkeypatch.setattr(console, "_raw_lines", lambda _: iter(player.input.get, None))
         player.type(*lines)
-        player.done = asyncio.create_task(game.play(plan, plans.Profile("Bia")))
+        player.done = asyncio.create_task(run.play(plan, plans.Profile("Bia")))
         stack.callback(player.type, None)
         stack.push_async_callback(asyncio.wait, [player.done])
         stack.callback(player.done.cancel)

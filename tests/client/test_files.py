@@ -85,7 +85,7 @@ def test_wifi_comes_before_a_virtual_adapter_and_a_vpn_is_an_alternative(monkeyp
         adapter("Intel(R) Wi-Fi 6 AX201 160MHz", "192.168.1.7"),
     ]
     monkeypatch.setattr(interfaces.ifaddr, "get_adapters", lambda: adapters)
-    shown = invitation.to_host("K7M2QX", Hosting(None, 7333), None, None, is_found=False)
+    shown = invitation.to_host("K7M2QX", invitation.WaysIn(Hosting(None, 7333), None, None, False))
     assert shown.line == "velha join http://192.168.1.7:7333/r/K7M2QX"
     assert shown.notes[1:] == [
         "Over your VPN: velha join http://100.64.0.7:7333/r/K7M2QX",

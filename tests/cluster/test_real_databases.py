@@ -250,5 +250,5 @@ async def test_a_copy_to_postgres_keeps_bans_and_names(
     data = shutil.copytree(FIXTURES / "format-2/server", tmp_path / "old")
     assert (await run("velha", "copy-store", "--data", data, "--store", database)).status == 0
     server = await start_server(store_url=database)
-    assert list(server.moderator._names.values()) == ["Rui"]
+    assert list(server.moderator.names.values()) == ["Rui"]
     assert await (await connect(server, local_addr=("127.9.9.9", 0))).refusal("quick") == "banned"

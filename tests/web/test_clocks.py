@@ -75,6 +75,7 @@ async def test_a_turn_sounds_until_it_is_switched_off(server, connect, visit):
     await take_seat(page, "Rui")
     await ana.until(status="playing")
     await shows(page, status="Waiting for")
+    assert await page.evaluate("alerts.splice(0)") == ["vibration", "sound"]  # The game starts.
     await ana.do("move", row=0, col=0)
     await move(page, 1, 1)
     assert await page.evaluate("alerts") == ["vibration", "sound"]

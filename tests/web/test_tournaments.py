@@ -196,7 +196,10 @@ async def test_a_shared_servers_page_opens_one_and_its_code_leads_in(server, vis
 async def test_the_projector_and_a_phone_are_readable(
     hall, visit, enter, count, width, height, locale
 ):
-    names = [f"{('Ana', 'Maria Eduarda', 'João Pedro')[(count - 2 - n) % 3]} {n}" for n in range(count - 1)]
+    names = [
+        f"{('Ana', 'Maria Eduarda', 'João Pedro')[(count - 2 - n) % 3]} {n}"
+        for n in range(count - 1)
+    ]
     players, faults = await hall.open(*names, variant="ultimate"), []
     options = {"viewport": {"width": width, "height": height}, "locale": locale}
     projector = await visit(f"{link_of(hall)}#{hall.token}", **options)

@@ -11,7 +11,7 @@ from textual.filter import LineFilter
 
 _STAND_INS = {
     **dict(zip("─━│┼╭╮╰╯┏┓┗┛◂▸←→↑↓●○·…┃╲╱", "-=|+++++++++<><>^v*o-~#\\/", strict=True)),  # noqa: RUF001
-    **dict(zip("╔╗╚╝║═█░", "#####=#:", strict=True)),
+    **dict(zip("╔╗╚╝║═█░º", "#####=#:o", strict=True)),
 }
 
 

@@ -61,7 +61,8 @@ def _document(depth: int, is_for_one_game: bool, is_compressed: bool) -> bytes:
     template = resources.files(__name__).joinpath("index.html").read_text(encoding="utf-8")
     document = (
         # Relative, because a proxy may put the page under a prefix that the server never sees.
-        template.replace("{root}", "../" * depth or "./")
+        modules.compact(template)
+        .replace("{root}", "../" * depth or "./")
         .replace("{games}", "one" if is_for_one_game else "any")
         .replace("<!-- style -->", f"<style>{style}</style>")
         .replace("<!-- script -->", f'<script type="module">{script}</script>')
@@ -73,7 +74,7 @@ def _document(depth: int, is_for_one_game: bool, is_compressed: bool) -> bytes:
 def _style_and_script() -> tuple[str, str]:
     sources = {path: text for path, (text, _) in _static_files().items()}
     style = sources["/static/style.css"] + sources["/static/tournament/style.css"]
-    return style, modules.join(sources, "/static/main.js")
+    return modules.compact(style), modules.join(sources, "/static/main.js")
 
 
 @cache

@@ -1,8 +1,8 @@
 """Joins the page's ES modules into one script, so that a phone need not fetch each one.
 
 It knows the only forms that the page uses: `import { a, b } from "./file.js";`, and `export` in
-front of a `const`, `function` or `class`. Imports must not form a cycle. Comments that have their
-lines to themselves are left out, so no line of a template literal may look like one.
+front of a `const`, `function` or `class`. Imports must not form a cycle. Indentation and comments
+are left out, so a template literal must keep to one line, and no string may hold `; // `.
 """
 
 import posixpath
@@ -12,6 +12,12 @@ from collections.abc import Mapping
 _IMPORT = re.compile(r'^import (\{[^}]*\}) from "([^"]+)";$', re.MULTILINE)
 _EXPORT = re.compile(r"^export (?=(?:const|class|(?:async )?function) ([\w$]+))", re.MULTILINE)
 _COMMENT = re.compile(r"^ *(?://.*|/\*(?:(?!\*/)[\s\S])*\*/)\n", re.MULTILINE)
+_INDENT_OR_REMARK = re.compile(r"^\s+|(?<=[;,{]) // .*", re.MULTILINE)
+
+
+def compact(source: str) -> str:
+    """It suits a style sheet and the document too."""
+    return _INDENT_OR_REMARK.sub("", _COMMENT.sub("", source))
 
 
 def join(sources: Mapping[str, str], entry: str) -> str:
@@ -25,7 +31,7 @@ def join(sources: Mapping[str, str], entry: str) -> str:
                 add(imported)
             return f'const {match[1]} = modules["{imported}"];'
 
-        body = _IMPORT.sub(take, _COMMENT.sub("", sources[path]))
+        body = _IMPORT.sub(take, compact(sources[path]))
         exports = f"return {{ {', '.join(_EXPORT.findall(body))} }};"
         parts[path] = f'modules["{path}"] = (() => {{\n{_EXPORT.sub("", body)}{exports}\n}})();\n'
 

@@ -28,6 +28,7 @@ export function openProjector(latest) {
     const { table, entered, invite, live } = latest;
     if ($("projector").dataset.status !== table?.status) page = 0;
     $("projector").dataset.status = table?.status ?? "";
+    $("projector").classList.toggle("running", ["playing", "finishing"].includes(table?.status));
     drawControls(table, entered);
     if (!table) return;
     document.title = `${t("Tournament")} · Velha`;
