@@ -62,6 +62,8 @@ LONGEST_DELAY = 3.0  # A clock may be running by the time the server is back.
 SEARCH_PAUSE = 2.0
 STEADY_SECONDS = 5.0  # A connection that ends sooner does not reset the back-off.
 
+NEXT_GAME = Refusal(Code.STALE, "The tournament has gone on to your next game.")
+
 
 @dataclass(frozen=True)
 class Reconnecting:
@@ -205,6 +207,7 @@ class Channel:
             return Refusal(Code.BAD_MESSAGE, str(error)), False
         if isinstance(request, Hint):
             return await self._ask_aside(request), False
+        asked_in = self.joined and self.joined.room
         async with self._turn:
             self._latest = request
             is_leaving = isinstance(request, Leave) and self._is_inside
@@ -215,6 +218,8 @@ class Channel:
                 await self._until_connected()
                 if is_leaving and not self._is_inside:
                     return Ok(), is_repeat
+                if isinstance(request, Action) and not is_leaving and self._has_gone_on(asked_in):
+                    return NEXT_GAME, False
                 answer = await self._exchange(request)
                 if answer is None and isinstance(request, Say):
                     raise Failure(
@@ -232,6 +237,10 @@ class Channel:
     @property
     def _is_inside(self) -> bool:
         return bool(self.joined or self.entered)
+
+    def _has_gone_on(self, room: str | None) -> bool:
+        """Each of a tournament's games is game 1, so the server cannot tell what is stale."""
+        return bool(self.entered and self.joined and self.joined.room != room)
 
     async def _ask_aside(self, request: Hint) -> Answer:
         """The answer may be slow, and a move must not wait for it."""

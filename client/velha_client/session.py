@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self, SupportsIndex, TypeVar
 
-from velha_client.channel import Channel, Event, Refused, Update
+from velha_client.channel import NEXT_GAME, Channel, Event, Refused, Update
 from velha_common.errors import Failure
 from velha_game.clock import TimeControl
 from velha_protocol import replies, requests
@@ -242,7 +242,7 @@ class Session:
         state = after or self.state
         row, col = _plain_int(row), _plain_int(col)
         if state.tournament and state.room != self.state.room:
-            raise Refused(Refusal(Code.STALE, "The tournament has gone on to your next game."))
+            raise Refused(NEXT_GAME)
         await self._ask(Ok, requests.Move, row=row, col=col, game=state.game, ply=state.ply)
 
     async def resign(self) -> None:

@@ -1,9 +1,12 @@
 """`velha tournament`, and the other commands at a tournament, in plain mode."""
 
+import asyncio
+
 import pytest
 
 from tests.support.tournaments import Hall
 from tests.support.wire import X_WINS, play
+from velha_client import Refused, Session
 
 LINKS = r"(http://\S+/t/(\w+))\n[\s\S]*\1#(\S+)\n"
 
@@ -63,6 +66,41 @@ async def test_a_player_who_was_renamed_comes_back_as_themselves(server, connect
     await bia.expect("You are on a break")
     assert await hall.column("resting") == {"Beatriz": True, "Rui": False}
     assert (await run("velha", "resume", "--list")).out.endswith(f"/t/{hall.code}\n")
+
+
+async def test_a_token_that_another_terminal_replaced_is_passed_over(server, connect, spawn, run):
+    hall = Hall(server, connect)
+    await hall.open()
+    join = ("velha", "join", hall.code, "--server", server.url, "--name", "Bia")
+    first = await spawn(*join)
+    await first.expect("waiting for the start")
+    second = await spawn(*join)
+    assert "opened somewhere else" in (await first.ending()).err
+    assert (await run(*join, stdin="quit\n")).status == 0
+    assert ((await second.ending()).status, (await hall.table())["count"]) == (1, 1)
+
+
+async def test_a_request_that_a_drop_held_up_stays_out_of_the_next_game(server, connect, stack):
+    hall = Hall(server, connect)
+    (rui,) = await hall.open("Rui")
+    bia = await stack.enter_async_context(Session(server.url, name="Bia"))
+    await bia.enter(hall.code)
+    await hall.start(rui)
+    first = await anext(bia.games())
+    connection, is_lost = bia._channel._connection, asyncio.Event()
+
+    async def lose(*arguments, **options):
+        is_lost.set()
+
+    connection.send = lose
+    resigning = asyncio.create_task(bia.resign())
+    await is_lost.wait()
+    await rui.do("resign")
+    await hall.begin_games(rui)
+    connection.transport.abort()
+    with pytest.raises(Refused, match="next game"):
+        await resigning
+    assert (bia.state.room != first.room, bia.state.status) == (True, "playing")
 
 
 async def test_next_finds_another_opponent_after_a_quick_match(server, connect, spawn):

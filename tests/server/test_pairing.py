@@ -51,6 +51,13 @@ def test_with_no_game_running_the_last_opponent_will_do():
     assert paired(tournament("ab", "ab")) == ["ba"]
 
 
+def test_nobody_waits_for_a_game_that_both_have_left():
+    deserted = (
+        tournament("abxy", "xy ab?", bots="xy").with_seat(0, node=None).with_seat(1, node=None)
+    )
+    assert paired(deserted) == ["yx"]
+
+
 def test_whoever_has_waited_longest_chooses_first():
     assert paired(tournament("abc").with_entrant(0, ready_at=5)) == ["bc"]
 

@@ -1,15 +1,19 @@
 """A tournament's rules, over the bare protocol."""
 
+import asyncio
 import csv
 import json
+from hashlib import sha256
 
 import pytest
 
 from tests.support.tournaments import Hall, tick
 from tests.support.wire import DRAW, X_WINS, play
 from velha_net.serving.ratelimit import Rate
+from velha_protocol.proofs import digest
 from velha_server.hub.quotas import Quotas
-from velha_server.tournaments import report
+from velha_server.store import tournaments
+from velha_server.tournaments import entering, report
 
 
 @pytest.fixture
@@ -231,6 +235,40 @@ async def test_its_code_is_no_rooms_and_opening_one_is_checked_and_limited(start
     for kind in ("join", "watch", "peek"):
         assert (await other.ask(kind, room=code))["reason"] == "tournament"
     assert (await other.do("organise", clock=30, token="t" * 22))["tournament"] == code
+
+
+async def test_whoever_comes_during_the_last_tick_keeps_it_ticking(hall):
+    await hall.open()
+    live, is_last = hall.server.tournaments.live[hall.code], asyncio.Event()
+    await hall.organiser.do("leave")
+
+    async def slow_tick():
+        del live.tick
+        async with live.turn():
+            is_last.set()
+            while live.requests < 2:
+                await hall.server.node.beat()
+
+    live.tick = slow_tick
+    await is_last.wait()
+    await hall.enter("Ana")
+    assert hall.server.tournaments.live[hall.code] is live
+
+
+async def test_an_erasure_reaches_a_room_that_opens_just_after_it(hall):
+    ana, rui = await hall.open("Anastasia", "Rui")
+    await hall.start(ana, rui)
+    store, player = hall.server.node.store, digest(sha256(b"Anastasia").hexdigest())
+    await tournaments.edit_those_of(store, player, lambda each: entering.erased(each, player))
+    await rui.until(status="over")
+    texts = str(await store.query("SELECT state FROM rooms UNION SELECT record FROM games"))
+    assert ("Anastasia" in texts, player in texts) == (False, False)
+
+
+async def test_breaks_are_limited(hall):
+    (ana,) = await hall.open("Ana")
+    answers = [await ana.ask(kind) for _ in range(20) for kind in ("rest", "ready")]
+    assert "entries" in [answer.get("limit") for answer in answers]
 
 
 async def test_a_damaged_tournament_stops_nothing_else(hall, expected_errors, pair):

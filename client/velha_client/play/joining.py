@@ -69,16 +69,29 @@ async def _enter(
     # By name too, since several people may share a folder.
     own = (s for s in seats.free_seats() if s.room == invite.code and s.entered_as)
     seat = next((seat for seat in own if name in (None, seat.entered_as)), None)
+    arrival = Arrival(invite.server, [session])
     if plan.return_token:
         await session.return_to(invite.code, plan.return_token)
-    elif seat and await _leads_to(invite, seat):
-        resources.keeper.take(seat.room, seat.tokens)
-        await session.return_to(invite.code, seat.tokens[0])
-    elif (await session.follow(invite.code)).status in ("waiting", "playing"):
+        return arrival
+    if seat and await _leads_to(invite, seat) and await _has_returned(resources, session, seat):
+        return arrival
+    if (await session.follow(invite.code)).status in ("waiting", "playing"):
         if not name:
             raise Failure("A tournament needs your name. Give it with --name.")
         await session.enter(invite.code)
-    return Arrival(invite.server, [session])
+    return arrival
+
+
+async def _has_returned(resources: Resources, session: TerminalSession, seat: SavedSeat) -> bool:
+    """A token is of no use once the same player has entered from another terminal."""
+    resources.keeper.take(seat.room, seat.tokens)
+    try:
+        await session.return_to(seat.room, seat.tokens[0])
+    except Refused as refused:
+        if refused.code != Code.BAD_TOKEN or refused.reason:
+            raise
+        return False
+    return True
 
 
 def _saved_seat(invite: Invite) -> SavedSeat | None:

@@ -27,6 +27,7 @@ from velha_protocol.invites import Invite
 from velha_protocol.replies import Contestant, TournamentState
 from velha_protocol.requests import End, Order, Remove, Start
 
+UNFINISHED = ("starting", "playing")
 RESULT_SECONDS = 2.0  # A finished game stays in view for so long.
 PARTING_SECONDS = 1.0  # Before an organiser's server stops, for the players to get the last table.
 
@@ -129,11 +130,13 @@ class TournamentController:
 
     async def _until_seen(self, room: str) -> bool:
         def has_ended(now: TournamentState) -> bool:
-            return any(game.room == room and game.status != "playing" for game in now.games)
+            return not any(game.room == room and game.status in UNFINISHED for game in now.games)
 
-        await self.session.wait_for_tournament(has_ended)
-        await asyncio.sleep(RESULT_SECONDS)
-        return False
+        while True:
+            await self.session.wait_for_tournament(has_ended)
+            await asyncio.sleep(RESULT_SECONDS)
+            if has_ended(self.now):  # After a reconnect, the table comes after the game's state.
+                return False
 
     async def _wind_up(self) -> None:
         await self.session.wait_for_tournament(lambda now: now.status == "over")

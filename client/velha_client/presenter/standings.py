@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from velha_client.play.tournament import UNFINISHED
 from velha_client.presenter.actions import Question
 from velha_client.text import times, wording
 from velha_client.text.i18n import tr, tr_plural
@@ -140,7 +141,7 @@ def _stage_of(now: TournamentState) -> tuple[object, ...]:
 
 
 def _last_finished(now: TournamentState) -> OwnGame | None:
-    return next((g for g in reversed(now.games) if g.status not in ("starting", "playing")), None)
+    return next((g for g in reversed(now.games) if g.status not in UNFINISHED), None)
 
 
 def _outcome(game: OwnGame) -> str:

@@ -6,6 +6,7 @@ from typing import Protocol
 
 from msgspec.structs import replace
 
+from velha_net.serving.ratelimit import Bucket
 from velha_net.serving.role import Role
 from velha_protocol.invites import Invite, new_code
 from velha_protocol.proofs import digest
@@ -49,6 +50,8 @@ class Attendance:
         self._node = lobby.node
         self._client = client
         self._connection = client.connection
+        rate = lobby.limiter.quotas.entries
+        self._entries = Bucket(rate) if rate else None
         self._inside: tuple[LiveTournament, Attendee] | None = None
 
     @property
@@ -64,6 +67,9 @@ class Attendance:
 
     async def handle(self, request: TournamentRequest) -> Answer | None:
         """None means that it has been answered."""
+        is_players = isinstance(request, Enter | Rest | Ready)
+        if is_players and self._entries and (refusal := self._entries.take()):
+            return refusal
         if isinstance(request, Organise):
             return await self._organise(request)
         if not isinstance(request, Enter | Follow | Results):
@@ -113,7 +119,7 @@ class Attendance:
             return self._objection(tournament, None, role) or tournament
 
         live = self._lobby.tournaments.get(code)
-        async with live.lock:
+        async with live.turn():
             if isinstance(table := await live.change(check), Refusal):
                 return table
             is_organiser = table.tournament.organiser == hashed
@@ -130,7 +136,7 @@ class Attendance:
         if guest.name and (fixed := self._lobby.moderator.names.get(guest.player or "")):
             guest = replace(guest, name=fixed)
         live = self._lobby.tournaments.get(code)
-        async with live.lock:
+        async with live.turn():
             if isinstance(table := await live.change(partial(self._admit, guest)), Refusal):
                 return table
             number = table.tournament.number_of(guest.token) or 0
@@ -193,11 +199,13 @@ class Attendance:
             if not isinstance(request, Rest | Ready):
                 is_allowed = attendee.is_organiser
                 return orders.apply(tournament, request, now) if is_allowed else _ORGANISER_ONLY
-            if attendee.number is None or attendee not in live.attendees:
+            # By token, since after a restore their number may be nobody's, or another's.
+            number = tournament.number_of(attendee.seat.token or "") if attendee.seat else None
+            if number is None or attendee not in live.attendees:
                 return _NOT_ENTERED
-            return entering.with_break(tournament, attendee.number, isinstance(request, Rest), now)
+            return entering.with_break(tournament, number, isinstance(request, Rest), now)
 
-        async with live.lock:
+        async with live.turn():
             if isinstance(table := await live.change(step), Refusal):
                 return table
             audience.show_table(attendee, table, self._node.clock.now())

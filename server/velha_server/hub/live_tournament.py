@@ -4,6 +4,8 @@ A game is stored in the tournament before its room is, and any node that misses 
 """
 
 import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from functools import partial
 
 from websockets.frames import CloseCode
@@ -34,13 +36,23 @@ class LiveTournament:
         self.code = code
         self.attendees: set[Attendee] = set()
         self.table: Table | None = None  # Only ever of a version that the store has confirmed.
-        self.lock = asyncio.Lock()  # Held by whoever changes it.
+        self.requests = 0  # That have their turn, or wait for it.
+        self._lock = asyncio.Lock()
         self._node = node
         self._moderator = moderator
         self._shown: list[Pairing] = []
 
+    @asynccontextmanager
+    async def turn(self) -> AsyncIterator[None]:
+        self.requests += 1
+        try:
+            async with self._lock:
+                yield
+        finally:
+            self.requests -= 1
+
     async def change(self, step: tournaments.Step) -> Table | Refusal:
-        """The caller holds the lock."""
+        """Call this within a `turn`."""
         known = self.table.tournament if self.table else None
         verdict = await tournaments.change(self._node.store, self.code, step, known)
         if verdict is None:
@@ -53,7 +65,7 @@ class LiveTournament:
         return self.table
 
     async def tick(self) -> None:
-        async with self.lock:
+        async with self.turn():
             if isinstance(table := await self.change(lambda tournament: tournament), Refusal):
                 return
             rooms = await self._rooms(table.tournament)

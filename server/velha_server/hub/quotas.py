@@ -13,6 +13,8 @@ class Quotas(NamedTuple):
     messages: Rate | None = MESSAGE_RATE
     # Quick enough for a lively talk, too slow to scroll the board away.
     chat: Rate | None = Rate("chat lines", burst=5, per_second=1)
+    # For each connection. Each one writes a whole tournament.
+    entries: Rate | None = Rate("entries and breaks", burst=20, per_second=0.5)
     # For each address: 200 people who each start a game every 10 seconds, or a bots' tournament.
     rooms: Rate | None = Rate("new rooms from your address", burst=5000, per_second=10)
     all_rooms: Rate | None = Rate("new rooms on this server", burst=20_000, per_second=50)

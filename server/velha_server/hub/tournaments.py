@@ -20,7 +20,7 @@ class Tournaments:
         self._ticking = Tasks()
 
     def get(self, code: str) -> LiveTournament:
-        """Bring one into memory. Take its lock at once: it leaves when it is idle and empty."""
+        """Bring one into memory. Take a `turn` at once: it leaves when it is idle and empty."""
         if code not in self.live:
             self.live[code] = LiveTournament(code, self._node, self._moderator)
             self._ticking.start(self._keep_ticking(self.live[code]))
@@ -38,7 +38,7 @@ class Tournaments:
     async def _keep_ticking(self, live: LiveTournament) -> None:
         is_needed = True
         try:
-            while is_needed or live.attendees or live.lock.locked():
+            while is_needed or live.attendees or live.requests:
                 await asyncio.sleep(TICK_SECONDS)
                 had_attendees = bool(live.attendees)  # The next tick finds that they have gone.
                 try:

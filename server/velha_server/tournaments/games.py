@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from velha_game.clock import Clock
 from velha_game.position import Position
-from velha_protocol.replies import EventKind, PauseCause, Refusal
+from velha_protocol.replies import EventKind, PauseCause, Refusal, RemovalCause
 from velha_server.rooms import moderation, seating
 from velha_server.rooms.objections import TOURNAMENT_DRAW_PLY
 from velha_server.rooms.room import Room, Seat
@@ -62,6 +62,9 @@ def corrected(tournament: Tournament, game: Pairing, room: Room, now: int) -> Ro
         return room
     players = [tournament.entrants[number].seat for number in (game.x, game.o)]
     if removals := {index: seat.removal for index, seat in enumerate(players) if seat.removal}:
+        for index, removal in removals.items():
+            if removal.cause == RemovalCause.ERASED:  # The erasure may have missed a new room.
+                room = room.with_seat(index, name=moderation.ERASED_NAME, player=None)
         return moderation.remove(room, removals, now)
     if tournament.status == FINISHING and tournament.clock.left(now) == 0:
         reason = "called_off" if room.is_on_hold else "bell"

@@ -17,14 +17,16 @@ def pairs(tournament: Tournament, now: int) -> Iterator[tuple[int, int]]:
     """Yield the numbers of X and O for each game that should start now."""
     entrants, found, busy = tournament.entrants, scores(tournament), tournament.busy
     active = {number for number, entrant in enumerate(entrants) if entrant.wants_games}
-    held = _bots_ahead(tournament, found, active, busy)
+    # A paused game that both have left may last until the bell, so nobody waits for it.
+    playing = {number for number in busy if entrants[number].seat.is_present}
+    held = _bots_ahead(tournament, found, active, playing)
     waiting = sorted(active - busy - held, key=lambda number: (entrants[number].ready_at, number))
     for chooser in list(waiting):
         if chooser not in waiting:
             continue
         own = found[chooser]
         # With no game running, there is nothing to wait for.
-        waited = now - entrants[chooser].ready_at if busy else ANYONE_AFTER_MS
+        waited = now - entrants[chooser].ready_at if playing else ANYONE_AFTER_MS
         others = [number for number in waiting if number != chooser]
         if choices := _acceptable(own, others, active - held - {chooser}, waited):
             chosen = min(

@@ -37,7 +37,7 @@ export function followGames(latest, onEnded, signal) {
 
   async function closeIfEnded({ games = [] }) {
     const { code, room } = shown ?? {};
-    if (!games.some((game) => game.room === code && game.status !== "playing")) return;
+    if (!room || games.some((game) => game.room === code && game.status === "playing")) return;
     await pause(RESULT_MS, room);
     if (!room.aborted) onEnded();
   }
