@@ -207,7 +207,7 @@ class Channel:
             return Refusal(Code.BAD_MESSAGE, str(error)), False
         if isinstance(request, Hint):
             return await self._ask_aside(request), False
-        asked_in = self.joined and self.joined.room
+        asked_in = self.joined.room if self.joined else None
         async with self._turn:
             self._latest = request
             is_leaving = isinstance(request, Leave) and self._is_inside

@@ -11,6 +11,7 @@ import pytest
 from tests.support.games import check_stored_ultimate
 from tests.support.programs import program
 from tests.support.services import OpenBroker, Postgres
+from tests.support.tournaments import check_stored_tournament
 from tests.support.wire import X_WINS, fetch, play
 from velha_common.errors import Failure
 from velha_server.cluster import hints
@@ -219,6 +220,8 @@ async def test_what_each_format_stored_still_opens(dump, database, session, star
     await wire.do("move", row=3, col=3)
     if dump.name >= "postgres-3":
         await check_stored_ultimate(await connect(server))
+    if dump.name >= "postgres-4":
+        await check_stored_tournament(await connect(server))
 
 
 async def test_the_documented_dump_restores(

@@ -116,6 +116,13 @@ async def test_a_ban_a_new_name_and_an_erasure_reach_it(hall, admin):  # noqa: F
     assert "Ev" not in text.replace(hall.code, "")
 
 
+async def test_admin_knows_a_player_with_no_secret_and_keeps_names_unique(hall, admin):  # noqa: F811
+    await hall.open("Ana")
+    await hall.enter("Rui", secret=None)
+    await admin("rename", "Rui", "Ana", "--yes")
+    assert list(await hall.column("points")) == ["Ana", "Ana (2)"]
+
+
 async def test_copy_store_takes_it_along(start_server, connect, database, tmp_path):
     hall = Hall(await start_server(), connect)
     ana, rui = await hall.open("Ana", "Rui")

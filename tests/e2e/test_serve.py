@@ -11,6 +11,7 @@ import pytest
 import trustme
 
 from tests.support.games import check_stored_ultimate
+from tests.support.tournaments import check_stored_tournament
 from tests.support.wire import X_WINS, fetch, play
 from velha_net.serving import sockets
 
@@ -111,3 +112,5 @@ async def test_what_each_release_stored_still_opens(fixture, home, serve, run, c
     await wire.do("move", row=3, col=3)
     if fixture.name >= "format-3":
         await check_stored_ultimate(await connect(server))
+    if fixture.name >= "format-4":
+        await check_stored_tournament(await connect(server))

@@ -118,7 +118,7 @@ async def test_at_the_bell_no_game_starts_and_the_last_ones_are_drawn(hall):
 
 async def test_names_are_unique_and_whoever_comes_back_is_the_same_player(hall):
     joao, rui = await hall.open("João", "Rui")
-    for twin in ["JOAO", " joão ", "Jo\u200bão"]:
+    for twin in ["JOAO", " joão ", "João [bot]", "Jo\u200bão"]:
         assert await hall.refusal(name=twin) == "name_taken"
     await hall.start(joao, rui)
     await joao.do("move", row=0, col=0)
@@ -192,7 +192,7 @@ async def test_a_restart_stops_the_clock_and_a_game_that_is_called_off_frees_its
     ana, eva = await hall.enter("Ana"), await hall.enter("Eva")
     assert (ana.state["ply"], ana.state["paused"]) == (3, "server_stopped")
     await hall.wait(60)
-    await ana.do("claim")
+    assert (await ana.until(status="over"))["result"]["reason"] == "called_off"
     await hall.begin_games(ana, eva)
     assert await hall.column("points") == {"Ana": 0, "Rui": 0, "Eva": 0}
 

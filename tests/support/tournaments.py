@@ -15,6 +15,14 @@ async def tick(*servers):
                 await live.tick()
 
 
+async def check_stored_tournament(wire):
+    """For the one in the fixtures, from format 4 on."""
+    await wire.do("enter", tournament="T4RNEY", token="player-" * 4)
+    table = await wire.next("tournament")
+    assert [(line["name"], line["points"]) for line in table["players"]] == [("Bia", 1), ("Gil", 0)]
+    assert (table["status"], table["you"]["name"], len(table["games"])) == ("over", "Bia", 1)
+
+
 class Hall:
     def __init__(self, server, connect):
         self.server = server

@@ -204,6 +204,7 @@ async def test_the_projector_and_a_phone_are_readable(
     options = {"viewport": {"width": width, "height": height}, "locale": locale}
     projector = await visit(f"{link_of(hall)}#{hall.token}", **options)
     bia = await enter(link_of(hall), "Bia", **phone(320, 568))
+    await hall.organiser.until_table(lambda table: table["count"] == count)  # Before any reading.
     await read_rules(bia)
 
     async def look(stage, sign):

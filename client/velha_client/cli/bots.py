@@ -131,8 +131,10 @@ async def _rules_of_room(session: Session, code: str) -> Rules | None:
 
 async def _play_tournament(session: TerminalSession, bot: BotProcess, code: str) -> None:
     async def narrate() -> None:
-        before = None
+        before, outage = None, None
         async for now in session.tournament_changes():
+            if outage != (outage := session.outage):
+                print(news.of_connection(outage or Reconnected(), None), flush=True)
             for line in standings.news(before, now, with_results=True):
                 print(line, flush=True)
             if (before := now).status == "over":

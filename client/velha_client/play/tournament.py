@@ -116,6 +116,8 @@ class TournamentController:
             return tr("`velha resume {code}` shows the results again.", code=code)
         if self.is_hosting:
             return tr("The tournament is paused. `velha resume` brings it back.")
+        if self._results:
+            return tr("It goes on without you. `velha resume` writes the results, once it is over.")
         return tr("Your place is kept. `velha resume` returns to the tournament.")
 
     async def _order(self, order: Order) -> None:

@@ -133,6 +133,8 @@ class Attendance:
     async def _enter(self, code: str, request: Enter) -> Refusal | None:
         token = request.token or secrets.token_urlsafe(16)
         guest = guest_for(request, token, self._node, self._connection)
+        # With no secret there would be no id, by which to ban or erase them.
+        guest = replace(guest, player=guest.player or digest(guest.token))
         if guest.name and (fixed := self._lobby.moderator.names.get(guest.player or "")):
             guest = replace(guest, name=fixed)
         live = self._lobby.tournaments.get(code)

@@ -1,11 +1,12 @@
 """Entering a tournament, coming back to it, and being put out of it."""
 
 from collections.abc import Mapping
+from itertools import chain, count
 
 from msgspec.structs import replace
 
 from velha_common.text import folded
-from velha_protocol.limits import MAX_ENTRANTS
+from velha_protocol.limits import MAX_ENTRANTS, MAX_NAME
 from velha_protocol.replies import Code, Reason, Refusal, RemovalCause
 from velha_server.rooms.moderation import ERASED_NAME, ban_refusal
 from velha_server.rooms.refusals import not_allowed
@@ -66,8 +67,12 @@ def _objection_to_newcomer(tournament: Tournament, name: str | None) -> Refusal 
 
 
 def bearer_of(tournament: Tournament, name: str) -> int | None:
-    wanted = folded(name)
-    return next((n for n, e in tournament.listed.items() if folded(e.seat.name) == wanted), None)
+    wanted = _as_read(name)
+    return next((n for n, e in tournament.listed.items() if _as_read(e.seat.name) == wanted), None)
+
+
+def _as_read(name: str) -> str:
+    return folded(name).removesuffix("[bot]").strip()  # Views put that after a bot's name.
 
 
 def with_break(tournament: Tournament, number: int, is_resting: bool, now: int) -> Tournament:
@@ -90,10 +95,14 @@ def removal_refusal(removal: Removal) -> Refusal:
 
 
 def named(tournament: Tournament, names: Mapping[str, str]) -> Tournament:
-    """Apply the names that the server's host has fixed, which are by player."""
+    """Apply the names that the server's host has fixed, which are by player. They stay unique."""
     for number, entrant in enumerate(tournament.entrants):
-        name = names.get(entrant.seat.player or "", entrant.seat.name)
-        if name != entrant.seat.name:
+        fixed = names.get(entrant.seat.player or "", entrant.seat.name)
+        if fixed != entrant.seat.name:
+            numbered = (f"{fixed[: MAX_NAME - 6]} ({n})" for n in count(2))
+            name = next(
+                n for n in chain([fixed], numbered) if bearer_of(tournament, n) in (None, number)
+            )
             tournament = tournament.with_seat(number, name=name)
     return tournament
 

@@ -7,7 +7,7 @@ from velha_game.position import Position
 from velha_protocol.replies import EventKind, PauseCause, Refusal, RemovalCause
 from velha_server.rooms import moderation, seating
 from velha_server.rooms.objections import TOURNAMENT_DRAW_PLY
-from velha_server.rooms.room import Room, Seat
+from velha_server.rooms.room import CLAIM_AFTER_MS, Room, Seat
 from velha_server.tournaments.tournament import FINISHING, Pairing, Tournament
 
 FIRST_MOVE_MS = 20_000
@@ -66,7 +66,8 @@ def corrected(tournament: Tournament, game: Pairing, room: Room, now: int) -> Ro
             if removal.cause == RemovalCause.ERASED:  # The erasure may have missed a new room.
                 room = room.with_seat(index, name=moderation.ERASED_NAME, player=None)
         return moderation.remove(room, removals, now)
-    if tournament.status == FINISHING and tournament.clock.left(now) == 0:
+    is_time_up = tournament.status == FINISHING and tournament.clock.left(now) == 0
+    if is_time_up or _is_deserted(tournament, room, now):
         reason = "called_off" if room.is_on_hold else "bell"
         return room.with_game(room.game.ended(None, reason), now)
     for index, player in enumerate(players):
@@ -74,3 +75,12 @@ def corrected(tournament: Tournament, game: Pairing, room: Room, now: int) -> Ro
             room = room.with_seat(index, name=player.name).changed(now)
             room = room.with_event(EventKind.RENAMED, index)
     return room
+
+
+def _is_deserted(tournament: Tournament, room: Room, now: int) -> bool:
+    """Whether a paused game has lacked a player for a minute in which they could have come."""
+    open_since = tournament.clock.started_at
+    if not room.is_on_hold or open_since is None:
+        return False
+    absences = (seat.offline_since for seat in room.seats if seat.offline_since is not None)
+    return any(now - max(since, open_since) >= CLAIM_AFTER_MS for since in absences)

@@ -17,7 +17,7 @@ def pairs(tournament: Tournament, now: int) -> Iterator[tuple[int, int]]:
     """Yield the numbers of X and O for each game that should start now."""
     entrants, found, busy = tournament.entrants, scores(tournament), tournament.busy
     active = {number for number, entrant in enumerate(entrants) if entrant.wants_games}
-    # A paused game that both have left may last until the bell, so nobody waits for it.
+    # Nobody waits for players who are away from their game.
     playing = {number for number in busy if entrants[number].seat.is_present}
     held = _bots_ahead(tournament, found, active, playing)
     waiting = sorted(active - busy - held, key=lambda number: (entrants[number].ready_at, number))

@@ -7,7 +7,7 @@ import { alertPlayer } from "../room/alert.js";
 import { openRoom } from "../room/room.js";
 import { showSeatLink } from "../room/sharing.js";
 import { show } from "../screens.js";
-import { describePlace, describeStage } from "../text/tournament.js";
+import { describeStage } from "../text/tournament.js";
 import { explain } from "../text/wording.js";
 import { pause, repeat } from "../timers.js";
 
@@ -25,14 +25,13 @@ export function followGames(latest, onEnded, signal) {
     $("open-device").onclick = () => checkConnected() && showSeatLink(latest.ownLink);
     draw(state);
     $("in-tournament").hidden = false;
-    drawStanding();
-    repeat(1000, room, drawStanding);
+    drawStage();
+    repeat(1000, room, drawStage);
   }
 
-  function drawStanding() {
+  function drawStage() {
     const { table } = latest;
-    const stage = table && describeStage(table, latest.secondsLeft);
-    write($("place-in-room"), table ? `${describePlace(table)} · ${stage}` : "");
+    write($("stage-in-room"), table ? describeStage(table, latest.secondsLeft) : "");
   }
 
   async function closeIfEnded({ games = [] }) {

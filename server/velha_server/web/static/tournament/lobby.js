@@ -67,6 +67,7 @@ export class Lobby {
     write($("rest"), you?.resting ? t("I am back") : t("Take a break"));
     $("tournament-rules").hidden = isOver || table?.rules.variant !== "ultimate";
     $("move-place").hidden = !you;
+    $("open-projector").hidden = Boolean(you) && !isOver; // It would take a player offline.
     warnIfLocal(invite);
     drawOwnGames(you ? table : {});
     drawStandings(table, you);

@@ -22,11 +22,11 @@ export function openProjector(latest) {
   const signal = show("projector");
   const boards = new LiveBoards($("projector-live"));
   const lines = new Map(); // By player. A line stays, so that it can slide to its new place.
-  let [page, qrText] = [0, null];
+  let [stageBegan, qrText] = [0, null];
 
   function draw() {
     const { table, entered, invite, live } = latest;
-    if ($("projector").dataset.status !== table?.status) page = 0;
+    if ($("projector").dataset.status !== table?.status) stageBegan = Date.now();
     $("projector").dataset.status = table?.status ?? "";
     $("projector").classList.toggle("running", ["playing", "finishing"].includes(table?.status));
     drawControls(table, entered);
@@ -39,7 +39,7 @@ export function openProjector(latest) {
     warnIfLocal(invite);
     if (entered && qrText !== invite) drawEntryQr(invite);
     if (table.status === "waiting") drawArrivals(table.players);
-    else drawRanking(table, lines, page);
+    else drawRanking(table, lines, Math.floor((Date.now() - stageBegan) / PAGE_MS));
     if (table.status === "over") drawPodium(table.players);
     boards.draw(live);
   }
@@ -60,10 +60,7 @@ export function openProjector(latest) {
   openControls(latest, signal);
   latest.drawWith(signal, draw, drawTime);
   addEventListener("resize", draw, { signal });
-  repeat(PAGE_MS, signal, () => {
-    page++;
-    draw();
-  });
+  repeat(1000, signal, draw); // For the pages.
 }
 
 /** The newest comes first. The names shrink to fit, but no further than a room can read. */

@@ -57,14 +57,16 @@ export async function openTournament(code, { isProjector }) {
   }
 
   async function enterAsNew() {
-    const isReady = checkConnected() && (await explainOnce(latest.table.rules.variant));
+    // Once it has started, a game may come at once, so the rules are read before entering.
+    const { status, rules: { variant } } = latest.table;
+    const isReady = checkConnected() && (status === "waiting" || (await explainOnce(variant)));
     if (!isReady || signal.aborted) return;
     // Kept before the answer, which a reload could lose.
     const token = newToken();
     keepToken(code, "player", token);
     const name = ownName() || " "; // A blank one is refused, with the reason.
     const answer = await ask({ type: "enter", token, name, secret: saved.secret });
-    if (!answer?.code) return;
+    if (!answer?.code) return answer && explainOnce(variant);
     keepToken(code, "player", null);
     lobby.offerEntry(enterAsNew, { complaint: answer });
   }
