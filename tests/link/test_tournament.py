@@ -36,3 +36,25 @@ async def test_thirty_play_through_the_link_and_meet_no_limit(
         last = await player.wait_for_tournament(lambda now: now.status == "over")
         assert sum(line.points for line in last.players) == 15
     assert not server.activity.limits_hit
+
+
+async def test_an_outage_of_the_link_stops_the_tournaments_clock(spawn, service, session):
+    where = ("--host", "127.0.0.1", "--port", 0, "--tunnel", service)
+    organiser = await spawn("velha", "tournament", *where)
+    link = (await organiser.expect(r"https://127\.0\.0\.1:\d+/t/\w{6}"))[0]
+    players = [await session(link, name) for name in ("Ana", "Rui")]
+    for player in players:
+        await player.enter(link)
+    organiser.type("start\n")
+    await asyncio.gather(*(anext(player.games()) for player in players))
+
+    await service.stop()
+    stopped_at = (await organiser.expect(r"Paused, with (\d+):(\d+) left")).groups()
+    await service.start()
+    resumed_at = (await organiser.expect(r"\n(\d+):(\d+) left\.")).groups()
+    stopped, resumed = (int(m) * 60 + int(s) for m, s in (stopped_at, resumed_at))
+    assert stopped - resumed in (0, 1)
+    await players[0].move(4, 4)
+    assert (
+        await players[1].wait_for(lambda state: state.ply == 1 and not state.paused)
+    ).turn == "O"

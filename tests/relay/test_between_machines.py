@@ -261,3 +261,16 @@ async def test_an_older_room_behind_many_that_were_left_takes_one_search(lan, ve
     code = (await rooms.expect(r"(\w{6})\nready"))[1]
     # A search among so many rooms may itself take as long as the usual patience.
     await (await velha(second, "join", code)).expect("Game 1", patience=60)
+
+
+async def test_a_tournament_is_found_by_its_code_alone_and_through_a_broker(lan, velha, stack):
+    first, second = lan
+    certificate = trustme.CA().issue_cert("10.73.1.1")
+    broker = stack.enter_context(OpenBroker(certificate, prefix=first.prefix, host="10.73.1.1"))
+    organiser = await velha(first, "tournament", "--relay", broker.url)
+    code = (await organiser.expect(r"the code is enough: velha join (\w+)"))[1]
+    far = (await organiser.expect(r"velha join (velha://\S+/t/\w+)"))[1]
+    players = [await velha(second, "join", way, "--name", way[:8]) for way in (code, far)]
+    organiser.type("start\n")
+    for player in players:
+        await player.expect(r"Game 1: .*; Ultimate, 2 min \+ 2 s")

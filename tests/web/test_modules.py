@@ -4,6 +4,6 @@ from velha_server.web import modules
 
 
 def test_comments_are_left_out_but_never_the_code_beside_them():
-    code = '/* a */ go("http://b"); // c\nstop();\n'
-    joined = modules.join({"/a.js": f"// one\n{code}  /** two\n   *  three */\n"}, "/a.js")
-    assert f"{{\n{code}return" in joined
+    source = '// one\n/* a */ go("http://b"); // c\n  stop();\n  /** two\n   *  three */\n'
+    joined = modules.join({"/a.js": source}, "/a.js")
+    assert '{\n/* a */ go("http://b");\nstop();\nreturn' in joined
