@@ -28,13 +28,12 @@ def run(main: Coroutine[Any, Any, T]) -> T:
 
 
 def _report(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
-    """uvloop takes it for a bug when TLS writes to a socket that the other end has just reset."""
-    is_lost_connection = (
-        context["message"] == "Fatal error on SSL protocol"
-        and isinstance(context.get("exception"), RuntimeError)
-        and context["transport"].is_closing()
-    )
-    if not is_lost_connection:
+    """uvloop's TLS may write to a socket that uvloop itself has closed, as on cancelling a dial.
+
+    That connection was being given up, so its traceback would only alarm the player.
+    """
+    is_tls = context["message"] == "Fatal error on SSL protocol"
+    if not (is_tls and str(context.get("exception")).endswith("the handler is closed")):
         loop.default_exception_handler(context)
 
 

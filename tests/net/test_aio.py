@@ -1,25 +1,24 @@
 import asyncio
-from types import SimpleNamespace
 
 import pytest
 
 from velha_net.aio import run
 
+# As uvloop reported it. The race behind it is too narrow to bring about in a test.
+CLOSED = (
+    "unable to perform operation on <TCPTransport closed=True reading=False 0x559600a4a800>; "
+    "the handler is closed"
+)
 
-@pytest.mark.parametrize("is_closed", [True, False])
-def test_a_tls_write_that_finds_its_socket_closed_prints_no_traceback(is_closed):
-    reported = []
 
+@pytest.mark.parametrize(("error", "is_logged"), [(CLOSED, False), ("a bug", True)])
+def test_only_a_tls_write_to_a_closed_socket_goes_unlogged(
+    error, is_logged, expected_errors, caplog
+):
     async def fail():
-        loop = asyncio.get_running_loop()
-        loop.default_exception_handler = reported.append
-        loop.call_exception_handler(
-            {
-                "message": "Fatal error on SSL protocol",
-                "exception": RuntimeError("the handler is closed"),
-                "transport": SimpleNamespace(is_closing=lambda: is_closed),
-            }
-        )
+        context = {"message": "Fatal error on SSL protocol", "exception": RuntimeError(error)}
+        asyncio.get_running_loop().call_exception_handler(context)
 
+    expected_errors.append("a bug")
     run(fail())
-    assert len(reported) == (not is_closed)
+    assert (error in caplog.text) == is_logged
