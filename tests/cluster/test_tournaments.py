@@ -23,7 +23,7 @@ def hall(server, connect):  # noqa: F811
 @pytest.mark.parametrize("seed", range(2))
 async def test_two_nodes_never_seat_a_player_twice_or_count_a_game_twice(nodes, connect, seed):
     chance, hall, store = Random(seed), Hall(nodes[0], connect), nodes[0].node.store
-    await hall.open(time=3600)
+    await hall.open(time=3600, minutes=600)
     names = [f"P{number}" for number in range(9)]
     players = {name: await hall.enter(name, nodes[n % 2]) for n, name in enumerate(names)}
     await hall.organiser.do("start")
@@ -34,9 +34,10 @@ async def test_two_nodes_never_seat_a_player_twice_or_count_a_game_twice(nodes, 
         elif chance.random() < 0.4:
             await players[name].ask("resign")
         else:
-            await players[name].do(chance.choice(["rest", "ready", "ready", "ready", "ready"]))
+            await players[name].ask(chance.choice(["rest", "ready", "ready", "ready", "ready"]))
 
-    for _ in range(25):
+    # The seed fixes the choices, but not which node is first, so the number of rounds varies.
+    while len((await tournaments.load(store, hall.code)).games) < 25:
         await pass_time(nodes, 7)
         await asyncio.gather(*map(tick, nodes), *map(act, chance.sample(names, 4)))
         in_play = [room async for room in store.all_rooms() if room.status == "playing"]

@@ -137,7 +137,7 @@ async def test_a_link_too_slow_for_a_game_is_not_given_out(
 
 async def test_no_connection_is_idle_for_as_long_as_sish_allows(start_linked, start_service):
     service = await start_service("sish")
-    service.idle_seconds = 3.9  # Its 5 s, less what the network may add.
+    service.idle_seconds = 5
     server = await start_linked(service)
     outage = asyncio.create_task(anext(server.public.link.changes(server.link)))
     # A page in a background tab sends nothing of its own accord.
@@ -152,6 +152,11 @@ async def test_no_connection_is_idle_for_as_long_as_sish_allows(start_linked, st
             assert data, "The service cut the connection."
             page.receive_data(data)
             pings += sum(isinstance(event, Frame) for event in page.events_received())
+        # For the page and the probe. The rest of the 5 s is for what the network may add.
+        assert [each.entrance.keepalive.ping_after for each in server.listener.connections] == [
+            3,
+            3,
+        ]
     assert outage.cancel(), "The service cut the probe."
 
 
