@@ -6,6 +6,7 @@ import json
 from hashlib import sha256
 
 import pytest
+from msgspec.structs import replace
 
 from tests.support.tournaments import Hall, tick
 from tests.support.wire import DRAW, X_WINS, play
@@ -292,3 +293,40 @@ async def test_a_quick_match_can_avoid_the_last_opponent(server, connect):
     assert (await eva.do("quick", secret="e" * 22, avoid=last))["room"] == ana.room
     await rui.do("quick", secret="r" * 22, avoid=last)
     assert rui.state["status"] == "waiting"
+
+
+@pytest.mark.parametrize("others", [[], ["Eva"]], ids=["nobody's", "another's"])
+async def test_after_a_restore_a_player_does_not_act_under_a_number_that_is_not_theirs(
+    hall, monkeypatch, others
+):
+    await hall.open("Ana")
+    store, live = hall.server.node.store, hall.server.tournaments.live[hall.code]
+    monkeypatch.setattr(live, "tick", lambda: asyncio.sleep(0))  # The request must come first.
+    rui = await hall.enter("Rui")
+    before = await tournaments.load(store, hall.code)
+    ana, second = before.entrants
+    entrants = [replace(second, seat=replace(second.seat, name=n, token=n * 8)) for n in others]
+    await tournaments.change(store, hall.code, lambda _: replace(before, entrants=(ana, *entrants)))
+    restored = await tournaments.load(store, hall.code)
+
+    assert await rui.refusal("rest") == "not_seated"
+    assert await tournaments.load(store, hall.code) == restored
+    monkeypatch.undo()
+    await tick(hall.server)
+    assert await rui.close_code() == 1012
+    assert list(await hall.column("points")) == ["Ana", *others]
+
+
+async def test_after_a_restore_one_version_is_not_taken_for_another(hall):
+    await hall.open("Ana")
+    store, live = hall.server.node.store, hall.server.tournaments.live[hall.code]
+    (backup,) = await store.query("SELECT seq, state FROM tournaments")
+    rui = await hall.enter("Rui")
+    async with live.turn():  # Another node goes on from the backup before this one has looked.
+        await store.query("UPDATE tournaments SET seq = $1, state = $2", *backup)
+        await tournaments.change(store, hall.code, lambda each: replace(each, minutes=45))
+    await hall.enter("Eva")
+    stored = await tournaments.load(store, hall.code)
+    assert (stored.minutes, [each.seat.name for each in stored.entrants]) == (45, ["Ana", "Eva"])
+    await tick(hall.server)
+    assert await rui.close_code() == 1012

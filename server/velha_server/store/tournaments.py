@@ -2,6 +2,7 @@
 that was read, so any node may change one and only one succeeds."""
 
 import logging
+import secrets
 import time
 from collections.abc import AsyncIterator, Callable
 
@@ -15,6 +16,9 @@ from velha_server.tournaments import progress
 from velha_server.tournaments.tournament import OVER, Tournament
 
 MAX_ATTEMPTS = 100  # Each retry means that someone else's write was stored.
+# `seq` grows by a random amount. If it counted, a database that goes on from a backup would give
+# one number to two versions, and a node would take the one in its memory for the stored one.
+MAX_SEQ_STEP = 2**32
 
 Step = Callable[[Tournament], Tournament | Refusal]
 
@@ -30,7 +34,7 @@ _INSERT = """
     ON CONFLICT DO NOTHING
 """
 _UPDATE = """
-    UPDATE tournaments SET seq = seq + 1, state = $3, due = $4, ended_at = coalesce(ended_at, $5)
+    UPDATE tournaments SET seq = $3, state = $4, due = $5, ended_at = coalesce(ended_at, $6)
     WHERE code = $1 AND seq = $2 RETURNING code
 """
 
@@ -71,10 +75,10 @@ async def change(
             return after
         if after == before:
             return before
-        after = replace(after, seq=before.seq + 1)
+        after = replace(after, seq=before.seq + 1 + secrets.randbelow(MAX_SEQ_STEP))
         ended_at = int(time.time()) if after.status == OVER else None
         if await store.query(
-            _UPDATE, code, before.seq, _text(after), progress.due(after), ended_at
+            _UPDATE, code, before.seq, after.seq, _text(after), progress.due(after), ended_at
         ):
             return after
     raise StoreError("a tournament keeps changing")
