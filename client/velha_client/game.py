@@ -59,8 +59,13 @@ class Game:
 
     @property
     def line(self) -> int:
-        """How many marks in a row win."""
+        """How many marks in a row win. A longer line wins too."""
         return self._position.rules.line
+
+    @property
+    def diagonals(self) -> str:
+        """`both`; or `main`, if only those from top left to bottom right count."""
+        return self._position.rules.diagonals
 
     @property
     def board(self) -> tuple[str, ...]:
@@ -71,6 +76,12 @@ class Game:
     def boards(self) -> tuple[str, ...] | None:
         """In Ultimate, three rows of who has each small board: X, O, `-` if full, or a dot."""
         return self._position.boards
+
+    @property
+    def last_move(self) -> Cell | None:
+        """The (row, col) that was played last, if any. Equal games may differ in it."""
+        moves = self._position.moves
+        return divmod(moves[-1], self.size) if moves else None
 
     @property
     def turn(self) -> str | None:
@@ -145,7 +156,7 @@ class Game:
 
     def _key(self) -> tuple[object, ...]:
         position = self._position
-        rules = (self.variant, self.line, position.rules.diagonals)
+        rules = (self.variant, self.line, self.diagonals)
         return position.board, rules, position.legal_moves, self.winner
 
 

@@ -70,7 +70,7 @@ class Position(Value, frozen=True):
         return grid.row_cutter(self.rules.size)(self.board)
 
     def __str__(self) -> str:
-        return "\n".join(self.rows)
+        return "\n".join(variant_of(self.rules).drawn(self.rows))
 
     def play(self, row: int, col: int) -> "Position | IllegalMove":
         """Mark a cell for whoever has the turn, if the rules allow it."""

@@ -80,6 +80,11 @@ class Ultimate(Variant):
     def boards(self, board: str) -> tuple[str, ...]:
         return grid.row_cutter(3)(owners(board))
 
+    def drawn(self, rows: Sequence[str]) -> Sequence[str]:
+        lines = [f"{row[:3]}|{row[3:6]}|{row[6:]}" for row in rows]
+        border = "---+---+---"
+        return [*lines[:3], border, *lines[3:6], border, *lines[6:]]
+
     def freeing(self, board: str, moves: Sequence[int]) -> list[int]:
         mark = MARKS[len(moves) % 2]
         return [

@@ -43,6 +43,10 @@ class Variant(ABC):
         """Return who has each small board, as rows, if the board is made of small ones."""
         return None
 
+    def drawn(self, rows: Sequence[str]) -> Sequence[str]:
+        """Return the lines of text that show a board."""
+        return rows
+
     def freeing(self, board: str, moves: Sequence[int]) -> list[int]:
         """Return the legal moves that let the opponent choose among the small boards."""
         return []

@@ -1,6 +1,7 @@
 """The public `Game`."""
 
 import copy
+import pickle
 import subprocess
 import sys
 from functools import reduce
@@ -27,8 +28,37 @@ def test_a_game_from_start_to_win():
         game.turn = "X"
 
 
+def test_a_game_tells_its_last_move_and_its_diagonals():
+    assert (Game().last_move, Game().diagonals) == (None, "both")
+    game = played((3, 1), (0, 2), size=4, diagonals="main")
+    assert (game.last_move, game.diagonals) == ((0, 2), "main")
+    assert pickle.loads(pickle.dumps(game)).last_move == (0, 2)
+
+
+def test_an_ultimate_game_prints_with_its_borders():
+    assert str(played((2, 3), (8, 0), variant="ultimate")).splitlines() == [
+        "...|...|...",
+        "...|...|...",
+        "...|X..|...",
+        "---+---+---",
+        "...|...|...",
+        "...|...|...",
+        "...|...|...",
+        "---+---+---",
+        "...|...|...",
+        "...|...|...",
+        "O..|...|...",
+    ]
+
+
+def test_a_line_longer_than_needed_wins():
+    game = played((0, 0), (2, 0), (0, 1), (2, 1), (0, 3), (3, 3), size=4, line=3)
+    assert (game.winner, game.after(0, 2).winner) == (None, "X")
+
+
 def test_equal_positions_are_equal_whatever_led_to_them():
     one, other = played((0, 0), (1, 1), (2, 2)), played((2, 2), (1, 1), (0, 0))
+    assert one.last_move != other.last_move
     assert len({one, other, copy.deepcopy(one)}) == 1
     assert len({Game(4, 3), Game(4, 4), Game(4, 4, "main"), Game(4)}) == 3
 
@@ -59,6 +89,8 @@ async def test_a_state_gives_its_game(server):
         await ana.move(1, 2, after=rui.state)
         game = Game.from_state(ana.state)
         assert game.after(0, 0) == played((1, 2), (0, 0), size=4, diagonals="main")
+        await rui.move(0, 0, after=ana.state)
+        assert Game.from_state(rui.state).last_move == (0, 0)  # Not the last in reading order.
         await ana.resign()
         assert Game.from_state(ana.state).winner == "O"
 

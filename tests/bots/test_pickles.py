@@ -22,7 +22,7 @@ def choose(game):
     assert names == {{game: name for name, game in GAMES.items()}}
     for old, name in names.items():
         new = GAMES[name]
-        assert (old.turn, old.winner) == (new.turn, new.winner)
+        assert (old.turn, old.winner, old.last_move) == (new.turn, new.winner, new.last_move)
         assert all(old.after(*move) == new.after(*move) for move in new.legal_moves)
     return 0, 2
 """
