@@ -22,6 +22,7 @@ from tests.support.programs import program
 from tests.support.wire import PATIENCE
 
 DEPLOY = Path(__file__).parents[2] / "deploy"
+EXIT_PATIENCE = 120  # Seconds. On a busy machine, PostgreSQL can take over 20 to exit.
 # It needs percent-encoding in a URL, and is easy to look for in a log.
 PASSWORD = "hush@hush/1"
 QUOTED_PASSWORD = "hush%40hush%2F1"
@@ -91,7 +92,7 @@ class Service:
     def crash(self):
         if self._child:
             self._child.send_signal(self.crash_signal)
-            self._child.wait(PATIENCE)
+            self._child.wait(EXIT_PATIENCE)
             self._child = None
 
     def freeze(self):
