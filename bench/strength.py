@@ -9,7 +9,7 @@ from random import Random
 
 import click
 
-from bench import open_spiel
+from bench import forced_wins, open_spiel
 from velha_game import engine
 from velha_game.position import Position
 from velha_game.slicing import complete
@@ -20,6 +20,7 @@ from velha_protocol.replies import Rules
 OPEN_SPIEL = "OpenSpiel"
 FIRST_SIMULATIONS = 55_000  # About half a second. After one game, it is set by measurement.
 RULES_GAMES = 10_000
+WINS = 200
 
 
 @dataclass
@@ -89,17 +90,22 @@ MATCHES = {
     "ultimate-hard": (open_spiel.RULES, "hard", "medium"),
     "ultimate-medium": (open_spiel.RULES, "medium", "easy"),
 }
+PARTS = ["rules", "wins", *MATCHES]
 
 
 @click.command(context_settings={"help_option_names": ["-h", "--help"]})
-@click.argument("names", metavar="[PART]...", nargs=-1, type=click.Choice(["rules", *MATCHES]))
+@click.argument("names", metavar="[PART]...", nargs=-1, type=click.Choice(PARTS))
 @click.option("--games", type=click.IntRange(1), default=100, help="In each match; 100.")
 def main(names: tuple[str, ...], games: int) -> None:
     """Run every part, or those named. Marks alternate, and results are won-drawn-lost."""
-    for name in names or ("rules", *MATCHES):
+    for name in names or PARTS:
         if name == "rules":
             moves = sum(map(open_spiel.compare_rules, range(RULES_GAMES)))
             print(f"rules: they agree over {RULES_GAMES:,} random games, of {moves:,} moves")
+            continue
+        if name == "wins":
+            found = sum(map(forced_wins.is_found, forced_wins.positions(WINS)))
+            print(f"wins: hard proves {found} of {WINS}", flush=True)
             continue
         match = Match(*MATCHES[name])
         for seed in range(games):

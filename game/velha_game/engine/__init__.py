@@ -6,6 +6,7 @@ levels           `play`, at `easy`, `medium`, `hard` or `perfect`; start here
 comparison       `analyse`
 search           alpha-beta search, for any variant
 line, ultimate   how the search evaluates each variant
+forcing          a search of threats, for the long forced wins of n in a row
 threats          `medium`'s evaluation of n in a row
 solver           best play in a solved game
 """

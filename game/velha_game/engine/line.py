@@ -14,6 +14,7 @@ from typing import ClassVar, NamedTuple, Self
 from msgspec import Struct
 
 from velha_game import grid
+from velha_game.engine import forcing
 from velha_game.engine.search import WIN, Choice, Move, best_move
 from velha_game.position import Position
 
@@ -21,8 +22,11 @@ GROWTH = 2.6
 NEAR_WORTH = 0.04  # Of a window that is two marks short.
 REPLY_SHARE = 0.5  # Of the opponent's best next move, which a guess allows for.
 WIDTH = 6
-TRAP_SHARE = 0.3  # Of the budget.
+ATTACK_SHARE = 0.3  # Of the budget, at most: the search for its own forced win...
+DEFENCE_SHARE = 0.2  # ...and the one for the opponent's.
+TRAP_SHARE = 0.3  # Of what is left for alpha-beta.
 TRAP_BONUS = 0.01  # For the move that does best against the most obvious replies.
+FORK_REPLIES = 3  # About how many moves can stop a fork that has been prepared.
 _ROUNDING = 1e-9
 
 
@@ -73,7 +77,22 @@ class LineNode(Struct, gc=False):
 
     @classmethod
     def choose(cls, game: Position, positions: int, bonuses: Mapping[int, float]) -> Choice | None:
-        """Play for a win. A search that expects the best defence spoils every line, and draws.
+        """Force a win if there is one; or else play for a win, without allowing a forced loss."""
+        root, attack = cls.of(game), forcing.Search(int(positions * ATTACK_SHARE))
+        if (cell := attack.winning_move(root)) is not None:
+            return Choice(cell, WIN, 0.0)
+        defence = forcing.Search(int(positions * DEFENCE_SHARE))
+        left = int(positions * (1 - ATTACK_SHARE - DEFENCE_SHARE)) + attack.positions_left
+        choice = cls._play_for_a_win(game, left, bonuses)
+        if choice and abs(choice.score) < WIN and defence.is_won(root.after(choice.cell)):
+            return root.safe_move(defence) or choice
+        return choice
+
+    @classmethod
+    def _play_for_a_win(
+        cls, game: Position, positions: int, bonuses: Mapping[int, float]
+    ) -> Choice | None:
+        """A search that expects the best defence spoils every line, and draws.
 
         So a first search looks for a trap, and a second checks that it costs next to nothing.
         """
@@ -81,6 +100,16 @@ class LineNode(Struct, gc=False):
         if trap := best_move(cls.of(game, their_width=1), for_trap, bonuses):
             bonuses = {**bonuses, trap.cell: bonuses[trap.cell] + TRAP_BONUS}
         return best_move(cls.of(game), positions - for_trap, bonuses)
+
+    def is_threat(self, cell: int) -> bool:
+        return cell in self._tactics(self.mine)[1]
+
+    def safe_move(self, search: forcing.Search) -> Choice | None:
+        """Return a move that `search` cannot refute. Threats come last: most only delay a loss."""
+        for guess, cell, _ in sorted(self.moves(), key=lambda move: self.is_threat(move[1])):
+            if not search.is_won(self.after(cell)):
+                return Choice(cell, guess, 0.0)
+        return None
 
     @property
     def width(self) -> int:
@@ -98,14 +127,37 @@ class LineNode(Struct, gc=False):
         their_wins, their_threats = self._tactics(self.theirs)
         if their_wins:
             return [(1 - won if len(their_wins) > 1 else self.lead, min(their_wins), True)]
-        if forks := [cell for cell, wins in my_threats.items() if len(wins) > 1]:
+        if forks := _forks(my_threats):
             return [(won - 2, min(forks), False)]
-        if parries := [{cell, *wins} for cell, wins in their_threats.items() if len(wins) > 1]:
+        if parries := _parries(their_threats):
             # A move must spoil every fork of theirs, or put them off with a threat.
             if not (cells := set.intersection(*parries).union(my_threats)):
                 return [(3 - won, min(parries[0]), False)]
             return self._guesses(sorted(cells), my_threats, sharp=cells)
         return self._guesses(self.free, my_threats, sharp=self._builders().union(my_threats))
+
+    def attacks(self) -> list[forcing.Option] | None:
+        my_wins, my_threats = self._tactics(self.mine)
+        if my_wins:
+            return None
+        if their_wins := self._tactics(self.theirs)[0]:
+            return _block(their_wins)
+        if forks := _forks(my_threats):
+            return [(min(forks), 1)]
+        cells = self._builders().intersection(self.free).union(my_threats)
+        ranked = sorted(cells, key=lambda cell: (-self.mine.promise[cell], cell))
+        return [(cell, 1 if cell in my_threats else FORK_REPLIES) for cell in ranked]
+
+    def defences(self) -> list[forcing.Option] | None:
+        my_wins, my_threats = self._tactics(self.mine)
+        if my_wins:
+            return None
+        their_wins, their_threats = self._tactics(self.theirs)
+        if their_wins:
+            return _block(their_wins)
+        if not (parries := _parries(their_threats)):
+            return None
+        return [(cell, 1) for cell in sorted(set.intersection(*parries).union(my_threats))]
 
     def after(self, cell: int) -> Self:
         line, worth, windows, through = self.layout
@@ -182,3 +234,16 @@ class LineNode(Struct, gc=False):
         ]
         moves.sort(reverse=True)
         return moves
+
+
+def _block(wins: list[int]) -> list[forcing.Option]:
+    return [(wins[0], 1)] if len(wins) == 1 else []
+
+
+def _forks(threats: Mapping[int, set[int]]) -> list[int]:
+    return [cell for cell, wins in threats.items() if len(wins) > 1]
+
+
+def _parries(threats: Mapping[int, set[int]]) -> list[set[int]]:
+    """Return, for each fork, the cells that may spoil it."""
+    return [{cell, *wins} for cell, wins in threats.items() if len(wins) > 1]
