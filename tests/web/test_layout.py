@@ -14,7 +14,9 @@ from velha_protocol.proofs import digest
 from velha_server.store import edits
 
 pytestmark = IN_BROWSER
-NAME, SECRET = "Maria Gonçalves", "m" * 22
+# A sentence has all of the first name here, but only one word of the second.
+NAME, LONG_NAME = "Maria Gonçalves", "Maria Aparecida Gonçalves"
+SECRET = "m" * 22
 MEASURE = """needed => {
     const box = id => document.getElementById(id).getBoundingClientRect();
     const overlap = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1
@@ -47,10 +49,10 @@ MEASURE = """needed => {
 def states(server, proxy, connect, visit):
     """Take a room through its states. Each comes with the ids that the player then needs to see."""
 
-    async def go_through(device, text_px, limit):
+    async def go_through(device, text_px, limit, opponent):
         clock = "totals" if "time" in limit else "clock"
         ana = await connect(server)
-        await ana.do("create", name=NAME, secret=SECRET, variant="ultimate", **limit)
+        await ana.do("create", name=opponent, secret=SECRET, variant="ultimate", **limit)
         page = await visit(home_of(server), **device)
         browser = await page.context.new_cdp_session(page)
         await browser.send("Page.setFontSizes", {"fontSizes": {"standard": text_px}})
@@ -134,22 +136,32 @@ def states(server, proxy, connect, visit):
 
 
 @pytest.mark.parametrize(
-    ("locale", "limit"),
-    [("en-US", {"clock": 600}), ("pt-BR", {"clock": 600}), ("pt-BR", {"time": 600})],
-    ids=["en", "pt", "pt-totals"],
+    ("locale", "limit", "opponent"),
+    [
+        ("en-US", {"clock": 600}, NAME),
+        ("pt-BR", {"clock": 600}, NAME),
+        ("pt-BR", {"time": 600}, NAME),
+        ("en-US", {"time": 600}, LONG_NAME),
+        ("pt-BR", {"clock": 600}, LONG_NAME),
+    ],
+    ids=["en", "pt", "pt-totals", "en-totals-long", "pt-long"],
 )
 @pytest.mark.parametrize("text_px", [16, 21], ids=["100", "130"])
 @pytest.mark.parametrize("size", [(320, 568), (568, 320)], ids=["upright", "sideways"])
-async def test_the_board_never_moves_and_the_turn_is_readable(states, size, text_px, locale, limit):
-    faults, places = [], set()
-    async for name, page, needed in states({**phone(*size), "locale": locale}, text_px, limit):
+async def test_the_board_never_moves_and_the_turn_is_readable(
+    states, size, text_px, locale, limit, opponent
+):
+    faults, places, device = [], set(), {**phone(*size), "locale": locale}
+    async for name, page, needed in states(device, text_px, limit, opponent):
         await page.evaluate("scrollTo(0, 0)")
         found = await page.evaluate(MEASURE, needed)
         faults += [f"{name}: {fault}" for fault in found["faults"]]
         places.add(tuple(found["board"]))
         if folder := os.environ.get("VELHA_TEST_SCREENSHOTS"):
             await page.screenshot(
-                path=Path(folder, f"{size[0]}-{text_px}-{locale}-{min(limit)}-{name}.png")
+                path=Path(
+                    folder, f"{size[0]}-{text_px}-{locale}-{min(limit)}-{len(opponent)}-{name}.png"
+                )
             )
     assert not faults, faults
     assert len(places) == 1
