@@ -359,9 +359,8 @@ class Channel:
             if answer.code in (Code.UNAVAILABLE, Code.RATE_LIMITED):
                 await _retry_after(answer)
             elif isinstance(self._latest, Leave):
-                self.joined = self.entered = (
-                    None  # The leave was stored before the connection dropped.
-                )
+                # The leave was stored before the connection dropped.
+                self.joined = self.entered = None
             elif answer.reason == Reason.OTHER_GAME:  # Ours may be resumed once that one is over.
                 self._host_is_away()
                 await asyncio.sleep(LONGEST_DELAY)

@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from tests.game.brute_force import open_cells, value
+from tests.game.brute_force import late_games, value
 from tests.support.games import random_game
 from velha_game import engine
 from velha_game.analysis import judge_last
@@ -26,10 +26,7 @@ def is_won(game):
 @pytest.mark.parametrize("rules", [make_rules(4, 3), make_rules(4, 3, "main"), make_rules(5, 4)])
 def test_what_it_calls_proved_is_true(rules):
     proofs = 0
-    for seed in range(150):
-        game = random_game(rules, seed, until=lambda game: open_cells(game) <= 8)
-        if game.result:
-            continue
+    for game in late_games(rules, seeds=150, most_open=8):
         node, search = LineNode.of(game), forcing.Search(400)
         if (cell := search.winning_move(node)) is not None:
             proofs += 1

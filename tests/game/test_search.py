@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from tests.game.brute_force import open_cells, value
+from tests.game.brute_force import late_games, value
 from tests.support.games import ULTIMATE, WON_BY_X, random_game
 from velha_game import engine
 from velha_game.analysis import Verdict, judge_last
@@ -25,10 +25,7 @@ def small_budgets(monkeypatch):
 @pytest.mark.parametrize("rules", BOARDS[:2] + BOARDS[3:4])
 def test_what_the_search_calls_proved_is_true(rules):
     proofs = 0
-    for seed in range(120):
-        game = random_game(rules, seed, until=lambda game: open_cells(game) <= 7)
-        if game.result:
-            continue
+    for game in late_games(rules, seeds=120, most_open=7):
         choice = search.best_move(levels.NODES[rules.variant].of(game), 400, {})
         if choice and abs(choice.score) >= search.WIN:
             proofs += 1

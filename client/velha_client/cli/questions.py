@@ -2,10 +2,10 @@
 
 import sys
 
-from velha_client.plain.commands import parse_command
+from velha_client.plain.commands import is_yes
 
 
 def is_confirmed(question: str) -> bool:
     print(f"{question}: ", end="", file=sys.stderr, flush=True)
     answer = sys.stdin.readline().strip()
-    return bool(answer) and parse_command(answer).verb == "yes"
+    return is_yes(answer)

@@ -61,6 +61,11 @@ class Command(NamedTuple):
     cell: Cell = (0, 0)
 
 
+def is_yes(answer: str | None) -> bool:
+    line = (answer or "").strip()
+    return bool(line) and parse_command(line).verb == "yes"
+
+
 def parse_command(line: str) -> Command:
     word, *rest = line.split(maxsplit=1)
     verb = _VERBS.get(unicodedata.normalize("NFKC", word).casefold().removeprefix("/"))

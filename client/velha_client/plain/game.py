@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from velha_client.channel import SeatLost
 from velha_client.plain import render
 from velha_client.plain.absence import AbsenceLimit
-from velha_client.plain.commands import Command, help_lines, parse_command, parse_rematch
+from velha_client.plain.commands import Command, help_lines, is_yes, parse_command, parse_rematch
 from velha_client.plain.console import Console
 from velha_client.plain.narrator import Narrator
 from velha_client.play import analysis
@@ -139,9 +139,7 @@ class PlainGame:
             return True
         game = self._controller.now.state.game
         self._console.say(f"{action.question.text} {tr('Type yes, or anything else to stay.')}")
-        answer = (await self._console.read() or "").strip()
-        is_yes = bool(answer) and parse_command(answer).verb == "yes"
-        if is_yes and self._controller.now.state.game == game:
+        if is_yes(await self._console.read()) and self._controller.now.state.game == game:
             return True
         self._console.say(if_not)
         return False

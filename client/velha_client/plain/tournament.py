@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from velha_client.channel import Reconnected, SeatLost
 from velha_client.plain import render
 from velha_client.plain.absence import AbsenceLimit
-from velha_client.plain.commands import Command, parse_command
+from velha_client.plain.commands import Command, is_yes, parse_command
 from velha_client.plain.console import Console
 from velha_client.plain.game import PlainGame
 from velha_client.play.controller import Controller
@@ -140,10 +140,10 @@ class PlainTournament:
         if not self._console.is_interactive:
             return True
         self._console.say(f"{question.text} {tr('Type yes to go on')}.")
-        answer = (await self._console.read() or "").strip()
-        if not (is_yes := bool(answer) and parse_command(answer).verb == "yes"):
-            self._console.say(tr("Nothing was changed."))
-        return is_yes
+        if is_yes(await self._console.read()):
+            return True
+        self._console.say(tr("Nothing was changed."))
+        return False
 
     def _invitation(self) -> Iterator[str]:
         controller = self._controller

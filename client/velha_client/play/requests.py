@@ -78,9 +78,7 @@ class Requests:
             raise unanswered()
 
         if self._follower.now.outage:
-            raise Failure(
-                "There is no connection, so that was not sent. Try again when it is back."
-            )
+            raise not_sent()
         return await first_of(request(), fail_in_outage())
 
     @property
@@ -92,6 +90,10 @@ class Requests:
     async def _catch_up_with(self, session: Session) -> None:
         seq = session.state.seq
         await self._session.wait_for(lambda state: state.seq >= seq)
+
+
+def not_sent() -> Failure:
+    return Failure("There is no connection, so that was not sent. Try again when it is back.")
 
 
 def unanswered() -> Failure:

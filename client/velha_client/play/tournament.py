@@ -16,6 +16,7 @@ from velha_client.play.follower import Follower
 from velha_client.play.invitation import Invitation
 from velha_client.play.notices import Notices
 from velha_client.play.plans import Plan
+from velha_client.play.requests import not_sent
 from velha_client.play.resources import Arrival, Resources
 from velha_client.play.seat_keeper import SeatKeeper
 from velha_client.storage import seats
@@ -126,9 +127,7 @@ class TournamentController:
 
     def _check_connected(self) -> None:
         if self.session.outage:
-            raise Failure(
-                "There is no connection, so that was not sent. Try again when it is back."
-            )
+            raise not_sent()
 
     async def _until_seen(self, room: str) -> bool:
         def has_ended(now: TournamentState) -> bool:

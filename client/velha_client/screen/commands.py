@@ -9,7 +9,6 @@ from velha_client.presenter import actions
 from velha_client.presenter.actions import Action, Reminder
 from velha_client.screen.cursor import Cursor
 from velha_client.screen.device import DevicePage
-from velha_client.screen.dialogs import Button, Dialog
 from velha_client.screen.game_help import game_help
 from velha_client.screen.keys import Key
 from velha_client.screen.next_game import NextGameForm
@@ -125,8 +124,7 @@ class Commands:
     def _do(self, action: Action) -> None:
         send = partial(self._send, action.run)
         if question := action.question:
-            dialog = Dialog(question.text, Button(question.no), Button(question.yes, send))
-            self._page.app.push_screen(dialog)
+            self._page.ask(question, send)
         else:
             send()
 
@@ -151,13 +149,10 @@ class Commands:
 
     def _copy(self) -> None:
         if invitation := self._controller.invitation:
-            self._page.app.copy_to_clipboard(invitation.message(self._own_name))
+            self._page.copy(invitation.message(self._own_name))
             if invitation.returns_seat and not self._controller.is_inviting:
                 self._chat.note(f"{invitation.heading} {invitation.line}")
                 self._page.tell(tr("Copied a link that gives your opponent their seat back."))
-            else:
-                news = tr("Copied, if your terminal allows it. If not, hold Shift and select.")
-                self._page.tell(news)
 
     def _tell(self, reminder: Reminder) -> None:
         self._page.app.copy_to_clipboard(reminder.line)

@@ -1,6 +1,7 @@
 """The page with the link that takes a player's own seat to another device."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from textual.app import ComposeResult
 
@@ -26,9 +27,5 @@ class DevicePage(Page):
         self._panel.show(self._link)
 
     def keys(self) -> Iterator[Key]:
-        yield Key("c", tr("copy the link"), self._copy)
+        yield Key("c", tr("copy the link"), partial(self.copy, self._link.line))
         yield Key("escape q", tr("back"), self.close)
-
-    def _copy(self) -> None:
-        self.app.copy_to_clipboard(self._link.line)
-        self.tell(tr("Copied, if your terminal allows it. If not, hold Shift and select."))

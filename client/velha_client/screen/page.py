@@ -9,7 +9,8 @@ from textual.content import Content
 from textual.geometry import Size
 from textual.widgets import Input
 
-from velha_client.screen.dialogs import Help
+from velha_client.presenter.actions import Question
+from velha_client.screen.dialogs import Button, Dialog, Help
 from velha_client.screen.keys import Key, Keyed, hints
 from velha_client.screen.widgets import WARNING, Text
 from velha_client.text.i18n import tr
@@ -78,6 +79,13 @@ class Page(Keyed):
 
     def warn(self, news: str) -> None:
         self._news.show(Content.styled(f"! {news}", WARNING))
+
+    def copy(self, text: str) -> None:
+        self.app.copy_to_clipboard(text)
+        self.tell(tr("Copied, if your terminal allows it. If not, hold Shift and select."))
+
+    def ask(self, question: Question, act: Callable[[], object]) -> None:
+        self.app.push_screen(Dialog(question.text, Button(question.no), Button(question.yes, act)))
 
     def come_back(self) -> None:
         """Close whatever is open on top of this page."""

@@ -15,7 +15,6 @@ from velha_client.play.tournament import TournamentController
 from velha_client.presenter import news, standings
 from velha_client.presenter.actions import Question
 from velha_client.screen.device import DevicePage
-from velha_client.screen.dialogs import Button, Dialog
 from velha_client.screen.game import TICK_SECONDS, GamePage
 from velha_client.screen.invite import InvitePanel, Selectable
 from velha_client.screen.keys import Key
@@ -126,9 +125,9 @@ class TournamentPage(Page):
             yield Key("ctrl+o", act=lambda: self.app.push_screen(DevicePage(link)))
         yield Key("i", tr("table") if self._is_inviting else tr("links"), self._toggle_invitation)
         if self._is_inviting:
-            yield Key("c", tr("copy"), partial(self._copy, controller.invitation.line))
+            yield Key("c", tr("copy"), partial(self.copy, controller.invitation.line))
         if self._is_inviting and controller.is_organiser:
-            yield Key("p", tr("copy yours"), partial(self._copy, controller.own_link or ""))
+            yield Key("p", tr("copy yours"), partial(self.copy, controller.own_link or ""))
         yield Key("q", tr("quit"), self._quit)
 
     def _organisers_keys(self) -> Iterator[Key]:
@@ -139,33 +138,26 @@ class TournamentPage(Page):
             yield Key("x", tr("remove"), self._remove)
         end = partial(controller.end, at_once=now.status == "finishing")
         yield Key(
-            "e", tr("end"), partial(self._ask, standings.ending(now), partial(self._send, end))
+            "e", tr("end"), partial(self.ask, standings.ending(now), partial(self._send, end))
         )
 
     def _remove(self) -> None:
         if player := self._chosen:
             remove = partial(self._send, self._controller.remove, player)
-            self._ask(standings.removing(player), remove)
+            self.ask(standings.removing(player), remove)
         else:
             self.tell(tr("Choose a player with the arrows first."))
 
     def _quit(self) -> None:
         if self._controller.is_hosting and self._controller.now.status != "over":
             text = tr("Quit? The tournament is paused for everyone, until you resume it.")
-            self._ask(Question(text, tr("Stay"), tr("Quit")), self._stop)
+            self.ask(Question(text, tr("Stay"), tr("Quit")), self._stop)
         else:
             self._stop()
 
     def _toggle_invitation(self) -> None:
         self._is_inviting = not self._is_inviting
         self._draw()
-
-    def _copy(self, text: str) -> None:
-        self.app.copy_to_clipboard(text)
-        self.tell(tr("Copied, if your terminal allows it. If not, hold Shift and select."))
-
-    def _ask(self, question: Question, act: Callable[[], object]) -> None:
-        self.app.push_screen(Dialog(question.text, Button(question.no), Button(question.yes, act)))
 
     @work
     async def _send(self, request: Callable[..., Awaitable[None]], *arguments: object) -> None:

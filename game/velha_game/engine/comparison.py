@@ -72,7 +72,7 @@ def _with_forced_wins(
         defence = forcing.Search(positions)
         safe = root.safe_move(defence)
         # Neither a threat nor a move that there was no time to refute shows a way out.
-        if safe and defence.positions_left and not root.is_threat(safe.cell):
+        if safe and defence.positions_left and safe.cell not in root.threats():
             best = _proved(root, safe.cell, positions) or _searched(safe.cell, safe.score)
     return best, actual
 

@@ -101,12 +101,13 @@ class LineNode(Struct, gc=False):
             bonuses = {**bonuses, trap.cell: bonuses[trap.cell] + TRAP_BONUS}
         return best_move(cls.of(game), positions - for_trap, bonuses)
 
-    def is_threat(self, cell: int) -> bool:
-        return cell in self._tactics(self.mine)[1]
+    def threats(self) -> Container[int]:
+        return self._tactics(self.mine)[1]
 
     def safe_move(self, search: forcing.Search) -> Choice | None:
         """Return a move that `search` cannot refute. Threats come last: most only delay a loss."""
-        for guess, cell, _ in sorted(self.moves(), key=lambda move: self.is_threat(move[1])):
+        threats = self.threats()
+        for guess, cell, _ in sorted(self.moves(), key=lambda move: move[1] in threats):
             if not search.is_won(self.after(cell)):
                 return Choice(cell, guess, 0.0)
         return None

@@ -112,10 +112,8 @@ class Admission:
     async def _lack_of_room(self) -> Refusal | None:
         """The limits on connections never keep a player from a seat that is already theirs."""
         role = Role.WATCHER if isinstance(self._request, Watch) else Role.PLAYER
-        limit = self._visitor.connection.limit_against(role)
-        if limit is None or await self._is_returning():
-            return None
-        return replace(SERVER_FULL, limit=limit)
+        refusal = lack_of_room(self._visitor.connection, role)
+        return None if refusal is None or await self._is_returning() else refusal
 
     async def _is_returning(self) -> bool:
         request = self._request
@@ -247,6 +245,11 @@ async def _keep_trying(attempt: Callable[[], Awaitable[Room | Refusal]]) -> Room
         if isinstance(outcome, Room) or outcome.code not in _LOST_RACE:
             return outcome
     return UNAVAILABLE
+
+
+def lack_of_room(connection: WebSocketConnection, role: Role) -> Refusal | None:
+    limit = connection.limit_against(role)
+    return replace(SERVER_FULL, limit=limit) if limit else None
 
 
 def guest_for(

@@ -23,10 +23,10 @@ from velha_protocol.requests import (
     TournamentRequest,
 )
 from velha_server.hub import audience
-from velha_server.hub.admission import MAX_ATTEMPTS, Lobby, guest_for
+from velha_server.hub.admission import MAX_ATTEMPTS, Lobby, guest_for, lack_of_room
 from velha_server.hub.audience import Attendee
 from velha_server.hub.live_tournament import LiveTournament
-from velha_server.rooms.refusals import NO_NEW_ROOMS, SERVER_FULL, UNKNOWN_VARIANT, not_allowed
+from velha_server.rooms.refusals import NO_NEW_ROOMS, UNKNOWN_VARIANT, not_allowed
 from velha_server.rooms.seating import NO_SUCH_ROOM, Guest
 from velha_server.store import tournaments
 from velha_server.store.base import UNAVAILABLE
@@ -95,7 +95,7 @@ class Attendance:
         player = digest(request.secret) if request.secret else None
         if refusal := (
             self._lobby.moderator.refusal(player, self._connection)
-            or self._lack_of_room(Role.PLAYER)
+            or lack_of_room(self._connection, Role.PLAYER)
             or self._lobby.limiter.tournaments.take(self._connection.quota_key)
         ):
             return refusal
@@ -165,16 +165,12 @@ class Attendance:
         """Someone who comes back has no `new_role`, and no limit keeps them out."""
         if new_role and (
             refusal := self._lobby.limiter.check_guesses(self._connection)
-            or self._lack_of_room(new_role)
+            or lack_of_room(self._connection, new_role)
         ):
             return refusal
         if tournament.rules.variant not in self._client.variants:
             return UNKNOWN_VARIANT
         return self._lobby.moderator.refusal(player, self._connection)
-
-    def _lack_of_room(self, role: Role) -> Refusal | None:
-        limit = self._connection.limit_against(role)
-        return replace(SERVER_FULL, limit=limit) if limit else None
 
     def _arrive(self, live: LiveTournament, attendee: Attendee) -> None:
         self._client.withdraw()  # It leaves whatever it was following.

@@ -53,15 +53,15 @@ def advance(tournament: Tournament, facts: Facts, new_code: Callable[[], str]) -
         if new := [_pairing(tournament, new_code(), *pair, now) for pair in pairs(tournament, now)]:
             tournament = replace(tournament, games=(*tournament.games, *new))
     if tournament.status == FINISHING and not tournament.unfinished:
-        tournament = replace(tournament, status=OVER, paused_at=None).with_time(0, now)
+        tournament = _over(tournament, now)
     return tournament
 
 
 def with_bell(tournament: Tournament, now: int) -> Tournament:
     if tournament.is_past_bell:
         return tournament
-    begun = tuple(game for game in tournament.games if game.starts_at is None)
-    return replace(tournament, status=FINISHING, games=begun).with_time(LAST_GAMES_MS, now)
+    rung = replace(tournament, status=FINISHING, games=tournament.begun)
+    return rung.with_time(LAST_GAMES_MS, now)
 
 
 def with_results(tournament: Tournament, rooms: Mapping[str, Room | None], now: int) -> Tournament:
@@ -86,7 +86,7 @@ def closed(tournament: Tournament, rooms: Mapping[str, Room], now: int) -> Tourn
     ended = {c: r for c, r in rooms.items() if r.game.result and r.tournament == tournament.code}
     last = with_bell(tournament, now)
     last = with_results(last, {game.room: ended.get(game.room) for game in last.unfinished}, now)
-    return replace(last, status=OVER, paused_at=None).with_time(0, now)
+    return _over(last, now)
 
 
 def due(tournament: Tournament) -> int | None:
@@ -94,6 +94,10 @@ def due(tournament: Tournament) -> int | None:
     if tournament.status == WAITING:
         return tournament.opened_at + KEEP_FOR_MS
     return 0 if tournament.is_running else None
+
+
+def _over(tournament: Tournament, now: int) -> Tournament:
+    return replace(tournament, status=OVER, paused_at=None).with_time(0, now)
 
 
 def _pairing(tournament: Tournament, room: str, x: int, o: int, now: int) -> Pairing:
@@ -142,8 +146,7 @@ def _with_outages(tournament: Tournament, facts: Facts) -> Tournament:
             tournament = tournament.with_entrant(kept_out.pop(), is_resting=True)
     if bool(kept_out) == (paused_at is not None):
         return tournament
-    begun = tuple(game for game in tournament.games if game.starts_at is None)
-    changed = replace(tournament, paused_at=now if kept_out else None, games=begun)
+    changed = replace(tournament, paused_at=now if kept_out else None, games=tournament.begun)
     return changed.with_time(tournament.clock.left(now), now)
 
 

@@ -69,6 +69,11 @@ class Tournament(Value, frozen=True):
         return self.status in (FINISHING, OVER)
 
     @property
+    def begun(self) -> tuple[Pairing, ...]:
+        """All the games but those whose players are still being warned."""
+        return tuple(game for game in self.games if game.starts_at is None)
+
+    @property
     def unfinished(self) -> list[Pairing]:
         return [game for game in self.games if game.outcome is None]
 
