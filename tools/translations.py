@@ -113,7 +113,7 @@ def terminal_sentences() -> set[Sentence]:
 
 def page_sentences() -> set[Sentence]:
     in_scripts = _extract("javascript", set(PAGE.rglob("*.js")) - {FOR_PAGE}, SCRIPT_KEYWORDS)
-    return in_scripts | _extract(_extract_html, [PAGE / "index.html"], {})
+    return in_scripts | _extract(_extract_html, sorted(PAGE.glob("*.html")), {})
 
 
 def read_catalogue() -> Catalog:

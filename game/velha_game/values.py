@@ -13,6 +13,10 @@ CLASSIC = "classic"  # N in a row, on any board: the variant that every client k
 ULTIMATE = "ultimate"
 VARIANTS = (CLASSIC, ULTIMATE)
 
+# The computer's levels, from 1 to 8. Three have names, and go by those wherever they are kept.
+LEVELS = ("easy", "2", "3", "medium", "5", "6", "7", "hard")
+PERFECT = "perfect"  # In a solved game only, where it plays as `hard` does.
+
 
 class Objection(StrEnum):
     """Why a move is not legal."""

@@ -58,7 +58,7 @@ def _tag_of(document: bytes) -> str:
 @cache
 def _document(depth: int, is_for_one_game: bool, is_compressed: bool) -> bytes:
     style, script = _style_and_script()
-    template = resources.files(__name__).joinpath("index.html").read_text(encoding="utf-8")
+    template = _markup("index.html").replace("<!-- review -->", _markup("review.html"))
     document = (
         # Relative, because a proxy may put the page under a prefix that the server never sees.
         modules.compact(template)
@@ -70,10 +70,14 @@ def _document(depth: int, is_for_one_game: bool, is_compressed: bool) -> bytes:
     return gzip.compress(document, mtime=0) if is_compressed else document
 
 
+def _markup(name: str) -> str:
+    return resources.files(__name__).joinpath(name).read_text(encoding="utf-8")
+
+
 @cache
 def _style_and_script() -> tuple[str, str]:
     sources = {path: text for path, (text, _) in _static_files().items()}
-    style = sources["/static/style.css"] + sources["/static/tournament/style.css"]
+    style = "".join(sources[f"/static/{part}style.css"] for part in ("", "review/", "tournament/"))
     return modules.compact(style), modules.join(sources, "/static/main.js")
 
 
