@@ -139,13 +139,15 @@ class Session:
         clock: int | str | None = None,
         time: int | None = None,
         increment: int = 0,
-        bot: requests.BotLevel | None = None,
+        bot: requests.BotLevel | int | None = None,
         mark: requests.Mark = "X",
         variant: requests.VariantName = "classic",
+        moves: str | None = None,
     ) -> State:
         """Open a room and take a seat. Against a `bot`, `mark="O"` lets it start.
 
         `clock` is seconds for each move, or any form that `--clock` takes, such as "3+2" or "2d".
+        With `moves`, such as "11 01", the game is practice from there, and you are to move.
         """
         if isinstance(clock, str):
             written = _build(TimeControl.parse, text=clock)
@@ -166,6 +168,7 @@ class Session:
             bot=bot,
             mark=mark,
             variant=variant,
+            moves=moves,
         )
 
     async def join(self, room: str, *, token: str | None = None) -> State:
@@ -275,7 +278,7 @@ class Session:
         size: int | None = None,
         line: int | None = None,
         diagonals: requests.Diagonals | None = None,
-        bot: requests.BotLevel | None = None,
+        bot: requests.BotLevel | int | None = None,
     ) -> None:
         """Ask for the same game again, or for another. It starts when both ask for the same."""
         game = self.state.game

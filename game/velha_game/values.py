@@ -27,6 +27,29 @@ class Objection(StrEnum):
     WRONG_BOARD = auto()
 
 
+class MistakeReason(StrEnum):
+    """What a mistake did on the board. The last four are Ultimate's."""
+
+    MISSED_WIN = auto()
+    MISSED_FORCED_WIN = auto()
+    NO_BLOCK = auto()
+    OPEN_LINE = auto()  # It allowed a line that is one short, and open at both ends.
+    FORK = auto()  # It allowed any other two threats at once.
+    LEADS_TO_FORK = auto()  # Those come later in the line.
+    SENT_TO_WIN = auto()
+    GAVE_BOARD = auto()
+    FREE_CHOICE = auto()
+    MISSED_BOARD = auto()
+
+
+class HintReason(StrEnum):
+    WINS = auto()
+    BLOCKS = auto()
+    FORK = auto()
+    FORCES_WIN = auto()
+    TAKES_BOARD = auto()
+
+
 class Value(Struct, frozen=True, omit_defaults=True, gc=False):
     """Immutable data with no cycles. A field that has its default value is left out of the JSON."""
 
@@ -69,6 +92,11 @@ def make_rules(
     return Rules(size, line or usual_line, diagonals, clock)
 
 
+def level_named(name: str | int) -> str:
+    """Return a level as `LEVELS` has it, given its name or its number."""
+    return LEVELS[int(name) - 1] if str(name).isdecimal() else str(name)
+
+
 class Result(Value, frozen=True):
     """How a game ended.
 
@@ -98,12 +126,16 @@ class IllegalMove(Value, frozen=True):
 class Mistake(Value, frozen=True):
     """With best play, the mover had a `win` or `draw` before, and has a `draw` or `loss` after.
 
-    Those are proved. In an `analysis`, either may be `open` instead: the search only estimates it.
+    Those are proved. In an analysis, either may be `open` instead: the search only estimates it.
+    There, `line` is how the search went on: after the move, or `instead` of it, from `better`.
     """
 
     before: str
     after: str
     better: Cell
+    reason: str | None = None  # A MistakeReason.
+    line: "tuple[Step, ...]" = ()
+    instead: bool = False
 
 
 class Step(Value, frozen=True):
@@ -114,3 +146,25 @@ class Step(Value, frozen=True):
     board: tuple[str, ...]
     mistake: Mistake | None = None
     boards: tuple[str, ...] | None = None
+
+
+class Verdict(Value, frozen=True):
+    """After a move, X's `lead` is from -100 to 100.
+
+    That is an estimate, unless it is `proved`: then it is 100 for a win, -100 for a loss, or 0.
+    """
+
+    lead: int
+    proved: bool
+    mistake: Mistake | None = None
+
+
+class Findings(Value, frozen=True):
+    """The numbers of the moves that mattered most, from 1, and of the one that decided the game.
+
+    `behind` is the mark that the game went against on the board, with or without a `decider`.
+    """
+
+    moments: tuple[int, ...]
+    decider: int | None = None
+    behind: str | None = None

@@ -18,6 +18,7 @@ MAX_CLOCK = 14 * 24 * 60 * 60
 MAX_TIME = 3 * 60 * 60
 MAX_INCREMENT = 3 * 60
 MAX_QR_TEXT = 300
+MAX_MOVES_TEXT = 1000  # Enough for the longest game, with a numbered line for each move.
 
 DEFAULT_MINUTES = 30  # Of a tournament.
 MAX_MINUTES = 10 * 60

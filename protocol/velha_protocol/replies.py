@@ -8,12 +8,14 @@ from velha_game.values import CLASSIC as CLASSIC
 from velha_game.values import ULTIMATE as ULTIMATE
 from velha_game.values import VARIANTS as VARIANTS
 from velha_game.values import Cell as Cell
+from velha_game.values import Findings as Findings
 from velha_game.values import Mistake as Mistake
 from velha_game.values import Objection
 from velha_game.values import Result as Result
 from velha_game.values import Rules as Rules
 from velha_game.values import Step as Step
 from velha_game.values import Value as Value
+from velha_game.values import Verdict as Verdict
 
 
 class Code(StrEnum):
@@ -34,6 +36,7 @@ class Code(StrEnum):
     WRONG_BOARD = Objection.WRONG_BOARD
     NOT_ALLOWED = auto()
     NO_SUCH_GAME = auto()
+    BAD_MOVES = auto()
     BAD_SHAPE = auto()
     BAD_DIMENSION = auto()
     BAD_CHARACTER = auto()
@@ -144,6 +147,17 @@ class RoomSummary(Value, frozen=True):
     watchers: int
 
 
+class TournamentSummary(Value, frozen=True):
+    """A public tournament that can be entered. Its fields are as in its state."""
+
+    tournament: str
+    status: str
+    rules: Rules
+    minutes: int
+    remaining_ms: int
+    count: int
+
+
 class GamePlayer(Value, frozen=True):
     """One side of a finished game. A rated game has the new rating, and its change."""
 
@@ -164,7 +178,7 @@ class GameSummary(Value, frozen=True):
     players: list[GamePlayer]
     result: Result
     you: str | None = None
-    practice: bool = False  # A move was taken back, so it counts in no score.
+    practice: bool = False  # It counts in no score.
 
 
 class Standing(Value, frozen=True):
@@ -204,7 +218,7 @@ class State(Message, frozen=True):
     watchers: int | None = None
     rated: bool = False
     paused: str | None = None
-    practice: bool = False  # A move was taken back, so this game is left out of the score.
+    practice: bool = False  # It began from given moves, or one was taken back: it is not scored.
     dead: bool = False  # Nobody can complete a line, so `draw` ends the game. Never on 3×3.
     quick: bool = False  # A quick match: nobody joins it by its code, and it keeps its game.
     events: tuple[RoomEvent, ...] = ()  # Since the last rematch: each seat's latest of each kind.
@@ -317,6 +331,8 @@ class Refusal(BaseAnswer, frozen=True, tag="error"):
     limit: str | None = None  # Which one, with `rate_limited`.
     reason: str | None = None  # A Reason; or with `bad_token`, a RemovalCause.
     until: int | None = None  # With `banned`: when the ban ends, in Unix seconds.
+    step: int | None = None  # With `bad_moves`: the number of the first that is wrong...
+    typed: str | None = None  # ...and how it was written.
 
 
 class Joined(BaseAnswer, frozen=True):
@@ -349,10 +365,11 @@ class Report(BaseAnswer, frozen=True):
 
 
 class Rooms(BaseAnswer, frozen=True):
-    """A page of public rooms."""
+    """A page of public rooms. The first also has the `tournaments`."""
 
     rooms: list[RoomSummary]
     more: bool = False
+    tournaments: tuple[TournamentSummary, ...] = ()
 
 
 class Games(BaseAnswer, frozen=True):
@@ -388,9 +405,10 @@ class Review(BaseAnswer, frozen=True):
 
 
 class Advice(BaseAnswer, frozen=True):
-    """What the computer would play."""
+    """What the computer would play, and why, if the reason is a plain one."""
 
     cell: Cell
+    reason: str | None = None
 
 
 class Analysis(BaseAnswer, frozen=True):
@@ -402,6 +420,17 @@ class Analysis(BaseAnswer, frozen=True):
     lead: int
     proved: bool
     mistake: Mistake | None = None
+
+
+class Lesson(BaseAnswer, frozen=True):
+    """A game, with `verdicts` on its first moves. Once all have one, it has `findings`."""
+
+    rules: Rules
+    moves: str
+    steps: list[Step]
+    result: Result | None
+    verdicts: list[Verdict]
+    findings: Findings | None = None
 
 
 class You(BaseAnswer, frozen=True):
@@ -443,6 +472,7 @@ Answer = (
     | Review
     | Advice
     | Analysis
+    | Lesson
     | You
     | Proof
     | Drawing

@@ -10,12 +10,13 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from velha_common.text import check_text
-from velha_game.values import Rules, make_rules
+from velha_game.values import LEVELS, Rules, make_rules
 from velha_protocol import limits
 
 Diagonals = Literal["both", "main"]
 Mark = Literal["X", "O"]
-BotLevel = Literal["easy", "medium", "hard", "perfect"]
+BotLevel = Literal["1", "2", "3", "4", "5", "6", "7", "8", "easy", "medium", "hard", "perfect"]
+LevelNumber = Annotated[int, Meta(ge=1, le=len(LEVELS))]
 VariantName = Literal["classic", "ultimate"]
 
 Name = Annotated[str, Meta(min_length=1, max_length=limits.MAX_NAME)]
@@ -24,6 +25,7 @@ Size = Annotated[int, Meta(ge=limits.MIN_SIZE, le=limits.MAX_SIZE)]
 Variants = Annotated[tuple[str, ...], Meta(max_length=32)]
 GameNumber = Annotated[int, Meta(ge=1, lt=2**31)]
 Minutes = Annotated[int, Meta(ge=1, le=limits.MAX_MINUTES)]
+Moves = Annotated[str, Meta(max_length=limits.MAX_MOVES_TEXT)]  # As `notation` reads them.
 # The look-ahead is for Python, whose `$` also matches before a last newline.
 Secret = Annotated[str, Meta(min_length=22, max_length=128, pattern=r"^[A-Za-z0-9_-]+$(?!\n)")]
 
@@ -96,14 +98,20 @@ class GameRequest(SeatRequest, frozen=True, kw_only=True):
 
 
 class Create(GameRequest, frozen=True, kw_only=True):
-    """Open a room and take seat 0; or seat 1, as O against a bot."""
+    """Open a room and take seat 0; or seat 1, as O against a bot.
+
+    With `moves`, its first game is practice that goes on from those, and seat 0 is to move.
+    """
 
     public: bool = False
-    bot: BotLevel | None = None
+    bot: BotLevel | LevelNumber | None = None
     mark: Mark = "X"
+    moves: Moves | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.mark == "O" and self.moves is not None:
+            raise ValueError("after `moves` you play whoever is to move: leave out `mark`")
         if self.mark == "O" and not self.bot:
             raise ValueError("`mark` can be O only against a `bot`")
         if self.bot == "perfect" and not self.rules.is_solved:
@@ -166,7 +174,7 @@ class Rematch(BaseRequest, frozen=True):
     size: Size | None = None
     line: Size | None = None
     diagonals: Diagonals | None = None
-    bot: BotLevel | None = None
+    bot: BotLevel | LevelNumber | None = None
 
     def __post_init__(self) -> None:
         check_game(self.variant, self.size or 3, self.line, self.diagonals)
@@ -219,7 +227,7 @@ class Say(BaseRequest, frozen=True, tag="chat"):
 
 
 class List(PageRequest, frozen=True):
-    """List public rooms that are not over, newest first."""
+    """List public rooms that are not over, newest first; and public tournaments."""
 
     variants: Variants = ()
 
@@ -250,6 +258,30 @@ class Analyse(BaseRequest, frozen=True):
     room: str
     game: GameNumber
     step: Annotated[int, Meta(ge=1, le=limits.MAX_SIZE**2)]
+
+
+class Study(BaseRequest, frozen=True):
+    """Analyse a finished game of a `room`; or any `moves`, in a game that is named as in `create`.
+
+    The answer has as much as is done. Ask again for more.
+    """
+
+    room: str | None = None
+    game: GameNumber | None = None
+    moves: Moves | None = None
+    variant: VariantName = "classic"
+    size: Size = 3
+    line: Size | None = None
+    diagonals: Diagonals = "both"
+
+    def __post_init__(self) -> None:
+        if (self.room is None) == (self.moves is None):
+            raise ValueError("give either a `room` or `moves`")
+        check_game(self.variant, self.size, self.line, self.diagonals)
+
+    @property
+    def rules(self) -> Rules:
+        return make_rules(self.size, self.line, self.diagonals, variant=self.variant)
 
 
 class Peek(BaseRequest, frozen=True):
@@ -302,6 +334,7 @@ class Organise(GameRequest, frozen=True, kw_only=True):
     """Open a tournament, and follow it in full as its organiser."""
 
     minutes: Minutes = limits.DEFAULT_MINUTES
+    public: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -375,7 +408,7 @@ class Results(BaseRequest, frozen=True):
 
 Action = Move | Resign | Rematch | Draw | Undo | Claim | Quit | Leave
 Entry = Create | Join | Quick | Resume | Watch
-Query = List | History | Top | Replay | Analyse | Peek | Prove | WhoAmI
+Query = List | History | Top | Replay | Analyse | Study | Peek | Prove | WhoAmI
 Order = Start | Length | End | Rename | Remove
 TournamentRequest = Organise | Enter | Follow | Rest | Ready | Order | Results
 Request = Action | Entry | Query | TournamentRequest | Hint | Erase | Say | Shape | Qr | Ping

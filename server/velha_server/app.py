@@ -28,6 +28,7 @@ from velha_protocol.replies import Closing, PauseCause
 from velha_server import web
 from velha_server.activity import PERIOD_SECONDS, Activity
 from velha_server.hub.admission import Lobby
+from velha_server.hub.analyst import Analyst
 from velha_server.hub.hosted_game import HostedGame
 from velha_server.hub.matchmaker import Matchmaker
 from velha_server.hub.moderator import Moderator
@@ -74,6 +75,7 @@ class Server:
             self.moderator,
             self.matchmaker,
             self.tournaments,
+            Analyst(node.store, node.computer, limiter.searches),
             lambda: self.public.address,
             activity.refused,
             lambda ping_id: self.public.link.pinged(ping_id),

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
+from msgspec.structs import astuple
+
 from velha_common.errors import Failure
 from velha_common.workers import Workers
 from velha_game.analysis import judge_last
@@ -21,7 +23,7 @@ async def analyse(
     analyses = []
     try:
         for count in range(1, len(moves) + 1):
-            analyses.append(Analysis(*await workers.run(judge_last, rules, moves[:count])))
+            analyses.append(Analysis(*astuple(await workers.run(judge_last, rules, moves[:count]))))
             on_progress(analyses)
     finally:
         await workers.close()

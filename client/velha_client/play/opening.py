@@ -86,5 +86,6 @@ async def _create(session: Session, room: Create) -> str:
         bot=room.bot,
         mark=room.mark,
         variant=room.variant,
+        moves=room.moves,
     )
     return state.room

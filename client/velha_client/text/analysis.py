@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 
 from velha_client.text.i18n import tr, tr_plural
-from velha_protocol.replies import Analysis, Mistake
+from velha_game.values import HintReason, MistakeReason
+from velha_protocol.replies import Advice, Analysis, Findings, Mistake, Rules
 
 EVEN = 10  # A lead up to this is too small to mention.
 CLEAR = 50
@@ -28,6 +29,54 @@ def describe_mistake(mistake: Mistake) -> str:
             )
         case _:
             return tr("Probably a mistake; {row} {col} seems better.", row=row, col=col)
+
+
+def describe_reason(mistake: Mistake, mark: str, rules: Rules) -> str:
+    """Say what the player with `mark` did on the board."""
+    who = {"mark": mark, "other": "O" if mark == "X" else "X"}
+    sentences: dict[str | None, str] = {
+        MistakeReason.MISSED_WIN: tr("{mark} could have won at once.", mark=mark),
+        MistakeReason.MISSED_FORCED_WIN: tr("{mark} had a forced win.", mark=mark),
+        MistakeReason.NO_BLOCK: tr("{mark} did not block {other}'s line.", **who),
+        MistakeReason.OPEN_LINE: tr(
+            "{mark} let {other} make {length} in a row, open at both ends.",
+            length=rules.line - 1,
+            **who,
+        ),
+        MistakeReason.FORK: tr("{mark} let {other} make two threats at once.", **who),
+        MistakeReason.LEADS_TO_FORK: tr(
+            "{mark} let {other} build up to two threats at once.", **who
+        ),
+        MistakeReason.SENT_TO_WIN: tr("{mark} let {other} into a board that wins the game.", **who),
+        MistakeReason.GAVE_BOARD: tr(
+            "{mark} sent {other} to a board that {other} could win.", **who
+        ),
+        MistakeReason.FREE_CHOICE: tr(
+            "{mark} sent {other} to a closed board, so {other} could play anywhere.", **who
+        ),
+        MistakeReason.MISSED_BOARD: tr("{mark} could have won a small board.", mark=mark),
+    }
+    return sentences.get(mistake.reason, "")
+
+
+def describe_findings(findings: Findings) -> str:
+    if findings.decider:
+        return tr("Move {number} decided the game.", number=findings.decider)
+    if findings.behind:
+        return tr("No single move lost it: {mark} fell behind bit by bit.", mark=findings.behind)
+    return tr("No move decided this game.")
+
+
+def describe_hint(advice: Advice) -> str:
+    reasons: dict[str | None, str] = {
+        HintReason.WINS: tr("It wins the game."),
+        HintReason.BLOCKS: tr("It blocks your opponent's line."),
+        HintReason.FORK: tr("It makes two threats at once."),
+        HintReason.FORCES_WIN: tr("It leads to a forced win."),
+        HintReason.TAKES_BOARD: tr("It wins a small board."),
+    }
+    hint = tr("Hint: try {row} {col}.", row=advice.cell[0], col=advice.cell[1])
+    return f"{hint} {reasons.get(advice.reason, '')}".rstrip()
 
 
 def mistake_flag(mistake: Mistake) -> str:

@@ -1,9 +1,10 @@
 """The computer. Ask it to `play` a move, or to `analyse` one; its files are its own business.
 
-Both calls are `Sliceable`, but a search does not pause: see `needs_search`.
+A call may be `Sliceable`, but a search does not pause: see `needs_search`.
 
 levels           `play`, at `easy`, `medium`, `hard` or `perfect`; start here
 comparison       `analyse`
+continuation     the line that proves a win
 search           alpha-beta search, for any variant
 line, ultimate   how the search evaluates each variant
 forcing          a search of threats, for the long forced wins of n in a row
@@ -12,6 +13,7 @@ solver           best play in a solved game
 """
 
 from velha_game.engine.comparison import Score, analyse
+from velha_game.engine.continuation import continuation, forces_win
 from velha_game.engine.levels import needs_search, play
 
-__all__ = ["Score", "analyse", "needs_search", "play"]
+__all__ = ["Score", "analyse", "continuation", "forces_win", "needs_search", "play"]

@@ -14,7 +14,7 @@ node                      all the rooms of one server, and its heartbeat
 ways                      whether each way in to this node is working
 unconfirmed_chat          chat that may have gone down a dead connection
 moderator                 applying the admin's changes
-computer                  bots, hints and analysis
+computer, analyst         bots, hints and verdicts on moves; the analysis of whole games
 thinking, timeslice       a search, in a worker; light work, a millisecond at a time
 turns                     whose search goes next
 """

@@ -8,6 +8,10 @@ from typing import Protocol
 
 from msgspec.structs import replace
 
+from velha_game import notation
+from velha_game.notation import BadMove
+from velha_game.position import Position
+from velha_game.values import level_named
 from velha_net.serving.connection import WebSocketConnection
 from velha_net.serving.role import Role
 from velha_protocol.addresses import Address
@@ -15,6 +19,7 @@ from velha_protocol.invites import Invite, new_code, tidy_code
 from velha_protocol.proofs import digest
 from velha_protocol.replies import CLASSIC, Code, Joined, Refusal
 from velha_protocol.requests import Create, Enter, Entry, Join, Quick, Resume, Watch
+from velha_server.hub.analyst import Analyst
 from velha_server.hub.hosted_game import HostedGame
 from velha_server.hub.live_room import LiveRoom
 from velha_server.hub.matchmaker import Matchmaker
@@ -23,7 +28,13 @@ from velha_server.hub.node import Node
 from velha_server.hub.quotas import Limiter
 from velha_server.hub.tournaments import Tournaments
 from velha_server.rooms import seating
-from velha_server.rooms.refusals import IS_TOURNAMENT, NO_NEW_ROOMS, SERVER_FULL, UNKNOWN_VARIANT
+from velha_server.rooms.refusals import (
+    IS_TOURNAMENT,
+    NO_NEW_ROOMS,
+    SERVER_FULL,
+    UNKNOWN_VARIANT,
+    bad_moves,
+)
 from velha_server.rooms.room import Room
 from velha_server.rooms.seating import NO_SUCH_ROOM, Guest
 from velha_server.store import tournaments
@@ -43,6 +54,7 @@ class Lobby:
     moderator: Moderator
     matchmaker: Matchmaker
     tournaments: Tournaments
+    analyst: Analyst
     public_url: Callable[[], Address | None]
     on_refusal: Callable[[Refusal], None]
     on_ping: Callable[[int | str | None], bool]  # It returns whether the server's probe sent it.
@@ -191,14 +203,21 @@ class Admission:
         return (is_guess and self._guess_limit()) or seating.join(room, guest, now)
 
     async def open_room(self, options: Create, is_quick: bool) -> Room | Refusal:
+        game: Position | BadMove = Position.start(options.rules)
+        if options.moves is not None:
+            game = notation.read(options.rules, options.moves, to_play_on=True)
+        if isinstance(game, BadMove):
+            return bad_moves(game)
         if refusal := self._lobby.limiter.take_room(self._quota_key):
             return refusal
-        outcome = await self._store_new_room(options, is_quick)
+        outcome = await self._store_new_room(options, game.moves, is_quick)
         if isinstance(outcome, Refusal):
             self._lobby.limiter.give_back_room(self._quota_key)
         return outcome
 
-    async def _store_new_room(self, options: Create, is_quick: bool) -> Room | Refusal:
+    async def _store_new_room(
+        self, options: Create, moves: tuple[int, ...], is_quick: bool
+    ) -> Room | Refusal:
         code = new_code()
         if code in self._node.rooms:
             return NO_SUCH_ROOM
@@ -208,10 +227,11 @@ class Admission:
             self.guest,
             options.rules,
             now,
-            bot=options.bot,
+            bot=level_named(options.bot) if options.bot else None,
             mark=options.mark,
             is_public=options.public,
             is_quick=is_quick,
+            moves=moves,
         )
         live = self._node.room(code)
         room = self._lobby.moderator.with_fixed_names(room, now)

@@ -102,7 +102,7 @@ class Attendance:
         for _ in range(MAX_ATTEMPTS):
             now = self._node.clock.now()
             new = opened(new_code(), digest(token), request.rules, request.minutes, now)
-            await tournaments.create(store, new)
+            await tournaments.create(store, replace(new, is_public=request.public))
             if code := await tournaments.code_of(store, new.organiser):
                 if hosted_game:
                     hosted_game.code, hosted_game.is_tournament = code, True

@@ -5,18 +5,19 @@ from collections.abc import Awaitable
 from contextlib import AbstractAsyncContextManager
 from math import inf
 from random import random
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from velha_common.workers import WorkerFailure, Workers
 from velha_game import engine
-from velha_game.analysis import judge_last
+from velha_game.analysis import advise, judge_last
 from velha_game.clock import Clock
 from velha_game.position import Position
-from velha_protocol.replies import Advice, Analysis, Answer, Code, Refusal
-from velha_server.hub.thinking import think
+from velha_protocol.replies import Advice, Answer, Code, Refusal, Rules, Verdict
+from velha_server.hub.thinking import find_hint, think
 from velha_server.hub.timeslice import TimeSlicer
 from velha_server.hub.turns import Group, Turns
-from velha_server.rooms.record import Record
+
+T = TypeVar("T")
 
 PATIENCE_SECONDS = 15  # For a hint or an analysis. A bot's move waits as long as it must.
 
@@ -50,40 +51,33 @@ class Computer:
         self, level: str, game: Position, clock: Clock | None, asker: Asker
     ) -> tuple[int, int]:
         """Return the cell, and the milliseconds of thought: no wait for a worker or for the CPU."""
-        kind = _MOVE if level == "hard" else _QUICK_MOVE
-        return await self._choose(
-            level, game, asker, kind, clock.thinking_seconds if clock else inf
-        )
+        if not engine.needs_search(level, game.rules):
+            return await self.slicer.run(engine.play(level, game, random())), 0
+        seconds = clock.thinking_seconds if clock else inf
+        async with self._turn(asker, _MOVE if level == "hard" else _QUICK_MOVE):
+            return await self.workers.run(think, level, game, random(), seconds)
 
     async def hint(self, game: Position, asker: Asker) -> Answer:
         async def advice() -> Advice:
-            cell, _ = await self._choose("hard", game, asker, _ADVICE, inf)
-            return Advice(divmod(cell, game.rules.size))
+            if engine.needs_search("hard", game.rules):
+                async with self._turn(asker, _ADVICE):
+                    cell, reason = await self.workers.run(find_hint, game)
+            else:
+                cell, reason = await self.slicer.run(advise(game))
+            return Advice(divmod(cell, game.rules.size), reason)
 
-        return await _unless_busy(advice())
+        return await unless_busy(advice())
 
-    async def analysis(self, record: Record, step: int, address: str) -> Answer:
-        async def verdict() -> Answer:
-            # The request names no player, so the game's room stands for whoever asks about it.
-            async with self._turn(Asker(address, record.room), _ADVICE):
-                moves = record.moves[:step]
-                return Analysis(*await self.workers.run(judge_last, record.rules, moves))
-
-        return await _unless_busy(verdict())
-
-    async def _choose(
-        self, level: str, game: Position, asker: Asker, kind: Group, seconds: float
-    ) -> tuple[int, int]:
-        if not engine.needs_search(level, game.rules):
-            return await self.slicer.run(engine.play(level, game, random())), 0
-        async with self._turn(asker, kind):
-            return await self.workers.run(think, level, game, random(), seconds)
+    async def verdict(self, rules: Rules, moves: tuple[int, ...], asker: Asker) -> Verdict:
+        """Judge the last of the moves."""
+        async with self._turn(asker, _ADVICE):
+            return await self.workers.run(judge_last, rules, moves)
 
     def _turn(self, asker: Asker, kind: Group) -> AbstractAsyncContextManager[None]:
         return self._turns.take(Group(asker.address), kind, Group(asker.player))
 
 
-async def _unless_busy(work: Awaitable[Answer]) -> Answer:
+async def unless_busy(work: Awaitable[T]) -> T | Refusal:
     try:
         async with asyncio.timeout(PATIENCE_SECONDS):
             return await work

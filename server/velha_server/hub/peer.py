@@ -29,6 +29,7 @@ from velha_protocol.requests import (
     Results,
     Say,
     Shape,
+    Study,
     TournamentRequest,
     Undo,
 )
@@ -105,7 +106,9 @@ class Peer(RequestHandler):
             self.answer_later(request, self._from_store(admission.enter()))
         elif isinstance(request, Query):
             found = queries.look_up(lobby, self.connection, request)
-            answer = self.answer_aside if isinstance(request, Analyse) else self.answer_later
+            answer = (
+                self.answer_aside if isinstance(request, Analyse | Study) else self.answer_later
+            )
             answer(request, self._from_store(found))
         elif isinstance(request, Erase):
             self.answer_later(request, self._from_store(self._erase(request)))

@@ -1,8 +1,10 @@
-"""Questions that need no seat: list, history, top, replay, analyse, peek, prove and whoami."""
+"""Questions that need no seat: lists, finished games and their analysis, and looks at a room."""
 
 from collections.abc import Iterable
 
+from velha_game import notation
 from velha_game.analysis import review
+from velha_game.position import Position
 from velha_net.serving.connection import WebSocketConnection
 from velha_protocol.proofs import digest, seat_proof
 from velha_protocol.replies import (
@@ -16,12 +18,24 @@ from velha_protocol.replies import (
     Refusal,
     Review,
     Rooms,
+    Rules,
     Standing,
 )
-from velha_protocol.requests import Analyse, History, List, Peek, Prove, Query, Replay, Top, WhoAmI
+from velha_protocol.requests import (
+    Analyse,
+    History,
+    List,
+    Peek,
+    Prove,
+    Query,
+    Replay,
+    Study,
+    Top,
+    WhoAmI,
+)
 from velha_server.hub.admission import Lobby
 from velha_server.rooms import view
-from velha_server.rooms.refusals import IS_TOURNAMENT
+from velha_server.rooms.refusals import IS_TOURNAMENT, NO_NEW_ROOMS, bad_moves
 from velha_server.rooms.room import Seat
 from velha_server.rooms.seating import NO_SUCH_ROOM
 from velha_server.store import tournaments
@@ -34,7 +48,9 @@ async def look_up(lobby: Lobby, connection: WebSocketConnection, request: Query)
     node = lobby.node
     if isinstance(request, Prove):
         return await _prove(lobby, connection, request)
-    if isinstance(request, Replay | Analyse):
+    if isinstance(request, Study) and request.moves is not None:
+        return await _study_line(lobby, connection, request.rules, request.moves)
+    if isinstance(request, Replay | Analyse | Study):
         return await _replay(lobby, connection, request)
     if isinstance(request, Peek):
         return await _peek(lobby, connection, request)
@@ -46,10 +62,12 @@ async def look_up(lobby: Lobby, connection: WebSocketConnection, request: Query)
     match request:
         case List():
             await node.unlist_deserted()
-            rooms = await store.public_rooms(offset, limit + 1, {CLASSIC, *request.variants})
+            variants = {CLASSIC, *request.variants}
+            rooms = await store.public_rooms(offset, limit + 1, variants)
             shown, now = map(node.as_it_stands, rooms[:limit]), node.clock.now()
             summaries = [view.summary(room, now) for room in shown if room.is_listed]
-            return Rooms(summaries, len(rooms) > limit)
+            open_ones = () if offset else await lobby.tournaments.listed(variants)
+            return Rooms(summaries, len(rooms) > limit, open_ones)
         case History():
             asker = digest(request.secret)
             records = await store.history(asker, offset, limit + 1)
@@ -84,10 +102,10 @@ async def _ranking(store: Store, request: Top, offset: int) -> Ranking:
 
 
 async def _replay(
-    lobby: Lobby, connection: WebSocketConnection, request: Replay | Analyse
+    lobby: Lobby, connection: WebSocketConnection, request: Replay | Analyse | Study
 ) -> Answer:
     node, limiter = lobby.node, lobby.limiter
-    code = lobby.served_code(request.room)
+    code = lobby.served_code(request.room or "")
     record = await node.store.record(code, request.game) if code else None
     if record is None:
         return limiter.count_guess(connection, _NO_SUCH_GAME)
@@ -96,10 +114,22 @@ async def _replay(
     if isinstance(request, Replay):
         steps = await node.computer.slicer.run(review(record.rules, record.moves))
         return Review(record.summary(), steps)
+    owner = connection.quota_key
+    if isinstance(request, Study):
+        return await lobby.analyst.lesson(Position.of(record.rules, record.moves), owner, record)
     if request.step > len(record.moves):
         return Refusal(Code.OUT_OF_RANGE, f"That game has {len(record.moves)} moves.")
-    owner = connection.quota_key
-    return limiter.searches.take(owner) or await node.computer.analysis(record, request.step, owner)
+    return await lobby.analyst.one_move(record, request.step, owner)
+
+
+async def _study_line(
+    lobby: Lobby, connection: WebSocketConnection, rules: Rules, moves: str
+) -> Answer:
+    if lobby.hosted_game:  # A player's own machine works only on that player's games.
+        return NO_NEW_ROOMS
+    if isinstance(game := notation.read(rules, moves), notation.BadMove):
+        return bad_moves(game)
+    return await lobby.analyst.lesson(game, connection.quota_key)
 
 
 async def _peek(lobby: Lobby, connection: WebSocketConnection, request: Peek) -> Answer:

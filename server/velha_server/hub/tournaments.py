@@ -1,15 +1,19 @@
 """The tournaments in a node's memory: those that are running, and those that someone follows."""
 
 import asyncio
+from collections.abc import Container
 
 from velha_net.aio import Tasks
+from velha_protocol.replies import TournamentSummary
 from velha_server.hub.live_tournament import LiveTournament
 from velha_server.hub.moderator import Moderator
 from velha_server.hub.node import Node
 from velha_server.store import tournaments
 from velha_server.store.base import StoreError
+from velha_server.tournaments import view
 
 TICK_SECONDS = 0.25
+MAX_LISTED = 10
 
 
 class Tournaments:
@@ -25,6 +29,16 @@ class Tournaments:
             self.live[code] = LiveTournament(code, self._node, self._moderator)
             self._ticking.start(self._keep_ticking(self.live[code]))
         return self.live[code]
+
+    async def listed(self, variants: Container[str]) -> tuple[TournamentSummary, ...]:
+        """Return the public ones that can be entered, newest first."""
+        store, now, summaries = self._node.store, self._node.clock.now(), []
+        for code in await tournaments.public_codes(store, MAX_LISTED):
+            table = self.live[code].table if code in self.live else None
+            found = table.tournament if table else await tournaments.load(store, code)
+            if found and found.is_listed(now) and found.rules.variant in variants:
+                summaries.append(view.summary(found, now))
+        return tuple(summaries)
 
     async def sweep(self) -> None:
         for code in await tournaments.due(self._node.store, self._node.clock.now()):

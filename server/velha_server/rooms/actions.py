@@ -115,7 +115,7 @@ def _undo(room: Room, seat: int, now: int) -> Room:
     """Go back to before the player's last move, even from a game that the next move ended."""
     game, count = room.game, objections.moves_to_undo(room, seat)
     if game.result:  # That game is on record, so play goes on as the next, with the same marks.
-        if game.result.winner and not room.taken_back:
+        if game.result.winner and not room.is_practice:
             winner = room.marks.index(game.result.winner)
             room = room.with_seat(winner, wins=room.seats[winner].wins - 1)
         room = room.with_seat(seat, has_quit=False)

@@ -24,7 +24,7 @@ class Record(Value, frozen=True):
     players: tuple[GamePlayer, ...]
     identities: tuple[str | None, ...]
     is_rated: bool = False
-    is_practice: bool = False  # A move was taken back.
+    is_practice: bool = False
 
     def summary(self, asker: str | None = None) -> GameSummary:
         you = MARKS[self.identities.index(asker)] if asker and asker in self.identities else None
@@ -72,7 +72,7 @@ def finished_game(before: Room, after: Room, unix_time: int) -> Record | None:
         players,
         (x.player, o.player),
         after.is_rated and len(game.moves) >= 2 and has_outcome,
-        after.taken_back > 0,
+        after.is_practice,
     )
 
 

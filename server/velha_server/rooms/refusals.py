@@ -1,10 +1,18 @@
 """Refusals that are given in several places."""
 
+from velha_common.text import excerpt
+from velha_game.notation import BadMove
 from velha_protocol.replies import Code, Reason, Refusal
 
 
 def not_allowed(reason: Reason, message: str, retry_after: int | None = None) -> Refusal:
     return Refusal(Code.NOT_ALLOWED, message, retry_after=retry_after, reason=reason)
+
+
+def bad_moves(bad: BadMove) -> Refusal:
+    message = f"Move {bad.number} cannot be played: {bad.reason}."
+    typed = excerpt(bad.typed, 20)
+    return Refusal(Code.BAD_MOVES, message, reason=bad.reason, step=bad.number, typed=typed)
 
 
 NOT_PLAYING = Refusal(Code.NOT_PLAYING, "No game is in play.")

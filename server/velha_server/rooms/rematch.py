@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from velha_game.clock import TimeControl
 from velha_game.position import Position
-from velha_game.values import make_rules
+from velha_game.values import level_named, make_rules
 from velha_protocol.replies import CLASSIC, Code, Reason, Refusal, Rules
 from velha_protocol.requests import PERFECT_ON_3_ONLY, Rematch
 from velha_server.rooms.refusals import COMPUTER_ONLY, not_allowed
@@ -17,7 +17,9 @@ def ask_rematch(room: Room, seat: int, request: Rematch, now: int) -> Room | Ref
     rules = _rules_asked(room.game.rules, request)
     proposal = None if rules == room.game.rules else rules
     if opponent.bot:
-        return _against_bot(room, seat, rules, request.bot, now)
+        return _against_bot(
+            room, seat, rules, level_named(request.bot) if request.bot else None, now
+        )
     if request.bot:
         return COMPUTER_ONLY
     if proposal and room.is_quick:
@@ -56,5 +58,7 @@ def _next_game(room: Room, rules: Rules, now: int) -> Room:
         replace(seat, wants_rematch=False, proposal=None, has_quit=False, next_offer_ply=0)
         for seat in room.seats
     )
-    agreed = replace(room, seats=seats, number=room.number + 1, taken_back=0, events=())
+    agreed = replace(
+        room, seats=seats, number=room.number + 1, taken_back=0, given_moves=0, events=()
+    )
     return agreed.with_new_game(Position.start(rules), now)

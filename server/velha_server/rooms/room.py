@@ -87,11 +87,12 @@ class Room(Value, frozen=True):
     # correspondence, until the mover's way in works.
     hold_cause: str | None = None
     first_seat: int = 0  # The one that is X in odd games.
-    taken_back: int = 0  # Moves of this game. If there are any, it is left out of the score.
+    taken_back: int = 0  # Moves of this game.
     events: tuple[RoomEvent, ...] = ()  # Since the last rematch: each seat's latest of each kind.
     chat: tuple[ChatLine, ...] = ()
     # Its players are then seated by the tournament, and have no tokens.
     tournament: str | None = None
+    given_moves: int = 0  # Those that this game began with.
 
     @property
     def status(self) -> str:
@@ -107,6 +108,11 @@ class Room(Value, frozen=True):
     def ply(self) -> int:
         """It counts a move, and also the taking back of one, so that it never names two moments."""
         return len(self.game.moves) + 2 * self.taken_back
+
+    @property
+    def is_practice(self) -> bool:
+        """Whether this game is left out of the score."""
+        return bool(self.taken_back or self.given_moves)
 
     @property
     def is_on_hold(self) -> bool:
@@ -265,7 +271,7 @@ class Room(Value, frozen=True):
     def _scored(self, winner: str | None) -> "Room":
         room = replace(self, hold_cause=None)
         for index, seat in enumerate(self.seats):
-            has_won = self.marks[index] == winner and not self.taken_back
+            has_won = self.marks[index] == winner and not self.is_practice
             if has_won or seat.offers_draw or seat.alone_since is not None:
                 wins = seat.wins + has_won
                 room = room.with_seat(index, wins=wins, offers_draw=False, alone_since=None)

@@ -18,7 +18,9 @@ def default_name(seat: int) -> str:
 
 
 def bot_seat(level: str) -> Seat:
-    return Seat(f"{level.capitalize()} bot", bot=level)
+    return Seat(
+        f"Level {level} bot" if level.isdecimal() else f"{level.capitalize()} bot", bot=level
+    )
 
 
 class Guest(Value, frozen=True):
@@ -72,16 +74,20 @@ def open_room(
     mark: str = "X",
     is_public: bool = False,
     is_quick: bool = False,
+    moves: tuple[int, ...] = (),
 ) -> Room:
+    """After any `moves`, the guest is to move."""
     room = Room(
         code,
         1,
         now,
         (guest.seat(0),),
-        Position.start(rules),
+        Position.of(rules, moves),
         clock=Clock.of(rules),
         is_public=is_public,
         is_quick=is_quick,
+        first_seat=len(moves) % 2,
+        given_moves=len(moves),
     )
     if not bot:
         return room

@@ -38,7 +38,7 @@ def state_with(room: Room, players: list[Player], remaining: int | None) -> Stat
         _watchers(room),
         room.is_quick and room.is_rated,
         room.hold_cause,
-        room.taken_back > 0,
+        room.is_practice,
         not rules.is_solved and game.is_dead,
         room.is_quick,
         room.events,

@@ -3,7 +3,7 @@
 base                          what a store must do, and the SQL that is the same in both
 schema, rewrites              tables and migrations; what a migration does to old rows
 rows                          rooms and games as rows
-tournaments                   reading and writing those
+tournaments, analyses         reading and writing those
 sqlite, sqlite_file, thread   that store; opening its file; the thread that uses it
 postgres, postgres_setup      that store; its sessions and migration
 postgres_url                  its URLs

@@ -86,6 +86,7 @@ MIGRATIONS = [
     ALTER TABLE ratings RENAME TO classic_ratings;
     ALTER TABLE classic_ratings ADD COLUMN automated INTEGER NOT NULL DEFAULT 0;
     ALTER TABLE ultimate_ratings ADD COLUMN automated INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE games ADD COLUMN analysis TEXT;
 
     CREATE TABLE tournaments (
         id {id},

@@ -104,6 +104,14 @@ async def open_codes(store: Store, limit: int) -> list[str]:
     return [code for (code,) in await store.query(sql, limit)]
 
 
+async def public_codes(store: Store, limit: int) -> list[str]:
+    sql = """
+        SELECT code FROM tournaments WHERE due IS NOT NULL AND state LIKE '%"is_public":true%'
+        ORDER BY id DESC LIMIT $1
+    """
+    return [code for (code,) in await store.query(sql, limit)]
+
+
 async def every(store: Store) -> AsyncIterator[Tournament]:
     """Yield those that are not over, and then the others; the newest first."""
     for (code,) in await store.query("SELECT code FROM tournaments ORDER BY due IS NULL, id DESC"):

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 BATCH = 5000
 _COLUMNS = {
     "rooms": ["code", "seq", "state", "due", "listed", "queued", "token0", "token1", "variant"],
-    "games": ["room", "number", "x", "o", "record"],
+    "games": ["room", "number", "x", "o", "record", "analysis"],
     **{
         table: ["player", "name", "rating", "games", "automated"]
         for table in RATING_TABLES.values()

@@ -15,6 +15,7 @@ WAITING, PLAYING, FINISHING, OVER = "waiting", "playing", "finishing", "over"
 DRAWN, CALLED_OFF = "drawn", "called_off"
 
 MINUTE_MS = 60_000
+LISTED_EMPTY_MS = 30 * MINUTE_MS  # After that, one with nobody in it has likely been forgotten.
 
 
 class Entrant(Value, frozen=True):
@@ -59,6 +60,7 @@ class Tournament(Value, frozen=True):
     entrants: tuple[Entrant, ...] = ()
     games: tuple[Pairing, ...] = ()
     paused_at: int | None = None  # While a way in is down.
+    is_public: bool = False
 
     @property
     def is_running(self) -> bool:
@@ -86,6 +88,12 @@ class Tournament(Value, frozen=True):
     def listed(self) -> dict[int, Entrant]:
         """By number, those who have not been removed."""
         return {n: entrant for n, entrant in enumerate(self.entrants) if not entrant.is_removed}
+
+    def is_listed(self, now: int) -> bool:
+        """Whether `list` shows it."""
+        is_new = self.status == WAITING and now < self.opened_at + LISTED_EMPTY_MS
+        is_alive = is_new or any(entrant.seat.is_present for entrant in self.entrants)
+        return self.is_public and not self.is_past_bell and is_alive
 
     def name_of(self, number: int) -> str:
         return self.entrants[number].seat.name

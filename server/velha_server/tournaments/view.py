@@ -2,7 +2,14 @@
 
 from collections.abc import Mapping
 
-from velha_protocol.replies import CLASSIC, Contestant, LiveGame, OwnGame, TournamentState
+from velha_protocol.replies import (
+    CLASSIC,
+    Contestant,
+    LiveGame,
+    OwnGame,
+    TournamentState,
+    TournamentSummary,
+)
 from velha_server.rooms.room import Room
 from velha_server.tournaments.scores import ranks, scores
 from velha_server.tournaments.tournament import OVER, WAITING, Pairing, Tournament
@@ -11,6 +18,17 @@ from velha_server.tournaments.tournament import OVER, WAITING, Pairing, Tourname
 LEADERS = 10
 LATEST_ARRIVALS = 30
 GAMES_IN_THE_END = 100
+
+
+def summary(tournament: Tournament, now: int) -> TournamentSummary:
+    return TournamentSummary(
+        tournament.code,
+        tournament.status,
+        tournament.rules,
+        tournament.minutes,
+        tournament.clock.left(now),
+        len(tournament.listed),
+    )
 
 
 class Table:
