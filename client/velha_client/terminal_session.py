@@ -1,4 +1,4 @@
-"""What the terminal needs of a session that is no part of the public API: running a tournament."""
+"""What the terminal needs of a session beyond the public API, such as running a tournament."""
 
 import time
 from collections.abc import AsyncIterator
@@ -9,7 +9,7 @@ from msgspec.structs import asdict
 from velha_client.channel import Reconnected, Reconnecting, Refused, Update
 from velha_client.session import Session, new_token
 from velha_protocol import requests
-from velha_protocol.replies import VARIANTS, Code, Ok, Report, Rules, TournamentState
+from velha_protocol.replies import VARIANTS, Advice, Code, Ok, Report, Rules, TournamentState
 
 
 class TerminalSession(Session):
@@ -29,9 +29,13 @@ class TerminalSession(Session):
         is_running = now.status in ("playing", "finishing") and not (now.paused or is_stopped)
         return max(0, now.remaining_ms / 1000 - (time.monotonic() - self._heard_at) * is_running)
 
-    async def organise(self, rules: Rules, minutes: int) -> TournamentState:
+    async def advice(self) -> Advice:
+        """Return a hint with its reason."""
+        return await self._ask(Advice, requests.Hint)
+
+    async def organise(self, rules: Rules, minutes: int, public: bool = False) -> TournamentState:
         fields = {"token": new_token(), "secret": self._secret, "minutes": minutes}
-        return await self._attend(requests.Organise, **fields, **asdict(rules))
+        return await self._attend(requests.Organise, **fields, **asdict(rules), public=public)
 
     async def follow(self, code: str, token: str | None = None) -> TournamentState:
         fields = {"token": token, "full": True, "variants": VARIANTS}

@@ -37,7 +37,7 @@ def read(rules: Rules, text: str, *, to_play_on: bool = False) -> Position | Bad
         if not isinstance(after, Position):
             return BadMove(after.objection, number, typed)
         game = after
-    if not game.moves:
+    if not (game.moves or to_play_on):
         return BadMove(NO_MOVES, 1)
     if to_play_on and game.result:
         return BadMove(Objection.NOT_PLAYING, len(game.moves) + 1)

@@ -15,7 +15,7 @@ STORED = {
     "clock: Clock|none = None, is_public: bool = False, is_quick: bool = False, "
     "watchers: [(int int)] = (), hold_cause: str|none = None, "
     "first_seat: int = 0, taken_back: int = 0, events: [RoomEvent] = (), "
-    "chat: [ChatLine] = (), tournament: str|none = None, given_moves: int = 0",
+    "chat: [ChatLine] = (), tournament: str|none = None, given_moves: int|none = None",
     "Tournament": "code: str, seq: int, opened_at: int, organiser: str, rules: Rules, "
     "minutes: int, clock: Clock, status: str = waiting, entrants: [Entrant] = (), "
     "games: [Pairing] = (), paused_at: int|none = None, is_public: bool = False",

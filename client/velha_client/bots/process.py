@@ -56,6 +56,8 @@ def check_can_play(source: Source | None, rules: Rules) -> None:
 
 def name_of(source: Source) -> str:
     """Return a name that a server accepts."""
+    if isinstance(source, str) and source.isdecimal():
+        return f"level {source}"
     name = printable(source.stem if isinstance(source, Path) else source)[:MAX_NAME].strip()
     return name if any(map(is_visible, name)) else "bot"
 

@@ -145,7 +145,7 @@ async def _play_tournament(session: TerminalSession, bot: BotProcess, code: str)
     await first_of(narrate(), OnlineBot(session, bot, print_failure).play_tournament())
 
 
-async def _narrate(session: Session) -> None:
+async def _narrate(session: TerminalSession) -> None:
     follower = Follower([session])
     before: Situation | None = None
     async for event in follower.events():
@@ -204,8 +204,8 @@ def arena(
 ) -> None:
     """Play a tournament between bots, on this machine.
 
-    A BOT is a Python file with a function choose(game), a folder of them, or easy, medium, hard
-    or perfect.
+    A BOT is a Python file with a function choose(game), a folder of them, or a level: 1 to 8,
+    easy, medium, hard or perfect.
     This is no sandbox: each file can do whatever you can.
     """
     sources = options.parse_bots(bots)

@@ -1,41 +1,34 @@
 """The commands that make one request, and end."""
 
 import os
-import re
-import sys
 from collections.abc import AsyncIterator
 from typing import get_args
 
 import click
 import msgspec
 
-from velha_client.channel import Refused
 from velha_client.cli import options
 from velha_client.cli.doctor import Finding, examine, examine_tunnel
 from velha_client.cli.questions import is_confirmed
-from velha_client.plain import render
-from velha_client.play import analysis
 from velha_client.play.lookup import look_up
 from velha_client.play.plans import Profile
 from velha_client.session import Session
 from velha_client.storage import history, totals
 from velha_client.text import tables
-from velha_client.text.failures import explain, print_failure
+from velha_client.text.failures import explain
 from velha_client.text.i18n import tr
-from velha_common import options as common
 from velha_common.errors import ConnectError, Failure
 from velha_common.output import write_bytes
 from velha_net import options as net_options
 from velha_net.aio import run
 from velha_protocol.addresses import ServerAddress, TunnelAddress, default_tunnels
-from velha_protocol.invites import CODE_LENGTH
-from velha_protocol.replies import CLASSIC, Analysis, Games, Ranking, Review, Rooms
+from velha_protocol.replies import CLASSIC, Games, Ranking, Review, Rooms
 from velha_protocol.requests import VariantName
 
-_here = click.option("--here", is_flag=True, help="Use this machine's games, not a server's.")
+here_option = click.option("--here", is_flag=True, help="Use this machine's games, not a server's.")
 
 
-def _print_json(answer: Rooms | Games | Ranking | Review) -> None:
+def print_json(answer: Rooms | Games | Ranking | Review) -> None:
     fields = msgspec.structs.asdict(answer)
     del fields["id"]
     if fields.get("variant") == CLASSIC:
@@ -47,14 +40,14 @@ def _print_page(
     answer: Rooms | Games | Ranking, lines: list[str], page: int, as_json: bool
 ) -> None:
     if as_json:
-        _print_json(answer)
+        print_json(answer)
         return
     print("\n".join(lines))
     if answer.more:
         print(tr("There is more: add --page {page}.", page=page + 1))
 
 
-def _history(server: ServerAddress | None, profile: Profile, page: int, limit: int) -> Games:
+def history_page(server: ServerAddress | None, profile: Profile, page: int, limit: int) -> Games:
     if server is None:
         return history.page(page, limit)
     return run(look_up(server, profile, lambda session: session.history(page=page, limit=limit)))
@@ -90,14 +83,14 @@ def top(
 
 @click.command("history", epilog="Example: velha history --page 2")
 @options.server(required=False)
-@_here
+@here_option
 @options.paging
 @options.browsing
 def list_history(
     server: ServerAddress | None, here: bool, page: int, limit: int, as_json: bool, profile: Profile
 ) -> None:
     """List your finished games, here or on a server."""
-    answer = _history(None if here else server, profile, page, limit)
+    answer = history_page(None if here else server, profile, page, limit)
     _print_page(answer, tables.games(answer, first=(page - 1) * limit + 1), page, as_json)
     if (here or not server) and not as_json:
         _print_totals(answer)
@@ -107,83 +100,6 @@ def _print_totals(page: Games) -> None:
     against = filter(None, totals.against_opponents_in(page.games))
     if lines := dict.fromkeys(map(tables.total, against)):
         print("", *lines, sep="\n")
-
-
-@click.command(epilog="Example: velha replay 3")
-@click.argument("which", nargs=-1, metavar="[NUMBER|CODE|INVITE|arena]")
-@click.option("--game", type=click.IntRange(1), help="Which of the room's; by default, its last.")
-@options.server(required=False)
-@_here
-@common.as_json
-@click.option("--plain", is_flag=True, help="Print every move, without waiting for Enter.")
-@options.browsing
-def replay(
-    which: tuple[str, ...],
-    game: int | None,
-    server: ServerAddress | None,
-    here: bool,
-    as_json: bool,
-    plain: bool,
-    profile: Profile,
-) -> None:
-    """Step through a finished game, by default your last.
-
-    NUMBER is the game's place in `velha history`. `arena` has the games of the latest tournament.
-    """
-    review = _find_review(which or ("1",), game, None if here else server, profile)
-    if as_json:
-        _print_json(review)
-        return
-    is_stepping = not plain and sys.stdin.isatty() and sys.stdout.isatty()
-    for number, page in enumerate(render.review_pages(review, _analysed(review))):
-        if is_stepping and 1 < number <= len(review.steps):
-            print(tr("Press Enter for the next move."), end="", flush=True)
-            sys.stdin.readline()
-        print("\n".join(page))
-
-
-def _analysed(review: Review) -> list[Analysis]:
-    is_hidden = not (analysis.is_slow(review) and sys.stderr.isatty())
-    with click.progressbar(
-        length=len(review.steps), label=tr("Analysing"), hidden=is_hidden, file=sys.stderr
-    ) as bar:
-        try:
-            return run(analysis.analyse(review, lambda analyses: bar.update(1)))
-        except Failure as failure:
-            print_failure(failure)
-            return []
-
-
-def _find_review(
-    which: tuple[str, ...], game: int | None, server: ServerAddress | None, profile: Profile
-) -> Review:
-    text = "".join(which)
-    if arena := re.fullmatch(rf"{history.ARENA}(?: (\d{{1,9}}))?", " ".join(which).lower()):
-        if review := history.find_in_arena(int(arena[1]) if arena[1] else game):
-            return review
-        raise Failure("There is no such game from the latest `velha arena`.")
-    if text.isdecimal() and len(text) < CODE_LENGTH:
-        found = _history(server, profile, int(text), 1).games if int(text) else []
-        if not found:
-            raise _no_such_game()
-        room, game = found[0].room, game or found[0].game
-    else:
-        named_server, room = options.parse_room(which)
-        server = named_server or server
-    failure = _no_such_game()
-    if server:
-        try:
-            return run(look_up(server, profile, lambda session: session.replay(room, game)))
-        except (ConnectError, Refused) as error:
-            # A friend's server stops when they quit, or hosts another game; but it is kept here.
-            failure = error
-    if review := history.find(room, game):
-        return review
-    raise failure
-
-
-def _no_such_game() -> Failure:
-    return Failure("You have no such finished game. `velha history` lists them.")
 
 
 @click.command(epilog="Example: velha doctor https://HOST/velha")
@@ -259,4 +175,4 @@ def erase(server: ServerAddress, yes: bool, profile: Profile) -> None:
     print(tr("The server has forgotten you."))
 
 
-COMMANDS = (erase, rooms, top, list_history, replay, doctor)
+COMMANDS = (erase, rooms, top, list_history, doctor)

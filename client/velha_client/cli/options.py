@@ -6,10 +6,12 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
 import click
+from click.core import ParameterSource
 from click.shell_completion import CompletionItem
 
 from velha_client.play.games import NO_CLOCK
@@ -19,6 +21,7 @@ from velha_client.text.i18n import LANGUAGES, tr, use_language
 from velha_common.options import FILE, Decorator, as_json, bundle, together
 from velha_common.text import printable
 from velha_game.clock import TimeControl
+from velha_game.values import level_named
 from velha_net import discovery
 from velha_net import options as net_options
 from velha_net.options import PORT, check_one_link, parse_name, parse_server, public_url, tunnels
@@ -41,9 +44,13 @@ class _Bot(click.Path):
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         if str(value).lower() in get_args(BotLevel):
-            return str(value).lower()
+            return level_named(str(value).lower())
         if not os.path.exists(value):  # noqa: PTH110 (Path's raises in a forbidden folder)
-            self.fail(f"{value!r} is not a file, nor easy, medium, hard or perfect.", param, ctx)
+            self.fail(
+                f"{value!r} is not a file, nor a level: 1 to 8, easy, medium, hard or perfect.",
+                param,
+                ctx,
+            )
         return super().convert(value, param, ctx)
 
     def shell_complete(
@@ -133,6 +140,12 @@ def _set_language(context: click.Context, parameter: click.Parameter, value: str
         use_language(value)
 
 
+def given(*names: str) -> list[str]:
+    """Return those of these options that were typed, as they are typed."""
+    source = click.get_current_context().get_parameter_source
+    return [name.replace("_", "-") for name in names if source(name) is ParameterSource.COMMANDLINE]
+
+
 def server(*, required: bool) -> Decorator:
     return click.option(
         "--server",
@@ -170,7 +183,8 @@ bot = together(
     click.option(
         "--bot",
         type=click.Choice(get_args(BotLevel), case_sensitive=False),
-        help="Play the computer.",
+        metavar="LEVEL",
+        help="Play the computer: 1 to 8, easy, medium, hard or perfect.",
     ),
     mark("mark"),
 )
@@ -250,9 +264,8 @@ board = together(
     click.option("--size", type=SIZE, default=3, help="The board's side."),
     click.option("--line", type=SIZE, help="Marks in a row to win; by default 3, 4 or 5 by size."),
 )
-room = bundle(
-    "room",
-    make_room,
+GAME_OPTIONS = ("variant", "size", "line", "diagonals")
+_game = together(
     board,
     click.option(
         "--diagonals",
@@ -260,6 +273,12 @@ room = bundle(
         default="both",
         help="main: only from top left to bottom right.",
     ),
+)
+game = bundle("room", partial(make_room, clock=None), _game)
+room = bundle(
+    "room",
+    make_room,
+    _game,
     click.option(
         "--clock",
         type=_parse_clock,

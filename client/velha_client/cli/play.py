@@ -11,7 +11,7 @@ import msgspec
 from velha_client.cli import options
 from velha_client.cli.group import WithServerCommands
 from velha_client.cli.questions import is_confirmed
-from velha_client.play import forgetting, lookup, plans
+from velha_client.play import forgetting, lines, lookup, plans
 from velha_client.play.plans import Plan, Profile
 from velha_client.storage import friend_rooms, preferences, seats
 from velha_client.text import tables, wording
@@ -33,7 +33,7 @@ Examples:
   velha host --internet                   the same, for a friend anywhere with Velha
   velha join K7M2QX                       take the other seat, by code or by invite
   velha again                             play your last opponent again
-  velha local --bot medium --size 5       play the computer
+  velha local --bot 3 --size 5            play the computer, at a level from 1 to 8
   velha host --variant ultimate           play on nine small boards at once
   velha quick --server HOST               play whoever is there
   velha tournament                        run one for a class or an office
@@ -164,24 +164,31 @@ def quick(server: ServerAddress, variant: VariantName, profile: Profile) -> int:
     "source",
     type=options.BOT,
     metavar="LEVEL|FILE.py",
-    help="Play the computer (easy, medium, hard or perfect), or a bot that you wrote.",
+    help="Play the computer (1 to 8, easy, medium, hard or perfect), or a bot that you wrote.",
 )
 @options.mark("own_mark")
 @click.option("--opponent", type=net_options.parse_name, metavar="NAME", help="The second player.")
+@click.option("--from", "moves", metavar="MOVES", help='Practise from these, such as "11 01 00".')
 @options.room
 @options.playing
 def local(
     source: Path | BotLevel | None,
     own_mark: Mark,
     opponent: str | None,
+    moves: str | None,
     room: Create,
     profile: Profile,
 ) -> int:
     """Play at one keyboard, or against the computer."""
+    if not isinstance(source, Path):
+        rules = (room.size, room.line, room.diagonals, TimeControl.of(room.rules), room.variant)
+        room = options.make_room(*rules, bot=source, mark=own_mark)
+    if moves is not None:
+        if options.given("own_mark"):
+            raise click.UsageError("With --from you play whoever is to move, so leave out --mark.")
+        room = msgspec.structs.replace(room, moves=lines.tidied(room.rules, moves))
     if isinstance(source, Path):
         return carry_out(plans.LocalBot(source, room, own_mark, opponent), profile)
-    rules = (room.size, room.line, room.diagonals, TimeControl.of(room.rules), room.variant)
-    room = options.make_room(*rules, bot=source, mark=own_mark)
     return carry_out(plans.Local(room, opponent), profile)
 
 

@@ -6,13 +6,19 @@ import sys
 
 import click
 
-from velha_client.cli import bots, browse, play, tournament
+from velha_client.cli import bots, browse, play, replay, tournament
 from velha_client.text.failures import explain, print_failure
 from velha_client.text.i18n import use_language
 from velha_common.errors import Failure
 
 velha = play.menu
-for command in (*play.COMMANDS, tournament.tournament, *bots.COMMANDS, *browse.COMMANDS):
+for command in (
+    *play.COMMANDS,
+    tournament.tournament,
+    *bots.COMMANDS,
+    *browse.COMMANDS,
+    replay.replay,
+):
     velha.add_command(command)
 
 

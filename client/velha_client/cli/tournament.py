@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import click
-from click.core import ParameterSource
 
 from velha_client.cli import options
 from velha_client.cli.play import carry_out
@@ -18,7 +17,6 @@ from velha_protocol.replies import ULTIMATE, Rules
 from velha_protocol.requests import Create
 
 USUAL_CLOCK = TimeControl.parse("2+2")
-_BOARD_OPTIONS = ("variant", "size", "line", "diagonals")
 _WAYS_IN = ("host", "port", "public_url", "internet", "relay", "link", "tunnel")
 
 
@@ -47,6 +45,9 @@ def _results_file(text: str) -> Path:
 @click.option(
     "--results", type=_results_file, metavar="FILE", help="Write them at the end: .csv or .json."
 )
+@click.option(
+    "--public", "is_public", is_flag=True, help="With --server: show it on its home page."
+)
 @options.room
 @options.ways_in
 @click.option(
@@ -56,6 +57,7 @@ def _results_file(text: str) -> Path:
 def tournament(
     minutes: int,
     results: Path | None,
+    is_public: bool,
     room: Create,
     place: plans.Host,
     server: ServerAddress | None,
@@ -65,18 +67,17 @@ def tournament(
 
     By default it is Ultimate, at 2+2.
     """
-    if server and (given := _given(_WAYS_IN)):
+    if server and (given := options.given(*_WAYS_IN)):
         raise click.UsageError(f"--{given[0]} is for a server of your own, so not with --server.")
-    return carry_out(plans.Organise(server or place, _rules(room), minutes, results), profile)
+    if is_public and not server:
+        raise click.UsageError("--public needs --server.")
+    plan = plans.Organise(server or place, _rules(room), minutes, results, is_public)
+    return carry_out(plan, profile)
 
 
 def _rules(room: Create) -> Rules:
     if room.rules.is_correspondence:
         raise click.UsageError("A tournament's --clock must give less than an hour for a move.")
     clock = TimeControl.of(room.rules) if room.clock or room.time else USUAL_CLOCK
-    return clock.applied_to(room.rules if _given(_BOARD_OPTIONS) else BY_VARIANT[ULTIMATE])
-
-
-def _given(names: tuple[str, ...]) -> list[str]:
-    source = click.get_current_context().get_parameter_source
-    return [name.replace("_", "-") for name in names if source(name) is ParameterSource.COMMANDLINE]
+    is_named = options.given(*options.GAME_OPTIONS)
+    return clock.applied_to(room.rules if is_named else BY_VARIANT[ULTIMATE])

@@ -25,6 +25,7 @@ _WORDS = {
     "undo": ("undo", "desfazer"),
     "claim": ("claim", "reivindicar"),
     "review": ("review", "revisar"),
+    "practice": ("practice", "practise", "treinar", "treino"),
     "computer": ("computer", "computador"),
     "next": ("next", "próximo", "proximo"),
     "break": ("break", "pausa"),
@@ -44,7 +45,8 @@ _GAMES = {
     **{word: rules for n, rules in games.BY_SIZE.items() for word in (f"{n}", f"{n}x{n}")},
 }
 _LEVELS: dict[str, BotLevel] = {
-    **{level: level for level in get_args(BotLevel)},
+    # A number alone is a board's size.
+    **{f"level{n}" if n.isdecimal() else n: n for n in get_args(BotLevel)},
     "facil": "easy",
     "medio": "medium",
     "dificil": "hard",
@@ -69,7 +71,7 @@ def is_yes(answer: str | None) -> bool:
 def parse_command(line: str) -> Command:
     word, *rest = line.split(maxsplit=1)
     verb = _VERBS.get(unicodedata.normalize("NFKC", word).casefold().removeprefix("/"))
-    if verb and (verb in ("say", "rematch", "remove") or not rest):
+    if verb and (verb in ("say", "rematch", "remove", "review", "practice") or not rest):
         return Command(verb, " ".join("".join(rest).split()))
     if match := _CELL.fullmatch(unicodedata.normalize("NFKC", line).strip().strip("()[] ")):
         row, col = (int(number) for number in match.groups() if number)
@@ -82,7 +84,8 @@ def parse_rematch(text: str) -> tuple[Rules | None, BotLevel | None]:
     rules, level = None, None
     # Accents are dropped, as people often leave them out.
     letters = unicodedata.normalize("NFKD", text.casefold().replace("×", "x"))
-    for word in re.sub(r"[\u0300-\u036f]", "", letters).replace(",", " ").split():
+    letters = re.sub(r"(level|nivel)\s*", "level", re.sub(r"[\u0300-\u036f]", "", letters))
+    for word in letters.replace(",", " ").split():
         if word in _GAMES and rules in (None, _GAMES[word]):
             rules = _GAMES[word]
         elif word in _LEVELS and not level:
@@ -90,7 +93,7 @@ def parse_rematch(text: str) -> tuple[Rules | None, BotLevel | None]:
         else:
             raise Failure(
                 "After rematch, type classic, ultimate, a size from 3x3 to 9x9, or a level: "
-                "easy, medium, hard or perfect."
+                "level 1 to level 8, easy, medium, hard or perfect."
             )
     return rules, level
 
@@ -106,11 +109,12 @@ def help_lines() -> list[str]:
         tr("draw       offer or accept a draw"),
         tr("hint       against the computer: suggest a move"),
         tr("undo       against the computer: take back your move"),
-        tr("rematch    play again; or add another game or level, such as ultimate, 6x6 or hard"),
+        tr("rematch    play again; or add a game or a level, such as ultimate, 6x6 or level 3"),
         tr("claim      after your opponent's minute away: win, or call off a paused game"),
-        tr("review     go over the game that has just ended"),
+        tr("review     go over the game that has just ended; review all shows every move"),
+        tr("practice N play the computer, from before move N of that game"),
         tr("computer   stop waiting for a quick match, and play the computer"),
-        tr("next       after a quick match: find another opponent"),
+        tr("next       after a quick match: another opponent; after a win: the next level"),
         tr("quit       stop for now; the game, or the room and its score, is kept"),
         tr("leave      give up your seat for good"),
     ]

@@ -1,27 +1,28 @@
 """Plays a controller in plain mode. Typed lines act at once; piped lines wait until they can."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
+from functools import partial
 
 from velha_client.channel import SeatLost
-from velha_client.plain import render
+from velha_client.plain import render, review
 from velha_client.plain.absence import AbsenceLimit
 from velha_client.plain.commands import Command, help_lines, is_yes, parse_command, parse_rematch
 from velha_client.plain.console import Console
 from velha_client.plain.narrator import Narrator
-from velha_client.play import analysis
+from velha_client.play import progress
+from velha_client.play.analysis import Study
 from velha_client.play.controller import Controller
 from velha_client.play.delivery import GUEST_SECONDS
 from velha_client.play.situation import Situation
 from velha_client.presenter import actions
 from velha_client.presenter.actions import Action
-from velha_client.text import ultimate, wording
-from velha_client.text.analysis import progress
+from velha_client.text import analysis, ultimate, wording
 from velha_client.text.failures import explain
 from velha_client.text.i18n import tr
 from velha_common.errors import Failure
 from velha_net.aio import Tasks, first_of
-from velha_protocol.replies import ULTIMATE, Analysis
+from velha_protocol.replies import ULTIMATE
 
 PROGRESS_EVERY = 10  # Moves of an analysis.
 MAX_SPARE_MOVES = 81  # Piped moves that outlast their game are skipped; more means no end.
@@ -34,10 +35,6 @@ class PlainGame:
         self._console = console
         self._absence = absence
         self._has_lines_left = True
-        self._ways_on = {
-            "computer": controller.give_up_waiting,
-            "next": controller.find_next_opponent,
-        }
 
     async def run(self) -> None:
         commands = self._take_typed if self._console.is_interactive else self._take_piped
@@ -87,8 +84,8 @@ class PlainGame:
                     is_meant = await self._is_confirmed(leave, if_not=tr("The room is kept."))
                     if is_meant and await self._leave(leave.run):
                         return
-                elif command.verb in self._ways_on:
-                    if await self._leave(self._ways_on[command.verb]):
+                elif way_on := self._way_on(command):
+                    if await self._leave(way_on):
                         return
                 elif command.verb != "resign" or await self._is_confirmed(
                     actions.resign(self._controller), if_not=tr("You did not resign.")
@@ -101,14 +98,13 @@ class PlainGame:
             await under_way.cancel()
 
     async def _take_piped(self) -> None:
-        controller, spare_moves = self._controller, 0
-        ways_out = {"leave": controller.departure.leave, **self._ways_on}
+        leave, spare_moves = self._controller.departure.leave, 0
         while spare_moves <= MAX_SPARE_MOVES and (command := await self._next_command()):
             now = await self.narrator.until(self._moment_for(command))
             if command.verb == "quit":
                 return
-            if command.verb in ways_out:
-                if await self._leave(ways_out[command.verb]):
+            if way_out := leave if command.verb == "leave" else self._way_on(command):
+                if await self._leave(way_out):
                     return
             elif command.verb in ("move", "unreadable") and now.state.result:
                 spare_moves += 1
@@ -123,7 +119,7 @@ class PlainGame:
         match command.verb:
             case "move" | "unreadable":
                 return lambda now: _is_stuck(now) and not self._awaits_rematch(now)
-            case "rematch" | "review" | "hint" | "undo" | "next":
+            case "rematch" | "review" | "hint" | "undo" | "next" | "practice":
                 return _is_stuck
             case "resign" | "draw" | "say":
                 return lambda now: now.state.status != "waiting" and not self._awaits_rematch(now)
@@ -169,8 +165,10 @@ class PlainGame:
                 case "undo":
                     await requests.undo()
                 case "hint":
-                    if cell := await requests.hint():
-                        say(wording.describe_hint(cell))
+                    if advice := await requests.hint():
+                        say(analysis.describe_hint(advice))
+                case "next":
+                    await controller.play_next_level()
                 case "claim":
                     await requests.claim()
                 case "break" | "back" if controller.now.state.tournament:
@@ -181,7 +179,7 @@ class PlainGame:
                     controller.is_muted = command.verb == "mute"
                     say(tr("Chat is muted.") if controller.is_muted else tr("Chat is shown."))
                 case "review":
-                    await self._review()
+                    await self._review(is_whole=bool(command.text))
                 case "invite" if controller.invitation:
                     say(*render.invitation_lines(controller.invitation))
                 case "invite":
@@ -209,22 +207,45 @@ class PlainGame:
             rules = rules or self._controller.now.next_game
         await self._controller.requests.rematch(rules, level)
 
-    async def _review(self) -> None:
-        review, say = await self._controller.review(), self._console.say
+    async def _review(self, *, is_whole: bool) -> None:
+        study, say = Study(await self._controller.review()), self._console.say
 
-        def show_progress(analyses: Sequence[Analysis]) -> None:
-            if analysis.is_slow(review) and len(analyses) % PROGRESS_EVERY == 1:
-                say(progress(len(analyses), len(review.steps)))
+        def show_progress() -> None:
+            if study.is_slow and len(study.verdicts) % PROGRESS_EVERY == 1:
+                say(analysis.progress(len(study.verdicts), len(study.review.steps)))
 
-        async def until_next_game() -> None:
-            await self.narrator.until(lambda now: now.state.game != review.summary.game)
+        def is_next_game(now: Situation) -> bool:
+            return now.state.game != study.review.summary.game
 
-        analyses: list[Analysis] | None = []
         with self._controller.notices.warning_on_failure():
-            analyses = await first_of(analysis.analyse(review, show_progress), until_next_game())
-        if analyses is not None:
-            for page in render.review_pages(review, analyses):
-                say(*page)
+            await first_of(study.analyse(show_progress), self.narrator.until(is_next_game))
+        if is_next_game(self._controller.now):
+            return
+        if is_whole:
+            say(*(line for page in review.every_move(study) for line in page))
+        else:
+            say(*review.summary(study, _how_to_practise), tr("Type review all for every move."))
+
+    async def _choose_practice(self, number: str) -> None:
+        if not number.isdecimal():
+            raise Failure("After practice, type the number of a move.")
+        study = Study(await self._controller.review())
+        self._controller.next_plan = study.practice(int(number[:9]))
+
+    def _way_on(self, command: Command) -> Callable[[], Awaitable[None]] | None:
+        """Return what chooses the next plan, if the command is one that leaves this room for it."""
+        match command.verb:
+            case "computer":
+                return self._controller.give_up_waiting
+            case "next" if not progress.next_level(self._controller.now):
+                return self._controller.find_next_opponent
+            case "practice":
+                return partial(self._choose_practice, command.text)
+        return None
+
+
+def _how_to_practise(number: int) -> str:
+    return tr("Type practice {number} to play from here, against the computer.", number=number)
 
 
 def _is_stuck(now: Situation) -> bool:

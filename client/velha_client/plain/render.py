@@ -1,7 +1,6 @@
 """A game as lines of text: one sentence for each event, and the board."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import zip_longest
 
 from velha_client.play.controller import Controller
 from velha_client.play.invitation import Invitation
@@ -9,13 +8,9 @@ from velha_client.play.situation import Situation
 from velha_client.presenter import actions, prompts
 from velha_client.presenter.news import News
 from velha_client.text import times, ultimate, wording
-from velha_client.text.analysis import describe_lead, describe_mistake, graph, legend
 from velha_client.text.drawing import needs_ascii, qr_rows
 from velha_client.text.i18n import tr
-from velha_protocol.replies import Analysis, Cell, Result, Review, State, Step
-
-MOST_COLUMNS = 72  # Of the graph.
-_INKS = "#:-|"
+from velha_protocol.replies import Cell, Result, State, Step
 
 
 def _board_lines(rows: Sequence[str], winning: Collection[Cell] | None) -> list[str]:
@@ -55,7 +50,7 @@ def _ultimate_lines(
     yield from ultimate.owners(boards)
 
 
-def _diagram(shown: State | Step, result: Result | None) -> Iterable[str]:
+def diagram(shown: State | Step, result: Result | None) -> Iterable[str]:
     winning = result.line if result else None
     if not shown.boards:
         return _board_lines(shown.board, winning)
@@ -74,7 +69,7 @@ def changes(before: Situation | None, controller: Controller) -> Iterator[str]:
             yield tr("No clock or claim runs until both players are here.")
     if news.has_moved_on:
         if news.is_new_game and len(state.players) == 2:
-            yield _heading(state.game, state.players, wording.describe_room(state))
+            yield heading(state.game, state.players, wording.describe_room(state))
             yield from ultimate.rule_lines() if controller.is_new_to_ultimate else ()
         yield from (*news.of_moves(), *position(now))
         if state.dead and not (last and last.dead):
@@ -95,7 +90,7 @@ def position(now: Situation) -> Iterator[str]:
         return
     if len(state.players) < 2:
         return  # The room closed before its game began.
-    yield from _diagram(state, state.result)
+    yield from diagram(state, state.result)
     if state.result:
         yield from filter(None, [wording.headline(state.result, now.mark)])
         yield wording.verdict(state)
@@ -127,35 +122,15 @@ def what_to_type(before: Situation | None, now: Situation) -> Iterator[str]:
 
 
 def _how_to(request: str) -> str:
-    return {"claim": tr("Type claim"), "draw": tr("Type draw"), "rematch": tr("Type rematch")}[
-        request
-    ]
+    return {
+        "claim": tr("Type claim"),
+        "draw": tr("Type draw"),
+        "rematch": tr("Type rematch"),
+        "next": tr("Type next"),
+    }[request]
 
 
-def review_pages(review: Review, analyses: Sequence[Analysis]) -> Iterator[list[str]]:
-    """Yield the lines of each move in turn."""
-    game, count = review.summary, len(review.steps)
-    x, o = (wording.name_of(game.players, mark) for mark in "XO")
-    yield [_heading(game.game, game.players, wording.describe_rules(game.rules))]
-    for number, (step, analysis) in enumerate(zip_longest(review.steps, analyses), 1):
-        move = wording.describe_move(x if step.mark == "X" else o, step.mark, step.cell)
-        page = [f"{number}. {move}", *_diagram(step, game.result if number == count else None)]
-        if mistake := (analysis or step).mistake:
-            page.append(describe_mistake(mistake))
-        if analysis and not game.rules.is_solved and number < count:
-            page.append(describe_lead(analysis))
-        yield page
-    yield [*_graph(analyses), wording.verdict(game)]
-
-
-def _graph(analyses: Sequence[Analysis]) -> Iterator[str]:
-    if analyses:
-        width = min(MOST_COLUMNS, len(analyses) * max(1, MOST_COLUMNS // 2 // len(analyses)))
-        yield f"{tr('Who stood better')} ({legend(_INKS)}):"
-        yield from (f"  {row}".rstrip() for row in graph(analyses, len(analyses), width, _INKS))
-
-
-def _heading(number: int, players: wording.Players, rules: str) -> str:
+def heading(number: int, players: wording.Players, rules: str) -> str:
     x, o = wording.line_up(players)
     return tr(
         "Game {number}: {x} (X) against {o} (O); {rules}.", number=number, x=x, o=o, rules=rules

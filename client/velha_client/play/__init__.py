@@ -16,5 +16,7 @@ requests, departure          acting in the room; keeping or giving up the seat
 notices                      news from outside the room
 invitation, inviting         the line to send; keeping a host's current
 reviews, analysis            keeping a finished game; judging its moves
+lines                        a game that is typed, or is in a file
+progress                     where the player is among the computer's levels
 lookup                       questions that need no seat
 """

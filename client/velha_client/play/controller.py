@@ -2,9 +2,11 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from typing import cast
 
 from velha_client.channel import Event
+from velha_client.play import progress
 from velha_client.play.delivery import ResultDelivery
 from velha_client.play.departure import EXIT_TIMEOUT, Departure
 from velha_client.play.follower import Follower
@@ -48,6 +50,7 @@ class Controller:
         self._knows_ultimate = preferences.load().knows_ultimate
         self._reviews = Reviews(follower.session, notices)
         self._reviews.catch_up(self.now.state, self.now.mark)
+        self._remember_level()
 
     @property
     def now(self) -> Situation:
@@ -111,11 +114,14 @@ class Controller:
 
     async def find_next_opponent(self) -> None:
         if not (self.quick_server and self.may_find_next_opponent):
-            raise Failure("That comes after a quick match.")
+            raise Failure("That comes after a quick match, or after a win against the computer.")
         state = self.now.state
         self.next_plan = Quick(
             self.quick_server, cast(VariantName, state.rules.variant), state.room
         )
+
+    async def play_next_level(self) -> None:
+        await self.requests.rematch(bot=progress.next_level(self.now))
 
     async def review(self) -> Review:
         """Return the game that has just ended, move by move."""
@@ -128,10 +134,16 @@ class Controller:
         if not self.now.state.tournament:  # That seats its players, and takes them away.
             await self.departure.finish()
 
+    def _remember_level(self) -> None:
+        with suppress(Failure):  # Saving the seat warns of the folder.
+            progress.remember(self.now)
+
     def _keep_up(self, before: Situation, now: Situation) -> None:
         state, friend = now.state, now.opponent if self.invitations else None
         if before.awaits_rematch and friend and friend.left and not now.removal:
             self.notices.tell(wording.room_given_up(friend.name))
+        if (before.state.game, before.state.status) != (state.game, state.status):
+            self._remember_level()
         if before.progress != now.progress:
             self.departure.save_seat()
         happened = {event.kind for event in state.events if event not in before.state.events}

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 from velha_client.channel import Event, Reconnected, Reconnecting
 from velha_client.play.situation import Situation
-from velha_client.session import Session
+from velha_client.terminal_session import TerminalSession
 from velha_protocol.replies import State
 
 
 class Follower:
-    def __init__(self, sessions: Sequence[Session]) -> None:
+    def __init__(self, sessions: Sequence[TerminalSession]) -> None:
         """Two people at one keyboard have two sessions. Events come from the first."""
         self.sessions = sessions
         self.session = sessions[0]

@@ -24,7 +24,7 @@ async def tournament(resources: Resources, plan: plans.Organise) -> Arrival:
     if isinstance(server := plan.where, plans.Host):
         server = (await _start_server(resources, server)).address
     session = await resources.connect(server)
-    await session.organise(plan.rules, plan.minutes)
+    await session.organise(plan.rules, plan.minutes, plan.is_public)
     if resources.hosted:
         resources.hosted.expect_search()
     return Arrival(server, [session], results=plan.results)
@@ -66,8 +66,8 @@ async def against_bot(resources: Resources, plan: plans.LocalBot) -> Arrival:
     server = (await resources.host(_LOCAL)).address
     own = await resources.connect(server)
     other = await resources.connect_as(server, plan.name or name_of(plan.file), automated=True)
-    x, o = (own, other) if plan.mark == "X" else (other, own)
-    await o.join(await _create(x, plan.room))
+    first, second = (own, other) if plan.mark == "X" else (other, own)
+    await second.join(await _create(first, plan.room))
     with resources.notices.warning_on_failure():
         saved.write(resources.keeper.server_folder(), saved.SavedBot(plan.file, other.token or ""))
     await local_bot.let_play(resources, bot, other, against=own)

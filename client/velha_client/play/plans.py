@@ -71,6 +71,7 @@ class Organise:
     rules: Rules
     minutes: int
     results: Path | None = None
+    is_public: bool = False
 
 
 @dataclass(frozen=True)

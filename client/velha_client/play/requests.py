@@ -11,7 +11,7 @@ from velha_client.session import Session, ask_rematch
 from velha_common.errors import Failure
 from velha_game.clock import TimeControl
 from velha_net.aio import first_of
-from velha_protocol.replies import Cell, Rules
+from velha_protocol.replies import Advice, Rules
 from velha_protocol.requests import BotLevel
 
 T = TypeVar("T")
@@ -43,11 +43,11 @@ class Requests:
     async def draw(self) -> None:
         await self._in_each_seat(Session.draw)
 
-    async def hint(self) -> Cell | None:
+    async def hint(self) -> Advice | None:
         """Return None if the game has moved on by the time that the hint comes."""
         asked_at = self._follower.now.progress
-        cell = await self._now_or_never(self._session.hint)
-        return cell if progress(self._session.state) == asked_at else None
+        advice = await self._now_or_never(self._session.advice)
+        return advice if progress(self._session.state) == asked_at else None
 
     async def undo(self) -> None:
         await self._now_or_never(partial(self._session.undo, after=self._follower.now.state))

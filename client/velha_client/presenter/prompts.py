@@ -1,8 +1,9 @@
-"""What waits for the player's answer: an offer, a game that nobody can win, or a claim."""
+"""What waits for the player's answer: an offer, a dead game, a claim, or the next level."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
+from velha_client.play import progress
 from velha_client.play.situation import Situation
 from velha_client.text import wording
 from velha_client.text.i18n import tr
@@ -25,6 +26,9 @@ def prompt(now: Situation, how_to: Callable[[str], str]) -> Prompt | None:
     if now.state.dead and now.can("draw"):
         advice = tr("{do} to end the game now.", do=how_to("draw"))
         return Prompt(tr("Nobody can complete a line any more."), advice)
+    if now.can("rematch") and (level := progress.next_level(now)):
+        number = wording.level_number(level)
+        return Prompt("", tr("{do} to try level {number}.", do=how_to("next"), number=number))
     for player in now.others:
         if player.draw and now.can("draw"):
             advice = tr("{do} to accept, or move to decline.", do=how_to("draw"))

@@ -4,7 +4,7 @@ app, page                              the application; what every page shares
 menu, form, fields, lists, arriving    the pages before a game
 next_game, device                      proposing another game; going on elsewhere
 tournament                             a tournament, between its games
-game, review                           the pages with a board
+game, review, proof                    the pages with a board
 commands, moves, quitting              a room's keys; sending its moves; the way out
 board, picture, marks, nine_boards     drawing a board, and an Ultimate one
 panels, status, invite, game_help      their other parts

@@ -4,9 +4,11 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterator
 from functools import partial
 
+from velha_client.play import progress
 from velha_client.play.controller import Controller
+from velha_client.play.plans import Plan
 from velha_client.presenter import actions
-from velha_client.presenter.actions import Action, Reminder
+from velha_client.presenter.actions import Action, Question, Reminder
 from velha_client.screen.cursor import Cursor
 from velha_client.screen.device import DevicePage
 from velha_client.screen.game_help import game_help
@@ -16,7 +18,7 @@ from velha_client.screen.page import Page, Send
 from velha_client.screen.panels import ChatLog
 from velha_client.screen.quitting import Quitting
 from velha_client.screen.review import ReviewPage
-from velha_client.text import wording
+from velha_client.text import analysis
 from velha_client.text.i18n import tr
 from velha_protocol.replies import Rules
 from velha_protocol.requests import BotLevel
@@ -87,7 +89,7 @@ class Commands:
         if controller.now.state.tournament:
             return  # Its table comes back in a moment.
         if controller.now.seats:
-            yield from self._rematch_key()
+            yield from self._next_game_keys()
         yield Key("v", tr("review"), partial(self._send, self._review))
         if actions.may_change_game(controller):
             yield self._letter("n", tr("another game"), self._ask_which_game)
@@ -100,7 +102,9 @@ class Commands:
             leave = self._quitting.leave()
             yield Key("g", leave.label, partial(self._do, leave))
 
-    def _rematch_key(self) -> Iterator[Key]:
+    def _next_game_keys(self) -> Iterator[Key]:
+        if progress.next_level(self._controller.now):  # Its prompt names the key.
+            yield self._letter("x", "", partial(self._send, self._controller.play_next_level))
         rematch = actions.rematch(self._controller)
         if rematch.label or not self._controller.now.awaits_rematch:
             yield self._letter("r", rematch.label, partial(self._do, rematch))
@@ -130,14 +134,27 @@ class Commands:
 
     async def _hint(self) -> None:
         self._page.tell(tr("Thinking..."))
-        if cell := await self._controller.requests.hint():
-            self._cursor.suggest(cell)
-            self._page.tell(wording.describe_hint(cell))
+        if advice := await self._controller.requests.hint():
+            self._cursor.suggest(advice.cell)
+            self._page.tell(analysis.describe_hint(advice))
 
     async def _review(self) -> None:
         review = await self._controller.review()
         if self._page.app.screen is self._page and not self._chat.is_typing:
-            self._page.app.push_screen(ReviewPage(review, self._rematch_key))
+            self._page.app.push_screen(ReviewPage(review, self._practise, self._next_game_keys))
+
+    def _practise(self, plan: Plan) -> None:
+        async def choose() -> None:
+            self._page.come_back()
+            await self._quitting.wait_for_guest()
+            self._controller.next_plan = plan
+
+        go_on, now = partial(self._send, partial(self._go_on, choose)), self._controller.now
+        if self._is_against_computer or not now.opponent or now.has_player_left:
+            go_on()
+        else:
+            text = tr("Quit this room, to practise against the computer?")
+            self._page.ask(Question(text, tr("Stay"), tr("Practise")), go_on)
 
     def _ask_which_game(self) -> None:
         def ask(rules: Rules, bot: BotLevel | None) -> None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from textual.widget import Widget
 
 from velha_client.bots.process import check_can_play
-from velha_client.play import games, invitation, plans
+from velha_client.play import games, invitation, plans, progress
 from velha_client.play.plans import FormDefaults
 from velha_client.screen.form import Choice, entry
 from velha_client.storage import preferences
@@ -44,7 +44,7 @@ class Fields:
         self._is_public = Choice({False: tr("by invite only"), True: tr("public")})
         self._where = _where(defaults.host)
         self._mark = Choice[Mark]({"X": tr("you"), "O": tr("the computer")})
-        self._bot = level_choice()
+        self._bot = level_choice(self._game)
 
         self.name: dict[str, Widget] = {tr("Your name"): self._name}
         self.opponent: dict[str, Widget] = {tr("Second player"): self._opponent}
@@ -138,14 +138,13 @@ def game_choice(first: Rules = games.OFFERED[0]) -> Choice[Rules]:
     return Choice(names, first, {rules: wording.game_note(rules) for rules in offered})
 
 
-def level_choice(first: str | None = None) -> Choice[BotLevel]:
-    labels: dict[BotLevel, str] = {
-        "medium": tr("medium"),
-        "hard": tr("hard"),
-        "perfect": tr("perfect (3x3 only)"),
-        "easy": tr("easy"),
-    }
-    return Choice(labels, first)
+def level_choice(game: Choice[Rules], first: str | None = None) -> Choice[BotLevel]:
+    """Until the player picks one, it shows where they are in the game that is chosen."""
+    levels: list[BotLevel] = [*progress.LADDER, "perfect"]
+    labels = {level: wording.level_name(level) for level in levels}
+    choice = Choice(labels, first or progress.level_for(game.value))
+    game.after_turn = lambda rules: choice.suggest(progress.level_for(rules))
+    return choice
 
 
 def _where(given: plans.Host) -> Choice[str]:

@@ -38,6 +38,8 @@ class Choice(Widget, Generic[T], can_focus=True):
         self._labels = labels
         self._notes = notes or {}
         self.value = next((each for each in labels if each == value), next(iter(labels)))
+        self.after_turn: Callable[[T], object] = lambda value: None
+        self._was_turned = False
 
     @property
     def note(self) -> str:
@@ -49,8 +51,16 @@ class Choice(Widget, Generic[T], can_focus=True):
     def turn(self, by: int) -> None:
         values = list(self._labels)
         self.value = values[(values.index(self.value) + by) % len(values)]
+        self._was_turned = True
         self.refresh()
+        self.after_turn(self.value)
         self.post_message(self.Changed())
+
+    def suggest(self, value: T) -> None:
+        """Take this value, unless the player has chosen one."""
+        if not self._was_turned:
+            self.value = value
+            self.refresh()
 
     def on_click(self, event: events.Click) -> None:
         self.turn(-1 if event.x < 2 else 1)

@@ -162,7 +162,7 @@ class GamePage(Page):
         self.show_banner(status.banner(controller))
         self.show_keys()
         if isinstance(review := self.app.screen, ReviewPage):
-            review.show_banner(status.prompt(now))
+            review.show_offer(status.prompt(now))
         elif isinstance(cover := self.app.screen, DevicePage):
             cover.corner.show(status.clocks(now, elapsed))
 

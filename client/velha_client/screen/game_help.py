@@ -17,6 +17,7 @@ def game_help(rules: Rules) -> list[tuple[str, str]]:
         ("i, u", tr("against the computer: a hint; take back a move")),
         ("w", tr("after a minute's absence: win, or call off a paused game")),
         ("r, v", tr("rematch and review, after a game")),
+        ("x", tr("after beating the computer: its next level")),
         ("n", tr("after a game: another game, level or opponent")),
         ("t, m", tr("chat, until Esc; mute the others' chat")),
         ("pgup, pgdn", tr("scroll the chat")),

@@ -120,10 +120,10 @@ def ratings(server: ServerAddress, variant: VariantName, profile: plans.Profile)
     return Listing(f"{tr('Ratings')} · {server}", fetch)
 
 
-def finished_games(show: Callable[[Page], object]) -> Listing:
+def finished_games(show: Callable[[Page], object], play: Play) -> Listing:
     def review(game: GameSummary) -> None:
         if found := history.find(game.room, game.game):
-            show(ReviewPage(found))
+            show(ReviewPage(found, play))
 
     async def fetch(page: int) -> Sheet:
         found = await asyncio.to_thread(history.page, page, PAGE_SIZE)

@@ -176,7 +176,7 @@ class MainMenu(Menu):
         )
         yield Item(
             tr("Play the computer"),
-            tr("Four levels, with hints, and no network needed."),
+            tr("Eight levels, with hints, and no network needed."),
             lambda name, ask: self._form(
                 name, ask, ask.level | ask.mark | ask.rules | ask.name, ask.computer, ask.rare_rules
             ),
@@ -196,7 +196,7 @@ class MainMenu(Menu):
         yield Item(
             tr("History"),
             tr("Go over your finished games, move by move."),
-            lambda name, ask: lists.finished_games(self.app.push_screen),
+            lambda name, ask: lists.finished_games(self.app.push_screen, self._play),
         )
         yield Item(
             tr("On a shared server"),

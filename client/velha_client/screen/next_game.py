@@ -18,7 +18,8 @@ class NextGameForm(Form):
         self, rules: Rules, bot: str | None, ask: Callable[[Rules, BotLevel | None], object]
     ) -> None:
         """It starts with the last game's `rules`, and with `bot` if that was against one."""
-        game, level = game_choice(NO_CLOCK.applied_to(rules)), level_choice(bot)
+        game = game_choice(NO_CLOCK.applied_to(rules))
+        level = level_choice(game, bot)
         fields: dict[str, Widget] = {tr("Game"): game}
         if bot:
             fields[tr("Level")] = level

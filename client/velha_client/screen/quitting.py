@@ -48,10 +48,13 @@ class Quitting:
             self._stop()
 
     async def _quit(self) -> None:
+        await self.wait_for_guest()
+        self._stop()
+
+    async def wait_for_guest(self) -> None:
         delivery = self._controller.delivery
         if delivery and (name := await delivery.unaware_guest()):
             self.news = wording.waiting_for_guest(name, GUEST_SECONDS)
             self._began_at = time.monotonic()
             self._page.tell(self.news)
             await delivery.wait()
-        self._stop()

@@ -12,7 +12,7 @@ from velha_client.text.i18n import tr
 from velha_protocol.replies import Cell
 
 VERDICT_SECONDS = 2.5  # A server that can be heard has ended the game this long after a deadline.
-_KEYS = {"claim": "w", "draw": "d", "rematch": "r"}
+_KEYS = {"next": "x", "claim": "w", "draw": "d", "rematch": "r"}
 
 
 def connection(controller: Controller) -> Content:

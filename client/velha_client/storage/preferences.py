@@ -19,6 +19,7 @@ class Preferences(msgspec.Struct, frozen=True):
     where: str | None = None  # The opponent was, in the last game that was hosted from the menu.
     was_asked_name: bool = False
     knows_ultimate: bool = False  # They have finished a game of it, so its rule is not shown.
+    levels: dict[str, str] = {}  # The computer's, in each game.
 
     def __post_init__(self) -> None:
         if self.name is not None:

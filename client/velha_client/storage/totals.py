@@ -13,7 +13,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 import msgspec
 
@@ -21,10 +21,9 @@ from velha_client.storage import history
 from velha_common.files import replace_file, user_folder
 from velha_protocol.codec import UNREADABLE
 from velha_protocol.replies import GameSummary
-from velha_protocol.requests import BotLevel
 
 _INDEX_FILE = "totals.json"
-_LEVELS_BY_NAME = {f"{level.capitalize()} bot": level for level in get_args(BotLevel)}
+_LEVELS_BY_NAME = {f"{n.capitalize()} bot": n for n in ("easy", "medium", "hard", "perfect")}
 
 
 class Total(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from velha_client.text.i18n import tr, tr_plural
 from velha_game.values import HintReason, MistakeReason
-from velha_protocol.replies import Advice, Analysis, Findings, Mistake, Rules
+from velha_protocol.replies import Advice, Findings, Mistake, Rules, Verdict
 
 EVEN = 10  # A lead up to this is too small to mention.
 CLEAR = 50
@@ -59,6 +59,19 @@ def describe_reason(mistake: Mistake, mark: str, rules: Rules) -> str:
     return sentences.get(mistake.reason, "")
 
 
+def describe_moment(number: int, mistake: Mistake, mark: str, rules: Rules) -> str:
+    sentences = filter(None, [describe_reason(mistake, mark, rules), describe_mistake(mistake)])
+    return tr("Move {number}: {text}", number=number, text=" ".join(sentences))
+
+
+def line_heading(mistake: Mistake) -> str:
+    """Say what the mistake's line shows. It is a proof only of what has been proved."""
+    mark = mistake.line[0].mark
+    if mistake.before == "win" if mistake.instead else mistake.after == "loss":
+        return tr("How {mark} wins", mark=mark)
+    return tr("The better move") if mistake.instead else tr("The likely reply")
+
+
 def describe_findings(findings: Findings) -> str:
     if findings.decider:
         return tr("Move {number} decided the game.", number=findings.decider)
@@ -84,9 +97,9 @@ def mistake_flag(mistake: Mistake) -> str:
     return tr("doubtful") if "open" in (mistake.before, mistake.after) else tr("mistake")
 
 
-def describe_lead(analysis: Analysis) -> str:
-    mark, lead = "X" if analysis.lead > 0 else "O", abs(analysis.lead)
-    if analysis.proved:
+def describe_lead(verdict: Verdict) -> str:
+    mark, lead = "X" if verdict.lead > 0 else "O", abs(verdict.lead)
+    if verdict.proved:
         return tr("{mark} wins by force.", mark=mark) if lead else tr("Best play draws.")
     if lead <= EVEN:
         return tr("Estimate: about even.")
@@ -109,7 +122,7 @@ def legend(inks: str) -> str:
 
 
 def graph(
-    analyses: Sequence[Analysis], moves: int, width: int, inks: str, at_move: int = 0
+    verdicts: Sequence[Verdict], moves: int, width: int, inks: str, at_move: int = 0
 ) -> list[str]:
     """Draw X's lead upwards and O's downwards, from the first of the `moves` to the last.
 
@@ -123,12 +136,12 @@ def graph(
     def dot(number: int, height: int) -> str:
         if height == 0:
             return pointer if number == here else axis
-        if not 0 < number <= len(analyses):
+        if not 0 < number <= len(verdicts):
             return " "
-        analysis = analyses[number - 1]
-        lead = analysis.lead if height > 0 else -analysis.lead
+        verdict = verdicts[number - 1]
+        lead = verdict.lead if height > 0 else -verdict.lead
         is_reached = lead > EVEN + (abs(height) - 1) * (100 - EVEN) / GRAPH_ROWS
-        return " " if not is_reached else proved if analysis.proved else estimated
+        return " " if not is_reached else proved if verdict.proved else estimated
 
     labels = {GRAPH_ROWS: "X", -GRAPH_ROWS: "O"}
     return [

@@ -1,15 +1,16 @@
 """States and finished games in the player's language. Both views use these sentences."""
 
+import re
 from collections import Counter
 from collections.abc import Collection
 from datetime import datetime
 
 from velha_client.text.i18n import tr, tr_plural
 from velha_client.text.times import describe_clock
+from velha_game.values import LEVELS
 from velha_protocol.replies import (
     CLASSIC,
     ULTIMATE,
-    Cell,
     Contestant,
     GamePlayer,
     GameSummary,
@@ -66,6 +67,8 @@ def game_note(rules: Rules) -> str:
 
 def local_name(name: str) -> str:
     """Translate the names that a server gives to its bots, and to nameless or erased players."""
+    if numbered := re.fullmatch(r"Level (\d) bot", name):
+        return tr("Level {number} bot", number=numbered[1])
     return {
         "Player 1": tr("Player 1"),
         "Player 2": tr("Player 2"),
@@ -101,6 +104,7 @@ def verdict(game: State | GameSummary) -> str:
             "dead": tr("It is a draw: nobody could complete a line."),
             "bell": tr("It is a draw: the tournament has ended."),
             "called_off": tr("The game was called off, with no winner."),
+            "unfinished": tr("The moves stop before the end of the game."),
             "banned": tr("The game has no winner: both players were banned."),
         }.get(result.reason if result else "", tr("The game has no winner."))
     winner = f"{name_of(players, result.winner)} ({result.winner})"
@@ -150,8 +154,17 @@ def rating_news(game: GameSummary) -> str | None:
     return None
 
 
-def describe_hint(cell: Cell) -> str:
-    return tr("Hint: try {row} {col}.", row=cell[0], col=cell[1])
+def level_name(level: str) -> str:
+    """Its number, and any name that it has."""
+    if level not in LEVELS:
+        return tr("perfect (3x3 only)")
+    names = {"easy": tr("easy"), "medium": tr("medium"), "hard": tr("hard")}
+    number = level_number(level)
+    return f"{number} ({names[level]})" if level in names else str(number)
+
+
+def level_number(level: str) -> int:
+    return LEVELS.index(level) + 1
 
 
 def pause_news(cause: str) -> str:

@@ -9,8 +9,6 @@ from typing import Protocol
 from msgspec.structs import replace
 
 from velha_game import notation
-from velha_game.notation import BadMove
-from velha_game.position import Position
 from velha_game.values import level_named
 from velha_net.serving.connection import WebSocketConnection
 from velha_net.serving.role import Role
@@ -203,20 +201,21 @@ class Admission:
         return (is_guess and self._guess_limit()) or seating.join(room, guest, now)
 
     async def open_room(self, options: Create, is_quick: bool) -> Room | Refusal:
-        game: Position | BadMove = Position.start(options.rules)
+        moves = None
         if options.moves is not None:
             game = notation.read(options.rules, options.moves, to_play_on=True)
-        if isinstance(game, BadMove):
-            return bad_moves(game)
+            if isinstance(game, notation.BadMove):
+                return bad_moves(game)
+            moves = game.moves
         if refusal := self._lobby.limiter.take_room(self._quota_key):
             return refusal
-        outcome = await self._store_new_room(options, game.moves, is_quick)
+        outcome = await self._store_new_room(options, moves, is_quick)
         if isinstance(outcome, Refusal):
             self._lobby.limiter.give_back_room(self._quota_key)
         return outcome
 
     async def _store_new_room(
-        self, options: Create, moves: tuple[int, ...], is_quick: bool
+        self, options: Create, moves: tuple[int, ...] | None, is_quick: bool
     ) -> Room | Refusal:
         code = new_code()
         if code in self._node.rooms:

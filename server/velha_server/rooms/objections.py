@@ -123,7 +123,7 @@ def _to_undo(room: Room, seat: int, now: int) -> Refusal | None:
         return COMPUTER_ONLY
     game = room.game
     is_played_out = not game.result or game.result.reason in ("line", "full")
-    has_moved = moves_to_undo(room, seat) <= len(game.moves) - room.given_moves
+    has_moved = moves_to_undo(room, seat) <= len(game.moves) - (room.given_moves or 0)
     return None if is_played_out and has_moved else _NOTHING_TO_UNDO
 
 

@@ -59,6 +59,6 @@ def _next_game(room: Room, rules: Rules, now: int) -> Room:
         for seat in room.seats
     )
     agreed = replace(
-        room, seats=seats, number=room.number + 1, taken_back=0, given_moves=0, events=()
+        room, seats=seats, number=room.number + 1, taken_back=0, given_moves=None, events=()
     )
     return agreed.with_new_game(Position.start(rules), now)

@@ -92,7 +92,7 @@ class Room(Value, frozen=True):
     chat: tuple[ChatLine, ...] = ()
     # Its players are then seated by the tournament, and have no tokens.
     tournament: str | None = None
-    given_moves: int = 0  # Those that this game began with.
+    given_moves: int | None = None  # How many this game began with, if it was set up for practice.
 
     @property
     def status(self) -> str:
@@ -112,7 +112,7 @@ class Room(Value, frozen=True):
     @property
     def is_practice(self) -> bool:
         """Whether this game is left out of the score."""
-        return bool(self.taken_back or self.given_moves)
+        return self.taken_back > 0 or self.given_moves is not None
 
     @property
     def is_on_hold(self) -> bool:

@@ -74,20 +74,20 @@ def open_room(
     mark: str = "X",
     is_public: bool = False,
     is_quick: bool = False,
-    moves: tuple[int, ...] = (),
+    moves: tuple[int, ...] | None = None,
 ) -> Room:
-    """After any `moves`, the guest is to move."""
+    """With `moves`, even none, the game is practice from there, and the guest is to move."""
     room = Room(
         code,
         1,
         now,
         (guest.seat(0),),
-        Position.of(rules, moves),
+        Position.of(rules, moves or ()),
         clock=Clock.of(rules),
         is_public=is_public,
         is_quick=is_quick,
-        first_seat=len(moves) % 2,
-        given_moves=len(moves),
+        first_seat=len(moves or ()) % 2,
+        given_moves=None if moves is None else len(moves),
     )
     if not bot:
         return room

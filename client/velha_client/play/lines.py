@@ -1,0 +1,82 @@
+"""A game that the player brings: a line of moves, or a file."""
+
+from pathlib import Path
+
+import msgspec
+
+from velha_client.play.analysis import UNFINISHED
+from velha_common.charset import encoding_of
+from velha_common.errors import Failure
+from velha_common.text import excerpt
+from velha_game import analysis, notation
+from velha_game.position import Position
+from velha_game.slicing import complete
+from velha_game.values import Objection
+from velha_protocol.codec import UNREADABLE, BadMessage, decode_reply, encode
+from velha_protocol.limits import MAX_REPLY_BYTES
+from velha_protocol.replies import GamePlayer, GameSummary, Result, Review, Rules
+
+
+def tidied(rules: Rules, text: str) -> str:
+    """Return moves that a game can go on from, as a server is to be sent them."""
+    game = _read(rules, text, to_play_on=True)
+    return notation.write(divmod(cell, rules.size) for cell in game.moves)
+
+
+def review_of(rules: Rules, text: str) -> Review:
+    game = _read(rules, text, to_play_on=False)
+    players = [GamePlayer("Player 1", "X"), GamePlayer("Player 2", "O")]
+    summary = GameSummary("", 1, 0, rules, players, game.result or Result(None, UNFINISHED, None))
+    return Review(summary, complete(analysis.review(rules, game.moves)))
+
+
+def review_in(file: Path, rules: Rules) -> Review:
+    """The file has a line of moves, or what `replay --json` wrote, which names its own rules."""
+    name = excerpt(str(file), 200)
+    try:
+        with file.open("rb") as source:
+            content = source.read(MAX_REPLY_BYTES + 1)
+    except OSError as error:
+        raise Failure("Cannot read {file} ({cause}).", file=name, cause=error.strerror) from None
+    if len(content) > MAX_REPLY_BYTES:
+        raise Failure("{file} is too large to be a game.", file=name)
+    text = content.decode(encoding_of(content), "replace")
+    if not text.lstrip().startswith("{"):
+        return review_of(rules, text)
+    try:
+        review = decode_reply(encode(msgspec.json.decode(text) | {"type": "review"}))
+    except (BadMessage, *UNREADABLE) as error:
+        raise Failure(
+            "{file} is not a game as `velha replay --json` writes one ({cause}).",
+            file=name,
+            cause=excerpt(str(error), 100),
+        ) from None
+    assert isinstance(review, Review)
+    return review
+
+
+def _read(rules: Rules, text: str, *, to_play_on: bool) -> Position:
+    game = notation.read(rules, text, to_play_on=to_play_on)
+    if isinstance(game, Position):
+        return game
+    move = {"number": game.number, "typed": excerpt(game.typed, 20)}
+    match game.reason:
+        case notation.NO_MOVES:
+            raise Failure("There are no moves in that. Write them as in 11 01 00.")
+        case Objection.OUT_OF_RANGE:
+            raise Failure(
+                "Move {number}, {typed}, is off the board, whose rows and columns are 0 to {last}. "
+                "For another game, add --variant or --size.",
+                last=rules.size - 1,
+                **move,
+            )
+        case Objection.OCCUPIED:
+            raise Failure("Move {number}, {typed}, is in a cell that is taken.", **move)
+        case Objection.WRONG_BOARD:
+            raise Failure("Move {number}, {typed}, is not in a board that may be played.", **move)
+        case Objection.NOT_PLAYING if game.typed:
+            raise Failure("Move {number}, {typed}, comes after the end of the game.", **move)
+        case Objection.NOT_PLAYING:
+            raise Failure("That game is over. Leave out its last move, to play on from there.")
+        case _:
+            raise Failure("Move {number}, {typed}, is not a row and a column, such as 12.", **move)
