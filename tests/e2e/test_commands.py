@@ -26,7 +26,7 @@ from velha_server.admin import commands
         ("local --size 10", "3<=x<=9"),
         ("local --size 4 --line 5", "--line must be from 3 to the board's --size, 4"),
         ("local --size 4 --bot perfect", "size 3 only"),
-        ("local --bot tough", "not a file, nor easy, medium, hard or perfect"),
+        ("local --bot tough", "not a file, nor a level: 1 to 8, easy, medium"),
         ("local --mark O", "only against a --bot"),
         ("bot easy", "an invite, or --server"),
         ("arena easy", "two bots"),

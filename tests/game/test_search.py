@@ -3,6 +3,7 @@
 from random import Random
 
 import pytest
+from msgspec.structs import astuple
 
 from tests.game.brute_force import late_games, value
 from tests.support.games import ULTIMATE, WON_BY_X, random_game
@@ -11,7 +12,7 @@ from velha_game.analysis import Verdict, judge_last
 from velha_game.engine import levels, search
 from velha_game.position import Position
 from velha_game.slicing import complete
-from velha_game.values import Mistake, make_rules
+from velha_game.values import make_rules
 
 BOARDS = [ULTIMATE, make_rules(4), make_rules(4, 3), make_rules(5, 4, "main"), make_rules(9)]
 
@@ -80,7 +81,8 @@ def test_an_analysis_tells_what_is_proved_from_what_is_estimated():
     assert (ignored.lead, ignored.proved, ignored.mistake.after) == (100, True, "loss")
     assert not judge_last(nine, (40,)).proved
     assert judge_last(ULTIMATE, WON_BY_X.moves) == Verdict(100, True)
-    assert judge_last(make_rules(), (4, 1)) == Verdict(100, True, Mistake("draw", "loss", (0, 0)))
+    lead, proved, edge = astuple(judge_last(make_rules(), (4, 1)))
+    assert (lead, proved, *astuple(edge)[:3]) == (100, True, "draw", "loss", (0, 0))
 
 
 def test_hard_fights_on_in_a_game_that_is_lost_by_force(monkeypatch):

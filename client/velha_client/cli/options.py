@@ -39,11 +39,16 @@ from velha_protocol.requests import BotLevel, Create, Diagonals, Mark, VariantNa
 SIZE = click.IntRange(limits.MIN_SIZE, limits.MAX_SIZE)
 
 
+def _is_level(word: str) -> bool:
+    """A class may have a numbered folder for each pupil."""
+    return word.lower() in get_args(BotLevel) and not (word.isdecimal() and Path(word).exists())
+
+
 class _Bot(click.Path):
     """A built-in level, or a file."""
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        if str(value).lower() in get_args(BotLevel):
+        if _is_level(str(value)):
             return level_named(str(value).lower())
         if not os.path.exists(value):  # noqa: PTH110 (Path's raises in a forbidden folder)
             self.fail(
@@ -72,7 +77,7 @@ def parse_bots(words: Sequence[str]) -> list[Path | BotLevel]:
 
 
 def _bots_named(name: str) -> Iterator[Path | BotLevel]:
-    if name.lower() in get_args(BotLevel) or not os.path.isdir(name):  # noqa: PTH112
+    if _is_level(name) or not os.path.isdir(name):  # noqa: PTH112
         yield BOT.convert(name, None, None)
         return
     folder = Path(name)

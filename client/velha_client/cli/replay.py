@@ -29,7 +29,11 @@ from velha_protocol.requests import Create
 
 @click.command(epilog='Example: velha replay "44 33 12" --size 9')
 @click.argument("which", nargs=-1, metavar="[NUMBER|CODE|INVITE|arena|MOVES|FILE]")
-@click.option("--game", type=click.IntRange(1), help="Which of the room's; by default, its last.")
+@click.option(
+    "--game",
+    type=click.IntRange(1),
+    help="Which of a room's or a tournament's; by default, the last.",
+)
 @options.server(required=False)
 @browse.here_option
 @options.game
@@ -55,7 +59,9 @@ def replay(
     --json wrote.
     """
     text = " ".join(which).strip()
-    review = _brought(text, room.rules) or _played(text, game, None if here else server, profile)
+    review = _brought(text, room.rules, game) or _played(
+        text, game, None if here else server, profile
+    )
     if as_json:
         browse.print_json(review)
         return
@@ -89,14 +95,14 @@ def _analysed(review: Review) -> Study:
     return study
 
 
-def _brought(text: str, rules: Rules) -> Review | None:
+def _brought(text: str, rules: Rules, game: int | None) -> Review | None:
     """Return the game in a file or a line of moves, unless the text names one that was played."""
     is_game_named = bool(options.given(*options.GAME_OPTIONS))
     # `22 33 44` is also a room's code, so it counts as moves only if a game is named.
     if not is_game_named and (_is_place(text) or _in_arena(text) or _is_room(text)):
         return None
     if os.path.exists(text) or re.search(r"\.[a-z]{2,4}$", text):  # noqa: PTH110 (Path's can raise)
-        return lines.review_in(Path(text), rules)
+        return lines.review_in(Path(text), rules, game)
     if is_game_named or re.match(r"[\d(\[]|[XO] ", text):
         return lines.review_of(rules, text)
     return None

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from velha_client.play.analysis import UNFINISHED
 from velha_common.charset import encoding_of
@@ -13,8 +14,27 @@ from velha_game.position import Position
 from velha_game.slicing import complete
 from velha_game.values import Objection
 from velha_protocol.codec import UNREADABLE, BadMessage, decode_reply, encode
-from velha_protocol.limits import MAX_REPLY_BYTES
-from velha_protocol.replies import GamePlayer, GameSummary, Result, Review, Rules
+from velha_protocol.replies import Cell, GamePlayer, GameSummary, Result, Review, Rules
+from velha_protocol.requests import Create, Diagonals, Size, VariantName
+
+MAX_FILE_BYTES = 32 * 1024 * 1024  # The results of the largest tournament.
+
+
+class _PlayedGame(msgspec.Struct):
+    number: int
+    x: str
+    o: str
+    moves: list[Cell]
+    winner: str | None
+    reason: str
+
+
+class _Results(msgspec.Struct):
+    size: Size
+    line: Size
+    games: list[_PlayedGame]
+    variant: VariantName = "classic"
+    diagonals: Diagonals = "both"
 
 
 def tidied(rules: Rules, text: str) -> str:
@@ -25,34 +45,62 @@ def tidied(rules: Rules, text: str) -> str:
 
 def review_of(rules: Rules, text: str) -> Review:
     game = _read(rules, text, to_play_on=False)
-    players = [GamePlayer("Player 1", "X"), GamePlayer("Player 2", "O")]
-    summary = GameSummary("", 1, 0, rules, players, game.result or Result(None, UNFINISHED, None))
-    return Review(summary, complete(analysis.review(rules, game.moves)))
+    return Review(_summary(game), complete(analysis.review(rules, game.moves)))
 
 
-def review_in(file: Path, rules: Rules) -> Review:
-    """The file has a line of moves, or what `replay --json` wrote, which names its own rules."""
+def review_in(file: Path, rules: Rules, number: int | None) -> Review:
+    """The file has a line of moves; or JSON, which names its own rules.
+
+    That is one game, or a tournament's results, of which `number` picks a game.
+    """
     name = excerpt(str(file), 200)
     try:
         with file.open("rb") as source:
-            content = source.read(MAX_REPLY_BYTES + 1)
+            content = source.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise Failure("Cannot read {file} ({cause}).", file=name, cause=error.strerror) from None
-    if len(content) > MAX_REPLY_BYTES:
+    if len(content) > MAX_FILE_BYTES:
         raise Failure("{file} is too large to be a game.", file=name)
     text = content.decode(encoding_of(content), "replace")
     if not text.lstrip().startswith("{"):
         return review_of(rules, text)
     try:
-        review = decode_reply(encode(msgspec.json.decode(text) | {"type": "review"}))
-    except (BadMessage, *UNREADABLE) as error:
+        fields = msgspec.json.decode(text)
+        if "standings" in fields:
+            fields = msgspec.to_builtins(_from_results(msgspec.convert(fields, _Results), number))
+        review = decode_reply(encode(fields | {"type": "review"}))  # As safe as a server's.
+    except (BadMessage, ValueError, *UNREADABLE) as error:
         raise Failure(
-            "{file} is not a game as `velha replay --json` writes one ({cause}).",
+            "{file} is not what `velha replay` or `velha arena` writes with --json ({cause}).",
             file=name,
             cause=excerpt(str(error), 100),
         ) from None
     assert isinstance(review, Review)
     return review
+
+
+def _from_results(results: _Results, number: int | None) -> Review:
+    found = [game for game in results.games if number in (None, game.number)]
+    if not found:
+        raise Failure("Those results have no such game.")
+    game = found[-1]
+    rules = Create(
+        variant=results.variant, size=results.size, line=results.line, diagonals=results.diagonals
+    ).rules
+    text = notation.write(game.moves)
+    review = review_of(rules, text) if text else Review(_summary(Position.start(rules)), [])
+    summary = replace(
+        review.summary,
+        game=game.number,
+        players=[GamePlayer(game.x, "X"), GamePlayer(game.o, "O")],
+        result=replace(review.summary.result, winner=game.winner, reason=game.reason),
+    )
+    return replace(review, summary=summary)
+
+
+def _summary(game: Position) -> GameSummary:
+    players = [GamePlayer("Player 1", "X"), GamePlayer("Player 2", "O")]
+    return GameSummary("", 1, 0, game.rules, players, game.result or Result(None, UNFINISHED, None))
 
 
 def _read(rules: Rules, text: str, *, to_play_on: bool) -> Position:

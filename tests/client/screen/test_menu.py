@@ -52,7 +52,7 @@ async def test_options_that_do_not_go_together_can_be_mended(terminal):
     async with terminal() as bia:
         bia.press("3")
         await bia.see("Level")
-        bia.press("right", "right", "down", "down", "right", "enter")
+        bia.press("left", "down", "down", "right", "enter")
         await bia.see("The perfect bot plays only on 3x3.")
         bia.press("left", "enter")
         await bia.see("Your turn")
@@ -63,7 +63,7 @@ async def test_options_that_do_not_go_together_can_be_mended(terminal):
 async def test_keys_typed_ahead_reach_the_page_that_they_are_meant_for(terminal):
     async with terminal() as bia:
         bia.press("?", "escape", "6", "escape", "3", "enter")
-        await bia.see("Medium bot", "Your turn")
+        await bia.see("Easy bot", "Your turn")
 
 
 async def test_connecting_to_a_silent_server_can_be_cancelled(terminal, monkeypatch):

@@ -38,7 +38,7 @@ async def test_a_whole_game_then_its_review_and_another_kind_of_game(versus):
         assert preferences.load().knows_ultimate
         bia.press("v")
         await bia.see("Analysing: ", "Who stood better")
-        bia.press("right")
+        bia.press("home", "right")
         await bia.see("Estimate: ")
         await rui.do("rematch", size=6)
         await bia.see("Rui proposes 6x6, 4 in a row. Press r to accept.")
@@ -76,9 +76,9 @@ async def test_a_hint_an_undo_and_another_level(terminal):
         await bia.see("n another game")
         bia.press("n")
         await bia.see("Next game", "as on paper")
-        bia.press("right", "enter")
+        bia.press("right", "down", "left", "enter")
         await bia.see("! The perfect bot plays only on 3x3.")
-        bia.press("down", "right", "enter")
+        bia.press("right", "enter")
         await bia.see("Velha · Ultimate", "Easy bot (X) played", gone="practice")
 
 
