@@ -8,7 +8,7 @@ from functools import partial
 from itertools import combinations
 from pathlib import Path
 
-from velha_client.bots.process import BotFailure, BotProcess, Source, TooSlow, running_for
+from velha_client.bots.process import BotFailure, BotProcess, Source, TooSlow, name_of, running_for
 from velha_client.storage.history import ARENA
 from velha_client.text.failures import explain
 from velha_common.errors import Failure
@@ -129,7 +129,7 @@ def unique_names(sources: Sequence[Source]) -> list[str]:
 
     def tail(source: Source, length: int) -> str:
         if isinstance(source, str):
-            return source
+            return name_of(source)
         return printable(Path(*source.absolute().with_suffix("").parts[-length:]).as_posix())
 
     names: list[str] = []

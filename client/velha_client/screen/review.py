@@ -69,6 +69,8 @@ class ReviewPage(Page):
         mistake = self._study.mistake(self._number)
         yield Key("left h k up", tr("step"), partial(self._step, -1))
         yield Key("right l j down space enter", act=partial(self._step, 1))
+        yield Key("home", act=self._moves.action_first)
+        yield Key("end", act=self._moves.action_last)
         yield Key("m", tr("next mistake"), self._go_to_mistake)
         if mistake and mistake.line:
             yield Key("w", tr("why"), self._show_line)

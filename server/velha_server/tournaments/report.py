@@ -57,6 +57,7 @@ def _heading(tournament: Tournament) -> str:
         "size": rules.size,
         "line": rules.line,
         **({} if rules.variant == CLASSIC else {"variant": rules.variant}),
+        **({} if rules.diagonals == "both" else {"diagonals": rules.diagonals}),
         "standings": [dict(zip(_FIELDS, x, strict=True)) for x in _standings(tournament).values()],
         "games": [],
     }
