@@ -16,10 +16,12 @@ from textual.strip import Strip
 from velha_client import Session
 from velha_client.play import plans
 from velha_client.screen.app import VelhaApp
+from velha_client.storage import preferences
 from velha_net.serving.listener import ListenOptions
 from velha_protocol.invites import Invite
 from velha_server.app import Settings, serve
 
+GAME = "82 87 84 73 32 28 77 44 53 62 26 60 10 42 37 24 64 03 21 63 12 48 46 31 23 61 13"
 COLUMNS, ROWS = 80, 24
 WIDTH, HEIGHT, MARGIN = 10, 20, 16  # In pixels; the first two are a character's.
 PALETTE = "1b1e28 f7768e 9ece6a e0af68 7aa2f7 e08ef0 6fd8ee d5d9e6 5a6280"
@@ -32,6 +34,9 @@ BLOCKS |= {"━": "m0 8h10v4h-10z", "─": "m0 10h10v1h-10z", "│": "m5 0h1v20h
 BLOCKS |= {"┼": "m0 10h5v-10h1v10h4v1h-4v9h-1v-9h-5z"}
 BLOCKS |= {"╭": "m5 20v-5q0 -5 5 -5v1q-4 0 -4 4v5z", "╮": "m6 20v-5q0 -5 -6 -5v1q5 0 5 4v5z"}
 BLOCKS |= {"╰": "m5 0v6q0 5 5 5v-1q-4 0 -4 -4v-6z", "╯": "m6 0v6q0 5 -6 5v-1q5 0 5 -4v-6z"}
+BLOCKS |= {"═": "m0 9h10v3h-10z", "║": "m4 0h3v20h-3z"}  # One thick line reads better than two.
+BLOCKS |= {"╔": "m4 20v-11h6v3h-3v8z", "╗": "m7 20v-11h-7v3h4v8z"}
+BLOCKS |= {"╚": "m4 0v12h6v-3h-3v-9z", "╝": "m7 0v12h-7v-3h4v-9z"}
 
 
 def svg(lines: list[Iterable[Segment]], columns: int, theme: TerminalTheme) -> str:
@@ -76,7 +81,7 @@ async def photograph(data: Path) -> str:
     async with serve(Settings(data, ListenOptions("127.0.0.1", 0))) as server:
         address = server.listener.address
         async with Session(str(address), name="Rui") as rui, Session(str(address)) as watcher:
-            room = (await rui.create(clock=30)).room
+            room = (await rui.create(variant="ultimate", clock="5+3")).room
             await watcher.watch(room)
             app = VelhaApp(
                 plans.Join(Invite(address, room)), plans.FormDefaults(plans.Profile("Ana"))
@@ -87,16 +92,18 @@ async def photograph(data: Path) -> str:
                     while not any(text in line.text for line in _lines(app)):
                         await pilot.pause(0.05)
 
-                await wait_for("Waiting for Rui")
-                await rui.move(0, 0)
-                await wait_for("played 0 0")
-                await pilot.press(*"11")
-                await wait_for("played 1 1")
-                await rui.move(2, 2)
+                for number, move in enumerate(GAME.split()):
+                    if number % 2:
+                        await wait_for("Your turn")
+                        await pilot.press(*move)
+                    else:
+                        await rui.wait_for(lambda state: state.turn == "X")
+                        await rui.move(int(move[0]), int(move[1]))
+                    await wait_for(f"played {move[0]} {move[1]}")
                 await rui.chat("Careful now...")
                 await wait_for("Careful")
-                await pilot.press("t", *"I know this one!", "enter", "escape", "up")
-                await wait_for("Ana: I know")
+                await pilot.press("t", *"I have a plan!", "enter", "escape")
+                await wait_for("Ana: I have")
                 return svg(list(_lines(app)), COLUMNS, THEME)
 
 
@@ -108,5 +115,6 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         os.environ.update(VELHA_HOME=scratch, VELHA_ASCII="0")
         os.environ.pop("NO_COLOR", None)
+        preferences.update(knows_ultimate=True)
         picture = asyncio.run(asyncio.wait_for(photograph(Path(scratch, "server")), 60))
     Path(__file__).with_name("screenshot.svg").write_text(picture, encoding="utf-8")
