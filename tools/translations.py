@@ -139,12 +139,27 @@ def compile_for_terminal(catalogue: Catalog, sentences: Collection[Sentence]) ->
     return file.getvalue()
 
 
+def page_key(english: str) -> int:
+    """As `keyOf` in text/language.js."""
+    key = 0
+    for letter in english:
+        key = (key * 131 + ord(letter)) % 999_983
+    return key
+
+
 def compile_for_page(catalogue: Catalog, sentences: Collection[Sentence]) -> str:
     entries = {forms(m.id)[0]: m.string for m in catalogue if m.id in sentences and is_finished(m)}
-    table = json.dumps(entries, ensure_ascii=False, indent=0, sort_keys=True)
+    by_key: dict[int, str] = {}
+    for english in sorted(entries):
+        if (other := by_key.setdefault(page_key(english), english)) != english:
+            sys.exit(f"These have the same key on the page, so reword one:\n  {other}\n  {english}")
+    lines = (
+        f"{key}: {json.dumps(entries[english], ensure_ascii=False)},\n"
+        for key, english in by_key.items()
+    )
     return (
         f"// Compiled from {CATALOGUE.relative_to(ROOT).as_posix()}; edit that, not this.\n"
-        f"export const portuguese = {table};\n"
+        f"export const portuguese = {{\n{''.join(lines)}}};\n"
     )
 
 

@@ -119,6 +119,12 @@ def test_the_compiled_files_are_up_to_date(catalogue, in_terminal, on_page):
     assert script == translations.compile_for_page(catalogue, on_page), UPDATE
 
 
+def test_two_sentences_with_one_key_are_refused(monkeypatch, catalogue, on_page):
+    monkeypatch.setattr(translations, "page_key", len)
+    with pytest.raises(SystemExit, match="reword one"):
+        translations.compile_for_page(catalogue, on_page)
+
+
 def test_the_page_is_sent_only_its_own_sentences():
     document = web.page(Get("/")).body.decode()
     assert "Deu velha: empate." in document

@@ -10,6 +10,7 @@ import pytest
 from tests.support.wire import fetch
 from velha_net.serving.http import Get
 from velha_server import web
+from velha_server.web import minify, modules
 
 FOLDER = Path(web.__file__).parent
 FILES = sorted((FOLDER / "static").rglob("*.*"))
@@ -53,11 +54,11 @@ def test_the_document_carries_every_module_and_is_small_when_compressed():
     assert len(packed.body) < 60_000  # 0.3 s on a slow phone link.
     assert "Content-Encoding" not in plain.headers
     [script] = re.findall(r'<script type="module">(.*?)</script', plain.body.decode(), re.DOTALL)
-    modules = {f"/{path}" for path in PATHS.values() if path.endswith(".js")}
-    assert set(re.findall(r'^modules\["(.*?)"\] =', script, re.MULTILINE)) == modules - {
-        "/static/offline/worker.js"
-    }
-    assert re.findall(r"^(?:import|export) .*|<!--", script, re.MULTILINE) == []
+    sources = {f"/{PATHS[file]}": file.read_text("utf-8") for file in FILES if file.suffix == ".js"}
+    left_out = sources.keys() - modules.in_order(sources, "/static/main.js")
+    assert left_out == {"/static/offline/worker.js"}
+    assert script == minify.script(modules.join(sources, "/static/main.js"))
+    assert re.findall(r"\b(?:import|export)\b|<!--", script) == []
 
 
 async def test_an_invite_does_not_tell_whether_its_room_exists(server, connect):

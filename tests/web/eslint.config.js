@@ -50,6 +50,9 @@ export default [
       "no-shadow": "error",
       "no-var": "error",
       "prefer-const": ["error", { destructuring: "all" }],
+      // The server's minify.py relies on these two.
+      "semi": "error",
+      "space-infix-ops": "error",
       // A missing import or variable of one of these names would find the browser's instead.
       "no-restricted-globals": ["error", "close", "event", "name", "open", "status", "stop", "top"],
       "no-restricted-properties": [

@@ -4,12 +4,18 @@ import pytest
 from playwright.async_api import expect
 
 from tests.web.pages import IN_BROWSER, click, home_of
+from tools import translations
 
 pytestmark = IN_BROWSER
 WORD_COUNTS = """async () => {
     const { tPlural } = await import("/static/text/language.js");
     const forms = ["Analysing: {done} of {count} move.", "Analysing: {done} of {count} moves."];
     return [1, 2].map((count) => tPlural(...forms, count, { done: 0 }));
+}"""
+TRANSLATE = """async (sentences) => {
+    const { t } = await import("/static/text/language.js");
+    const placeholders = new Proxy({}, { get: (_, name) => `{${name}}` });
+    return Object.fromEntries(sentences.map((english) => [english, t(english, placeholders)]));
 }"""
 INSTALL_AS_ON_A_LINK = """async (home) => {
     document.body.dataset.games = "one";
@@ -28,6 +34,13 @@ INSTALL_AS_ON_A_LINK = """async (home) => {
 async def test_a_count_chooses_its_form(server, visit, locale, expected):
     page = await visit(home_of(server), locale=locale)
     assert await page.evaluate(WORD_COUNTS) == expected
+
+
+async def test_the_page_finds_each_translation_by_its_key(server, visit):
+    on_page = {each for each in translations.page_sentences() if isinstance(each, str)}
+    expected = {m.id: m.string for m in translations.read_catalogue() if m.id in on_page}
+    page = await visit(home_of(server), locale="pt-BR")
+    assert await page.evaluate(TRANSLATE, list(expected)) == expected
 
 
 async def test_the_waiting_page_is_in_the_language_that_the_player_chose(proxy, visit):

@@ -1,7 +1,7 @@
 """The web page: one document, at `/`, at every invite and as the 404.
 
 The document carries its style and its scripts, since each further request costs a phone three
-round trips. `modules` joins the scripts.
+round trips. `modules` joins the scripts, and `minify` makes each part small.
 """
 
 import base64
@@ -16,7 +16,7 @@ from importlib.resources.abc import Traversable
 from websockets.http11 import Response
 
 from velha_net.serving import http
-from velha_server.web import modules
+from velha_server.web import minify, modules
 
 _CONTENT_TYPES = {
     "css": "text/css; charset=utf-8",
@@ -61,7 +61,7 @@ def _document(depth: int, is_for_one_game: bool, is_compressed: bool) -> bytes:
     template = _markup("index.html").replace("<!-- review -->", _markup("review.html"))
     document = (
         # Relative, because a proxy may put the page under a prefix that the server never sees.
-        modules.compact(template)
+        minify.markup(template)
         .replace("{root}", "../" * depth or "./")
         .replace("{games}", "one" if is_for_one_game else "any")
         .replace("<!-- style -->", f"<style>{style}</style>")
@@ -78,7 +78,7 @@ def _markup(name: str) -> str:
 def _style_and_script() -> tuple[str, str]:
     sources = {path: text for path, (text, _) in _static_files().items()}
     style = "".join(sources[f"/static/{part}style.css"] for part in ("", "review/", "tournament/"))
-    return modules.compact(style), modules.join(sources, "/static/main.js")
+    return minify.style(style), minify.script(modules.join(sources, "/static/main.js"))
 
 
 @cache

@@ -1,4 +1,4 @@
-// English and Brazilian Portuguese. The English text is the key to its translation.
+// English and Brazilian Portuguese. A hash of the English text is the key to its translation.
 
 import { $ } from "../dom.js";
 import { saved } from "../storage.js";
@@ -8,13 +8,22 @@ const isPortuguese = () => document.documentElement.lang === "pt-BR";
 
 const fill = (template, details) => template.replace(/{(\w+)}/g, (_, name) => details[name]);
 
+/** As `page_key` in tools/translations.py. Whole sentences as keys would be sent twice. */
+function keyOf(english) {
+  let hash = 0;
+  for (const letter of english) hash = (hash * 131 + letter.codePointAt(0)) % 999983;
+  return hash;
+}
+
+const translationOf = (english) => isPortuguese() && portuguese[keyOf(english)];
+
 export function t(english, details = {}) {
-  return fill((isPortuguese() && portuguese[english]) || english, details);
+  return fill(translationOf(english) || english, details);
 }
 
 /** As `t`, in the form that suits `count`. Both languages keep the singular for 1 alone. */
 export function tPlural(singular, plural, count, details = {}) {
-  const forms = (isPortuguese() && portuguese[singular]) || [singular, plural];
+  const forms = translationOf(singular) || [singular, plural];
   return fill(forms[count === 1 ? 0 : 1], { count, ...details });
 }
 
