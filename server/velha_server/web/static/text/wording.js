@@ -140,8 +140,13 @@ export function describeDate(unixSeconds) {
 export function localName(name) {
   const number = name.match(/^Player ([12])$/)?.[1];
   if (number) return t("Player {number}", { number });
+  const level = name.match(/^Level (\d) bot$/)?.[1];
+  if (level) return t("Level {number} bot", { number: level });
   if (name === "(erased)") return t("(erased)");
-  if (/^(Easy|Medium|Hard|Perfect) bot$/.test(name)) return t(name);
+  if (name === "Easy bot") return t("Easy bot");
+  if (name === "Medium bot") return t("Medium bot");
+  if (name === "Hard bot") return t("Hard bot");
+  if (name === "Perfect bot") return t("Perfect bot");
   // Isolated, or it would reorder the numbers and names beside it.
   return RIGHT_TO_LEFT.test(name) ? `\u2068${name}\u2069` : name;
 }
