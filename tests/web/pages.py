@@ -76,6 +76,15 @@ async def give_name(page, name):
     await page.get_by_role("textbox", name="Your name").fill(name)
 
 
+async def open_options(page):
+    await click(page.locator("#create summary"))
+
+
+async def choose_level(page, level):
+    await settle(page)
+    await page.get_by_role("radio", name=str(level), exact=True).check()
+
+
 async def take_seat(page, name):
     await expect(page.locator("#take-seat")).to_be_visible()
     await give_name(page, name)

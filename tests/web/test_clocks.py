@@ -17,6 +17,7 @@ from tests.web.pages import (
     go_home,
     home_of,
     move,
+    open_options,
     phone,
     rows,
     say,
@@ -53,10 +54,9 @@ async def test_the_page_says_times_as_the_terminal_does(server, visit):
 
 async def test_both_totals_show_and_a_low_one_is_marked_without_colour(server, visit):
     page = await visit(home_of(server))
-    await page.get_by_label("Easy bot").check()
-    await click(page.get_by_text("Board and clock"))
+    await open_options(page)
     await page.locator("[name=clock]").select_option(label="Rapid: 10 min + 5 s")
-    await click(button(page, "Start a game"))
+    await click(button(page, "Play the computer"))
     await shows(page, facts="10 min + 5 s")
     await pass_time(server, 550)
     await move(page, 1, 1)

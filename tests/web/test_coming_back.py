@@ -168,7 +168,7 @@ async def test_later_games_never_erase_a_room_that_a_friend_may_come_back_to(fin
     await go_home(page)
     others = [{"room": "222222", "token": f"{n:022}", "isUnfinished": False} for n in range(20)]
     await store(page, seats=[*others, *await stored(page, "seats")])
-    await click(button(page, "Start a game"))
+    await click(button(page, "Play a friend"))
     await shows(page, status="Waiting for an opponent")
     await page.goto(invite)
     await shows(page, status="You win!")

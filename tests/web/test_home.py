@@ -8,11 +8,13 @@ from tests.web.pages import (
     IN_BROWSER,
     POLL_MS,
     button,
+    choose_level,
     click,
     give_name,
     go_home,
     home_of,
     move,
+    open_options,
     phone,
     rows,
     settle,
@@ -20,6 +22,7 @@ from tests.web.pages import (
     stored,
     take_seat,
 )
+from velha_game.values import LEVELS
 
 pytestmark = IN_BROWSER
 
@@ -102,7 +105,7 @@ async def test_rows_stay_under_the_pointer_and_keep_the_focus(server, connect, v
 async def test_open_games_follow_the_room_until_it_ends(server, connect, visit):
     page, eva = await visit(home_of(server), **phone(360, 740)), await connect(server)
     await give_name(page, "Rui")
-    await button(page, "Start a game").tap()
+    await button(page, "Play a friend").tap()
     await shows(page, status="Waiting for an opponent")
     code = page.url[-6:]
     await page.go_back()
@@ -117,22 +120,29 @@ async def test_open_games_follow_the_room_until_it_ends(server, connect, visit):
     await expect(page.get_by_text("Your open games")).to_be_hidden()
 
 
-async def test_the_form_says_what_a_larger_board_changes(server, visit):
+async def test_the_form_says_what_another_board_changes(server, visit):
     page = await visit(home_of(server))
-    await page.get_by_label("Perfect bot").check()
-    await click(page.get_by_text("Board and clock"))
-    await page.get_by_role("combobox", name="Board").select_option("9")
-    await shows(page, adjusted="The perfect bot plays only on 3×3, so you will play the hard bot")
+    await choose_level(page, 8)
+    await shows(page, level_name="Level 8 (perfect)")
+    await open_options(page)
+    board = page.get_by_role("combobox", name="Board")
+    await board.select_option("7")
+    await page.get_by_label("In a row to win").select_option("7")
+    await board.select_option("6")
+    await shows(page, adjusted="That many in a row do not fit", chosen="6×6, 4 in a row")
+    await board.select_option("9")
+    await choose_level(page, 8)
     await page.get_by_label("Diagonals").select_option("main")
-    await click(button(page, "Start a game"))
+    await shows(page, level_name="Level 8 (hard)", chosen="9×9, 5 in a row, main diagonal only")
+    await click(button(page, "Play the computer"))
     await move(page, 8, 8)
     await shows(page, facts="9×9, 5 in a row, main diagonal only", news="Hard bot played")
 
 
 async def test_in_portuguese_the_servers_own_names_are_translated(server, visit):
     page = await visit(home_of(server), locale="pt-BR")
-    await page.get_by_label("Robô médio").check()
-    await click(button(page, "Começar uma partida"))
+    await choose_level(page, LEVELS.index("medium") + 1)
+    await click(button(page, "Contra o computador"))
     await shows(page, players=re.compile("Jogador 1.*Robô médio", re.S))
     await go_home(page)
     await shows(page, seats="Jogador 1 × Robô médio")
@@ -144,13 +154,13 @@ async def test_in_portuguese_the_servers_own_names_are_translated(server, visit)
     await click(button(page, "English"))
     await shows(page, history="Player 1 × Medium bot")
     await page.reload()
-    await expect(button(page, "Start a game")).to_be_visible()
+    await expect(button(page, "Play a friend")).to_be_visible()
 
 
 async def test_a_loss_that_was_taken_back_is_listed_as_practice(server, visit):
     page = await visit(home_of(server))
-    await page.get_by_label("Perfect bot").check()
-    await click(button(page, "Start a game"))
+    await choose_level(page, 8)
+    await click(button(page, "Play the computer"))
     for row, col in [(0, 0), (0, 1), (1, 0)]:  # Each has only one good reply.
         await move(page, row, col)
     await shows(page, status="You lose.")

@@ -38,7 +38,7 @@ def invite(server, connect):
 
 async def leads_home(page):
     await click(page.get_by_role("link", name="Back to the start"))
-    await expect(button(page, "Start a game")).to_be_visible()
+    await expect(button(page, "Play a friend")).to_be_visible()
 
 
 async def test_the_page_reads_invites_as_the_terminal_does(server, visit):
@@ -184,7 +184,7 @@ async def test_a_refusal_that_the_page_does_not_know_shows_the_servers_words(inv
 async def test_on_plain_http_the_link_is_copied_and_sharing_is_not_offered(server, visit):
     page = await visit(home_of(server))
     assert not await page.evaluate("isSecureContext")
-    await click(button(page, "Start a game"))
+    await click(button(page, "Play a friend"))
     await click(button(page, "Copy the link"))
     await shows(page, notice="Link copied.")
     await expect(button(page, "Share")).to_be_hidden()
@@ -200,7 +200,7 @@ async def test_the_servers_public_invite_is_shared_and_a_failed_copy_says_so(sta
     script = """navigator.share = async data => { window.shared = data };
                 document.execCommand = () => false"""
     page = await visit(home_of(server), script)
-    await click(button(page, "Start a game"))
+    await click(button(page, "Play a friend"))
     await click(button(page, "Share"))
     assert await page.evaluate("shared") == {
         "text": "Play tic-tac-toe with me. It opens in any browser, with nothing to install.",

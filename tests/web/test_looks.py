@@ -63,21 +63,28 @@ def tour(server, proxy, connect, rated_game, visit):
     async def screens(device):
         ana = await connect(server)
         await ana.do("create", name="Ana Carolina", clock=300, public=True)
+        eva, ivo, organiser = [await connect(server) for _ in range(3)]
+        await eva.do("create", name="Eva Gonçalves", size=6, time=600, public=True)
+        await ivo.do("join", name="Ivo", room=eva.room)
+        await organiser.do("organise", time=120, minutes=30, public=True)
         page = await visit(home_of(server), **device)
         await rated_game(await stored(page, "secret"), "i" * 22)
 
         await click(page, "#quick", then="#ask-name")
         yield "name", page
         await page.keyboard.press("Escape")
-        await click(page, "#create .primary", then="#sharing")
+        await click(page, "#play-friend", then="#sharing")
         yield "waiting", page
         await click(page, ".brand", then="#history li")
-        await page.locator("input[value=medium]").check()
-        await click(page, "#create .primary", then="#board .cell")
+        await page.locator("#ladder [value='4']").check()
+        await click(page, "#play-computer", then="#board .cell")
         yield "bot", page
         await click(page, ".brand", then="#history li")
+        await page.locator("#live-game").wait_for()
         await click(page, "summary", then="select")
         yield "home", page
+        await click(page, "#organise", then="#new-tournament")
+        yield "organise", page
 
         await page.goto(f"{proxy.home}r/ZZZZZZ")
         await shows(page, reason=".")

@@ -3,7 +3,7 @@
 import pytest
 from playwright.async_api import expect
 
-from tests.web.pages import IN_BROWSER, button, click, give_name, home_of, shows
+from tests.web.pages import IN_BROWSER, button, click, give_name, home_of, open_options, shows
 
 pytestmark = IN_BROWSER
 
@@ -11,10 +11,10 @@ pytestmark = IN_BROWSER
 async def test_a_name_that_is_pasted_with_direction_marks_is_taken(server, visit):
     page = await visit(home_of(server))
     await give_name(page, "\u3164")
-    await click(button(page, "Start a game"))
+    await click(button(page, "Play a friend"))
     await shows(page, notice="That name has nothing in it that shows.")
     await give_name(page, "\u202a\u2068Rui\u2069\u202c\u200e")
-    await click(button(page, "Start a game"))
+    await click(button(page, "Play a friend"))
     await expect(page.locator(".player .name")).to_have_text("Rui")
 
 
@@ -57,10 +57,10 @@ async def test_the_ratings_take_no_empty_name(server, visit):
 async def test_a_tile_starts_the_game_that_it_names(server, visit, tile, game):
     page = await visit(home_of(server))
     await page.get_by_role("radio", name="Five in a row").check()
-    await click(page.get_by_text("Board and clock"))
+    await open_options(page)
     await page.get_by_label("In a row to win").select_option("4")
     await page.get_by_label("Diagonals").select_option("main")
     await expect(page.locator("[name=game]:checked")).to_have_count(0)
     await page.get_by_role("radio", name=tile).check()
-    await click(button(page, "Start a game"))
+    await click(button(page, "Play a friend"))
     await shows(page, facts=game)

@@ -32,7 +32,7 @@ for (const area of ["localStorage", "sessionStorage"]) {
 async def test_each_tab_keeps_its_own_seat(server, visit):
     ana = await visit(home_of(server))
     await give_name(ana, "Ana")
-    await button(ana, "Start a game").click()
+    await button(ana, "Play a friend").click()
     await shows(ana, status="Waiting for an opponent")
     invite = await ana.locator("#invite").input_value()
     rui = await visit(invite)
@@ -62,7 +62,7 @@ async def test_later_games_never_erase_an_unfinished_one(server, against_ana):
     await go_home(page)
     finished = [{"room": "222222", "token": f"{n:022}", "isUnfinished": False} for n in range(25)]
     await store(page, seats=[*finished, *await stored(page, "seats")])
-    await button(page, "Start a game").click()
+    await button(page, "Play a friend").click()
     await shows(page, status="Waiting for an opponent")
     assert len(await stored(page, "seats")) == 2 + 20
 
@@ -79,7 +79,7 @@ async def test_a_seat_outlives_another_server_at_its_address(
     await server.stop()
     other = await start_server(port=server.port, data=tmp_path / "other")
     await page.reload()
-    await shows(page, home="Start a game")
+    await shows(page, home="Play a friend")
     await expect(rows(page, "seats")).to_have_count(0)
     await other.stop()
     await start_server(port=server.port)
@@ -102,7 +102,7 @@ async def test_damaged_seats_do_not_stop_the_page(server, visit, seats):
     page = await visit(home_of(server))
     await store(page, seats=seats)
     await page.reload()
-    await button(page, "Start a game").click()
+    await button(page, "Play a friend").click()
     await shows(page, status="Waiting for an opponent")
 
 

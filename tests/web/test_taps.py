@@ -84,9 +84,8 @@ async def test_a_double_tap_on_resign_does_not_confirm_it(against_ana):
 
 async def test_a_double_tap_on_start_plays_no_move_and_the_game_opens_at_its_top(server, visit):
     page = await visit(home_of(server), **PHONE)
-    await page.get_by_label("Easy bot").check()
-    await page.get_by_text("Board and clock").tap()
-    await tap_and_stop_time(page, button(page, "Start a game"))
+    await page.locator("#create summary").tap()
+    await tap_and_stop_time(page, button(page, "Play the computer"))
     await shows(page, status="Your turn.")
     assert await page.evaluate("scrollY") == 0
     await stray_tap(page, cell(page, 1, 1))

@@ -77,7 +77,8 @@ def _markup(name: str) -> str:
 @cache
 def _style_and_script() -> tuple[str, str]:
     sources = {path: text for path, (text, _) in _static_files().items()}
-    style = "".join(sources[f"/static/{part}style.css"] for part in ("", "review/", "tournament/"))
+    folders = ("", "home/", "review/", "tournament/")
+    style = "".join(sources[f"/static/{folder}style.css"] for folder in folders)
     return minify.style(style), minify.script(modules.join(sources, "/static/main.js"))
 
 

@@ -15,7 +15,13 @@ import { organise } from "./organise.js";
 export function openHome() {
   const signal = show("home");
   $("unsaved").hidden = isSaving();
-  onSubmit($("create"), () => start({ type: "create", ...chosenOptions() }));
+  onSubmit($("create"), () => create({ isAgainstBot: false }));
+  $("play-computer").onclick = () => create({ isAgainstBot: true });
+  $("ladder").onkeydown = (event) => {
+    if (event.key !== "Enter") return;
+    event.preventDefault(); // The form's own button is for a friend.
+    create({ isAgainstBot: true });
+  };
   $("quick").onclick = () => findOpponent("classic");
   $("quick-ultimate").onclick = () => findOpponent("ultimate");
   $("organise").onclick = () => checkConnected() && organise(signal);
@@ -23,6 +29,8 @@ export function openHome() {
   openCodeForm($("join"), signal);
   openLists(signal);
 }
+
+const create = (opponent) => start({ type: "create", ...chosenOptions(opponent) });
 
 async function findOpponent(variant) {
   if (checkConnected() && (await offerName())) start({ type: "quick", variant });

@@ -1,6 +1,6 @@
 // The home screen's lists: what each one shows, and when it is asked for.
 
-import { go, roomUrl } from "../address.js";
+import { go, roomUrl, tournamentUrl } from "../address.js";
 import { $, write } from "../dom.js";
 import { checkStanding } from "../name.js";
 import { channel } from "../net/channel.js";
@@ -8,13 +8,16 @@ import { openReview } from "../review.js";
 import { drawInEachLanguage } from "../screens.js";
 import { hasSeatIn } from "../seats.js";
 import { saved } from "../storage.js";
-import { t } from "../text/language.js";
+import { t, tPlural } from "../text/language.js";
+import { span } from "../text/times.js";
 import {
   describeDate, describeRules, describeStanding, labelOf, outcome, versus,
 } from "../text/wording.js";
 import { repeat } from "../timers.js";
+import { openLiveGame } from "./live-game.js";
 import { openOpenGames } from "./open-games.js";
 import { openPagedList } from "./paged-list.js";
+import { RowList } from "./row-list.js";
 
 const REFRESH_MS = 5000;
 const SLOW_LIST_TICKS = 3; // Ratings and last games change less often, and cost the server more.
@@ -28,9 +31,13 @@ export function openLists(signal) {
     write($("no-rooms"), channel.isDown ? t("Not known while the server is out of reach.") : none);
   }
 
+  const liveGame = openLiveGame(signal);
+  const tournaments = openTournamentList(signal);
   const rooms = openPagedList("rooms", signal, {
     request: { type: "list" }, field: "rooms", count: 10, toItem: roomItem, isAlwaysShown: true,
-    onAnswer() {
+    onAnswer(answer) {
+      tournaments.update(answer.tournaments ?? [], { isAsked: !hasAnswer });
+      liveGame.offer(answer);
       hasAnswer = true;
       drawNoRooms();
     },
@@ -61,14 +68,25 @@ export function openLists(signal) {
     if (wasDown) {
       // Who waits in a room, and whose clock runs, is soon untrue. Games and ratings stay true.
       hasAnswer = false;
-      rooms.clear();
-      seats.clear();
+      for (const list of [seats, liveGame, tournaments, rooms]) list.clear();
     }
     drawNoRooms();
   }, signal);
   const refreshIfSeen = () => document.hidden || refresh(...all);
   document.addEventListener("visibilitychange", refreshIfSeen, { signal });
   addEventListener("languagechange", () => redraw(...all), { signal });
+}
+
+/** They come with the public rooms. */
+function openTournamentList(signal) {
+  const list = new RowList($("tournaments"));
+  let shown = [];
+  function update(tournaments, options) {
+    shown = tournaments;
+    list.update(shown.map(tournamentItem), options);
+  }
+  addEventListener("languagechange", () => update(shown), { signal });
+  return { update, clear: () => update([], { isAsked: true }) };
 }
 
 function openRatings(variant, id, ownLine, signal) {
@@ -96,6 +114,19 @@ function roomItem({ room, status, rules, players }) {
     detail: describeRules(rules),
     action: hasSeatIn(room) ? t("Return") : action,
     onclick: () => go(roomUrl(room, { isWatching })),
+  };
+}
+
+function tournamentItem({ tournament, status, rules, minutes, remaining_ms, count }) {
+  const stage = status === "waiting"
+    ? t("{time}, not started yet.", { time: span(minutes * 60) })
+    : t("{time} left.", { time: span(Math.max(1, Math.ceil(remaining_ms / 60_000)) * 60) });
+  return {
+    key: tournament,
+    title: describeRules(rules),
+    detail: `${tPlural("{count} player", "{count} players", count)} · ${stage}`,
+    action: t("Join"),
+    onclick: () => go(tournamentUrl(tournament)),
   };
 }
 

@@ -9,6 +9,7 @@ const MORE_ROWS = 10;
 const MAX_PAGE_SIZE = 200;
 
 /** Fills the list `id` with the first `count` entries in the `field` of the answers to `request`.
+ *  `onAnswer` gets the first page.
  *  Returns `refresh()`, which asks again, `redraw()` and `clear()`. */
 export function openPagedList(id, signal, options) {
   const { request, field, toItem, onAnswer, isAlwaysShown } = options;
@@ -21,15 +22,17 @@ export function openPagedList(id, signal, options) {
     const [wanted, found] = [count, []];
     const limit = Math.min(wanted, MAX_PAGE_SIZE);
     let answer = { more: true };
+    let firstPage;
     for (let page = 1; answer.more && found.length < wanted; page++) {
       answer = await channel.askQuietly({ ...request, page, limit });
       if (answer.code || signal.aborted || wanted !== count) return;
+      firstPage ??= answer;
       found.push(...answer[field]);
     }
     const shownBefore = entries?.length;
     entries = found;
     list.update(entries.map(toItem), { isAsked });
-    onAnswer?.(answer);
+    onAnswer?.(firstPage);
     if (!answer.more && document.activeElement === button) list.focusRow(shownBefore);
     button.hidden = !answer.more;
   }

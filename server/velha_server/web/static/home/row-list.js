@@ -15,7 +15,7 @@ for (const type of ["pointerdown", "pointermove", "pointerup", "pointercancel", 
 }
 
 /** All lists wait together, because a row more or less in one moves those below it. */
-function isAimedAt() {
+export function isAimedAt() {
   const isHovered = CAN_HOVER && document.querySelector("#home li:hover");
   return isPressed || isHovered || performance.now() - touchedAt < STILL_AFTER_MS;
 }

@@ -1,7 +1,7 @@
 // The dialog that asks for another kind of game, or another level, in the same room.
 
 import { $, element, isAccepted, write } from "../dom.js";
-import { isSolved } from "../rules.js";
+import { LEVELS, botAt, describeLevel, reachedLevel } from "../levels.js";
 import { t } from "../text/language.js";
 import { describeRules } from "../text/wording.js";
 
@@ -22,15 +22,16 @@ export async function askNextGame(rules, bot) {
   const [game, level] = [$("next-rules"), $("next-level")];
   game.replaceChildren(...[...games.keys()].map((name) => element("option", {}, name)));
   game.value = describeRules(gameOf(rules));
-  level.value = bot;
   game.onchange = () => {
-    const perfect = level.querySelector("[value=perfect]");
-    perfect.disabled = !isSolved(games.get(game.value));
-    if (perfect.disabled && perfect.selected) level.value = "hard";
+    const next = games.get(game.value);
+    const names = LEVELS.map((_, index) => describeLevel(index + 1, next));
+    level.replaceChildren(...names.map((name, index) => new Option(name, LEVELS[index])));
+    level.selectedIndex = reachedLevel(next) - 1;
   };
   game.onchange();
   $("next-opponent").hidden = !bot;
   write($("propose"), bot ? t("Start a game") : t("Propose it"));
   if (!(await isAccepted($("next-game")))) return null;
-  return { ...games.get(game.value), bot: bot && level.value };
+  const chosen = games.get(game.value);
+  return { ...chosen, bot: bot && botAt(level.selectedIndex + 1, chosen) };
 }

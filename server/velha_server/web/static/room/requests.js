@@ -2,6 +2,7 @@
 
 import { $, write } from "../dom.js";
 import { guard } from "../guard.js";
+import { botAt } from "../levels.js";
 import { checkConnected, notify } from "../messages.js";
 import { channel } from "../net/channel.js";
 import { explainOnce } from "../rules.js";
@@ -10,6 +11,7 @@ import { explain } from "../text/wording.js";
 import { closeIfUntrue, isConfirmed } from "./confirm.js";
 import { askNextGame, gameOf } from "./next-game.js";
 import { drawOffer } from "./offer.js";
+import { nextLevel, noteProgress } from "./progress.js";
 
 export class Requests {
   #seat;
@@ -31,6 +33,9 @@ export class Requests {
       if (await isConfirmed(() => givingUp(t("Resign this game?")))) this.#act("resign");
     };
     $("rematch").onclick = () => this.#act("rematch");
+    $("level-up").onclick = () => {
+      this.#act("rematch", { bot: botAt(nextLevel(this.#state, seat), this.#state.rules) });
+    };
     $("accept").onclick = () => {
       if (this.#answer === "draw") this.#askForDraw();
       else this.#acceptRematch();
@@ -42,6 +47,7 @@ export class Requests {
   }
 
   draw(state) {
+    if (state !== this.#state) noteProgress(state, this.#seat);
     this.#state = state;
     const [me, answer] = [state.players[this.#seat], this.#answer];
     $("resign").hidden = !this.#can("resign");
@@ -55,6 +61,10 @@ export class Requests {
     $("draw").hidden = !this.#can("draw") || Boolean(answer);
     $("draw").disabled = Boolean(me?.draw);
     write($("draw"), me?.draw ? t("Draw offered") : t("Offer a draw"));
+    const number = this.#can("rematch") && nextLevel(state, this.#seat);
+    $("level-up").hidden = !number;
+    if (number) write($("level-up"), t("Play level {number}", { number }));
+    $("rematch").classList.toggle("primary", !number);
     $("rematch").hidden = !this.#can("rematch") || Boolean(answer);
     $("rematch").disabled = Boolean(me?.rematch);
     write($("rematch"), me?.rematch ? t("Rematch asked") : t("Rematch"));
