@@ -17,17 +17,14 @@ export class Requests {
   #seat;
   #signal;
   #state;
-  #isThinking = false;
 
-  /** `onHint(place)` shows a hint on the board. */
-  constructor(seat, signal, onHint) {
+  constructor(seat, signal) {
     [this.#seat, this.#signal] = [seat, signal];
     $("claim").onclick = () => this.#act("claim");
     $("undo").onclick = () => {
       guard($("undo"));
       this.#act("undo", { ply: this.#state.ply });
     };
-    $("hint").onclick = () => this.#askForHint(onHint);
     $("draw").onclick = () => this.#askForDraw();
     $("resign").onclick = async () => {
       if (await isConfirmed(() => givingUp(t("Resign this game?")))) this.#act("resign");
@@ -51,11 +48,9 @@ export class Requests {
     this.#state = state;
     const [me, answer] = [state.players[this.#seat], this.#answer];
     $("resign").hidden = !this.#can("resign");
-    // These come and go with the turn, so they keep their places.
-    $("hint").hidden = !(this.#opponent?.bot && this.#can("resign"));
-    $("hint").disabled = !this.#can("hint") || this.#isThinking;
-    write($("hint"), this.#isThinking ? t("Thinking...") : t("Hint"));
-    $("undo").hidden = $("hint").hidden && !this.#can("undo");
+    // It comes and goes with the turn, so it keeps its place.
+    const isPlayingBot = this.#opponent?.bot && this.#can("resign");
+    $("undo").hidden = !isPlayingBot && !this.#can("undo");
     $("undo").disabled = !this.#can("undo");
 
     $("draw").hidden = !this.#can("draw") || Boolean(answer);
@@ -130,26 +125,6 @@ export class Requests {
     if (!(await explainOnce(proposal?.variant))) return;
     // It may have changed while the rules were read.
     if (offer === $("accept").dataset.purpose) this.#act("rematch", proposal && gameOf(proposal));
-  }
-
-  async #askForHint(onHint) {
-    if (!checkConnected()) return;
-    const { game, ply } = this.#state;
-    this.#setThinking(true);
-    // Quietly, since a search that takes a while is no trouble with the connection.
-    const answer = await channel.askQuietly({ type: "hint" });
-    if (this.#signal.aborted) return;
-    this.#setThinking(false);
-    const now = this.#state;
-    if (now.game !== game || now.ply !== ply || now.result) return;
-    if (answer.code) return notify(explain(answer));
-    onHint(answer.cell);
-    notify(t("Hint: try row {row}, column {col}.", { row: answer.cell[0], col: answer.cell[1] }));
-  }
-
-  #setThinking(isThinking) {
-    this.#isThinking = isThinking;
-    this.draw(this.#state);
   }
 
   async #act(type, fields) {
