@@ -22,6 +22,40 @@ export function describeMistake({ before, after, better: [row, col] }) {
   return `${t("Probably a mistake.")} ${t("Row {row}, column {col} seems better.", { row, col })}`;
 }
 
+/** What the player of a `step` did on the board. It is empty if the server names nothing known. */
+export function describeReason({ reason }, { mark }, rules) {
+  const who = { mark, other: mark === "X" ? "O" : "X", length: rules.line - 1 };
+  return {
+    missed_win: t("{mark} could have won at once.", who),
+    missed_forced_win: t("{mark} had a forced win.", who),
+    no_block: t("{mark} did not block {other}'s line.", who),
+    open_line: t("{mark} let {other} make {length} in a row, open at both ends.", who),
+    fork: t("{mark} let {other} make two threats at once.", who),
+    leads_to_fork: t("{mark} let {other} build up to two threats at once.", who),
+    sent_to_win: t("{mark} let {other} into a board that wins the game.", who),
+    gave_board: t("{mark} sent {other} to a board that {other} could win.", who),
+    free_choice: t("{mark} sent {other} to a closed board, so {other} could play anywhere.", who),
+    missed_board: t("{mark} could have won a small board.", who),
+  }[reason] ?? "";
+}
+
+export function describeFindings({ decider, behind }) {
+  if (decider) return t("Move {number} decided the game.", { number: decider });
+  if (behind) return t("No single move lost it: {mark} fell behind bit by bit.", { mark: behind });
+  return t("No move decided this game.");
+}
+
+export function describeHint({ cell: [row, col], reason }) {
+  const why = {
+    wins: t("It wins the game."),
+    blocks: t("It blocks your opponent's line."),
+    fork: t("It makes two threats at once."),
+    forces_win: t("It leads to a forced win."),
+    takes_board: t("It wins a small board."),
+  }[reason] ?? "";
+  return `${t("Hint: try row {row}, column {col}.", { row, col })} ${why}`.trim();
+}
+
 /** A move is proved to be a mistake only if both what it had and what it left are. */
 export const mistakeFlag = ({ before, after }) =>
   ([before, after].includes("open") ? t("doubtful") : t("mistake"));
