@@ -2,6 +2,7 @@
 
 import { Board } from "../board.js";
 import { $, write } from "../dom.js";
+import { guardAll } from "../guard.js";
 import { checkConnected, notify } from "../messages.js";
 import { channel } from "../net/channel.js";
 import { t } from "../text/language.js";
@@ -46,6 +47,16 @@ export class Moves {
   suggest(place) {
     this.#board.highlight("suggested", place); // A touch screen shows no focus ring.
     if (!this.#chosen) this.#board.focus(place); // A hint may come after the player has chosen.
+  }
+
+  /** The button that asks for a hint may be a screen's height below the board. */
+  showHint(place) {
+    const scrolled = scrollY;
+    this.suggest(place);
+    for (const part of [$("board"), $("board").querySelector(".suggested")]) {
+      part.scrollIntoView({ block: "nearest" });
+    }
+    if (scrollY !== scrolled) guardAll();
   }
 
   get #isMyTurn() {

@@ -17,6 +17,7 @@ import { alertPlayer } from "./alert.js";
 import { openChat } from "./chat.js";
 import { Countdowns } from "./countdowns.js";
 import { describeEvent, unseenEvents } from "./events.js";
+import { Hint } from "./hint.js";
 import { Moves } from "./moves.js";
 import { drawPlayers } from "./players.js";
 import { lookUpRating } from "./rating.js";
@@ -32,7 +33,8 @@ export function openRoom({ room, seat, token, invite }, signal, { leave, findNex
   const url = invite ?? roomUrl(room);
   const countdowns = new Countdowns(seat, signal);
   const moves = new Moves(seat, signal);
-  const requests = new Requests(seat, signal, (place) => moves.suggest(place));
+  const requests = new Requests(seat, signal);
+  const hint = new Hint(seat, signal, (place) => moves.showHint(place));
   let state;
   let describeRating = null;
   let isJoinable = false;
@@ -109,6 +111,7 @@ export function openRoom({ room, seat, token, invite }, signal, { leave, findNex
     if (state.tournament) $("open-review").hidden = true; // Its table comes back in a moment.
     $("own").hidden = !isPlayer || me().left;
     drawReminder(state, seat, url);
+    hint.draw(state);
     requests.draw(state);
   }
 
