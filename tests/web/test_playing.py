@@ -135,10 +135,13 @@ async def test_a_game_is_reviewed_at_its_end_and_from_the_home_screen(against_an
         await move(page, *rui_plays)
     await ana.do("move", row=0, col=2)
     await click(button(page, "Review"))
-    await shows(page, review_title="Ana × Rui", review_step="3×3, 3 in a row")
+    await shows(page, review_title="Ana × Rui", review_summary="Move 2 decided the game.")
+    await page.keyboard.press("Home")
+    await shows(page, review_step="3×3, 3 in a row")
     await click(button(page, "Next"))
     await page.keyboard.press("ArrowRight")
     await shows(page, review_step="That turned a draw into a loss. Row 1, column 1 was better.")
+    await click(page.locator("#all-moves summary"))
     await shows(page, moves="2. O 1 0 · mistake")
     await expect(page.locator("#review .suggested")).to_have_accessible_name(
         "Row 1, column 1: empty"
@@ -154,6 +157,7 @@ async def test_a_game_is_reviewed_at_its_end_and_from_the_home_screen(against_an
     await shows(page, question="Closing the tab keeps them.")
     await click(button(page, "Leave for good"))
     await click(rows(page, "history").get_by_role("button", name="Review"))
+    await click(page.locator("#all-moves summary"))
     await click(button(page, "3. X 0 1"))
     await shows(page, review_step="Ana played row 0, column 1.")
 

@@ -62,7 +62,8 @@ async def test_a_game_by_name_with_a_hint_an_undo_a_review_and_another_level(ser
     await click(button(page.get_by_role("dialog"), "Give up"))
 
     await click(button(page, "Review"))
-    await shows(page, graph_caption="Who stood better")
+    await shows(page, review_summary="No move decided this game.")
+    await page.keyboard.press("Home")
     await click(button(page, "Next"))
     await shows(page, review_step="Estimate: ")
     await page.keyboard.press("Escape")

@@ -11,6 +11,30 @@ export function tournamentUrl(code, { isProjector = false } = {}) {
   return new URL(`t/${encodeURIComponent(code)}${isProjector ? "?watch" : ""}`, ROOT).href;
 }
 
+/** The fields that name a game, without those that go without saying. */
+export function gameFields({ variant, size, line, diagonals }) {
+  if (variant === "ultimate") return { variant };
+  return { size, line, diagonals: diagonals === "main" ? diagonals : undefined };
+}
+
+/** A review's `source` is a stored game's `room` and `game`, or a game's fields and its `moves`. */
+export function reviewUrl({ room, game, ...pasted }, move) {
+  const fields = Object.entries({ review: game, ...pasted, move });
+  const query = new URLSearchParams(fields.filter(([, value]) => value !== undefined));
+  return `${room ? roomUrl(room) : ROOT}?${query}`;
+}
+
+/** Has no `source` if the address is not a review's, and a null `move` if it names none. */
+export function reviewInAddress() {
+  const { review, moves, move, ...rules } = Object.fromEntries(new URL(location).searchParams);
+  const room = typedPath().match(/^r\/(\w+)\/?$/i)?.[1].toUpperCase();
+  const number = (text) => (/^\d+$/.test(text) ? Number(text) : undefined);
+  const game = gameFields({ ...rules, size: number(rules.size), line: number(rules.line) });
+  const stored = room && review && { room, game: number(review) ?? 0 };
+  const source = stored || (isAtHome() && moves && { ...game, moves });
+  return { source, move: number(move) ?? null };
+}
+
 export const isAtHome = () => location.pathname === ROOT.pathname;
 
 /** What follows the server's own address, as it was typed. */

@@ -39,7 +39,7 @@ async function send(request, seat) {
   const answer = await askForSeat(request, signal);
   if (!answer) return;
   enteringFrom = null;
-  if (!answer.code) return arrive(answer, seat);
+  if (!answer.code) return arrive(answer, seat, Boolean(request.moves));
 
   // After any other refusal, an earlier try whose answer was lost may have taken the seat.
   if (request.type === "join" && ["bad_message", "room_full"].includes(answer.code)) forget(seat);
@@ -66,10 +66,13 @@ async function askForSeat(request, signal) {
 /** Whether a request to enter is on its way from the screen now shown. */
 export const isEntering = () => enteringFrom === screenSignal();
 
-function arrive(joined, unplacedSeat) {
+function arrive(joined, unplacedSeat, isFromReview) {
   const seat = unplacedSeat && { ...unplacedSeat, room: joined.room };
   const address = roomUrl(joined.room, { isWatching: !seat });
-  history[isAtHome() ? "pushState" : "replaceState"](null, "", address);
+  // A review over this room keeps its address. From a practice game, Back returns to the review.
+  if (history.state?.under !== address) {
+    history[isAtHome() && !isFromReview ? "pushState" : "replaceState"](null, "", address);
+  }
   const signal = show("room");
   let mayHaveLeft = false;
   const goHome = () => go(ROOT, { replace: true });

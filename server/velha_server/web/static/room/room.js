@@ -5,7 +5,8 @@ import { $, closeDialogs, write } from "../dom.js";
 import { guardAll } from "../guard.js";
 import { notify, wordTroubleWith } from "../messages.js";
 import { channel } from "../net/channel.js";
-import { isReviewKept, keepReview, openReview } from "../review.js";
+import { openReview } from "../review.js";
+import { isReviewKept, keepReview } from "../review/study.js";
 import { showRules } from "../rules.js";
 import { t, tPlural } from "../text/language.js";
 import { boardNews } from "../text/ultimate.js";
@@ -50,6 +51,8 @@ export function openRoom({ room, seat, token, invite }, signal, { leave, findNex
       const isNewTurn = next.turn === next.players[seat].mark && next.turn !== state?.turn;
       if (isNewStage || isNewTurn) alertPlayer();
     }
+    // A review that is reloaded opens before the room's first state.
+    if (isNewStage && (state || next.status !== "over")) closeDialogs();
     state = next;
     countdowns.update(state);
     if (isNewStage) beginStage();
@@ -67,7 +70,6 @@ export function openRoom({ room, seat, token, invite }, signal, { leave, findNex
     const { status, game, rated } = state;
     const isCurrent = () => !signal.aborted && state.status === status && state.game === game;
     describeRating = null;
-    closeDialogs();
     if (status === "over" && opponent() && !state.tournament) {
       const { mark } = me();
       const review = await keepReview(room, game, signal);
@@ -130,7 +132,7 @@ export function openRoom({ room, seat, token, invite }, signal, { leave, findNex
   }
 
   $("sit-down").onclick = () => go(roomUrl(room), { replace: true });
-  $("open-review").onclick = () => openReview(room, state.game, () => state.status === "over");
+  $("open-review").onclick = () => openReview(room, state.game);
   $("leave").onclick = async () => (await requests.prepareToLeave()) && !signal.aborted && leave();
   $("find-next").onclick = () => findNextOpponent(state.rules);
   $("open-rules").onclick = showRules;

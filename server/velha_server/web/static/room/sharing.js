@@ -63,7 +63,7 @@ export async function showSeatLink(link) {
 const copyLink = (field) =>
   (isCopied(field) ? t("Link copied.") : t("The link is selected; copy it from there."));
 
-function isCopied(field) {
+export function isCopied(field) {
   field.select();
   // Deprecated, but `navigator.clipboard` does not exist over plain HTTP.
   return document.execCommand("copy");
