@@ -5,7 +5,8 @@ import { $, closeDialogs, write } from "../dom.js";
 import { guardAll } from "../guard.js";
 import { notify, wordTroubleWith } from "../messages.js";
 import { channel } from "../net/channel.js";
-import { isReviewKept, keepReview, openReview } from "../review.js";
+import { openReview } from "../review.js";
+import { isReviewKept, keepReview } from "../review/study.js";
 import { showRules } from "../rules.js";
 import { t, tPlural } from "../text/language.js";
 import { boardNews } from "../text/ultimate.js";
@@ -17,6 +18,7 @@ import { alertPlayer } from "./alert.js";
 import { openChat } from "./chat.js";
 import { Countdowns } from "./countdowns.js";
 import { describeEvent, unseenEvents } from "./events.js";
+import { Hint } from "./hint.js";
 import { Moves } from "./moves.js";
 import { drawPlayers } from "./players.js";
 import { lookUpRating } from "./rating.js";
@@ -32,7 +34,8 @@ export function openRoom({ room, seat, token, invite }, signal, { leave, findNex
   const url = invite ?? roomUrl(room);
   const countdowns = new Countdowns(seat, signal);
   const moves = new Moves(seat, signal);
-  const requests = new Requests(seat, signal, (place) => moves.suggest(place));
+  const requests = new Requests(seat, signal);
+  const hint = new Hint(seat, signal, (place) => moves.showHint(place));
   let state;
   let describeRating = null;
   let isJoinable = false;
@@ -48,6 +51,8 @@ export function openRoom({ room, seat, token, invite }, signal, { leave, findNex
       const isNewTurn = next.turn === next.players[seat].mark && next.turn !== state?.turn;
       if (isNewStage || isNewTurn) alertPlayer();
     }
+    // A review that is reloaded opens before the room's first state.
+    if (isNewStage && (state || next.status !== "over")) closeDialogs();
     state = next;
     countdowns.update(state);
     if (isNewStage) beginStage();
@@ -65,7 +70,6 @@ export function openRoom({ room, seat, token, invite }, signal, { leave, findNex
     const { status, game, rated } = state;
     const isCurrent = () => !signal.aborted && state.status === status && state.game === game;
     describeRating = null;
-    closeDialogs();
     if (status === "over" && opponent() && !state.tournament) {
       const { mark } = me();
       const review = await keepReview(room, game, signal);
@@ -109,6 +113,7 @@ export function openRoom({ room, seat, token, invite }, signal, { leave, findNex
     if (state.tournament) $("open-review").hidden = true; // Its table comes back in a moment.
     $("own").hidden = !isPlayer || me().left;
     drawReminder(state, seat, url);
+    hint.draw(state);
     requests.draw(state);
   }
 
@@ -127,7 +132,7 @@ export function openRoom({ room, seat, token, invite }, signal, { leave, findNex
   }
 
   $("sit-down").onclick = () => go(roomUrl(room), { replace: true });
-  $("open-review").onclick = () => openReview(room, state.game, () => state.status === "over");
+  $("open-review").onclick = () => openReview(room, state.game);
   $("leave").onclick = async () => (await requests.prepareToLeave()) && !signal.aborted && leave();
   $("find-next").onclick = () => findNextOpponent(state.rules);
   $("open-rules").onclick = showRules;
