@@ -74,7 +74,7 @@ async def test_home_says_who_was_renamed_or_banned_while_away(server, visit):
     await server.moderator.check()
     await page.reload()
     await shows(page, home="The host has banned you from this server until")
-    await expect(button(page, "Start a game")).to_be_hidden()
+    await expect(button(page, "Play a friend")).to_be_hidden()
     assert await stored(page, "name") == "Troll"  # For when the host lets them choose again.
 
 
@@ -157,8 +157,7 @@ async def test_a_slow_hint_is_no_trouble_with_the_connection(server, visit):
         return await hint(*arguments)
 
     computer.hint = slow_hint
-    await page.get_by_label("Easy bot").check()
-    await click(button(page, "Start a game"))
+    await click(button(page, "Play the computer"))
     await expect(button(page, "Undo")).to_be_disabled()
     await click(button(page, "Hint"))
     await page.clock.run_for(3000)
@@ -175,7 +174,7 @@ async def test_ultimates_rules_open_once_and_stay_a_tap_away(server, against_ana
     await click(button(page, "Got it"))
     await go_home(page)
     await page.get_by_role("radio", name="Ultimate").check()
-    await click(button(page, "Start a game"))
+    await click(button(page, "Play a friend"))
     await shows(page, status="Waiting for an opponent")
 
 

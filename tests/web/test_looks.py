@@ -81,7 +81,7 @@ def tour(server, proxy, connect, rated_game, visit):
         yield "bot", page
         await click(page, ".brand", then="#history li")
         await page.locator("#live-game").wait_for()
-        await click(page, "summary", then="select")
+        await click(page, "#create summary", then="select")
         yield "home", page
         await click(page, "#organise", then="#new-tournament")
         yield "organise", page
@@ -111,7 +111,7 @@ def tour(server, proxy, connect, rated_game, visit):
         await ana.do("rematch")
         await shows(page, offer="Ana")
         yield "over", page
-        await click(page, "#open-review", then="#review")
+        await click(page, "#open-review", then="#review-game")
         await page.keyboard.press("End")
         yield "review", page
         await page.keyboard.press("Escape")
@@ -158,7 +158,8 @@ def ultimate_tour(server, connect, visit):
         yield "next-game", page
         await page.keyboard.press("Escape")
         await click(page, "#open-review", then="#graph :nth-child(3) i")
-        await click(page, "#moves li:nth-last-child(4) button", then="#review")
+        await click(page, "#all-moves summary", then="#moves")
+        await click(page, "#moves button:nth-last-child(4)", then="#review")
         await page.evaluate("document.getElementById('review').scrollTop = 0")
         yield "ultimate-review", page
 
@@ -191,6 +192,23 @@ def paused_tour(server, pair, visit):
     return screens
 
 
+@pytest.fixture
+def review_tour(server, visit):
+    async def screens(device):
+        page = await visit(f"{home_of(server)}?moves=00+10+01+11+22+21+02&move=2", **device)
+        await page.locator("#moments button").first.wait_for()
+        yield "review-moment", page
+        await click(page, "#show-line", then="#review")
+        yield "review-line", page
+        await page.keyboard.press("Escape")
+        await click(page, "#open-paste", then="#paste")
+        await page.locator("#pasted-moves").fill("11 11")
+        await click(page, "#review-pasted", then="#not-pasted:not(:empty)")
+        yield "paste", page
+
+    return screens
+
+
 async def faults_of(page):
     found = await page.evaluate(FIND_MISFITS)
     if AXE.exists():
@@ -201,9 +219,12 @@ async def faults_of(page):
 
 
 @pytest.mark.parametrize("device", DEVICES)
-@pytest.mark.parametrize("game", ["classic", "ultimate", "paused"])
-async def test_every_screen_fits_and_is_accessible(tour, ultimate_tour, paused_tour, game, device):
+@pytest.mark.parametrize("game", ["classic", "ultimate", "paused", "review"])
+async def test_every_screen_fits_and_is_accessible(
+    tour, ultimate_tour, paused_tour, review_tour, game, device
+):
     faults, tours = [], {"classic": tour, "ultimate": ultimate_tour, "paused": paused_tour}
+    tours["review"] = review_tour
     async for screen, page in tours[game](DEVICES[device]):
         faults += [f"{screen}: {fault}" for fault in await faults_of(page)]
         if folder := os.environ.get("VELHA_TEST_SCREENSHOTS"):

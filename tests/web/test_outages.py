@@ -35,7 +35,7 @@ async def test_under_a_prefix_a_connection_that_drops_or_falls_silent_is_mended(
     server, proxy, connect, visit
 ):
     page, rui = await visit(proxy.home), await connect(server)
-    await click(button(page, "Start a game"))
+    await click(button(page, "Play a friend"))
     await expect(page).to_have_url(re.compile(f"{proxy.home}r/......$"))
     await expect(page.locator("#invite")).to_have_value(page.url)
     await shows(page, sharing="works on this machine only")
@@ -121,7 +121,7 @@ async def test_with_the_connection_down_the_home_screen_starts_nothing(server, p
     await shows(page, home="None right now.")
     proxy.go_down()
     await shows(page, trouble="Connection lost")
-    await click(button(page, "Start a game"))
+    await click(button(page, "Play a friend"))
     await shows(page, notice=NOT_SENT)
     proxy.is_down = False
     await is_back(page)
@@ -147,7 +147,7 @@ async def test_a_drop_of_ones_own_network_does_not_say_that_the_room_has_closed(
     proxy.go_down()
     await shows(page, trouble="Connection lost")
     await click(button(page, "Leave"))
-    await expect(button(page, "Start a game")).to_be_visible()
+    await expect(button(page, "Play a friend")).to_be_visible()
 
 
 async def test_leaving_a_hosted_game_ends_on_a_closing_screen(visit, spawn):
@@ -247,14 +247,13 @@ async def test_a_tab_that_wakes_finds_out_at_once_that_its_connection_is_dead(
 
 async def test_a_room_that_an_admin_closes_says_so_and_lets_the_player_go(server, visit):
     page = await visit(home_of(server))
-    await page.get_by_label("Easy bot").check()
-    await click(button(page, "Start a game"))
+    await click(button(page, "Play the computer"))
     await shows(page, status="Your turn.")
     await commands.close(server.node.store, page.url[-6:])
     await shows(page, status="This room was closed, with no winner.")
     await expect(page.locator("#room button:not(.cell):visible")).to_have_text(["Leave"])
     await click(button(page, "Leave"))
-    await expect(button(page, "Start a game")).to_be_visible()
+    await expect(button(page, "Play a friend")).to_be_visible()
 
 
 async def test_a_quick_match_that_queued_across_a_cut_finds_the_other(

@@ -16,6 +16,7 @@ from tests.web.pages import (
     go_home,
     home_of,
     move,
+    open_options,
     phone,
     read_rules,
     rows,
@@ -90,7 +91,7 @@ async def test_a_renamed_player_is_told(server, visit):
     await edits.rename(server.node.store, digest(await stored(page, "secret")), "Eva")
     await server.moderator.check()
     await give_name(page, "Troll")
-    await click(button(page, "Start a game"))
+    await click(button(page, "Play a friend"))
     await shows(page, notice="The server's host has named you Eva.")
 
 
@@ -100,8 +101,9 @@ async def test_back_from_a_waiting_room_says_what_became_of_it(server, visit):
     await click(button(page, "Quick match"))
     await shows(page, status="Waiting for an opponent")
     await page.go_back()
+    await open_options(page)
     await page.get_by_label("List it in the public rooms").check()
-    await click(button(page, "Start a game"))
+    await click(button(page, "Play a friend"))
     await shows(page, status="Waiting for an opponent")
     await page.go_back()
     await shows(page, seats="Not in the public rooms until you return.")
@@ -154,8 +156,7 @@ async def test_mute_lasts_for_its_room_and_no_other(against_ana):
     await shows(page, players="Ana")
     await expect(page.get_by_label("Mute")).to_be_checked()
     await go_home(page)
-    await page.get_by_role("radio", name="Easy bot").check()
-    await click(button(page, "Start a game"))
+    await click(button(page, "Play the computer"))
     await shows(page, players="Easy bot")
     await expect(page.get_by_label("Mute")).not_to_be_checked()
 
@@ -163,8 +164,7 @@ async def test_mute_lasts_for_its_room_and_no_other(against_ana):
 async def test_a_hint_leaves_the_chosen_cell_chosen(server, visit):
     page = await visit(home_of(server), **phone(375, 667))
     await page.get_by_role("radio", name="Ultimate").check()
-    await page.get_by_role("radio", name="Easy bot").check()
-    await button(page, "Start a game").tap()
+    await button(page, "Play the computer").tap()
     await read_rules(page)
     await cell(page, 0, 1).tap()
     await button(page, "Hint").tap()

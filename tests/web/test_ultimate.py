@@ -47,8 +47,7 @@ async def test_a_thumb_chooses_first_and_only_a_later_tap_plays(against_ana):
 async def test_a_game_by_name_with_a_hint_an_undo_a_review_and_another_level(server, visit):
     page = await visit(home_of(server))
     await page.get_by_role("radio", name="Ultimate").check()
-    await page.get_by_role("radio", name="Easy bot").check()
-    await click(button(page, "Start a game"))
+    await click(button(page, "Play the computer"))
     await read_rules(page)
     await move(page, 4, 4)
     await shows(page, status="Your turn.")

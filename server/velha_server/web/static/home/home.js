@@ -5,6 +5,7 @@ import { $, onSubmit } from "../dom.js";
 import { enter } from "../entry.js";
 import { checkConnected } from "../messages.js";
 import { offerName } from "../name.js";
+import { openPastedGame } from "../review.js";
 import { explainOnce } from "../rules.js";
 import { show } from "../screens.js";
 import { isSaving } from "../storage.js";
@@ -25,6 +26,7 @@ export function openHome() {
   $("quick").onclick = () => findOpponent("classic");
   $("quick-ultimate").onclick = () => findOpponent("ultimate");
   $("organise").onclick = () => checkConnected() && organise(signal);
+  $("open-paste").onclick = openPastedGame;
   openOptions(signal);
   openCodeForm($("join"), signal);
   openLists(signal);
