@@ -13,6 +13,7 @@ from velha_game.slicing import Sliceable, complete
 from velha_game.values import HintReason, Mistake, MistakeReason, Rules, Step, Verdict
 
 MISTAKE_LEAD = 15  # What a move must give away, to be called a mistake on an estimate.
+PLAIN_LOSS_MOVES = 3  # Two threats at once, a block, and the win.
 
 
 def steps(game: Position, moves: Iterable[int]) -> list[Step]:
@@ -40,8 +41,8 @@ def judge_last(rules: Rules, moves: Sequence[int]) -> Verdict:
     """Judge the last of the moves. It may take a search, so it is a job for a worker."""
     game = Position.of(rules, moves[:-1])
     best, actual = complete(engine.analyse(game, moves[-1]))
-    if mistake := _mistake(game, best, actual):
-        mistake = _explained(mistake, game, actual.cell, best.cell)
+    if mistake := _mistake(game, best, actual) or _hastens_loss(game, best, actual):
+        mistake = _explained(mistake, game, actual.cell)
     return Verdict(actual.lead if game.turn == "X" else -actual.lead, actual.is_proved, mistake)
 
 
@@ -58,8 +59,21 @@ def _mistake(game: Position, best: engine.Score, actual: engine.Score) -> Mistak
     return None
 
 
-def _explained(mistake: Mistake, game: Position, played: int, better: int) -> Mistake:
+def _hastens_loss(game: Position, best: engine.Score, actual: engine.Score) -> Mistake | None:
+    """On 6×6, O is lost with best play from the start, and must still learn to block."""
+    if not best.lead == actual.lead == -100 or game.rules.is_solved or game.boards:
+        return None
+    [defence], after = engine.continuation(game, None), game.after(actual.cell)
+    line = engine.continuation(after, after.turn)
+    if len(line) > PLAIN_LOSS_MOVES or not Position.of(game.rules, (*after.moves, *line)).result:
+        return None
+    holds_longer = len(engine.continuation(game.after(defence), after.turn)) > len(line)
+    return Mistake("open", "loss", divmod(defence, game.rules.size)) if holds_longer else None
+
+
+def _explained(mistake: Mistake, game: Position, played: int) -> Mistake:
     """Add the reason, and the line that shows it."""
+    better = mistake.better[0] * game.rules.size + mistake.better[1]
 
     def instead(reason: MistakeReason, line: Sequence[int]) -> Mistake:
         return replace(mistake, reason=reason, line=tuple(steps(game, line)), instead=True)

@@ -22,6 +22,7 @@ class _Slip(NamedTuple):
     before: int
     after: int
     best_later: int
+    is_proved: bool
 
     @property
     def cost(self) -> int:
@@ -32,11 +33,7 @@ def sum_up(verdicts: Sequence[Verdict], result: Result | None) -> Findings:
     """There is a verdict for each move. A game with no `result` is judged as it stands."""
     slips = _slips(verdicts)
     behind = _behind(verdicts[-1].lead if verdicts else 0, result)
-    if behind:
-        deciding = [slip for slip in slips if slip.mark == behind and _loses(slip)]
-    else:
-        is_played_out = result is not None and result.reason in ("full", "dead")
-        deciding = [slip for slip in slips if is_played_out and slip.before == 100]
+    deciding = [slip for slip in slips if slip.mark == behind and _loses(slip)]
     moments = deciding[-1:]
     worst_first = sorted(slips, key=lambda slip: -slip.cost)
     # Each player comes to learn, so each is shown their own worst move.
@@ -44,17 +41,21 @@ def sum_up(verdicts: Sequence[Verdict], result: Result | None) -> Findings:
     moments += [slip for slip in each_worst if slip and slip.mark not in {m.mark for m in moments}]
     moments += [slip for slip in worst_first if slip not in moments]
     numbers = tuple(sorted(slip.number for slip in moments[:MOMENTS]))
-    return Findings(numbers, deciding[-1].number if deciding else None, behind)
+    if deciding:
+        return Findings(numbers, deciding[-1].number, behind, proved=deciding[-1].is_proved)
+    from_start = behind == "O" and all(verdict.lead == 100 for verdict in verdicts)
+    return Findings(numbers, None, behind, from_start)
 
 
 def _slips(verdicts: Sequence[Verdict]) -> list[_Slip]:
     slips = []
     for index, verdict in enumerate(verdicts):
-        if verdict.mistake:
-            sign = -1 if index % 2 else 1
-            leads = [0, *(sign * each.lead for each in verdicts)][index:]
-            before = _PROVED.get(verdict.mistake.before, leads[0])
-            slips.append(_Slip(index + 1, MARKS[index % 2], before, leads[1], max(leads[1:])))
+        if mistake := verdict.mistake:
+            sign, mark = -1 if index % 2 else 1, MARKS[index % 2]
+            estimate, *later = [0, *(sign * each.lead for each in verdicts)][index:]
+            before = _PROVED.get(mistake.before, estimate)
+            is_proved = mistake.before in _PROVED and mistake.after == "loss"
+            slips.append(_Slip(index + 1, mark, before, later[0], max(later), is_proved))
     return slips
 
 

@@ -97,6 +97,10 @@ def level_named(name: str | int) -> str:
     return LEVELS[int(name) - 1] if str(name).isdecimal() else str(name)
 
 
+def bot_name(level: str) -> str:
+    return f"Level {level} bot" if level.isdecimal() else f"{level.capitalize()} bot"
+
+
 class Result(Value, frozen=True):
     """How a game ended.
 
@@ -162,9 +166,12 @@ class Verdict(Value, frozen=True):
 class Findings(Value, frozen=True):
     """The numbers of the moves that mattered most, from 1, and of the one that decided the game.
 
-    `behind` is the mark that the game went against on the board, with or without a `decider`.
+    `behind` is the mark that lost on the board, with or without a `decider`. That is `proved` if a
+    win or a draw was there before it, and a loss after. With `from_start`, X was winning all along.
     """
 
     moments: tuple[int, ...]
     decider: int | None = None
     behind: str | None = None
+    from_start: bool = False
+    proved: bool = False

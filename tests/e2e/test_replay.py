@@ -55,9 +55,16 @@ async def test_what_is_wrong_is_named(run, command, cause):
     assert cause in ending.err
 
 
+async def test_practice_is_against_the_level_that_played_the_game(run):
+    commands = "resign\nreview\npractice 3\npractice 2\nquit\n"
+    out = (await run("velha", "local", "--bot", 6, "--from", "00 01", stdin=commands)).out
+    assert "That game has no move 3." in out
+    assert "Level 6 bot (X) against Player 1 (O)" in out
+
+
 async def test_plain_mode_goes_from_a_review_to_practice(run):
     moves = "\n".join(LINE.split())
     out = (await run("velha", "local", stdin=f"{moves}\nreview\npractice 2\nquit\n")).out
     assert DECIDED in out
     assert "7. Player 1" not in out
-    assert "Easy bot (X) against Player 1 (O); 3x3, 3 in a row, practice." in out
+    assert "Medium bot (X) against Player 1 (O); 3x3, 3 in a row, practice." in out

@@ -44,7 +44,9 @@ async def test_a_dead_game_is_announced_and_drawn(run):
 async def test_a_replay_marks_what_lost_by_force_and_draws_the_game(run):
     await run("velha", "local", "--size", 9, stdin="44\n45\n54\n88\n34\n80\n24\n14\n64\n")
     out = (await run("velha", "replay")).out
-    assert "That lost by force; " in out and "X wins by force." in out and "Estimate: " in out
+    assert (
+        "That allowed a forced win; " in out and "X wins by force." in out and "Estimate: " in out
+    )
     assert out.partition("(# proved, : estimated):\n")[2].splitlines()[0].endswith("#")
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from tests.game.brute_force import open_cells, value
 from tests.support.games import ULTIMATE, random_game
-from velha_client.text.analysis import describe_mistake, mistake_flag
+from velha_client.text.analysis import describe_mistake, graph, mistake_flag
 from velha_game.analysis import Verdict, judge_last
 from velha_game.engine import levels
 from velha_game.values import Mistake, make_rules
@@ -45,3 +45,9 @@ def test_whatever_the_budget_each_claim_is_true(rules, positions, monkeypatch):
 def test_the_terminal_words_each_verdict(case):
     mistake = Mistake(case["before"], case["after"], (1, 2))
     assert (mistake_flag(mistake), describe_mistake(mistake)) == (case["flag"], case["terminal"])
+
+
+def test_the_graph_hides_no_swing_when_moves_share_a_column():
+    for swing in range(81):
+        verdicts = [Verdict(100 * (number == swing), True) for number in range(81)]
+        assert graph(verdicts, 81, 27, "#:-|")[0].count("#") == 1

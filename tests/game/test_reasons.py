@@ -25,6 +25,7 @@ LOOSE_GAME = (
         (CLASSIC, "00 11 01 22", "O did not block X's line.", "How X wins"),
         (CLASSIC, "00 11 22 02", "O let X make two threats at once.", "How X wins"),
         (CLASSIC, "11 01", "O let X build up to two threats at once.", "How X wins"),
+        (make_rules(6), "22 00 23 05", "O let X make 3 in a row, open at both ends.", "How X wins"),
         (NINE, "43 00 44 08 45 88", "O let X make 4 in a row, open at both ends.", "How X wins"),
         (NINE, "35 00 44 08 53 88", "O let X make 4 in a row, open at both ends.", "How X wins"),
         (ULTIMATE, LOOSE_GAME[:74], "X sent O to a board that O could win.", "The likely reply"),

@@ -138,7 +138,7 @@ async def test_play_from_here_starts_before_the_mistake_and_keeps_the_seat(again
     await click(button(page, "Review"))
     await shows(page, review_step="Move 2:", seat_kept="Your seat is kept, with the score.")
     await click(button(page, "Play from here"))
-    await shows(page, facts="practice", status="Your turn.", players="bot")
+    await shows(page, facts="practice", status="Your turn.", players="Medium bot")
     await expect(marks(page, "board")).to_have_count(1)
     await move(page, 1, 1)
 

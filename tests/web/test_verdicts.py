@@ -23,6 +23,7 @@ async def test_the_page_words_each_verdict(server, visit):
 async def test_the_page_gives_the_terminals_reasons_and_findings(server, visit):
     page, reasons = await visit(home_of(server)), [*MistakeReason, "from_a_later_server"]
     findings = [{"decider": 7, "behind": "O"}, {"behind": "O"}, {}]
+    findings += [{"decider": 7, "proved": True}, {"behind": "O", "from_start": True}]
     said = await page.evaluate(
         """async ([reasons, findings]) => {
             const { describeFindings, describeReason } = await import("/static/text/analysis.js");

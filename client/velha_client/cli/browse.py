@@ -58,9 +58,9 @@ def history_page(server: ServerAddress | None, profile: Profile, page: int, limi
 @options.paging
 @options.browsing
 def rooms(server: ServerAddress, page: int, limit: int, as_json: bool, profile: Profile) -> None:
-    """List a server's public rooms."""
+    """List a server's public rooms and tournaments."""
     answer = run(look_up(server, profile, lambda session: session.rooms(page=page, limit=limit)))
-    _print_page(answer, tables.rooms(answer), page, as_json)
+    _print_page(answer, [*tables.rooms(answer), *tables.open_tournaments(answer)], page, as_json)
 
 
 @click.command(epilog="Example: velha top --server HOST --limit 10")

@@ -15,14 +15,14 @@ _INKS = "#:-|"
 def summary(study: Study, how_to_practise: Callable[[int], str]) -> Iterator[str]:
     """`how_to_practise` says how to play from before the move with a given number."""
     game, findings = study.review.summary, study.findings
-    yield render.heading(game.game, game.players, wording.describe_rules(game.rules))
+    yield render.heading(game.game, game.players, wording.describe_room(game))
     if findings:
         yield f"{wording.verdict(game)} {analysis.describe_findings(findings)}"
         # The deciding move comes last, so that it is the one left on the screen.
         for number in sorted(findings.moments, key=lambda number: number == findings.decider):
             yield from ("", *_move(study, number), how_to_practise(number))
         yield from ("", *_graph(study))
-    yield tr("Moves: {line}", line=study.line())
+    yield tr("Moves: {line}", line=study.line() or tr("none"))
 
 
 def every_move(study: Study) -> Iterator[list[str]]:

@@ -2,17 +2,19 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from typing import get_args
 
 from velha_client.play.plans import Local
-from velha_client.play.progress import level_for
+from velha_client.play.progress import level_to_practise
 from velha_client.storage import analyses
 from velha_common.errors import Failure
 from velha_common.workers import Workers
 from velha_game import findings, notation
 from velha_game.analysis import judge_last
 from velha_game.position import Position
+from velha_protocol.limits import MIN_SIZE
 from velha_protocol.replies import VARIANTS, Findings, Mistake, Review
-from velha_protocol.requests import Create
+from velha_protocol.requests import Create, Diagonals
 
 UNFINISHED = "unfinished"  # In place of a result's reason, for a line of moves that stops short.
 
@@ -52,9 +54,10 @@ class Study:
         if self._moves is None:
             raise _unknown_rules()
         if not 0 < before <= len(self._moves):
-            raise Failure("That game has moves 1 to {last}.", last=len(self._moves))
+            raise Failure("That game has no move {number}.", number=before)
         game = {name: getattr(rules, name) for name in ("variant", "size", "line", "diagonals")}
-        return Local(Create(**game, bot=level_for(rules), moves=self.line(before)))
+        level = level_to_practise(self.review.summary)
+        return Local(Create(**game, bot=level, moves=self.line(before)))
 
     async def analyse(self, on_progress: Callable[[], object]) -> None:
         """What is done is kept, even if this is cancelled."""
@@ -74,9 +77,11 @@ class Study:
 
 def _legal_moves(review: Review) -> tuple[int, ...] | None:
     """A review may come from a newer server, or from a damaged file."""
-    if review.summary.rules.variant not in VARIANTS:
+    rules = review.summary.rules
+    is_known = rules.variant in VARIANTS and rules.diagonals in get_args(Diagonals)
+    if not (is_known and MIN_SIZE <= rules.line <= rules.size):
         return None
-    game = Position.start(review.summary.rules)
+    game = Position.start(rules)
     for step in review.steps:
         if not isinstance(after := game.play(*step.cell), Position):
             return None

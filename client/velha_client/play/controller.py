@@ -114,7 +114,7 @@ class Controller:
 
     async def find_next_opponent(self) -> None:
         if not (self.quick_server and self.may_find_next_opponent):
-            raise Failure("That comes after a quick match, or after a win against the computer.")
+            raise Failure("That comes after a quick match, or a win over the computer that counts.")
         state = self.now.state
         self.next_plan = Quick(
             self.quick_server, cast(VariantName, state.rules.variant), state.room

@@ -4,8 +4,8 @@ from typing import cast
 
 from velha_client.play.situation import Situation
 from velha_client.storage import preferences
-from velha_game.values import LEVELS, PERFECT
-from velha_protocol.replies import Rules
+from velha_game.values import LEVELS, PERFECT, bot_name
+from velha_protocol.replies import GameSummary, Rules
 from velha_protocol.requests import BotLevel
 
 LADDER = cast(tuple[BotLevel, ...], LEVELS)
@@ -15,6 +15,14 @@ def level_for(rules: Rules) -> BotLevel:
     """Return the one that they last played, or the next if they beat it. At first it is 1."""
     kept = preferences.load().levels.get(_game_key(rules))
     return next((level for level in LADDER if level == kept), LADDER[0])
+
+
+def level_to_practise(game: GameSummary) -> BotLevel:
+    """The one that played the game. Failing that, one that is strong enough to punish a mistake."""
+    names = {player.name for player in game.players}
+    levels: list[BotLevel] = [*LADDER, "perfect"] if game.rules.is_solved else [*LADDER]
+    played = next((level for level in levels if bot_name(level) in names), None)
+    return played or max(level_for(game.rules), "medium", key=LEVELS.index)
 
 
 def next_level(now: Situation) -> BotLevel | None:

@@ -154,6 +154,8 @@ class Commands:
             go_on()
         else:
             text = tr("Quit this room, to practise against the computer?")
+            if self._controller.departure.place == "host":
+                text += " " + tr("It closes for everyone, until you run `velha again`.")
             self._page.ask(Question(text, tr("Stay"), tr("Practise")), go_on)
 
     def _ask_which_game(self) -> None:

@@ -19,11 +19,12 @@ import msgspec
 
 from velha_client.storage import history
 from velha_common.files import replace_file, user_folder
+from velha_game.values import LEVELS, PERFECT, bot_name
 from velha_protocol.codec import UNREADABLE
 from velha_protocol.replies import GameSummary
 
 _INDEX_FILE = "totals.json"
-_LEVELS_BY_NAME = {f"{n.capitalize()} bot": n for n in ("easy", "medium", "hard", "perfect")}
+_LEVELS_BY_NAME = {bot_name(level): level for level in (*LEVELS, PERFECT)}
 
 
 class Total(NamedTuple):

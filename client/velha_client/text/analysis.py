@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 
 from velha_client.text.i18n import tr, tr_plural
 from velha_game.values import HintReason, MistakeReason
@@ -22,10 +23,14 @@ def describe_mistake(mistake: Mistake) -> str:
         case "win", "loss":
             return tr("That turned a win into a loss; {row} {col} was better.", row=row, col=col)
         case "win", _:
-            return tr("{row} {col} would have won by force; that move may not.", row=row, col=col)
+            return tr(
+                "{row} {col} would have won by force; the move played may not.", row=row, col=col
+            )
         case _, "loss":
             return tr(
-                "That lost by force; {row} {col} seems better, but may lose too.", row=row, col=col
+                "That allowed a forced win; {row} {col} seems better, but may lose too.",
+                row=row,
+                col=col,
             )
         case _:
             return tr("Probably a mistake; {row} {col} seems better.", row=row, col=col)
@@ -73,10 +78,16 @@ def line_heading(mistake: Mistake) -> str:
 
 
 def describe_findings(findings: Findings) -> str:
-    if findings.decider:
+    if findings.proved:
         return tr("Move {number} decided the game.", number=findings.decider)
+    if findings.decider:
+        return tr("Move {number} probably decided the game.", number=findings.decider)
+    if findings.from_start:
+        return tr("No single move lost it: X had a forced win from the start.")
     if findings.behind:
-        return tr("No single move lost it: {mark} fell behind bit by bit.", mark=findings.behind)
+        return tr(
+            "The analysis finds no single move that lost it for {mark}.", mark=findings.behind
+        )
     return tr("No move decided this game.")
 
 
@@ -129,22 +140,25 @@ def graph(
     `inks` are the characters for what is proved, what is estimated, the axis, and `at_move` on it.
     """
     proved, estimated, axis, pointer = tuple(inks)
-    # Each column shows the last move that falls in it.
-    numbers = [math.ceil((column + 1) * moves / width) for column in range(width)]
-    here = next((number for number in numbers if number >= at_move > 0), None)
+    ends = [math.ceil((column + 1) * moves / width) for column in range(width)]
+    here = next((end for end in ends if end >= at_move > 0), None)
+    # Where several moves share a column it shows the largest lead, so that no swing is hidden.
+    shown = {
+        end: max(verdicts[start:end], key=lambda verdict: abs(verdict.lead), default=None)
+        for start, end in pairwise(sorted({0, *ends}))
+    }
 
     def dot(number: int, height: int) -> str:
         if height == 0:
             return pointer if number == here else axis
-        if not 0 < number <= len(verdicts):
+        if (verdict := shown.get(number)) is None:
             return " "
-        verdict = verdicts[number - 1]
         lead = verdict.lead if height > 0 else -verdict.lead
         is_reached = lead > EVEN + (abs(height) - 1) * (100 - EVEN) / GRAPH_ROWS
         return " " if not is_reached else proved if verdict.proved else estimated
 
     labels = {GRAPH_ROWS: "X", -GRAPH_ROWS: "O"}
     return [
-        f"{labels.get(height, ' ')} {''.join(dot(number, height) for number in numbers)}"
+        f"{labels.get(height, ' ')} {''.join(dot(number, height) for number in ends)}"
         for height in range(GRAPH_ROWS, -GRAPH_ROWS - 1, -1)
     ]

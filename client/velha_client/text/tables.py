@@ -26,6 +26,20 @@ def rooms(page: Rooms) -> list[str]:
     return table(heading, rows) if rows else [tr("No public rooms.")]
 
 
+def open_tournaments(page: Rooms) -> list[str]:
+    rows = [
+        (
+            each.tournament,
+            wording.room_status(each.status),
+            each.count,
+            wording.describe_rules(each.rules),
+        )
+        for each in page.tournaments
+    ]
+    heading = (tr("Tournament"), tr("Status"), tr("Players"), tr("Rules"))
+    return ["", *table(heading, rows)] if rows else []
+
+
 def _presence(player: Player) -> str:
     name = wording.label_of(player)
     return name if player.online else tr("{name} (offline)", name=name)

@@ -44,11 +44,11 @@ def describe_rules(rules: Rules) -> str:
     return ", ".join(filter(None, [*parts, describe_clock(rules)]))
 
 
-def describe_room(state: State) -> str:
+def describe_room(state: State | GameSummary) -> str:
     rules = describe_rules(state.rules)
     if state.practice:
         return tr("{rules}, practice", rules=rules)
-    return tr("{rules}, rated", rules=rules) if state.rated else rules
+    return tr("{rules}, rated", rules=rules) if isinstance(state, State) and state.rated else rules
 
 
 def game_name(rules: Rules) -> str:

@@ -1,7 +1,8 @@
 """Refusals that are given in several places."""
 
 from velha_common.text import excerpt
-from velha_game.notation import BadMove
+from velha_game import notation
+from velha_game.values import Objection
 from velha_protocol.replies import Code, Reason, Refusal
 
 
@@ -9,8 +10,16 @@ def not_allowed(reason: Reason, message: str, retry_after: int | None = None) ->
     return Refusal(Code.NOT_ALLOWED, message, retry_after=retry_after, reason=reason)
 
 
-def bad_moves(bad: BadMove) -> Refusal:
-    message = f"Move {bad.number} cannot be played: {bad.reason}."
+def bad_moves(bad: notation.BadMove) -> Refusal:
+    why = {
+        notation.NO_MOVES: "there are no moves",
+        notation.UNREADABLE: "it is not a row and a column",
+        Objection.OUT_OF_RANGE: "it is off the board",
+        Objection.OCCUPIED: "its cell is taken",
+        Objection.WRONG_BOARD: "it is not in a board that may be played",
+        Objection.NOT_PLAYING: "the game is over by then",
+    }
+    message = f"Move {bad.number} cannot be played: {why[bad.reason]}."
     typed = excerpt(bad.typed, 20)
     return Refusal(Code.BAD_MOVES, message, reason=bad.reason, step=bad.number, typed=typed)
 

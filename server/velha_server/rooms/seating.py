@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from velha_game.clock import Clock
 from velha_game.position import Position
+from velha_game.values import bot_name
 from velha_protocol.replies import CLASSIC, Code, Refusal, Rules, Value
 from velha_server.rooms.room import Room, Seat
 
@@ -18,9 +19,7 @@ def default_name(seat: int) -> str:
 
 
 def bot_seat(level: str) -> Seat:
-    return Seat(
-        f"Level {level} bot" if level.isdecimal() else f"{level.capitalize()} bot", bot=level
-    )
+    return Seat(bot_name(level), bot=level)
 
 
 class Guest(Value, frozen=True):

@@ -2,6 +2,9 @@
 
 A script must end its statements with semicolons, and have a space after a `/` that divides.
 ESLint holds the page's scripts to both.
+
+rjsmin would not do: it shortens no names, which leaves the document over its limit, and it has no
+wheels for Windows or macOS.
 """
 
 import itertools

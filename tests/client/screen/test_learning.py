@@ -29,7 +29,7 @@ async def test_a_review_opens_on_what_decided_the_game_and_plays_on_from_there(t
         bia.press(*["right"] * 9)
         await bia.see("5 of 5: X plays")
         bia.press("escape", "p")
-        await bia.see("practice", "Easy bot", "Your turn, Bia (X).")
+        await bia.see("practice", "Medium bot", "Your turn, Bia (X).")
 
 
 async def test_an_analysis_is_done_once_and_a_damaged_one_again(home):

@@ -39,7 +39,7 @@ async function send(request, seat) {
   const answer = await askForSeat(request, signal);
   if (!answer) return;
   enteringFrom = null;
-  if (!answer.code) return arrive(answer, seat, Boolean(request.moves));
+  if (!answer.code) return arrive(answer, seat, "moves" in request);
 
   // After any other refusal, an earlier try whose answer was lost may have taken the seat.
   if (request.type === "join" && ["bad_message", "room_full"].includes(answer.code)) forget(seat);

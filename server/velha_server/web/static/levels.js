@@ -29,8 +29,12 @@ export function reachedLevel(rules) {
   return Number.isInteger(level) && LEVELS[level - 1] ? level : 1;
 }
 
-/** The `bot` to ask for in a game with these rules. */
-export const levelFor = (rules) => botAt(reachedLevel(rules), rules);
+/** The `bot` that played a game. Failing that, one that is strong enough to punish a mistake. */
+export function botToPractise({ rules, players = [] }) {
+  const named = ({ name }) => name.match(/^(?:Level )?(\w+) bot$/)?.[1].toLowerCase();
+  const played = Math.max(0, ...players.map(named).map(levelOfBot));
+  return botAt(played || Math.max(reachedLevel(rules), levelOfBot("medium")), rules);
+}
 
 export function rememberLevel(rules, level) {
   if (level !== reachedLevel(rules)) saved.levels = { ...saved.levels, [ladderOf(rules)]: level };

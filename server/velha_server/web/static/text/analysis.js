@@ -13,11 +13,12 @@ export function describeMistake({ before, after, better: [row, col] }) {
   }[`${before} ${after}`];
   if (proved) return `${proved} ${t("Row {row}, column {col} was better.", { row, col })}`;
   if (before === "win") {
-    return t("Row {row}, column {col} would have won by force; that move may not.", { row, col });
+    const cell = { row, col };
+    return t("Row {row}, column {col} would have won by force; the move played may not.", cell);
   }
   if (after === "loss") {
     const doubt = t("Row {row}, column {col} seems better, but may lose too.", { row, col });
-    return `${t("That lost by force.")} ${doubt}`;
+    return `${t("That allowed a forced win.")} ${doubt}`;
   }
   return `${t("Probably a mistake.")} ${t("Row {row}, column {col} seems better.", { row, col })}`;
 }
@@ -39,9 +40,11 @@ export function describeReason({ reason }, { mark }, rules) {
   }[reason] ?? "";
 }
 
-export function describeFindings({ decider, behind }) {
-  if (decider) return t("Move {number} decided the game.", { number: decider });
-  if (behind) return t("No single move lost it: {mark} fell behind bit by bit.", { mark: behind });
+export function describeFindings({ decider, behind: mark, from_start, proved }) {
+  if (proved) return t("Move {number} decided the game.", { number: decider });
+  if (decider) return t("Move {number} probably decided the game.", { number: decider });
+  if (from_start) return t("No single move lost it: X had a forced win from the start.");
+  if (mark) return t("The analysis finds no single move that lost it for {mark}.", { mark });
   return t("No move decided this game.");
 }
 
