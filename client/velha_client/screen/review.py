@@ -166,6 +166,7 @@ class ReviewPage(Page):
         self._graph.show(lines(analysis.graph(verdicts, total, WIDTH - 2, _INKS, self._number)))
         self.tell(wording.verdict(game) if self._number == total else "")
         self.show_keys()
+        self.call_after_refresh(self._moves.scroll_to_highlight)  # A long reason shrinks the list.
         if self._number:
             self._draw_move(self._number)
         else:
