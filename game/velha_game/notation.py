@@ -12,6 +12,7 @@ UNREADABLE = "unreadable"
 _BRACKETED = re.compile(r"\(([^()]*)\)")  # So that the `1)` in `(1, 1)` is not a move's number.
 _WORD = re.compile(r"[^\s,;\[\].)]+[.)]*")
 _NUMBERING = re.compile(r"([0-9]{1,2})[.)]+")
+_MARK = re.compile(r"^[XO](?=[0-9]|$)", re.IGNORECASE)
 _DIGITS = re.compile(r"[0-9]{1,2}")
 
 
@@ -66,5 +67,5 @@ def _without_numbering(words: Iterable[str]) -> Iterator[str]:
     for word in words:
         if (numbering := _NUMBERING.fullmatch(word)) and int(numbering[1]) == expected:
             expected += 1
-        elif word.upper() not in ("X", "O"):
-            yield word
+        elif move := _MARK.sub("", word):
+            yield move

@@ -20,8 +20,8 @@ LOOSE_GAME = (
 @pytest.mark.parametrize(
     ("rules", "line", "reason", "heading"),
     [
-        (CLASSIC, "00 10 01 11 22", "X could have won at once.", "How X wins"),
-        (CLASSIC, "02 10 20", "X had a forced win.", "How X wins"),
+        (CLASSIC, "00 10 01 11 22", "X could have won at once.", "How X could have won"),
+        (CLASSIC, "02 10 20", "X had a forced win.", "How X could have won"),
         (CLASSIC, "00 11 01 22", "O did not block X's line.", "How X wins"),
         (CLASSIC, "00 11 22 02", "O let X make two threats at once.", "How X wins"),
         (CLASSIC, "11 01", "O let X build up to two threats at once.", "How X wins"),

@@ -138,7 +138,7 @@ async def test_a_phone_finishes_a_timed_game_across_restarts_and_plays_again_tom
     await quit_(ana)
     await shows(page, trouble="This link brings you back, with the score.")
     await click(button(page, "Review"))
-    await shows(page, review_title="Ana × Rui")
+    await shows(page, review_title="Ana (X) × Rui (O)")
     await page.close()
 
     page = await open_on_phone(link)

@@ -66,8 +66,8 @@ async def test_it_opens_on_the_deciding_move_and_steps_through_the_proof(server,
 async def test_a_missed_win_is_shown_in_place_of_the_move(server, visit):
     page = await visit(f"{pasted(server, THREE_MISTAKES)}&move=5")
     await shows(page, review_step="X could have won at once.")
-    await click(button(page, "How X wins"))
-    await shows(page, review_step="How X wins (1/1): X plays row 0, column 2.")
+    await click(button(page, "How X could have won"))
+    await shows(page, review_step="How X could have won (1/1): X plays row 0, column 2.")
     await expect(cell(page, 2, 2)).to_have_attribute("data-mark", "")
     await click(button(page, "Previous"))
     await expect(cell(page, 2, 2)).to_have_attribute("data-mark", "X")
@@ -136,7 +136,7 @@ async def test_play_from_here_starts_before_the_mistake_and_keeps_the_seat(again
     for ply, (row, col) in enumerate(X_WINS):
         await (move(page, row, col) if ply % 2 else ana.do("move", row=row, col=col))
     await click(button(page, "Review"))
-    await shows(page, review_step="Move 2:", seat_kept="Your seat is kept, with the score.")
+    await shows(page, review_step="Move 2:", practice_note="play O. Your seat is kept, with the")
     await click(button(page, "Play from here"))
     await shows(page, facts="practice", status="Your turn.", players="Medium bot")
     await expect(marks(page, "board")).to_have_count(1)

@@ -30,14 +30,15 @@ OTHER_BROWSER = {"color_scheme": "dark"}  # It has storage of its own.
 def reviewing(against_ana):
     """Rui loses to Ana, opens the review from the room, and steps on to move 3."""
 
-    async def open_review(home=None):
+    async def open_review(home=None, is_analysed=True):
         ana, page = await against_ana(home)
         for ply, (row, col) in enumerate(X_WINS):
             await (move(page, row, col) if ply % 2 else ana.do("move", row=row, col=col))
         await click(button(page, "Review"))
-        await shows(page, review_summary="Move 2 decided the game.")
-        await click(button(page, "Next"))
-        await shows(page, review_step="Move 3:")
+        if is_analysed:
+            await shows(page, review_summary="Move 2 decided the game.")
+            await click(button(page, "Next"))
+        await shows(page, review_step="Move 3:" if is_analysed else "Move 5:")
         return ana, page
 
     return open_review
@@ -90,7 +91,7 @@ async def test_a_link_opens_for_a_stranger_after_the_room_has_expired(server, pa
     await pass_time(server, 8 * DAY)
     assert await ana.refusal("peek", room=ana.room) == "no_such_room"
     page = await visit(f"{home_of(server)}r/{ana.room}?review=1&move=99")
-    await shows(page, review_title="Ana × Rui", review_step="Move 5:")
+    await shows(page, review_title="Ana (X) × Rui (O)", review_step="Move 5:")
     assert not await stored(page, "seats")
     await click(button(page, "Close"))
     await expect(page).to_have_url(home_of(server))
@@ -158,3 +159,22 @@ async def test_a_seat_that_moves_during_a_review_is_not_taken_back(server, revie
     await expect(page).to_have_url(f"{home_of(server)}r/{ana.room}")
     await ana.do("rematch")
     await shows(other, offer="Ana wants a rematch.")
+
+
+async def test_forward_opens_no_review_over_a_game_in_play(server, reviewing):
+    ana, page = await reviewing()
+    await page.go_back()
+    await ana.do("rematch")
+    await click(button(page, "Accept the rematch"))
+    await shows(page, status="Your turn.")
+    await page.go_forward()
+    await expect(page).to_have_url(f"{home_of(server)}r/{ana.room}")
+    await move(page, 1, 1)
+
+
+async def test_a_review_says_that_a_host_who_has_quit_cannot_analyse(server, proxy, reviewing):
+    server.node.computer.verdict = lambda *_: asyncio.Event().wait()
+    _, page = await reviewing(proxy.home, is_analysed=False)
+    proxy.is_down = True
+    close_as_host(server)
+    await shows(page, review_summary="Its host has quit, so it is not analysed.")

@@ -127,7 +127,7 @@ async def test_a_whole_tournament_across_a_crash(spawn, visit, enter, home, tmp_
     await (await download.value).save_as(copy := tmp_path / "downloaded.json")
     assert copy.read_bytes() == results.read_bytes()
     await click(rows(ana, "own-games").first.get_by_role("button"))
-    await shows(ana, review_title="Ana × Bia")
+    await shows(ana, review_title="Ana (X) × Bia (O)")
     await shows(await visit(link), standings="Robô", stage="has ended")
     assert [(await each.ending("")).status for each in (bot, bia, organiser)] == [0, 0, 0]
     await shows(projector, podium="Ana")

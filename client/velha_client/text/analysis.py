@@ -72,7 +72,9 @@ def describe_moment(number: int, mistake: Mistake, mark: str, rules: Rules) -> s
 def line_heading(mistake: Mistake) -> str:
     """Say what the mistake's line shows. It is a proof only of what has been proved."""
     mark = mistake.line[0].mark
-    if mistake.before == "win" if mistake.instead else mistake.after == "loss":
+    if mistake.instead and mistake.before == "win":
+        return tr("How {mark} could have won", mark=mark)
+    if not mistake.instead and mistake.after == "loss":
         return tr("How {mark} wins", mark=mark)
     return tr("The better move") if mistake.instead else tr("The likely reply")
 

@@ -25,7 +25,7 @@ async def test_a_review_opens_on_what_decided_the_game_and_plays_on_from_there(t
         bia.press("m", "m")
         await bia.see("Move 3: X had a forced win.")
         bia.press("w")
-        await bia.see("How X wins", "1 of 5: X plays")
+        await bia.see("How X could have won", "1 of 5: X plays")
         bia.press(*["right"] * 9)
         await bia.see("5 of 5: X plays")
         bia.press("escape", "p")

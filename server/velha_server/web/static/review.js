@@ -25,6 +25,8 @@ export function showReviewOver(url, lesson) {
   const { source, move } = reviewInAddress();
   closeReview();
   if (!source) return;
+  // Back or Forward may lead here during the next game, whose clock it must not hide.
+  if (!$("room").hidden && $("room").dataset.status === "playing") return takeAddress(url);
   beneath = { url, signal: screenSignal() };
   lifetime = new AbortController();
   showGame(source, move, lesson, lifetime.signal);
@@ -50,9 +52,12 @@ export function followHistory() {
 function leaveAddress() {
   lifetime.abort();
   if (!reviewInAddress().source) return;
-  const { under, ...state } = history.state ?? {};
   // Going back would open the old screen again, in place of the one that has closed the review.
-  if (beneath.signal.aborted) history.replaceState(state, "", beneath.url);
-  else if (under) history.back();
+  if (beneath.signal.aborted) takeAddress(beneath.url);
+  else if (history.state?.under) history.back();
   else go(ROOT);
+}
+
+function takeAddress(url) {
+  history.replaceState({ ...history.state, under: undefined }, "", url);
 }

@@ -7,9 +7,8 @@ import { channel } from "../net/channel.js";
 import { isCopied } from "../room/sharing.js";
 import { t } from "../text/language.js";
 import {
-  describeMoment, describeStep, describeStudy, labelMove, nameLine, writeMoves,
+  describeMoment, describeStep, describeStudy, labelMove, nameLine, nameSides, writeMoves,
 } from "./words.js";
-import { versus } from "../text/wording.js";
 import { drawGraph } from "./graph.js";
 import { Place } from "./place.js";
 import { offerPractice } from "./practice.js";
@@ -52,8 +51,8 @@ export function showGame(source, move, lesson, signal) {
 
   function draw() {
     const { game } = place;
-    write($("review-title"), game?.players ? versus(game.players) : t("Review"));
-    write($("review-summary"), describeStudy(game ?? known, channel.isDown));
+    write($("review-title"), game?.players ? nameSides(game.players) : t("Review"));
+    write($("review-summary"), describeStudy(game ?? known, channel));
     // Or a screen reader would read out the progress every second.
     $("review-summary").setAttribute("aria-busy", !(known.findings || known.refusal));
     $("review-game").hidden = !game;

@@ -5,7 +5,9 @@ import {
 } from "../text/analysis.js";
 import { t, tPlural } from "../text/language.js";
 import { boardNews } from "../text/ultimate.js";
-import { describeDate, describeRules, explain, lastMove, verdict } from "../text/wording.js";
+import {
+  describeDate, describeRules, explain, labelOf, lastMove, verdict,
+} from "../text/wording.js";
 
 const NAMELESS = ["X", "O"].map((mark) => ({ mark, name: mark })); // Who plays a pasted game.
 
@@ -13,18 +15,23 @@ const sentences = (...parts) => parts.filter(Boolean).join(" ");
 
 export const writeMoves = (steps) => steps.map(({ cell }) => cell.join("")).join(" ");
 
+export const nameSides = (players) =>
+  players.map((player) => `${labelOf(player)} (${player.mark})`).join(" × ");
+
 /** What a mistake's line shows. It is a proof only of what has been proved. */
 export function nameLine({ before, after, instead, line: [{ mark }] }) {
-  if (instead ? before === "win" : after === "loss") return t("How {mark} wins", { mark });
+  if (instead && before === "win") return t("How {mark} could have won", { mark });
+  if (!instead && after === "loss") return t("How {mark} wins", { mark });
   return instead ? t("The better move") : t("The likely reply");
 }
 
 /** How the game ended, and what the analysis has found, or how far it has come. */
-export function describeStudy(game, isDown) {
+export function describeStudy(game, { isDown, status }) {
   const { steps, verdicts, findings, refusal, result, players = NAMELESS } = game;
   const ending = result && verdict(result, players);
   if (findings) return sentences(ending, describeFindings(findings));
   if (refusal) return sentences(ending, explainStudy(refusal));
+  if (status === "closed") return sentences(ending, t("Its host has quit, so it is not analysed."));
   if (isDown || !steps) return sentences(ending, t("Waiting for the server…"));
   return sentences(ending, tPlural(
     "Analysing: {done} of {count} move.", "Analysing: {done} of {count} moves.",
@@ -60,8 +67,8 @@ function describeLineStep(mistake, depth, news) {
 
 export function describeMoment(number, place) {
   const [{ steps, rules }, mistake] = [place.game, place.mistakeAt(number)];
-  const text = describeReason(mistake, steps[number - 1], rules);
-  return text ? t("Move {number}: {text}", { number, text }) : labelMove(number, place);
+  const text = describeReason(mistake, steps[number - 1], rules) || describeMistake(mistake);
+  return t("Move {number}: {text}", { number, text });
 }
 
 export function labelMove(number, place) {
