@@ -1,5 +1,6 @@
 from functools import cache
 from random import Random
+from unittest.mock import patch
 
 import pytest
 
@@ -14,8 +15,22 @@ from velha_protocol.replies import GamePlayer, Mistake
 from velha_server.rooms.record import Record
 
 
+def candidates(level, game):
+    """Return every move that the level's last throw of the dice chooses among."""
+    offered = []
+
+    class Dice(Random):
+        def choice(self, cells):
+            offered.extend(cells)
+            return cells[0]
+
+    with patch.object(levels, "Random", Dice):
+        complete(engine.play(level, game, 0))
+    return offered
+
+
 def choices(level, game):
-    return {divmod(cell, game.rules.size) for cell in complete(levels.candidates(level, game))}
+    return {divmod(cell, game.rules.size) for cell in candidates(level, game)}
 
 
 def winners(level, mark, diagonals):
@@ -28,7 +43,7 @@ def winners(level, mark, diagonals):
         elif game.board not in seen:
             seen.add(game.board)
             is_bot = game.turn == mark
-            for cell in complete(levels.candidates(level, game)) if is_bot else game.legal_moves:
+            for cell in candidates(level, game) if is_bot else game.legal_moves:
                 walk(game.after(cell))
 
     walk(Position.start(make_rules(diagonals=diagonals)))
@@ -68,7 +83,7 @@ def test_perfect_takes_the_quickest_win_in_every_position(diagonals):
     for board, game in games.items():
         by_speed = ([c for c in game.legal_moves if wins_within(board, c, n)] for n in range(1, 6))
         if quickest := next(filter(None, by_speed), None):
-            assert complete(levels.candidates("perfect", game)) == quickest
+            assert candidates("perfect", game) == quickest
 
 
 def test_perfect_varies_among_equal_moves():

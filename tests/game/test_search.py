@@ -11,7 +11,7 @@ from velha_game.analysis import Verdict, judge_last
 from velha_game.engine import levels, search
 from velha_game.position import Position
 from velha_game.slicing import complete
-from velha_game.values import Mistake, make_rules
+from velha_game.values import LEVELS, Mistake, make_rules
 
 BOARDS = [ULTIMATE, make_rules(4), make_rules(4, 3), make_rules(5, 4, "main"), make_rules(9)]
 
@@ -34,7 +34,7 @@ def test_what_the_search_calls_proved_is_true(rules):
 
 
 @pytest.mark.parametrize("rules", [make_rules(), *BOARDS])
-@pytest.mark.parametrize("level", ["easy", "medium", "hard"])
+@pytest.mark.parametrize("level", LEVELS)
 def test_every_level_plays_legally_takes_a_win_and_repeats_with_its_seed(rules, level):
     for seed in range(3):
         moves = random_game(rules, seed).moves

@@ -2,9 +2,8 @@
 
 import pytest
 
-from velha_game import position
+from velha_game import engine, position
 from velha_game.analysis import review
-from velha_game.engine import levels
 from velha_game.line import InARow
 from velha_game.position import Position
 from velha_game.slicing import complete
@@ -40,7 +39,7 @@ def test_its_legal_moves_decide_what_is_refused_and_what_is_suggested(game):
 def test_the_easy_level_plays_it_to_a_result_that_can_be_reviewed(game):
     for cell in (12, 8, 13, 9, 14, 10):
         game = game.after(cell)
-    assert complete(levels.candidates("easy", game)) == [15]
+    assert {complete(engine.play("easy", game, seed)) for seed in range(20)} == {15}
     game = game.after(15)
     assert (game.result.winner, game.legal_moves) == ("X", [])
     assert complete(review(game.rules, game.moves))[-1].board == game.rows
