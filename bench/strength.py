@@ -5,19 +5,21 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise, starmap
 from random import Random
 
 import click
 
-from bench import forced_wins, open_spiel
+from bench import casual, forced_wins, open_spiel
 from velha_game import engine
 from velha_game.position import Position
 from velha_game.slicing import complete
-from velha_game.values import make_rules
+from velha_game.values import LEVELS, make_rules
 from velha_game.variant import MARKS
 from velha_protocol.replies import Rules
 
 OPEN_SPIEL = "OpenSpiel"
+CASUAL = "a casual player"
 FIRST_SIMULATIONS = 55_000  # About half a second. After one game, it is set by measurement.
 RULES_GAMES = 10_000
 WINS = 200
@@ -60,6 +62,8 @@ class Match:
             elif self._opponent == OPEN_SPIEL:
                 self._simulations += simulations
                 cell = self._theirs.timed(partial(mirror.search, simulations, seed))
+            elif self._opponent == CASUAL:
+                cell = self._theirs.timed(partial(casual.play, game, chance.random()))
             else:
                 work = engine.play(self._opponent, game, chance.random())
                 cell = self._theirs.timed(partial(complete, work))
@@ -83,12 +87,19 @@ class Match:
         )
 
 
+def _ladder(rules: Rules) -> list[tuple[Rules, str, str]]:
+    return [(rules, level, below) for below, level in pairwise(LEVELS)]
+
+
 MATCHES = {
-    "ultimate": (open_spiel.RULES, "hard", OPEN_SPIEL),
-    "6x6": (make_rules(6), "hard", "medium"),
-    "9x9": (make_rules(9), "hard", "medium"),
-    "ultimate-hard": (open_spiel.RULES, "hard", "medium"),
-    "ultimate-medium": (open_spiel.RULES, "medium", "easy"),
+    "ultimate": [(open_spiel.RULES, "hard", OPEN_SPIEL)],
+    "6x6": [(make_rules(6), "hard", "medium")],
+    "9x9": [(make_rules(9), "hard", "medium")],
+    "ladder-ultimate": _ladder(open_spiel.RULES),
+    "ladder-6x6": _ladder(make_rules(6)),
+    "ladder-9x9": _ladder(make_rules(9)),
+    "ladder-3x3": _ladder(make_rules(3)),
+    "casual": [(open_spiel.RULES, level, CASUAL) for level in LEVELS],
 }
 PARTS = ["rules", "wins", *MATCHES]
 
@@ -107,12 +118,12 @@ def main(names: tuple[str, ...], games: int) -> None:
             found = sum(map(forced_wins.is_found, forced_wins.positions(WINS)))
             print(f"wins: hard proves {found} of {WINS}", flush=True)
             continue
-        match = Match(*MATCHES[name])
-        for seed in range(games):
-            match.play(seed)
-            click.echo(f"\r{name}: {match}", nl=False, err=True)
-        click.echo("\r", nl=False, err=True)
-        print(f"{name}: {match}", flush=True)
+        for match in starmap(Match, MATCHES[name]):
+            for seed in range(games):
+                match.play(seed)
+                click.echo(f"\r{name}: {match}", nl=False, err=True)
+            click.echo("\r", nl=False, err=True)
+            print(f"{name}: {match}", flush=True)
 
 
 if __name__ == "__main__":

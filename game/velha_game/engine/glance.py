@@ -18,29 +18,30 @@ from velha_game.values import ULTIMATE
 from velha_game.variant import MARKS
 
 # A line is noticed with a chance of `sight` to the power of its difficulty. That is 1 for a row or
-# a column through the last move, and more by these:
+# a column under the eye, and more by these:
 DIAGONAL = 0.7
 EACH_CELL_AWAY = 0.3
 
 
 def move_scores(game: Position, sight: float, chance: Random) -> Sliceable[dict[int, float]]:
     """Score the moves that seem worth making. It never misses a win, or a small board."""
-    legal, rules = game.legal_moves, game.rules
+    rules = game.rules
     lines = _lines(rules.variant, rules.size, rules.diagonals, rules.line)
-    if completing := _Chances(game, game.turn, lines).wins:
-        wins = [
-            cell for cell in completing if (result := game.after(cell).result) and result.winner
-        ]
-        return dict.fromkeys(wins or completing, 0)
+    mine = _Chances(game, game.turn, lines)
     yield
+    if mine.wins:
+        wins = [cell for cell in mine.wins if (result := game.after(cell).result) and result.winner]
+        return dict.fromkeys(wins or mine.wins, 0)
     away = _distances(game)
-    noticed = [line for line in lines if chance.random() < sight ** _difficulty(game, line, away)]
-    yield
-    mine = _Chances(game, game.turn, noticed)
-    yield
-    theirs = _Chances(game, MARKS.replace(game.turn, ""), noticed)
-    cells = theirs.wins or mine.forks or _against_forks(mine, theirs) or legal
-    return {cell: mine.promise[cell] + theirs.promise[cell] or -away[cell] for cell in cells}
+    if sight < 1:
+        lines = [each for each in lines if chance.random() < sight ** _difficulty(game, each, away)]
+        yield
+        mine = _Chances(game, game.turn, lines)
+        yield
+    theirs = _Chances(game, MARKS.replace(game.turn, ""), lines)
+    cells = theirs.wins or mine.forks or _against_forks(mine, theirs) or game.legal_moves
+    # The less it sees, the closer it stays to where it is looking.
+    return {c: mine.promise[c] + theirs.promise[c] - (1 - sight) * away[c] for c in cells}
 
 
 @cache
@@ -52,18 +53,18 @@ def _lines(variant: str, size: int, diagonals: str, line: int) -> Sequence[range
 
 
 def _distances(game: Position) -> list[float]:
+    """Return how far each cell is from the eye: on the last move, or a small board's centre."""
     cells = grid.pairs(game.rules.size)
-    last = cells[game.moves[-1] if game.moves else len(cells) // 2]
     if game.rules.variant == ULTIMATE:
-        return [0] * len(cells)
-    return [dist(cell, last) for cell in cells]
+        return [dist((row % 3, col % 3), (1, 1)) for row, col in cells]
+    eye = cells[game.moves[-1]] if game.moves else ((game.rules.size - 1) / 2,) * 2
+    return [dist(cell, eye) for cell in cells]
 
 
 def _difficulty(game: Position, line: range, away: Sequence[float]) -> float:
     is_diagonal = line.step not in (1, game.rules.size)
-    return (
-        1 + DIAGONAL * is_diagonal + EACH_CELL_AWAY * min(away[line.start : line.stop : line.step])
-    )
+    nearest = min(away[line.start : line.stop : line.step])
+    return 1 + DIAGONAL * is_diagonal + EACH_CELL_AWAY * nearest
 
 
 class _Chances:

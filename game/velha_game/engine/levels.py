@@ -25,57 +25,72 @@ OPENING_SLACK = 0.02
 
 
 class Skill(NamedTuple):
-    sight: float  # Its chance of noticing the plainest kind of line, at a glance.
-    haste: float  # The share of its moves that it makes at a glance, though it could think.
-    slack: float  # How far below the best a searched move may score, and still be played.
-    # How far it thinks. With 0, it always plays at a glance.
-    solved: float  # On 3×3, in moves of either side.
-    in_a_row: float  # In positions, up to the budget of the variant's `Node`.
-    ultimate: float
+    foresight: float = 0  # How far it thinks: in positions, or on 3×3 in moves. With 0, never.
+    slack: float = 0  # How far below the best a searched move may score, and still be played.
+    haste: float = 0  # The share of its moves that it makes at a glance all the same...
+    settles: float = inf  # ...until the game has had this many.
+    sight: float = 1  # Its chance of noticing the plainest kind of line, at a glance.
 
 
-# fmt: off
-_TABLE = (
-    #     sight haste slack solved in_a_row ultimate
-    Skill(0.10, 1.00, 0.10,   0,     0,       0),
-    Skill(0.50, 0.70, 0.10,   2,     0,      20),
-    Skill(0.80, 0.35, 0.10,   2,     0,      20),
-    Skill(1.00, 0.00, 0.10,   2,     0,      20),
-    Skill(1.00, 0.00, 0.05,   3,    20,     120),
-    Skill(1.00, 0.00, 0.03,   4,   100,     800),
-    Skill(1.00, 0.00, 0.01,   5,   600,    6000),
-    Skill(1.00, 0.00, 0.00, inf,   inf,     inf),
+# Each ladder is in the order of LEVELS. `bench.strength` measures the steps.
+_SOLVED = (
+    Skill(sight=0.05),
+    Skill(sight=0.5),
+    Skill(2, haste=0.5, sight=0.6),
+    Skill(2),
+    Skill(3),
+    Skill(4),
+    Skill(5),
+    Skill(inf),
 )
-# fmt: on
-SKILLS = dict(zip(LEVELS, _TABLE, strict=True)) | {PERFECT: _TABLE[-1]}
+# On 6×6 even a short search wins for X. So the upper levels differ in how soon they start to think.
+_IN_A_ROW = (
+    Skill(sight=0.04),
+    Skill(sight=0.25),
+    Skill(sight=0.6),
+    Skill(),
+    Skill(20, slack=0.1, haste=0.95, settles=8),
+    Skill(120, slack=0.05, haste=0.65, settles=8),
+    Skill(700, slack=0.02, haste=0.35, settles=8),
+    Skill(inf),
+)
+_ULTIMATE = (
+    Skill(sight=0.35),
+    Skill(20, slack=0.1, haste=0.65, sight=0.7),
+    Skill(20, slack=0.1, haste=0.25, sight=0.9),
+    Skill(20, slack=0.1),
+    Skill(100, slack=0.05),
+    Skill(600, slack=0.03),
+    Skill(4000, slack=0.01),
+    Skill(inf),
+)
+_LADDERS = {CLASSIC: _IN_A_ROW, ULTIMATE: _ULTIMATE}
 
 
 def needs_search(level: str, rules: Rules) -> bool:
-    """If so, `play` does not pause, and a server has it run in another process."""
-    return not rules.is_solved and _foresight(SKILLS[level], rules) > 0
+    """If so, `play` may not pause, and a server has it run in another process."""
+    return not rules.is_solved and _skill(level, rules).foresight > 0
 
 
 def play(level: str, game: Position, seed: float, seconds: float = inf) -> Sliceable[int]:
     """The budget is in positions, so the same seed and `seconds` give the same move anywhere."""
-    skill, chance = SKILLS[level], Random(seed)
-    foresight = _foresight(skill, game.rules)
-    if not foresight or (skill.haste and chance.random() < skill.haste):
+    skill, chance = _skill(level, game.rules), Random(seed)
+    is_hasty = skill.haste and len(game.moves) < skill.settles and chance.random() < skill.haste
+    if is_hasty or not skill.foresight:
         return chance.choice(_best((yield from glance.move_scores(game, skill.sight, chance))))
     if game.rules.is_solved:
-        return chance.choice(_best((yield from solver.move_scores(game, foresight))))
+        return chance.choice(_best((yield from solver.move_scores(game, skill.foresight))))
     return _searched_move(skill, game, chance, min(1, seconds / LONGEST_SECONDS))
 
 
-def _foresight(skill: Skill, rules: Rules) -> float:
-    if rules.is_solved:
-        return skill.solved
-    return skill.ultimate if rules.variant == ULTIMATE else skill.in_a_row
+def _skill(level: str, rules: Rules) -> Skill:
+    ladder = _SOLVED if rules.is_solved else _LADDERS[rules.variant]
+    return ladder[-1 if level == PERFECT else LEVELS.index(level)]
 
 
 def _searched_move(skill: Skill, game: Position, chance: Random, effort: float) -> int:
     node = NODES[game.rules.variant]
-    affordable = max(FEWEST_POSITIONS, int(node.positions * effort))
-    positions = int(min(affordable, _foresight(skill, game.rules)))
+    positions = int(min(skill.foresight, max(FEWEST_POSITIONS, node.positions * effort)))
     slack = max(skill.slack, OPENING_SLACK * (len(game.moves) < OPENING_MOVES))
     bonuses = {cell: chance.uniform(0, slack) for cell in game.legal_moves}
     choice = node.choose(game, positions, bonuses)
