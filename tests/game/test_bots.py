@@ -1,22 +1,24 @@
 from functools import cache
+from itertools import pairwise
 from random import Random
 from unittest.mock import patch
 
 import pytest
 
 from tests.game.test_rules import drawn
+from tests.support.games import ULTIMATE, random_game
 from velha_game import engine
 from velha_game.analysis import review
 from velha_game.engine import levels
 from velha_game.position import Position
 from velha_game.slicing import complete
-from velha_game.values import make_rules
+from velha_game.values import LEVELS, make_rules
 from velha_protocol.replies import GamePlayer, Mistake
 from velha_server.rooms.record import Record
 
 
 def candidates(level, game):
-    """Return every move that the level's last throw of the dice chooses among."""
+    """Return the moves that chance picks among, once the level has had its look."""
     offered = []
 
     class Dice(Random):
@@ -56,7 +58,7 @@ def test_perfect_never_loses_on_any_line_of_play(mark, diagonals):
     assert winners("perfect", mark, diagonals) == {mark, None}
 
 
-@pytest.mark.parametrize("level", ["easy", "medium"])
+@pytest.mark.parametrize("level", LEVELS[:-1])
 def test_the_lower_levels_can_be_beaten(level):
     assert "X" in winners(level, "O", "both")
 
@@ -119,6 +121,85 @@ def test_medium_beats_easy_on_a_larger_board():
             game = game.after(complete(engine.play(level, game, chance.random())))
         winners.append(game.result.winner)
     assert winners == ["O"] * 10
+
+
+def plays(level, game):
+    return [complete(engine.play(level, game, seed)) for seed in range(200)]
+
+
+def points(level, other, rules, games):
+    total = 0
+    for seed in range(games):
+        game, chance, mark = Position.start(rules), Random(seed), "XO"[seed % 2]
+        while not (game.result or game.is_dead):
+            mover = level if game.turn == mark else other
+            game = game.after(complete(engine.play(mover, game, chance.random())))
+        total += {mark: 1, None: 0.5}.get(game.result and game.result.winner, 0)
+    return total / games
+
+
+@pytest.mark.parametrize(
+    ("rules", "rungs", "games"),
+    [(make_rules(), LEVELS, 1000), (make_rules(6), LEVELS[:7], 60), (ULTIMATE, LEVELS[:5], 20)],
+)
+def test_each_quick_level_beats_the_one_below(rules, rungs, games):
+    for below, level in pairwise(rungs):
+        assert points(level, below, rules, games) > 0.5, level
+
+
+def blocks(level, moves, cell):
+    return plays(level, Position.of(make_rules(9), moves)).count(cell)
+
+
+ROW = (37, 36, 38, 8, 39, 80, 40)  # X's four need 41...
+DIAGONAL = (10, 0, 20, 8, 30, 72, 40)  # ...and these, 50.
+
+
+def test_a_weak_level_overlooks_a_diagonal_more_often_than_a_row():
+    assert 0 < blocks("2", DIAGONAL, 50) < blocks("2", ROW, 41) * 0.75
+
+
+def test_a_weak_level_overlooks_a_threat_more_often_far_from_the_last_move():
+    assert 0 < blocks("2", (*ROW, 4, 72), 41) < blocks("2", ROW, 41) * 0.75
+
+
+def test_each_level_up_to_medium_overlooks_less():
+    easy, two, three, medium = (blocks(level, ROW, 41) for level in LEVELS[:4])
+    assert easy < two < three < medium == 200
+
+
+def test_easy_plays_near_the_last_move():
+    game = Position.of(make_rules(9), (40, 41, 10))
+    assert sum(cell in (0, 1, 2, 9, 11, 18, 19, 20) for cell in plays("easy", game)) > 180
+
+
+def test_easy_takes_a_small_board_even_if_that_loses_the_game():
+    def traps(game):
+        for cell in game.legal_moves:
+            after = game.after(cell)
+            takes = "".join(after.boards).count(game.turn) > "".join(game.boards).count(game.turn)
+            results = (after.after(reply).result for reply in after.legal_moves)
+            yield cell, takes, any(result and result.winner for result in results)
+
+    tried = 0
+    for seed in range(40):
+        game = Position.of(ULTIMATE, random_game(ULTIMATE, seed).moves[:-2])
+        moves = list(traps(game))
+        safe = {cell for cell, _, loses in moves if not loses}
+        greedy = {cell for cell, takes, _ in moves if takes}
+        if safe and greedy and not safe & greedy:
+            tried += 1
+            assert complete(engine.play("easy", game, seed)) in greedy
+            assert complete(engine.play("medium", game, seed)) in safe
+    assert tried
+
+
+@pytest.mark.parametrize("rules", [make_rules(), make_rules(9), ULTIMATE])
+@pytest.mark.parametrize("level", LEVELS)
+def test_a_level_that_runs_on_the_event_loop_never_searches(monkeypatch, rules, level):
+    monkeypatch.setattr(levels, "NODES", {})
+    if not engine.needs_search(level, rules):
+        assert plays(level, Position.start(rules))
 
 
 def record_of(cells, size=3):

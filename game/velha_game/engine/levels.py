@@ -35,8 +35,8 @@ class Skill(NamedTuple):
 # Each ladder is in the order of LEVELS. `bench.strength` measures the steps.
 _SOLVED = (
     Skill(sight=0.05),
-    Skill(sight=0.5),
-    Skill(2, haste=0.5, sight=0.6),
+    Skill(sight=0.6),
+    Skill(2, haste=0.4, sight=0.6),
     Skill(2),
     Skill(3),
     Skill(4),
@@ -45,19 +45,19 @@ _SOLVED = (
 )
 # On 6×6 even a short search wins for X. So the upper levels differ in how soon they start to think.
 _IN_A_ROW = (
-    Skill(sight=0.04),
-    Skill(sight=0.25),
-    Skill(sight=0.6),
+    Skill(sight=0.025),
+    Skill(sight=0.35),
+    Skill(sight=0.68),
     Skill(),
-    Skill(20, slack=0.1, haste=0.95, settles=8),
-    Skill(120, slack=0.05, haste=0.65, settles=8),
-    Skill(700, slack=0.02, haste=0.35, settles=8),
+    Skill(20, slack=0.05, haste=1, settles=8),
+    Skill(200, slack=0.03, haste=0.75, settles=8),
+    Skill(300, haste=0.5, settles=8),
     Skill(inf),
 )
 _ULTIMATE = (
-    Skill(sight=0.35),
-    Skill(20, slack=0.1, haste=0.65, sight=0.7),
-    Skill(20, slack=0.1, haste=0.25, sight=0.9),
+    Skill(sight=0.45),
+    Skill(20, slack=0.1, haste=0.65, sight=0.8),
+    Skill(20, slack=0.1, haste=0.28),
     Skill(20, slack=0.1),
     Skill(100, slack=0.05),
     Skill(600, slack=0.03),
