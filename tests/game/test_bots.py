@@ -106,6 +106,10 @@ def test_medium_on_a_larger_board(picture, expected):
     assert choices("medium", drawn(picture)) == expected
 
 
+def test_medium_still_blocks_when_it_has_been_forked():
+    assert choices("medium", drawn("X.X .O. O.X")) <= {(0, 1), (1, 2)}
+
+
 def test_medium_stops_an_open_three_on_the_largest_board():
     rows = ["........."] * 9
     rows[0], rows[4] = "O.......O", "...XXX..."

@@ -76,11 +76,14 @@ def play(level: str, game: Position, seed: float, seconds: float = inf) -> Slice
     """The budget is in positions, so the same seed and `seconds` give the same move anywhere."""
     skill, chance = _skill(level, game.rules), Random(seed)
     is_hasty = skill.haste and len(game.moves) < skill.settles and chance.random() < skill.haste
-    if is_hasty or not skill.foresight:
-        return chance.choice(_best((yield from glance.move_scores(game, skill.sight, chance))))
-    if game.rules.is_solved:
-        return chance.choice(_best((yield from solver.move_scores(game, skill.foresight))))
-    return _searched_move(skill, game, chance, min(1, seconds / LONGEST_SECONDS))
+    if skill.foresight and not is_hasty:
+        if not game.rules.is_solved:
+            return _searched_move(skill, game, chance, min(1, seconds / LONGEST_SECONDS))
+        scores = yield from solver.move_scores(game, skill.foresight)
+        # Against a fork every move loses alike, but a person still blocks one of its lines.
+        if max(scores.values()) >= 0 or skill.foresight == inf:
+            return chance.choice(_best(scores))
+    return chance.choice(_best((yield from glance.move_scores(game, skill.sight, chance))))
 
 
 def _skill(level: str, rules: Rules) -> Skill:
