@@ -55,7 +55,7 @@ _IN_A_ROW = (
     Skill(inf),
 )
 _ULTIMATE = (
-    Skill(sight=0.45),
+    Skill(sight=0.35),
     Skill(20, slack=0.1, haste=0.65, sight=0.8),
     Skill(20, slack=0.1, haste=0.28),
     Skill(20, slack=0.1),
