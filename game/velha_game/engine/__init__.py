@@ -2,13 +2,13 @@
 
 A call may be `Sliceable`, but a search does not pause: see `needs_search`.
 
-levels           `play`, at `easy`, `medium`, `hard` or `perfect`; start here
+levels           `play`, at each of the eight levels or `perfect`; start here
+glance           a move made without thinking ahead, with a person's oversights
 comparison       `analyse`
 continuation     the line that proves a win
 search           alpha-beta search, for any variant
 line, ultimate   how the search evaluates each variant
 forcing          a search of threats, for the long forced wins of n in a row
-threats          `medium`'s evaluation of n in a row
 solver           best play in a solved game
 """
 

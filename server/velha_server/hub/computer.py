@@ -26,7 +26,7 @@ _BUSY = Refusal(
 )
 
 # The kinds of search, in the order that they go. The intervals keep one from shutting out the next:
-# twenty of `medium`'s moves cost less than one of `hard`'s, and a hint lets five of those pass.
+# twenty lower-level moves cost about one of `hard`'s at most, and a hint lets five of those pass.
 _QUICK_MOVE = Group("quick move", interval=1)
 _MOVE = Group("move", interval=20)
 _ADVICE = Group("hint or analysis", interval=110)
