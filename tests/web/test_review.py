@@ -16,6 +16,7 @@ from tests.web.pages import (
     phone,
     read_rules,
     shows,
+    stored,
 )
 from velha_common.workers import WorkerFailure
 from velha_game.notation import write
@@ -154,7 +155,8 @@ async def test_a_stranger_reads_ultimates_rules_before_playing_on(server, visit)
     page = await visit(f"{pasted(server, '44 33', 'variant=ultimate')}&move=1")
     await click(button(page, "Play from here"))
     await read_rules(page)
-    await shows(page, facts="practice", guide="Play in the centre board.")
+    await shows(page, facts="practice", guide="Play in the centre board.", players="Medium bot")
+    assert await stored(page, "levels") is None
 
 
 async def test_a_link_copies_with_its_place_and_the_moves_copy_as_typed(server, visit):

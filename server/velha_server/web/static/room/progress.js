@@ -13,6 +13,7 @@ export function nextLevel(state, seat) {
 
 export function noteProgress(state, seat) {
   const [level, next] = [levelAgainst(state, seat), nextLevel(state, seat)];
+  if (state.practice) return; // "Play from here" may choose a level that has not been earned.
   if (level && !state.result) rememberLevel(state.rules, level);
   // A look at an old win must not undo what has been played since.
   else if (next && reachedLevel(state.rules) === level) rememberLevel(state.rules, next);
