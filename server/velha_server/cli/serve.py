@@ -96,7 +96,8 @@ _listening = options.bundle(
 
 
 @click.command(
-    epilog="Each option but --link and --internet is also a variable: --public-url is VELHA_PUBLIC_URL.\n\n"
+    epilog="Each option but --link and --internet is also a variable: "
+    "--public-url is VELHA_PUBLIC_URL.\n\n"
     "Example: velha serve --port 8000 --data /var/lib/velha"
 )
 @_listening
