@@ -110,7 +110,7 @@ async def test_two_who_queued_across_an_outage_play_each_other(start_server, con
 async def test_leaving_is_refused_on_a_dead_connection_and_the_seat_is_kept(
     server, connect, monkeypatch
 ):
-    monkeypatch.setattr("velha_client.play.departure.EXIT_TIMEOUT", 0.01)
+    monkeypatch.setattr("velha_client.play.departure.RESIGN_TIMEOUT", 0.01)
     await join_and_quit(server, connect)
     async with launch(plans.Resume(), Profile()) as controller:
         await server.stop()

@@ -102,6 +102,9 @@ def tour(server, proxy, connect, rated_game, visit):
         await ana.do("chat", text="De nada")
         await shows(page, lines="De nada")
         yield "playing", page
+        # Seeing the chat takes away the count of unread lines, which may move every button.
+        await page.locator("#lines").evaluate("log => log.scrollIntoView({ block: 'center' })")
+        await page.locator("#unread").wait_for(state="hidden")
         await click(page, "#open-device", then="#device")
         yield "device", page
         await page.keyboard.press("Escape")

@@ -13,6 +13,7 @@ from velha_common.errors import Failure
 from velha_protocol.replies import Player, State
 
 EXIT_TIMEOUT = 2.0  # For each request on the way out; a dead connection must not hold up quitting.
+RESIGN_TIMEOUT = 8.0  # Longer, since the player stays in the room if a busy server misses this one.
 
 Place = Literal["local", "host", "guest"]
 
@@ -86,7 +87,7 @@ class Departure:
         if now.can("resign"):
             try:
                 with suppress(Refused):  # The game has just ended by itself.
-                    async with asyncio.timeout(EXIT_TIMEOUT):
+                    async with asyncio.timeout(RESIGN_TIMEOUT):
                         await self._end_game()
             except TimeoutError:
                 raise unanswered() from None
