@@ -13,7 +13,7 @@ _BRACKETED = re.compile(r"\(([^()]*)\)")  # So that the `1)` in `(1, 1)` is not 
 _WORD = re.compile(r"[^\s,;\[\].)]+[.)]*")
 _NUMBERING = re.compile(r"([0-9]{1,2})[.)]+")
 _MARK = re.compile(r"^[XO](?=[0-9]|$)", re.IGNORECASE)
-_DIGITS = re.compile(r"[0-9]{1,2}")
+_MOVE = re.compile(r"[0-9]{2}")
 
 
 class BadMove(Value, frozen=True):
@@ -30,9 +30,9 @@ def write(cells: Iterable[Cell]) -> str:
 
 def read(rules: Rules, text: str, *, to_play_on: bool = False) -> Position | BadMove:
     """Commas, line breaks, marks and move numbers may come between the moves."""
-    game, typed = Position.start(rules), ""
+    game = Position.start(rules)
     for number, typed in enumerate(_moves_in(text), 1):
-        if not (len(typed) == 2 and _DIGITS.fullmatch(typed)):
+        if not _MOVE.fullmatch(typed):
             return BadMove(UNREADABLE, number, typed)
         after = game.play(int(typed[0]), int(typed[1]))
         if not isinstance(after, Position):

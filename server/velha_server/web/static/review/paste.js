@@ -3,6 +3,7 @@
 import { gameFields } from "../address.js";
 import { $, element, write } from "../dom.js";
 import { channel } from "../net/channel.js";
+import { NAMED_GAMES } from "../rules.js";
 import { explainStudy } from "./words.js";
 import { describeRules } from "../text/wording.js";
 import { studyRequest } from "./study.js";
@@ -10,7 +11,7 @@ import { studyRequest } from "./study.js";
 const SIZES = [3, 4, 5, 6, 7, 8, 9];
 // Any game that was copied can be pasted. The usual ones come first.
 const GAMES = [
-  { size: 3, line: 3 }, { variant: "ultimate" }, { size: 6, line: 4 }, { size: 9, line: 5 },
+  ...Object.values(NAMED_GAMES),
   ...["both", "main"].flatMap((diagonals) => SIZES.flatMap((size) =>
     SIZES.filter((line) => line <= size).map((line) => ({ size, line, diagonals })))),
 ];
