@@ -20,7 +20,7 @@ class Console:
         self.pipe_closed = asyncio.Event()  # Lines may still be waiting to be read.
         self._lines: asyncio.Queue[str | None] = asyncio.Queue()
         self._wanted = threading.Semaphore(0 if self.is_interactive else READ_AHEAD)
-        self._half_typed: Callable[[], str] | None = None
+        self._line_buffer: Callable[[], str] | None = None
         self._is_editing = False
 
     @contextmanager
@@ -39,9 +39,16 @@ class Console:
 
     def say(self, *lines: str) -> None:
         """Append lines. What the player was typing is shown again below them."""
-        if lines:
-            typed = self._half_typed() if self._half_typed and self._is_editing else ""
-            print("\n" if typed else "", "\n".join(lines), "\n", typed, sep="", end="", flush=True)
+        if not lines:
+            return
+        shown = self.half_typed()
+        print("\n" if shown else "", "\n".join(lines), "\n", shown, sep="", end="", flush=True)
+        # Readline echoes from its own thread, so a key pressed meanwhile may be above the lines.
+        while (typed := self.half_typed()) != shown:
+            print("\n", shown := typed, sep="", end="", flush=True)
+
+    def half_typed(self) -> str:
+        return self._line_buffer() if self._line_buffer and self._is_editing else ""
 
     def show_notice(self, notice: Notice) -> None:
         if notice.is_warning:
@@ -59,7 +66,7 @@ class Console:
         with suppress(ImportError):
             import readline
 
-            self._half_typed = readline.get_line_buffer
+            self._line_buffer = readline.get_line_buffer
         modes = termios.tcgetattr(sys.stdin)
         try:
             yield
@@ -69,7 +76,7 @@ class Console:
                 termios.tcsetattr(sys.stdin, termios.TCSANOW, modes)
 
     def _read_lines(self, loop: asyncio.AbstractEventLoop) -> None:
-        lines = self._edited_lines() if self._half_typed else _raw_lines(self.is_interactive)
+        lines = self._edited_lines() if self._line_buffer else _raw_lines(self.is_interactive)
         with suppress(RuntimeError):  # The loop has closed.
             while self._wanted.acquire():
                 loop.call_soon_threadsafe(self._arrived, line := next(lines, None))
