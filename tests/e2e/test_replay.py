@@ -27,6 +27,16 @@ async def test_a_file_of_moves_and_a_file_of_json(run, tmp_path, encoding):
     assert ("7x7, 5 in a row" in out, "Moves: 33 00 34" in out) == (True, True)
 
 
+@pytest.mark.parametrize(
+    ("game", "options"),
+    [("variant=ultimate", "--variant ultimate"), ("size=6&line=5", "--size 6 --line 5")],
+)
+async def test_the_link_of_a_pasted_game_needs_no_server(run, game, options):
+    link = f"http://127.0.0.1:1/?{game}&moves=44+33&move=2&step=1"
+    by_line = await run("velha", "replay", "44 33", *options.split(), "--json")
+    assert (by_line.status, await run("velha", "replay", link, "--json")) == (0, by_line)
+
+
 async def test_a_game_from_a_tournaments_results(run, tmp_path):
     file = tmp_path / "results.json"
     file.write_text((await run("velha", "arena", "2", "8", "--json", "--seed", 1)).out)
@@ -43,6 +53,9 @@ async def test_a_game_from_a_tournaments_results(run, tmp_path):
         ("replay '44 33'", "Move 1, 44, is off the board"),
         ("replay 44 88 --variant ultimate", "Move 2, 88, is not in a board that may be played."),
         ("replay '11 0x'", "Move 2, 0x, is not a row and a column"),
+        ("replay 11 01 --game 5", "That is a single game, so leave out --game."),
+        ("replay 'http://127.0.0.1:1/?size=99&moves=11'", "That link names no game"),
+        ("replay 'http://127.0.0.1:1/?size=3&moves='", "There are no moves in that."),
         ("replay missing.txt", "Cannot read missing.txt"),
         (f"local --from '{LINE} 12'", "Move 8, 12, comes after the end of the game."),
         (f"local --from '{LINE}'", "That game is over."),

@@ -52,6 +52,22 @@ async def test_an_analysis_goes_on_after_a_restart_and_is_done_once(
     assert (lesson["findings"]["decider"], lesson["findings"]["behind"]) == (2, "O")
 
 
+async def test_moves_analysed_one_by_one_are_done_once_too(start_server, pair, connect):
+    server = await start_server()
+    ana, rui = await pair(server)
+    await play(ana, rui, X_WINS)
+    game = {"room": ana.room, "game": 1}
+    leads = [(await ana.do("analyse", step=step, **game))["lead"] for step in (4, 1, 2)]
+    assert leads == [100, 0, 100]
+    await server.stop()
+    server = await start_server()
+    jobs, eva = count_searches(server), await connect(server)
+    assert (await eva.do("analyse", step=2, **game))["mistake"]["better"] == [1, 1]
+    assert not jobs
+    assert [each["lead"] for each in (await studied(eva, **game))["verdicts"]] == [0, *[100] * 4]
+    assert len(jobs) == 3
+
+
 async def test_readers_of_one_game_share_the_work(server, connect):
     jobs, wires = count_searches(server), [await connect(server) for _ in range(3)]
     lessons = await asyncio.gather(*(studied(wire, moves="1. 11 01 2. 00") for wire in wires))

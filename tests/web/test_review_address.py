@@ -57,6 +57,17 @@ async def test_a_reload_keeps_the_place_the_seat_and_the_offer(proxy, reviewing)
     await move(page, 1, 1)
 
 
+async def test_a_reload_keeps_the_place_inside_a_proof(server, visit):
+    page = await visit(f"{home_of(server)}?size=3&line=3&moves=11+01+00&move=2&step=2")
+    await shows(page, review_step="How X wins (2/5)")
+    await click(button(page, "Next"))
+    await shows(page, review_step="How X wins (3/5)")
+    await page.reload()
+    await shows(page, review_step="How X wins (3/5)")
+    await click(button(page, "Back to the game"))
+    await expect(page).to_have_url(f"{home_of(server)}?size=3&line=3&moves=11+01+00&move=2")
+
+
 async def test_back_closes_it_and_forward_opens_it_with_the_room_undisturbed(reviewing):
     ana, page = await reviewing()
     await ana.do("chat", text="good game")

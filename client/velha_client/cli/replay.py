@@ -96,15 +96,17 @@ def _analysed(review: Review) -> Study:
 
 
 def _brought(text: str, rules: Rules, game: int | None) -> Review | None:
-    """Return the game in a file or a line of moves, unless the text names one that was played."""
+    """Return the game in a link, a file or a line of moves, but not one that was played."""
     is_game_named = bool(options.given(*options.GAME_OPTIONS))
     # `22 33 44` is also a room's code, so it counts as moves only if a game is named.
     if not is_game_named and (_is_place(text) or _in_arena(text) or _is_room(text)):
         return None
+    if re.search(r"[?&]moves=", text):
+        return lines.only_game(lines.review_at(text), game)
     if os.path.exists(text) or re.search(r"\.[a-z]{2,4}$", text):  # noqa: PTH110 (Path's can raise)
         return lines.review_in(Path(text), rules, game)
     if is_game_named or re.match(r"[\d(\[]|[XO] ", text):
-        return lines.review_of(rules, text)
+        return lines.only_game(lines.review_of(rules, text), game)
     return None
 
 

@@ -1,6 +1,7 @@
-"""A game that the player brings: a line of moves, or a file."""
+"""A game that the player brings: a line of moves, a file, or a link that has the moves."""
 
 from pathlib import Path
+from urllib.parse import parse_qsl
 
 import msgspec
 from msgspec.structs import replace
@@ -48,6 +49,18 @@ def review_of(rules: Rules, text: str) -> Review:
     return Review(_summary(game), complete(analysis.review(rules, game.moves)))
 
 
+def review_at(link: str) -> Review:
+    """The link is that of a game that was pasted into the page."""
+    query = dict(parse_qsl(link.partition("?")[2]))
+    try:
+        game = msgspec.convert(query, Create, strict=False)
+    except msgspec.ValidationError as error:
+        raise Failure(
+            "That link names no game ({cause}).", cause=excerpt(str(error), 100)
+        ) from None
+    return review_of(game.rules, game.moves or "")
+
+
 def review_in(file: Path, rules: Rules, number: int | None) -> Review:
     """The file has a line of moves; or JSON, which names its own rules.
 
@@ -63,7 +76,7 @@ def review_in(file: Path, rules: Rules, number: int | None) -> Review:
         raise Failure("{file} is too large to be a game.", file=name)
     text = content.decode(encoding_of(content), "replace")
     if not text.lstrip().startswith("{"):
-        return review_of(rules, text)
+        return only_game(review_of(rules, text), number)
     try:
         fields = msgspec.json.decode(text)
         if "standings" in fields:
@@ -76,6 +89,13 @@ def review_in(file: Path, rules: Rules, number: int | None) -> Review:
             cause=excerpt(str(error), 100),
         ) from None
     assert isinstance(review, Review)
+    return only_game(review, number)
+
+
+def only_game(review: Review, number: int | None) -> Review:
+    """Refuse a `number` that asks for another game than the one that was brought."""
+    if number not in (None, review.summary.game):
+        raise Failure("That is a single game, so leave out --game.")
     return review
 
 

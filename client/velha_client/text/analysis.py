@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from velha_client.text.i18n import tr, tr_plural
+from velha_game.findings import CLEAR
 from velha_game.values import HintReason, MistakeReason
 from velha_protocol.replies import Advice, Findings, Mistake, Rules, Verdict
 
 EVEN = 10  # A lead up to this is too small to mention.
-CLEAR = 50
 GRAPH_ROWS = 3  # For each player.
 
 

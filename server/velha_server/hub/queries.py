@@ -114,12 +114,12 @@ async def _replay(
     if isinstance(request, Replay):
         steps = await node.computer.slicer.run(review(record.rules, record.moves))
         return Review(record.summary(), steps)
-    owner = connection.quota_key
+    game, owner = Position.of(record.rules, record.moves), connection.quota_key
     if isinstance(request, Study):
-        return await lobby.analyst.lesson(Position.of(record.rules, record.moves), owner, record)
+        return await lobby.analyst.lesson(game, owner, record)
     if request.step > len(record.moves):
         return Refusal(Code.OUT_OF_RANGE, f"That game has {len(record.moves)} moves.")
-    return await lobby.analyst.one_move(record, request.step, owner)
+    return await lobby.analyst.one_move(game, owner, record, request.step)
 
 
 async def _study_line(

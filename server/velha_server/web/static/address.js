@@ -18,21 +18,23 @@ export function gameFields({ variant, size, line, diagonals }) {
 }
 
 /** A review's `source` is a stored game's `room` and `game`, or a game's fields and its `moves`. */
-export function reviewUrl({ room, game, ...pasted }, move) {
-  const fields = Object.entries({ review: game, ...pasted, move });
+export function reviewUrl({ room, game, ...pasted }, { number, depth } = {}) {
+  const place = { move: number, step: depth || undefined };
+  const fields = Object.entries({ review: game, ...pasted, ...place });
   const query = new URLSearchParams(fields.filter(([, value]) => value !== undefined));
   return `${room ? roomUrl(room) : ROOT}?${query}`;
 }
 
-/** Has no `source` if the address is not a review's, and a null `move` if it names none. */
+/** Has no `source` if the address is not a review's, and a null `number` if it names no move. */
 export function reviewInAddress() {
-  const { review, moves, move, ...rules } = Object.fromEntries(new URL(location).searchParams);
+  const query = Object.fromEntries(new URL(location).searchParams);
+  const { review, moves, move, step, ...rules } = query;
   const room = typedPath().match(/^r\/(\w+)\/?$/i)?.[1].toUpperCase();
   const number = (text) => (/^\d+$/.test(text) ? Number(text) : undefined);
   const game = gameFields({ ...rules, size: number(rules.size), line: number(rules.line) });
   const stored = room && review && { room, game: number(review) ?? 0 };
   const source = stored || (isAtHome() && moves && { ...game, moves });
-  return { source, move: number(move) ?? null };
+  return { source, start: { number: number(move) ?? null, depth: number(step) ?? 0 } };
 }
 
 export const isAtHome = () => location.pathname === ROOT.pathname;

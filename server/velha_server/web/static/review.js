@@ -22,14 +22,14 @@ function openOverScreen(source, lesson) {
 
 /** Shows the review that the address names, if any. `url` is that of the screen now shown. */
 export function showReviewOver(url, lesson) {
-  const { source, move } = reviewInAddress();
+  const { source, start } = reviewInAddress();
   closeReview();
   if (!source) return;
   // Back or Forward may lead here during the next game, whose clock it must not hide.
   if (!$("room").hidden && $("room").dataset.status === "playing") return takeAddress(url);
   beneath = { url, signal: screenSignal() };
   lifetime = new AbortController();
-  showGame(source, move, lesson, lifetime.signal);
+  showGame(source, start, lesson, lifetime.signal);
   $("review").onclose = () => $("review").open || leaveAddress();
   $("review").showModal();
 }

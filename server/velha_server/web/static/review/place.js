@@ -5,11 +5,16 @@ const within = (steps, number) => Math.max(0, Math.min(steps.length, number));
 export class Place {
   game;
   number; // Of the move, from 1, or 0 for the empty board.
-  depth = 0; // How many steps of the line are on the board.
   isChosen; // Until the reader or the address chooses a move, the analysis does.
+  #depth; // An address may ask for a line before the analysis has come to it.
 
-  constructor(number) {
-    [this.number, this.isChosen] = [number, number !== null];
+  constructor({ number, depth }) {
+    [this.number, this.#depth, this.isChosen] = [number, depth, number !== null];
+  }
+
+  /** How many steps of the line are on the board. */
+  get depth() {
+    return within(this.mistake?.line ?? [], this.#depth);
   }
 
   /** Takes the game again, with more of its analysis. */
@@ -55,12 +60,12 @@ export class Place {
 
   goTo(number, depth = 0) {
     this.number = within(this.game.steps, number);
-    [this.depth, this.isChosen] = [depth, true];
+    [this.#depth, this.isChosen] = [depth, true];
   }
 
   /** In a line, it steps along that. Going back past its start returns to its move. */
   stepBy(by) {
-    if (this.depth) this.depth = within(this.mistake.line, this.depth + by);
+    if (this.depth) this.#depth = within(this.mistake.line, this.depth + by);
     else this.goTo(this.number + by);
   }
 }

@@ -18,9 +18,9 @@ const emptyRows = (size) => Array(size).fill(".".repeat(size));
 // Not `disabled`, which would drop the focus.
 const dim = (id, isDimmed) => $(id).setAttribute("aria-disabled", isDimmed);
 
-/** With a null `move`, it opens where the analysis says. Everything stops when `signal` aborts. */
-export function showGame(source, move, lesson, signal) {
-  const place = new Place(move);
+/** `start` is the place that the address names. Everything stops when `signal` aborts. */
+export function showGame(source, start, lesson, signal) {
+  const place = new Place(start);
   let known = {};
   let board;
 
@@ -59,8 +59,8 @@ export function showGame(source, move, lesson, signal) {
     if (!game) return;
 
     const { step, mistake, depth, result } = place;
-    const start = { board: emptyRows(game.rules.size), boards: game.rules.variant && emptyRows(3) };
-    board.draw({ ...(step ?? start), last: step?.cell, result });
+    const empty = { board: emptyRows(game.rules.size), boards: game.rules.variant && emptyRows(3) };
+    board.draw({ ...(step ?? empty), last: step?.cell, result });
     board.highlight("suggested", !depth && mistake?.better);
     write($("review-step"), describeStep(place));
     dim("previous", !place.number);
@@ -72,7 +72,7 @@ export function showGame(source, move, lesson, signal) {
     drawMoves($("moments"), place.moments, describeMoment);
     drawMoves($("moves"), [0, ...game.steps.map((_, index) => index + 1)], labelMove);
     drawGraph(game, place.number, pick);
-    if (place.isChosen || game.findings) keepInAddress(reviewUrl(source, place.number));
+    if (place.isChosen || game.findings) keepInAddress(reviewUrl(source, place));
   }
 
   /** The buttons are made once, so that they keep the focus. */

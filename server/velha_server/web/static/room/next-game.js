@@ -2,23 +2,20 @@
 
 import { $, element, isAccepted, write } from "../dom.js";
 import { LEVELS, botAt, describeLevel, reachedLevel } from "../levels.js";
+import { NAMED_GAMES, usualLine } from "../rules.js";
 import { t } from "../text/language.js";
 import { describeRules } from "../text/wording.js";
 
-const inARow = (size, line) => ({ variant: "classic", size, line, diagonals: "both" });
-// Those that are most worth playing come first.
-const GAMES = [
-  inARow(3, 3), { ...inARow(9, 3), variant: "ultimate" }, inARow(6, 4), inARow(9, 5),
-  inARow(4, 4), inARow(5, 4), inARow(7, 5), inARow(8, 5),
-];
+const OTHER_GAMES = [4, 5, 7, 8].map((size) => ({ size, line: usualLine(size) }));
 
 /** The fields of a `rematch` that name the game with these rules. */
-export const gameOf = ({ variant = "classic", size, line, diagonals }) =>
+export const gameOf = ({ variant = "classic", size, line, diagonals = "both" }) =>
   ({ variant, size, line, diagonals });
 
 /** Resolves to the fields of a `rematch`, or to null. `bot` is the opponent's level, if any. */
 export async function askNextGame(rules, bot) {
-  const games = new Map([...GAMES, gameOf(rules)].map((game) => [describeRules(game), game]));
+  const choices = [...Object.values(NAMED_GAMES), ...OTHER_GAMES, rules].map(gameOf);
+  const games = new Map(choices.map((game) => [describeRules(game), game]));
   const [game, level] = [$("next-rules"), $("next-level")];
   game.replaceChildren(...[...games.keys()].map((name) => element("option", {}, name)));
   game.value = describeRules(gameOf(rules));

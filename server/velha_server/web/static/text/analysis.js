@@ -3,7 +3,7 @@
 import { t } from "./language.js";
 
 const EVEN = 10; // A lead up to this is too small to mention.
-const CLEAR = 50;
+const CLEAR = 50; // As in `findings` on the server.
 
 export function describeMistake({ before, after, better: [row, col] }) {
   const proved = {
