@@ -132,6 +132,14 @@ async def test_the_board_and_its_sentence_stay_in_view(server, visit, device):
         await expect(page.locator(part)).to_be_in_viewport(ratio=1)
 
 
+@pytest.mark.parametrize("size", [(320, 568), (568, 320)])
+async def test_the_longest_sentence_leaves_next_mistake_in_view(server, visit, size):
+    link = f"{pasted(server, '22 00 23 05 24', 'size=6&line=4')}&move=4"
+    page = await visit(link, locale="pt-BR", **phone(*size))
+    await shows(page, review_step="talvez também perca", review_summary="desde o início")
+    await expect(page.locator("#next-mistake")).to_be_in_viewport(ratio=1)
+
+
 async def test_play_from_here_starts_before_the_mistake_and_keeps_the_seat(against_ana):
     ana, page = await against_ana()
     for ply, (row, col) in enumerate(X_WINS):

@@ -107,7 +107,7 @@ function drawOwnGames({ games = [], status }) {
   list.dataset.drawn = drawn;
   list.replaceChildren(...shown.map((game) => {
     const review = element("button", { onclick: () => openReview(game.room, 1) }, t("Review"));
-    review.hidden = status !== "over" || game.status === "called_off";
+    review.hidden = status !== "over";
     return element("li", {}, element("span", {}, describeOwnGame(game)), review);
   }));
 }
