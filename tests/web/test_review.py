@@ -140,6 +140,16 @@ async def test_the_longest_sentence_leaves_next_mistake_in_view(server, visit, s
     await expect(page.locator("#next-mistake")).to_be_in_viewport(ratio=1)
 
 
+async def test_a_link_into_a_proof_waits_for_the_analysis(server, visit, held_analysis, pair):
+    ana, rui = await pair(server)
+    await play(ana, rui, X_WINS)
+    page = await visit(link := f"{home_of(server)}r/{ana.room}?review=1&move=2&step=2")
+    await shows(page, review_summary="Analysing", review_step="Move 2:")
+    assert page.url == link
+    held_analysis.set()
+    await shows(page, review_step="How X wins (2/")
+
+
 async def test_play_from_here_starts_before_the_mistake_and_keeps_the_seat(against_ana):
     ana, page = await against_ana()
     for ply, (row, col) in enumerate(X_WINS):

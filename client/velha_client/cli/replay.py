@@ -101,8 +101,8 @@ def _brought(text: str, rules: Rules, game: int | None) -> Review | None:
     # `22 33 44` is also a room's code, so it counts as moves only if a game is named.
     if not is_game_named and (_is_place(text) or _in_arena(text) or _is_room(text)):
         return None
-    if re.search(r"[?&]moves=", text):
-        return lines.only_game(lines.review_at(text), game)
+    if "moves" in (query := lines.query_in(text)):
+        return lines.only_game(lines.review_at(query), game)
     if os.path.exists(text) or re.search(r"\.[a-z]{2,4}$", text):  # noqa: PTH110 (Path's can raise)
         return lines.review_in(Path(text), rules, game)
     if is_game_named or re.match(r"[\d(\[]|[XO] ", text):
@@ -140,8 +140,8 @@ def _played(text: str, game: int | None, server: ServerAddress | None, profile: 
     else:
         named_server, room = options.parse_room((text,))
         server = named_server or server
-        if in_link := re.search(r"[?&]review=(\d{1,9})", text):  # The address of the page's review.
-            game = game or int(in_link[1])
+        if in_link := re.match(r"\d{1,9}", lines.query_in(text).get("review", "")):
+            game = game or int(in_link[0])
     failure = _no_such_game()
     if server:
         try:

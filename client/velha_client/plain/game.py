@@ -230,7 +230,7 @@ class PlainGame:
         if not number.isdecimal():
             raise Failure("After practice, type the number of a move.")
         study = Study(await self._controller.review())
-        self._controller.next_plan = study.practice(int(number[:9]))
+        self._controller.practise_next(study.practice(int(number[:9])))
 
     def _way_on(self, command: Command) -> Callable[[], Awaitable[None]] | None:
         """Return what chooses the next plan, if the command is one that leaves this room for it."""

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import cast
 
 from velha_client.channel import Event
@@ -107,6 +108,11 @@ class Controller:
         if not self.now.is_queued:
             raise Failure("You are not waiting for a quick match.")
         self.next_plan = Local(Create(bot="medium"))
+
+    def practise_next(self, plan: Local) -> None:
+        """A seat that was resumed has a name, which this run's profile may lack."""
+        own = self.now.own
+        self.next_plan = replace(plan, name=own[0].name) if len(own) == 1 else plan
 
     @property
     def may_find_next_opponent(self) -> bool:

@@ -1,7 +1,8 @@
 """A game that the player brings: a line of moves, a file, or a link that has the moves."""
 
+import re
 from pathlib import Path
-from urllib.parse import parse_qsl
+from urllib.parse import unquote_plus
 
 import msgspec
 from msgspec.structs import replace
@@ -49,9 +50,14 @@ def review_of(rules: Rules, text: str) -> Review:
     return Review(_summary(game), complete(analysis.review(rules, game.moves)))
 
 
-def review_at(link: str) -> Review:
-    """The link is that of a game that was pasted into the page."""
-    query = dict(parse_qsl(link.partition("?")[2]))
+def query_in(text: str) -> dict[str, str]:
+    """Read a link's query, which a shell or a page may have escaped, or a sentence bracketed."""
+    fields = re.findall(r"[?&](?:amp;)?(\w+)=([^&#)\]>\"']*)", text.replace("\\", ""))
+    return {name: unquote_plus(value) for name, value in fields}
+
+
+def review_at(query: dict[str, str]) -> Review:
+    """The query is from the address of a game that was pasted into the page."""
     try:
         game = msgspec.convert(query, Create, strict=False)
     except msgspec.ValidationError as error:

@@ -51,7 +51,7 @@ async def new(resources: Resources, plan: plans.New) -> Arrival:
 
 async def local(resources: Resources, plan: plans.Local) -> Arrival:
     server = (await resources.host(_LOCAL)).address
-    first = await resources.connect(server)
+    first = await resources.connect(server, plan.name)
     code = await _create(first, plan.room)
     if plan.room.bot:
         return Arrival(server, [first])

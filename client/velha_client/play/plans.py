@@ -38,6 +38,7 @@ class Local:
 
     room: Create = field(default_factory=Create)
     opponent: str | None = None
+    name: str | None = None  # The player's, if the profile has none.
 
 
 @dataclass(frozen=True)

@@ -60,12 +60,12 @@ class Resources:
     async def stop_hosting(self) -> None:
         await self._server_stack.aclose()
 
-    async def connect(self, server: ServerAddress) -> TerminalSession:
-        """Open a session with this player's name and identity."""
+    async def connect(self, server: ServerAddress, name: str | None = None) -> TerminalSession:
+        """Open a session with this player's identity, and their name or else this one."""
         secret = None
         with self.notices.warning_on_failure():
             secret = home.secret_for(server)
-        return await self.connect_as(server, self.profile.name, secret)
+        return await self.connect_as(server, self.profile.name or name, secret)
 
     async def connect_as(
         self,

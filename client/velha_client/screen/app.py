@@ -143,7 +143,8 @@ class VelhaApp(App[None]):
         return controller.next_plan
 
     def _note_farewell(self, farewell: str) -> None:
-        self.farewell = farewell
+        """A player who went on to practise has left two rooms."""
+        self.farewell = "\n".join(filter(None, [self.farewell, farewell]))
 
 
 def _driver() -> type[Driver] | None:

@@ -6,7 +6,7 @@ from functools import partial
 
 from velha_client.play import progress
 from velha_client.play.controller import Controller
-from velha_client.play.plans import Plan
+from velha_client.play.plans import Local
 from velha_client.presenter import actions
 from velha_client.presenter.actions import Action, Question, Reminder
 from velha_client.screen.cursor import Cursor
@@ -143,11 +143,11 @@ class Commands:
         if self._page.app.screen is self._page and not self._chat.is_typing:
             self._page.app.push_screen(ReviewPage(review, self._practise, self._next_game_keys))
 
-    def _practise(self, plan: Plan) -> None:
+    def _practise(self, plan: Local) -> None:
         async def choose() -> None:
             self._page.come_back()
             await self._quitting.wait_for_guest()
-            self._controller.next_plan = plan
+            self._controller.practise_next(plan)
 
         go_on, now = partial(self._send, partial(self._go_on, choose)), self._controller.now
         if self._is_against_computer or not now.opponent or now.has_player_left:

@@ -163,6 +163,7 @@ class GamePage(Page):
         self.show_keys()
         if isinstance(review := self.app.screen, ReviewPage):
             review.show_offer(status.prompt(now))
+            review.show_keys()
         elif isinstance(cover := self.app.screen, DevicePage):
             cover.corner.show(status.clocks(now, elapsed))
 

@@ -9,7 +9,7 @@ from textual.containers import Vertical
 from textual.content import Content
 
 from velha_client.play.analysis import Study
-from velha_client.play.plans import Plan
+from velha_client.play.plans import Local
 from velha_client.screen.board import Board, windows
 from velha_client.screen.keys import Key
 from velha_client.screen.marks import ink
@@ -31,7 +31,7 @@ class ReviewPage(Page):
     def __init__(
         self,
         review: Review,
-        play: Callable[[Plan], object],
+        play: Callable[[Local], object],
         more_keys: Callable[[], Iterable[Key]] = tuple,
     ) -> None:
         """`more_keys` are those of the room behind it, such as a rematch."""

@@ -6,6 +6,8 @@ from velha_client.play.analysis import Study
 from velha_client.storage import history
 from velha_game import engine
 from velha_game.values import make_rules
+from velha_protocol.addresses import Address
+from velha_protocol.invites import Invite
 from velha_protocol.requests import Create
 
 CLASSIC = make_rules()
@@ -30,6 +32,46 @@ async def test_a_review_opens_on_what_decided_the_game_and_plays_on_from_there(t
         await bia.see("5 of 5: X plays")
         bia.press("escape", "p")
         await bia.see("practice", "Medium bot", "Your turn, Bia (X).")
+
+
+async def test_practice_after_a_resumed_game_keeps_the_name_and_tells_the_way_back(
+    versus, terminal
+):
+    async with versus() as (bia, rui):
+        bia.press("q", "q")
+        await bia.exited()
+    await rui.do("move", row=0, col=0)
+    async with terminal(plans.Resume(), name=None) as bia:
+        await bia.see("Your turn, Bia")
+        await rui.do("resign")
+        await bia.see("v review")
+        bia.press("v")
+        await bia.see("p play from here")
+        bia.press("p")
+        await bia.see("Quit this room")
+        bia.press("down", "enter")
+        await bia.see("practice", "Your turn, Bia (X).")
+        bia.press("q", "q")
+        await bia.exited()
+    again, resume = bia.app.farewell.splitlines()
+    assert ("`velha again` plays Rui" in again, "`velha resume`" in resume) == (True, True)
+
+
+async def test_a_review_stops_offering_a_rematch_with_someone_who_has_left(
+    terminal, server, connect
+):
+    rui = await connect(server)
+    await rui.do("create")
+    invite = Invite(Address.parse(server.url), rui.room)
+    async with terminal(plans.Join(invite), size=(120, 30)) as bia:
+        await bia.see("Game 1")
+        await rui.do("move", row=0, col=0)
+        await rui.do("resign")
+        await bia.see("v review")
+        bia.press("v")
+        await bia.see("No move decided this game.", "r rematch")
+        await rui.do("leave")
+        await bia.see("No move decided this game.", gone="r rematch")
 
 
 async def test_an_analysis_is_done_once_and_a_damaged_one_again(home):

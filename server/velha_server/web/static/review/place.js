@@ -17,6 +17,11 @@ export class Place {
     return within(this.mistake?.line ?? [], this.#depth);
   }
 
+  /** What its address says. */
+  get inAddress() {
+    return { number: this.number, depth: this.game.findings ? this.depth : this.#depth };
+  }
+
   /** Takes the game again, with more of its analysis. */
   follow(game) {
     const { summary, findings, steps } = game;

@@ -72,7 +72,7 @@ export function showGame(source, start, lesson, signal) {
     drawMoves($("moments"), place.moments, describeMoment);
     drawMoves($("moves"), [0, ...game.steps.map((_, index) => index + 1)], labelMove);
     drawGraph(game, place.number, pick);
-    if (place.isChosen || game.findings) keepInAddress(reviewUrl(source, place));
+    if (place.isChosen || game.findings) keepInAddress(reviewUrl(source, place.inAddress));
   }
 
   /** The buttons are made once, so that they keep the focus. */
