@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 SEARCH_SECONDS = 3.0
 # A server makes about ten tags a second. While its list grows, the search goes on a little longer.
 GROWING_SECONDS = 1.5
-LONGEST_SECONDS = 20.0
+LONGEST_SECONDS = 60.0  # A server offers up to 100 rooms, and a busy one makes two tags a second.
 ASK_AGAIN_SECONDS = 0.15
 MAX_SERVERS = 256
 # Each day costs a slow hash, and one far from ours could have been prepared for.
