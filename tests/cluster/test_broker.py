@@ -70,7 +70,8 @@ async def test_a_wrong_password_is_reported_without_it_and_games_go_on(
     assert (await play(*await pair(server, public=True), X_WINS))["status"] == "over"
 
 
-async def test_a_flood_loses_its_oldest_messages_and_no_urgent_one(start_broker):
+async def test_a_flood_loses_its_oldest_messages_and_no_urgent_one(start_broker, monkeypatch):
+    monkeypatch.setattr(mqtt, "TIMEOUT", PATIENCE)  # Holding its thread up must not seem an outage.
     broker, reader = await start_broker()
     is_filled = threading.Event()
     broker._loop.call_soon_threadsafe(is_filled.wait)  # Its thread sends nothing meanwhile.

@@ -74,7 +74,7 @@ async def finds_room(seat: SavedSeat) -> bool:
     return isinstance(await _peek(seat), Preview)
 
 
-async def refreshed(seat: SavedSeat, seconds: float = REFRESH_SECONDS) -> SavedSeat:
+async def refreshed(seat: SavedSeat, seconds: float | None = None) -> SavedSeat:
     preview = None if seat.hosting else await _peek(seat, seconds)
     if isinstance(preview, Refused):
         return replace(seat, status="banned", due_at=None) if preview.code == Code.BANNED else seat
@@ -85,10 +85,10 @@ async def refreshed(seat: SavedSeat, seconds: float = REFRESH_SECONDS) -> SavedS
     return seat
 
 
-async def _peek(seat: SavedSeat, seconds: float = REFRESH_SECONDS) -> Preview | Refused | None:
+async def _peek(seat: SavedSeat, seconds: float | None = None) -> Preview | Refused | None:
     with suppress(Failure, TimeoutError):
         async with (
-            asyncio.timeout(seconds),
+            asyncio.timeout(seconds or REFRESH_SECONDS),
             Session(seat.server, ca_file=seat.ca_file) as session,
         ):
             try:

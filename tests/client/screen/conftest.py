@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.wire import PATIENCE
 from velha_client.cli.play import form_defaults
-from velha_client.play import plans
+from velha_client.play import lookup, plans
 from velha_client.screen.app import VelhaApp
 from velha_protocol.addresses import Address
 from velha_protocol.invites import Invite
@@ -66,6 +66,7 @@ def surroundings(home, monkeypatch):
     monkeypatch.setenv("VELHA_HOST", "127.0.0.1")
     monkeypatch.setenv("VELHA_PORT", "0")
     monkeypatch.delenv("NO_COLOR", raising=False)
+    monkeypatch.setattr(lookup, "REFRESH_SECONDS", PATIENCE)  # Or a busy server would seem away.
 
 
 @pytest.fixture
