@@ -4,6 +4,8 @@ import asyncio
 from collections import Counter
 from contextlib import suppress
 
+from tests.support.transports import abort
+
 
 class BadNetwork:
     """Runs inside `async with`. `target` is a port, and may change."""
@@ -37,7 +39,7 @@ class BadNetwork:
         link = asyncio.create_task(self._link(reader, writer))
         self._links.add(link)
         link.add_done_callback(self._links.discard)
-        link.add_done_callback(lambda _: writer.transport.abort())
+        link.add_done_callback(lambda _: abort(writer.transport))
 
     async def _link(self, near_reader, near_writer):
         with suppress(OSError):
@@ -49,7 +51,7 @@ class BadNetwork:
                     self._carry(far_reader, near_writer, is_silent),
                 )
             finally:
-                far_writer.transport.abort()
+                abort(far_writer.transport)
 
     async def _carry(self, reader, writer, is_silent):
         with suppress(OSError):

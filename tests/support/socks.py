@@ -2,6 +2,8 @@
 
 import asyncio
 
+from tests.support.transports import abort
+
 
 class SocksProxy:
     def __init__(self, port, login=None):
@@ -18,7 +20,7 @@ class SocksProxy:
     async def __aexit__(self, *_):
         self._server.close()
         for writer in self._writers:
-            writer.transport.abort()
+            abort(writer.transport)
 
     async def _serve(self, reader, writer):
         async def counted(skip=0):

@@ -3,6 +3,8 @@
 import asyncio
 from contextlib import suppress
 
+from tests.support.transports import abort
+
 PREFIX = b"/games/velha"
 
 
@@ -27,7 +29,7 @@ class Proxy:
 
     def cut(self):
         for writer in self._writers:
-            writer.transport.abort()
+            abort(writer.transport)
         self.is_deaf = False
 
     def go_down(self):
