@@ -70,7 +70,10 @@ async def test_one_of_many_gets_the_last_seat_and_a_repeat_gets_the_same(nodes, 
     assert (again["room"], again["seat"]) == (host.room, 0)
 
 
-async def test_a_hundred_quick_requests_at_once_make_fifty_games(nodes, start_node, connect):
+async def test_a_hundred_quick_requests_at_once_make_fifty_games(
+    nodes, start_node, connect, monkeypatch
+):
+    monkeypatch.setattr("velha_server.store.postgres.TIMEOUT", 20)  # They queue for connections.
     three = [*nodes, await start_node()]
     players = [await connect(three[number % 3]) for number in range(100)]
     await asyncio.gather(*(player.do("quick") for player in players))

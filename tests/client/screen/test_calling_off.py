@@ -40,7 +40,7 @@ async def test_the_wait_is_shown_and_then_w_calls_the_game_off(alone, server):
         assert "w call" not in bia.text
         bia.press("w")
         await bia.see("Not yet: you may call the game off in")
-        await pass_time(server, 60)
+        await pass_time(server, 65)  # A server that stalls takes its clock back by up to 2 s.
         await bia.see("w call off")
         bia.press("w")
         await bia.see("Call this game off, with no winner?")
