@@ -4,7 +4,7 @@ import asyncio
 from collections import Counter
 
 from tests.cluster.time_travel import pass_time
-from tests.support.wire import X_WINS, play
+from tests.support.wire import PATIENCE, X_WINS, play
 
 ANA, RUI = "a" * 22, "r" * 22
 
@@ -73,7 +73,8 @@ async def test_one_of_many_gets_the_last_seat_and_a_repeat_gets_the_same(nodes, 
 async def test_a_hundred_quick_requests_at_once_make_fifty_games(
     nodes, start_node, connect, monkeypatch
 ):
-    monkeypatch.setattr("velha_server.store.postgres.TIMEOUT", 20)  # They queue for connections.
+    # The requests queue for the store's connections, and on a busy machine that takes long.
+    monkeypatch.setattr("velha_server.store.postgres.TIMEOUT", PATIENCE)
     three = [*nodes, await start_node()]
     players = [await connect(three[number % 3]) for number in range(100)]
     await asyncio.gather(*(player.do("quick") for player in players))

@@ -59,9 +59,10 @@ def replay(
     --json wrote.
     """
     text = " ".join(which).strip()
-    review = _brought(text, room.rules, game) or _played(
-        text, game, None if here else server, profile
-    )
+    review = _brought(text, room.rules, game)
+    if review and game not in (None, review.summary.game):
+        raise Failure("That is a single game, so leave out --game.")
+    review = review or _played(text, game, None if here else server, profile)
     if as_json:
         browse.print_json(review)
         return
@@ -102,11 +103,11 @@ def _brought(text: str, rules: Rules, game: int | None) -> Review | None:
     if not is_game_named and (_is_place(text) or _in_arena(text) or _is_room(text)):
         return None
     if "moves" in (query := lines.query_in(text)):
-        return lines.only_game(lines.review_at(query), game)
+        return lines.review_at(query)
     if os.path.exists(text) or re.search(r"\.[a-z]{2,4}$", text):  # noqa: PTH110 (Path's can raise)
         return lines.review_in(Path(text), rules, game)
     if is_game_named or re.match(r"[\d(\[]|[XO] ", text):
-        return lines.only_game(lines.review_of(rules, text), game)
+        return lines.review_of(rules, text)
     return None
 
 

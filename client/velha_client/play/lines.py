@@ -82,7 +82,7 @@ def review_in(file: Path, rules: Rules, number: int | None) -> Review:
         raise Failure("{file} is too large to be a game.", file=name)
     text = content.decode(encoding_of(content), "replace")
     if not text.lstrip().startswith("{"):
-        return only_game(review_of(rules, text), number)
+        return review_of(rules, text)
     try:
         fields = msgspec.json.decode(text)
         if "standings" in fields:
@@ -95,13 +95,6 @@ def review_in(file: Path, rules: Rules, number: int | None) -> Review:
             cause=excerpt(str(error), 100),
         ) from None
     assert isinstance(review, Review)
-    return only_game(review, number)
-
-
-def only_game(review: Review, number: int | None) -> Review:
-    """Refuse a `number` that asks for another game than the one that was brought."""
-    if number not in (None, review.summary.game):
-        raise Failure("That is a single game, so leave out --game.")
     return review
 
 

@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from tests.support.clock import pass_time
+from tests.support.wire import PATIENCE
 from velha_client.play import plans
 from velha_protocol.addresses import Address
 from velha_protocol.invites import Invite
@@ -34,13 +35,15 @@ async def result_of(server, room):
     return result and (result.winner, result.reason)
 
 
-async def test_the_wait_is_shown_and_then_w_calls_the_game_off(alone, server):
+async def test_the_wait_is_shown_and_then_w_calls_the_game_off(alone, server, monkeypatch):
+    for store in ("base", "sqlite"):  # Or a stall counts as downtime, and takes the clock back.
+        monkeypatch.setattr(f"velha_server.store.{store}.MAX_GAP_MS", 1000 * PATIENCE)
     async with alone() as (bia, _):
         await bia.see("away, call off in")
         assert "w call" not in bia.text
         bia.press("w")
         await bia.see("Not yet: you may call the game off in")
-        await pass_time(server, 65)  # A server that stalls takes its clock back by up to 2 s.
+        await pass_time(server, 60)
         await bia.see("w call off")
         bia.press("w")
         await bia.see("Call this game off, with no winner?")

@@ -6,8 +6,6 @@ from velha_client.play.analysis import Study
 from velha_client.storage import history
 from velha_game import engine
 from velha_game.values import make_rules
-from velha_protocol.addresses import Address
-from velha_protocol.invites import Invite
 from velha_protocol.requests import Create
 
 CLASSIC = make_rules()
@@ -57,14 +55,8 @@ async def test_practice_after_a_resumed_game_keeps_the_name_and_tells_the_way_ba
     assert ("`velha again` plays Rui" in again, "`velha resume`" in resume) == (True, True)
 
 
-async def test_a_review_stops_offering_a_rematch_with_someone_who_has_left(
-    terminal, server, connect
-):
-    rui = await connect(server)
-    await rui.do("create")
-    invite = Invite(Address.parse(server.url), rui.room)
-    async with terminal(plans.Join(invite), size=(120, 30)) as bia:
-        await bia.see("Game 1")
+async def test_a_review_stops_offering_a_rematch_with_someone_who_has_left(versus):
+    async with versus() as (bia, rui):
         await rui.do("move", row=0, col=0)
         await rui.do("resign")
         await bia.see("v review")
